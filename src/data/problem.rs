@@ -1,0 +1,55 @@
+//! What is wrong with a data file, and where.
+
+use serde::Serialize;
+use std::fmt;
+use std::path::Path;
+
+const EXCERPT_CHARS: usize = 60;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Problem {
+    file: String,
+    #[serde(flatten)]
+    place: Option<Place>,
+    cause: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct Place {
+    line: usize,
+    column: usize,
+    /// The line's text around the column.
+    excerpt: String,
+}
+
+impl Problem {
+    pub fn new(file: &Path, cause: impl Into<String>) -> Self {
+        Self { file: file.display().to_string(), place: None, cause: cause.into() }
+    }
+
+    /// Places the problem at a byte of the file's text. Columns count characters, as editors do.
+    pub fn at(self, text: &str, offset: usize) -> Self {
+        let (before, after) =
+            (0..=offset).rev().find_map(|at| text.split_at_checked(at)).unwrap_or_default();
+        let start_of_line = before.rsplit('\n').next().unwrap_or_default();
+        let column = start_of_line.chars().count() + 1;
+        let left = start_of_line.chars().skip(column.saturating_sub(EXCERPT_CHARS));
+        let right = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(EXCERPT_CHARS);
+        let line = before.matches('\n').count() + 1;
+        Self { place: Some(Place { line, column, excerpt: left.chain(right).collect() }), ..self }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { file, cause, .. } = self;
+        match self.place {
+            Some(Place { line, column, .. }) => {
+                write!(formatter, "{file}, line {line}, column {column}: {cause}")
+            }
+            None => write!(formatter, "{file}: {cause}"),
+        }
+    }
+}
+
+impl std::error::Error for Problem {}

@@ -1,0 +1,47 @@
+//! The sample data that is built into the program.
+//!
+//! These files are a copy of the `data` folder, so that a student can edit, move or delete
+//! anything there without breaking the build. CI checks that the two agree.
+
+use super::document::{Document, name_of};
+use super::watched::Watched;
+use super::{Data, catalog};
+use std::fs;
+use std::io;
+use std::path::Path;
+
+const CATALOG: &str = include_str!("sample/_catalog.json");
+const SERVED: [(&str, &str); 2] = [
+    ("customers.json", include_str!("sample/customers.json")),
+    ("products.json", include_str!("sample/products.json")),
+];
+const EXTENSION: (&str, &str) =
+    ("extensions/orders.json", include_str!("sample/extensions/orders.json"));
+
+impl Data {
+    pub(crate) fn sample() -> Self {
+        let mut data = Self::empty();
+        let mut titles = Watched::new(catalog::FILE_NAME.into());
+        titles.accept(catalog::parse(&titles.path, CATALOG.into()));
+        data.catalogs.0.push(titles);
+        for (path, text) in SERVED {
+            let mut file = Watched::new(path.into());
+            file.accept(Document::parse(&file.path, text.into(), &data.catalogs));
+            data.files.insert(name_of(&file.path), file);
+        }
+        data
+    }
+}
+
+/// Copies the sample to a folder that is new or empty, so that nothing is overwritten.
+pub fn write_sample(folder: &Path) -> io::Result<()> {
+    if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(io::Error::other("it already holds files"));
+    }
+    for (name, text) in SERVED.into_iter().chain([EXTENSION, (catalog::FILE_NAME, CATALOG)]) {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Finds the data files and catalogs among the paths on the command line.
+
+use super::document::{Format, name_of};
+use super::{Problem, catalog};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Scan {
+    /// By name in lower case, since some clients change the case of a URI's host.
+    pub files: BTreeMap<String, Vec<PathBuf>>,
+    pub catalogs: Vec<PathBuf>,
+    pub skipped: BTreeSet<PathBuf>,
+    pub problems: Vec<Problem>,
+}
+
+impl Scan {
+    pub fn of(paths: &[PathBuf]) -> Self {
+        let mut scan = Self::default();
+        for path in paths {
+            let catalog = if path.is_file() {
+                scan.add_file(path.clone());
+                path.with_file_name(catalog::FILE_NAME)
+            } else {
+                if let Err(error) = scan.add_folder(path) {
+                    let cause =
+                        format!("cannot be read: {error}. Restore it, or start without it.");
+                    scan.problems.push(Problem::new(path, cause));
+                }
+                path.join(catalog::FILE_NAME)
+            };
+            if catalog.exists() && !scan.catalogs.contains(&catalog) {
+                scan.catalogs.push(catalog);
+            }
+        }
+        scan
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> io::Result<()> {
+        let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+        let sorted: BTreeSet<PathBuf> = entries.collect::<io::Result<_>>()?;
+        sorted.into_iter().filter(|path| !path.is_dir()).for_each(|path| self.add_file(path));
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: PathBuf) {
+        let name = name_of(&path);
+        if name.starts_with(['.', '_']) {
+            return;
+        }
+        if Format::of(&path).is_none() {
+            self.skipped.insert(path);
+            return;
+        }
+        let claimants = self.files.entry(name.to_lowercase()).or_default();
+        if !claimants.iter().any(|other| other.canonicalize().ok() == path.canonicalize().ok()) {
+            claimants.push(path);
+        }
+    }
+}

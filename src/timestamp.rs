@@ -1,0 +1,147 @@
+//! RFC 3339 dates and times: reading them from data, and writing the present one.
+
+use std::cmp::Ordering;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+const SECONDS_A_DAY: i64 = 86_400;
+
+/// `2025-03-01` or `2025-03-01T10:30:00.5+01:00`. A time with no offset is taken as UTC.
+#[derive(Clone, Copy)]
+pub struct Timestamp {
+    /// The date as written, in days since 1970.
+    day: i64,
+    /// Seconds from that date's midnight in UTC, and nanoseconds. A bare date has none.
+    time: Option<(i64, u32)>,
+}
+
+impl Timestamp {
+    pub fn parse(text: &str) -> Option<Self> {
+        let (date, time) = text.split_at_checked(10)?;
+        let [year, month, day] = numbers(date, "0000-00-00")?;
+        if !(1..=12).contains(&month) || !(1..=days_in_month(year, month)).contains(&day) {
+            return None;
+        }
+        let earlier_months: i64 = (1..month).map(|month| days_in_month(year, month)).sum();
+        let time = match time {
+            "" => None,
+            _ => Some(parse_time(time.strip_prefix(['T', 't', ' '])?)?),
+        };
+        Some(Self { day: days_before_year(year) + earlier_months + day - 1, time })
+    }
+
+    /// Seconds and nanoseconds since 1970. A bare date counts as its midnight in UTC.
+    pub fn instant(self) -> (i64, u32) {
+        let (seconds, nanos) = self.time.unwrap_or_default();
+        (self.day * SECONDS_A_DAY + seconds, nanos)
+    }
+
+    /// Two times compare as instants. A bare date meets a time by the date written in it.
+    pub fn compare(self, other: Self) -> Ordering {
+        match (self.time, other.time) {
+            (Some(_), Some(_)) => self.instant().cmp(&other.instant()),
+            _ => self.day.cmp(&other.day),
+        }
+    }
+}
+
+/// The present time in UTC, to the millisecond.
+pub fn now() -> String {
+    format(SystemTime::now())
+}
+
+pub fn format(time: SystemTime) -> String {
+    let elapsed = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+    let seconds = elapsed.as_secs() as i64;
+    let mut day = seconds / SECONDS_A_DAY;
+    let mut year = 1970 + day / 366;
+    while days_before_year(year + 1) <= day {
+        year += 1;
+    }
+    day -= days_before_year(year);
+    let mut month = 1;
+    while day >= days_in_month(year, month) {
+        day -= days_in_month(year, month);
+        month += 1;
+    }
+    let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+    let (day, millis) = (day + 1, elapsed.subsec_millis());
+    format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millis:03}Z")
+}
+
+fn parse_time(text: &str) -> Option<(i64, u32)> {
+    let (clock, rest) = text.split_at_checked(8)?;
+    let [hour, minute, second] = numbers(clock, "00:00:00")?;
+    let (fraction, zone) = rest.split_at(rest.find(['Z', 'z', '+', '-']).unwrap_or(rest.len()));
+    let digits = match fraction {
+        "" => "0",
+        _ => fraction.strip_prefix('.').filter(|digits| !digits.is_empty())?,
+    };
+    if hour > 23 || minute > 59 || second > 60 || !digits.bytes().all(|b| b.is_ascii_digit()) {
+        return None;
+    }
+    let digits = &digits[..digits.len().min(9)];
+    let nanos = digits.parse::<u32>().ok()? * 10_u32.pow(9 - digits.len() as u32);
+    Some((hour * 3600 + minute * 60 + second - parse_offset(zone)?, nanos))
+}
+
+fn parse_offset(zone: &str) -> Option<i64> {
+    if matches!(zone, "" | "Z" | "z") {
+        return Some(0);
+    }
+    let [hours, minutes] = numbers(zone.strip_prefix(['+', '-'])?, "00:00")?;
+    let sign = if zone.starts_with('-') { -1 } else { 1 };
+    (hours < 24 && minutes < 60).then_some(sign * (hours * 3600 + minutes * 60))
+}
+
+/// The numbers in a text that has a digit wherever the pattern has a zero.
+fn numbers<const N: usize>(text: &str, pattern: &str) -> Option<[i64; N]> {
+    let (mut numbers, mut index) = ([0; N], 0);
+    for (found, wanted) in text.bytes().zip(pattern.bytes()) {
+        match (found, wanted) {
+            (b'0'..=b'9', b'0') => numbers[index] = numbers[index] * 10 + i64::from(found - b'0'),
+            _ if found == wanted => index += 1,
+            _ => return None,
+        }
+    }
+    (text.len() == pattern.len()).then_some(numbers)
+}
+
+fn days_before_year(year: i64) -> i64 {
+    let leap_years = |last: i64| last.div_euclid(4) - last.div_euclid(100) + last.div_euclid(400);
+    (year - 1970) * 365 + leap_years(year - 1) - leap_years(1969)
+}
+
+fn days_in_month(year: i64, month: i64) -> i64 {
+    match month {
+        2 if year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) => 29,
+        2 => 28,
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Duration;
+
+    #[test]
+    fn known_instants_are_read_and_written() {
+        for (text, seconds) in [
+            ("1970-01-01T00:00:00.000Z", 0),
+            ("2000-02-29T23:59:59.000Z", 951_868_799),
+            ("2024-12-31T12:00:00.000Z", 1_735_646_400),
+            ("2100-03-01T00:00:00.000Z", 4_107_542_400),
+        ] {
+            assert_eq!(format(UNIX_EPOCH + Duration::from_secs(seconds)), text);
+            assert_eq!(Timestamp::parse(text).unwrap().instant(), (seconds as i64, 0));
+        }
+    }
+
+    #[test]
+    fn impossible_dates_are_not_timestamps() {
+        for text in ["2025-02-29", "2025-13-01", "2025-01-01T24:00:00Z", "2025-01-01T10:00:00.Z"] {
+            assert!(Timestamp::parse(text).is_none(), "{text}");
+        }
+    }
+}

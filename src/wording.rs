@@ -1,0 +1,40 @@
+//! Small helpers that keep error messages short, whatever a client or a file holds.
+
+const MAX_QUOTED_CHARS: usize = 80;
+const MAX_LISTED: usize = 50;
+
+/// Someone else's text, shortened and in quotes.
+pub fn quote(text: &str) -> String {
+    format!("'{}'", clip(text, MAX_QUOTED_CHARS))
+}
+
+/// The start of a text, with `…` in place of the rest.
+pub fn clip(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The valid choices, for the end of an error message.
+pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut choices = choices.into_iter();
+    let shown: Vec<_> = choices.by_ref().take(MAX_LISTED).map(|c| c.as_ref().to_owned()).collect();
+    match choices.count() {
+        _ if shown.is_empty() => "(none)".to_owned(),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// The text with line breaks, terminal escapes and other invisible characters spelled out.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            ' '..='~' => shown.push(character),
+            _ => shown.extend(character.escape_debug()),
+        }
+    }
+    shown
+}
