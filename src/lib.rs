@@ -4,6 +4,7 @@
 mod data;
 mod encoding;
 mod json;
+mod query;
 mod timestamp;
 mod wording;
 

@@ -1,6 +1,7 @@
 //! One value in a table: a slice of the file's own text, read only as far as a query needs.
 
 use super::Decimal;
+use crate::json::Json;
 use crate::timestamp::Timestamp;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
@@ -115,6 +116,12 @@ impl<'a> Cell<'a> {
             in_string || !character.is_ascii_whitespace()
         };
         self.0.chars().filter(keep).collect()
+    }
+}
+
+impl From<Cell<'_>> for Json {
+    fn from(cell: Cell) -> Self {
+        Self::verbatim(&cell.compact())
     }
 }
 

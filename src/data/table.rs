@@ -121,6 +121,11 @@ impl<'a> Column<'a> {
         let is_covered = |&narrow: &Type| found.iter().any(|&t| t != narrow && t.includes(narrow));
         found.iter().copied().filter(|found| !is_covered(found)).collect()
     }
+
+    /// `integer, string`, for an error message.
+    pub fn type_names(self) -> String {
+        list(self.types().iter().map(Type::to_string))
+    }
 }
 
 impl Entry {

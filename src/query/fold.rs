@@ -1,0 +1,50 @@
+//! Text as filters see it: `España`, `ESPAÑA` and `espana` are the same.
+
+use std::borrow::Cow;
+
+pub fn fold<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    let mut text = text.into();
+    if !text.is_ascii() {
+        let mut folded = String::with_capacity(text.len());
+        for character in text.chars() {
+            match character.is_ascii() {
+                true => folded.push(character.to_ascii_lowercase()),
+                false => folded.extend(character.to_lowercase().filter_map(without_accent)),
+            }
+        }
+        return Cow::Owned(folded);
+    }
+    if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        text.to_mut().make_ascii_lowercase();
+    }
+    text
+}
+
+/// For lower-case letters. An accent that stands as a character of its own gives `None`.
+fn without_accent(letter: char) -> Option<char> {
+    Some(match letter {
+        '\u{300}'..='\u{36f}' => return None,
+        'à'..='å' | 'ā'..='ą' => 'a',
+        'ç' | 'ć'..='č' => 'c',
+        'ď'..='đ' => 'd',
+        'è'..='ë' | 'ē'..='ě' => 'e',
+        'ĝ'..='ģ' => 'g',
+        'ĥ'..='ħ' => 'h',
+        'ì'..='ï' | 'ĩ'..='ı' => 'i',
+        'ĵ' => 'j',
+        'ķ' => 'k',
+        'ĺ'..='ł' => 'l',
+        'ñ' | 'ń'..='ň' => 'n',
+        'ò'..='ö' | 'ø' | 'ō'..='ő' => 'o',
+        'ŕ'..='ř' => 'r',
+        'ś'..='š' => 's',
+        'ţ'..='ŧ' => 't',
+        'ù'..='ü' | 'ũ'..='ų' => 'u',
+        'ŵ' => 'w',
+        'ý' | 'ÿ' | 'ŷ' => 'y',
+        'ź'..='ž' => 'z',
+        // Greek has two lower-case forms of Σ.
+        'ς' => 'σ',
+        other => other,
+    })
+}
