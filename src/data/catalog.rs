@@ -68,7 +68,7 @@ impl Entry {
     fn check<'a>(&self, table: &'a Table) -> Result<(), Mismatch<'a>> {
         for (field, &declared) in &self.fields {
             let fits = |cell: Cell| cell.data_type().is_none_or(|found| declared.includes(found));
-            let mut cells = table.spellings(field).into_iter().flat_map(|column| column.values());
+            let mut cells = table.spellings(field).flat_map(|column| column.values());
             if let Some((row, cell)) = cells.find(|&(_, cell)| !fits(cell)) {
                 let example =
                     if declared == Type::Datetime { ", as in 2025-03-01T10:30:00Z" } else { "" };

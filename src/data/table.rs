@@ -12,6 +12,8 @@ pub struct Table {
     pub passage: Passage,
     records: Vec<Entry>,
     columns: Vec<StoredColumn>,
+    /// Positions in `columns`.
+    by_lower_case: HashMap<String, Vec<usize>>,
 }
 
 /// One field of every record. The keys of a nested object are columns too, named `outer.inner`.
@@ -44,9 +46,9 @@ impl Table {
         for (row, &record) in records.iter().enumerate() {
             indexer.add_members(row, None, record);
         }
-        let columns = merge_spellings(indexer.columns);
+        let (columns, by_lower_case) = merge_spellings(indexer.columns);
         let records = records.iter().enumerate().map(|(row, &cell)| Entry::new(text, row, cell));
-        Self { name, records: records.collect(), columns, passage }
+        Self { name, records: records.collect(), columns, by_lower_case, passage }
     }
 
     pub fn count(&self) -> usize {
@@ -68,7 +70,7 @@ impl Table {
         if let Some(stored) = exact.min_by_key(|column| column.nested) {
             return Ok(self.view(stored));
         }
-        match self.spellings(name)[..] {
+        match self.spellings(name).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
             // With no record to tell, any name may be a field.
             [] if self.records.is_empty() => Ok(Column::default()),
@@ -87,9 +89,9 @@ impl Table {
     }
 
     /// The columns that have this name in any letter case.
-    pub fn spellings(&self, name: &str) -> Vec<Column<'_>> {
-        let name = name.to_lowercase();
-        self.columns().filter(|column| column.name.to_lowercase() == name).collect()
+    pub fn spellings(&self, name: &str) -> impl Iterator<Item = Column<'_>> + use<'_> {
+        let positions = self.by_lower_case.get(&name.to_lowercase()).into_iter().flatten();
+        positions.map(|&position| self.view(&self.columns[position]))
     }
 
     fn view<'a>(&'a self, stored: &'a StoredColumn) -> Column<'a> {
@@ -170,23 +172,24 @@ impl<'a> Indexer<'a> {
 
 /// `country` in some records and `Country` in the rest are one field, or a filter would miss
 /// records in silence. Spellings that meet in a record stay apart.
-fn merge_spellings(columns: Vec<StoredColumn>) -> Vec<StoredColumn> {
+fn merge_spellings(columns: Vec<StoredColumn>) -> (Vec<StoredColumn>, HashMap<String, Vec<usize>>) {
     let mut merged: Vec<StoredColumn> = Vec::new();
-    let mut first_spelling = HashMap::new();
+    let mut by_lower_case: HashMap<_, Vec<usize>> = HashMap::new();
     for mut column in columns {
-        let position = *first_spelling.entry(column.name.to_lowercase()).or_insert(merged.len());
-        match merged.get_mut(position) {
+        let positions = by_lower_case.entry(column.name.to_lowercase()).or_default();
+        match positions.first().map(|&position| &mut merged[position]) {
             Some(first) if !column.entries.iter().any(|entry| first.has_row(entry.row)) => {
                 first.entries.append(&mut column.entries);
                 first.entries.sort_by_key(|entry| entry.row);
             }
             _ => {
                 column.entries.shrink_to_fit();
+                positions.push(merged.len());
                 merged.push(column);
             }
         }
     }
-    merged
+    (merged, by_lower_case)
 }
 
 impl StoredColumn {

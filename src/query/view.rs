@@ -96,7 +96,7 @@ impl<'a> View<'a> {
     fn look_up(&self, table: &'a Table, join: &Join) -> Result<Joined<'a>, String> {
         let name = if join.name.is_empty() { &join.table } else { &join.name };
         let was_joined = self.joined.iter().any(|joined| joined.path_in(name) == Some(None));
-        if was_joined || !self.table.spellings(name).is_empty() {
+        if was_joined || self.table.spellings(name).next().is_some() {
             return Err(format!("{} is a field already. Give the join another 'as'.", quote(name)));
         }
         let on = self.field(&join.on)?;
