@@ -37,13 +37,17 @@
 
 mod api;
 mod builtin;
+mod cli;
 mod data;
 mod encoding;
 mod json;
+mod logging;
 mod mcp;
 mod query;
 mod rpc;
+mod secrets;
 mod timestamp;
+mod transport;
 mod wording;
 
 pub use api::{Arg, Args, Content};

@@ -17,6 +17,9 @@ pub const METHOD_NOT_FOUND: i32 = -32601;
 pub const INVALID_PARAMS: i32 = -32602;
 pub const INTERNAL_ERROR: i32 = -32603;
 
+pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
+pub const TOO_LARGE: &str = "The message is larger than 1 MiB. Send less at a time.";
+
 const EXAMPLE: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 
 /// An id stays text, so that it goes back exactly as it came.

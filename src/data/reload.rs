@@ -49,7 +49,8 @@ impl Data {
         // The built-in sample has no paths, and never changes.
         if !self.paths.is_empty() {
             let listing = self.listing();
-            let scan = Scan::of(&self.paths);
+            let known: Vec<_> = self.files.values().map(|file| file.path.as_path()).collect();
+            let scan = Scan::of(&self.paths, &known);
             for path in scan.skipped.difference(&self.skipped) {
                 log::info!("event=skipped file={path:?} reason=\"not .json, .jsonl or .ndjson\"");
             }

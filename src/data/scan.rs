@@ -17,7 +17,8 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn of(paths: &[PathBuf]) -> Self {
+    /// `known` are the files of the last scan.
+    pub fn of(paths: &[PathBuf], known: &[&Path]) -> Self {
         let mut scan = Self::default();
         for path in paths {
             let catalog = if path.is_file() {
@@ -28,6 +29,9 @@ impl Scan {
                     let cause =
                         format!("cannot be read: {error}. Restore it, or start without it.");
                     scan.problems.push(Problem::new(path, cause));
+                    // The cause may pass, as a lack of file descriptors does. Its files stay.
+                    let inside = known.iter().filter(|file| file.parent() == Some(path));
+                    inside.filter(|file| file.exists()).for_each(|file| scan.add_file(file.into()));
                 }
                 path.join(catalog::FILE_NAME)
             };

@@ -20,7 +20,7 @@ pub use prompts::Prompt;
 pub use rate_limit::RateLimit;
 pub use resources::Resource;
 pub use revision::has_get_stream;
-pub use subscriptions::{Audience, Listener, MAX_STREAMS};
+pub use subscriptions::{Audience, MAX_STREAMS};
 pub use tools::Tool;
 
 use crate::Result;
@@ -30,7 +30,7 @@ use crate::json::Json;
 use crate::rpc::{INTERNAL_ERROR, Request, RpcError};
 use crate::wording::{list, quote};
 use revision::Revision;
-use subscriptions::Sessions;
+use subscriptions::{Listener, Sessions};
 
 /// An MCP server: its data, and the tools, resources and prompts registered on it.
 ///

@@ -114,6 +114,19 @@ impl Caller<'_> {
     }
 }
 
+impl Audience {
+    /// The stream's last message, when it is the server that ends it.
+    pub fn farewell(&self) -> Option<Json> {
+        let Self::Listener(listener) = self else { return None };
+        Some(rpc::response(Some(&listener.id), Ok(listener.tag().with("resultType", "complete"))))
+    }
+
+    pub fn was_opened_by(&self, request_id: &Value) -> bool {
+        let Self::Listener(listener) = self else { return false };
+        serde_json::from_str::<Value>(listener.id.get()).is_ok_and(|id| id == *request_id)
+    }
+}
+
 impl Listener {
     pub(super) fn new(request: &Request) -> Result<Self, RpcError> {
         let filter = Filter::deserialize(&request.params["notifications"]).map_err(|error| {
@@ -137,15 +150,6 @@ impl Listener {
             .with_some("resourceSubscriptions", self.filter.resource_subscriptions.as_ref());
         let params = self.tag().with_json("notifications", honoured);
         rpc::notification("notifications/subscriptions/acknowledged", params)
-    }
-
-    /// The stream's last message, when it is the server that ends it.
-    pub fn farewell(&self) -> Json {
-        rpc::response(Some(&self.id), Ok(self.tag().with("resultType", "complete")))
-    }
-
-    pub fn has_id(&self, id: &Value) -> bool {
-        serde_json::from_str::<Value>(self.id.get()).is_ok_and(|own| own == *id)
     }
 
     fn tag(&self) -> Json {

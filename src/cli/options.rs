@@ -1,0 +1,135 @@
+//! The command line.
+
+use crate::wording::quote;
+use std::ffi::OsString;
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+pub const HELP: &str = "\
+Serves JSON files as MCP resources and query tools.
+
+Usage: mcp-aula [OPTIONS] [PATH]...
+
+Each PATH is a folder (not its subfolders) or a file. With no PATH, the data is
+./data if it exists, and otherwise the sample that is built in.
+
+Options:
+  --port N            Port to listen on; 0 picks a free one [default: 5001]
+  --host ADDR         IP address to listen on [default: 127.0.0.1 and ::1]
+  --name NAME         The server's name, as clients see it
+  --stdio             Speak MCP on stdin and stdout in place of HTTP
+  --check             Print each table or problem, and exit: with 1 on a problem
+  --write-sample DIR  Copy the built-in sample to a new folder, and exit
+  --allow-host NAME   Accept this Host header too; repeatable
+  --allow-origin URL  Accept this Origin header too; repeatable
+  --rate-limit N      Tool calls and completions a second, for each client
+                      address; 0 is no limit [default: 200]
+  --help, --version
+
+Environment:
+  MCP_AULA_TOKEN      When set, the bearer token that HTTP clients must send
+  RUST_LOG            The log level: off, warn, info or debug [default: info]";
+
+#[derive(Default)]
+pub struct Options {
+    pub action: Action,
+    pub paths: Vec<PathBuf>,
+    pub port: u16,
+    /// `None` stands for both loopback addresses.
+    pub host: Option<IpAddr>,
+    pub name: Option<String>,
+    pub allowed_hosts: Vec<String>,
+    pub allowed_origins: Vec<String>,
+    pub rate_limit: u32,
+}
+
+#[derive(Default, PartialEq)]
+pub enum Action {
+    #[default]
+    Http,
+    Stdio,
+    Check,
+    WriteSample(PathBuf),
+    Help,
+    Version,
+}
+
+impl Options {
+    pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Self, String> {
+        let mut options = Self { port: 5001, rate_limit: 200, ..Self::default() };
+        while let Some(word) = words.next() {
+            let text = word.to_string_lossy();
+            if !text.starts_with('-') {
+                options.paths.push(word.into());
+                continue;
+            }
+            let (flag, mut attached) =
+                text.split_once('=').map_or((&*text, None), |(f, v)| (f, Some(v)));
+            let mut value = || {
+                let value = attached.take().map(OsString::from).or_else(|| words.next());
+                let is_value = |value: &OsString| {
+                    !value.is_empty() && !value.to_string_lossy().starts_with("--")
+                };
+                value.filter(is_value).ok_or_else(|| format!("{flag} needs a value."))
+            };
+            match flag {
+                "--port" => options.port = read(flag, value()?, "a number from 0 to 65535")?,
+                "--host" => options.host = read_host(value()?)?,
+                "--name" => options.name = Some(read(flag, value()?, "a name")?),
+                "--allow-host" => options.allowed_hosts.push(read_allowed_host(value()?)?),
+                "--allow-origin" => options.allowed_origins.push(read_allowed_origin(value()?)?),
+                "--rate-limit" => {
+                    options.rate_limit = read(flag, value()?, "a whole number, or 0")?
+                }
+                "--stdio" | "--check" if options.action == Action::Check => {}
+                "--stdio" => options.action = Action::Stdio,
+                "--check" => options.action = Action::Check,
+                "--write-sample" => options.action = Action::WriteSample(value()?.into()),
+                "--help" | "-h" => return Ok(Self { action: Action::Help, ..options }),
+                "--version" | "-V" => return Ok(Self { action: Action::Version, ..options }),
+                "--" => options.paths.extend(words.by_ref().map(PathBuf::from)),
+                _ => return Err(format!("Unknown option {}.", quote(flag))),
+            }
+            if attached.is_some() {
+                return Err(format!("{flag} takes no value."));
+            }
+        }
+        Ok(options)
+    }
+}
+
+fn read<T: FromStr>(flag: &str, value: OsString, expected: &str) -> Result<T, String> {
+    let parsed = value.to_str().and_then(|text| text.parse().ok());
+    parsed
+        .ok_or_else(|| format!("{flag} takes {expected}, not {}.", quote(&value.to_string_lossy())))
+}
+
+fn read_host(value: OsString) -> Result<Option<IpAddr>, String> {
+    if value == "localhost" {
+        return Ok(None);
+    }
+    read("--host", value, "an IP address, such as 127.0.0.1 or 0.0.0.0").map(Some)
+}
+
+fn read_allowed_host(value: OsString) -> Result<String, String> {
+    let host: String = read("--allow-host", value, "a name")?;
+    match host.contains(['/', '*']) {
+        true => {
+            Err(format!("--allow-host takes one name, such as aula.example, not {}.", quote(&host)))
+        }
+        false => Ok(host),
+    }
+}
+
+fn read_allowed_origin(value: OsString) -> Result<String, String> {
+    let url: String = read("--allow-origin", value, "a URL")?;
+    let origin = url.trim_end_matches('/');
+    match origin.split_once("://") {
+        Some((_, host)) if !host.contains(['/', '*']) => Ok(origin.to_owned()),
+        _ => Err(format!(
+            "--allow-origin takes a URL with no path, such as https://aula.example, not {}.",
+            quote(&url)
+        )),
+    }
+}

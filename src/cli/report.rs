@@ -1,0 +1,69 @@
+//! What the program tells a person as it starts.
+
+use crate::VERSION;
+use crate::data::{Data, uri_of};
+use crate::secrets::TOKEN_VARIABLE;
+use crate::wording::{list, printable};
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+/// To stderr. Unlike `eprintln!`, this does not panic when nobody is reading.
+pub fn say(line: &str) {
+    let _ = io::stderr().write_all((printable(line) + "\n").as_bytes());
+}
+
+/// To stdout.
+pub fn print(line: &str) {
+    let _ = writeln!(io::stdout(), "{}", printable(line));
+}
+
+pub fn heading(name: &str, paths: &[PathBuf]) -> String {
+    let source = match paths {
+        [] => "the built-in sample, since there is no ./data (--write-sample data makes one)"
+            .to_owned(),
+        _ => list(paths.iter().map(|path| path.to_string_lossy())),
+    };
+    format!("{name} (mcp-aula {VERSION}), with data from {source}")
+}
+
+pub fn contents(data: &Data) -> Vec<String> {
+    let mut lines = Vec::new();
+    for source in data.loaded_names().filter_map(|name| data.source(&name).ok()) {
+        if source.tables.is_empty() {
+            lines.push(format!("  {}: JSON that is not a table", uri_of(&source.name)));
+        }
+        for table in source.tables {
+            let noun = if table.count() == 1 { "record" } else { "records" };
+            lines.push(format!("  {}: {} {noun}", uri_of(&table.name), table.count()));
+        }
+    }
+    lines.extend(data.problems().iter().map(|problem| format!("  problem: {problem}")));
+    if lines.is_empty() {
+        lines.push("  no data yet: add a .json, .jsonl or .ndjson file".to_owned());
+    }
+    lines
+}
+
+pub fn addresses(addresses: &[SocketAddr], has_token: bool) {
+    let (ip, port) = (addresses[0].ip(), addresses[0].port());
+    if !ip.is_loopback() {
+        let networks =
+            if ip.is_unspecified() { "every network of this machine" } else { "that network" };
+        let who = if has_token { "anyone there with the token" } else { "anyone there" };
+        say(&format!("Shared on {ip}, port {port}, with {networks}:"));
+        say(&format!(
+            "  {who} can read all the data above and call every tool, over unencrypted HTTP."
+        ));
+        if !has_token {
+            say(&format!("  Set {TOKEN_VARIABLE} to require a token."));
+        }
+    } else if has_token {
+        say(&format!("Clients must send the token in {TOKEN_VARIABLE}."));
+    }
+    let url = match addresses {
+        [only] if !ip.is_unspecified() => format!("http://{only}"),
+        _ => format!("http://localhost:{port}"),
+    };
+    say(&format!("Listening on {url} (the explorer), with MCP at {url}/mcp"));
+}

@@ -1,0 +1,105 @@
+//! The log on stderr: one `key=value` line for each request or event.
+
+use crate::json::Json;
+use crate::mcp::Summary;
+use crate::secrets::Secrets;
+use crate::timestamp;
+use crate::wording::{clip, printable};
+use log::{Level, LevelFilter};
+use std::fmt::{self, Display};
+use std::io::Write;
+use std::net::IpAddr;
+use std::time::Duration;
+use std::{panic, thread};
+
+const MAX_FIELD_CHARS: usize = 200;
+const MAX_MESSAGE_BYTES: usize = 16 * 1024;
+
+pub fn start(secrets: Secrets) {
+    let mut logger = env_logger::Builder::new();
+    logger
+        .filter_level(LevelFilter::Info)
+        .parse_default_env()
+        .filter_module("tiny_http", LevelFilter::Off);
+    logger.format(move |line, record| {
+        let text = printable(&secrets.hide_token(&record.args().to_string()));
+        writeln!(line, "time={} level={} {text}", timestamp::now(), record.level())
+    });
+    // A program that has a logger of its own keeps it.
+    let _ = logger.try_init();
+
+    // tiny_http's own threads panic when a client vanishes early. That is not the student's bug.
+    let own_thread = thread::current().id();
+    panic::set_hook(Box::new(move |panic| {
+        let level = if thread::current().id() == own_thread { Level::Error } else { Level::Debug };
+        log::log!(level, "event=panic detail={:?}", panic.to_string());
+    }));
+}
+
+/// `method=resources/read id=1 target=mcp://customers status=200 duration=0.085ms client=::1`
+pub struct RequestLine<'a> {
+    pub summary: &'a Summary,
+    pub status: &'a dyn Display,
+    pub duration: Duration,
+    pub client: Option<IpAddr>,
+    pub delivered: bool,
+}
+
+impl Display for RequestLine<'_> {
+    fn fmt(&self, line: &mut fmt::Formatter) -> fmt::Result {
+        let Summary { method, id, target, error } = self.summary;
+        let id = id.as_ref().map_or("", |id| id.get().trim_matches('"'));
+        let target = target.as_deref().unwrap_or_default();
+        write!(line, "method={} id={} target={} ", Field(method), Field(id), Field(target))?;
+        write!(line, "status={} duration={:.3}ms", self.status, self.duration.as_secs_f64() * 1e3)?;
+        if let Some(code) = error {
+            write!(line, " error={code}")?;
+        }
+        if let Some(client) = self.client {
+            write!(line, " client={client}")?;
+        }
+        if self.delivered { Ok(()) } else { write!(line, " delivered=false") }
+    }
+}
+
+/// At `RUST_LOG=debug`, the messages themselves.
+pub fn messages(secrets: &Secrets, received: &[u8], sent: Option<&Json>) {
+    if log::log_enabled!(Level::Debug) {
+        let sent = sent.map(Json::pieces).unwrap_or_default();
+        for (event, pieces) in [("received", &[received][..]), ("sent", &sent)] {
+            let start = start_of(pieces);
+            if !start.is_empty() {
+                log::debug!(
+                    "event={event} message={}",
+                    secrets.mask_message(&String::from_utf8_lossy(&start))
+                );
+            }
+        }
+    }
+}
+
+/// As much of a message as the log and the trace keep.
+pub fn start_of(pieces: &[&[u8]]) -> Vec<u8> {
+    let size: usize = pieces.iter().map(|piece| piece.len()).sum();
+    let mut start = Vec::with_capacity(size.min(MAX_MESSAGE_BYTES));
+    for piece in pieces {
+        start.extend(&piece[..piece.len().min(MAX_MESSAGE_BYTES - start.len())]);
+    }
+    start
+}
+
+/// A client's text, quoted unless it is plain, so that it cannot pass for another field.
+struct Field<'a>(&'a str);
+
+impl Display for Field<'_> {
+    fn fmt(&self, line: &mut fmt::Formatter) -> fmt::Result {
+        let is_plain = |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'=' | b'\\');
+        match self.0 {
+            "" => line.write_str("-"),
+            text if text.len() <= MAX_FIELD_CHARS && text.bytes().all(is_plain) => {
+                line.write_str(text)
+            }
+            text => write!(line, "{:?}", clip(text, MAX_FIELD_CHARS)),
+        }
+    }
+}

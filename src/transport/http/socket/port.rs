@@ -1,0 +1,141 @@
+//! One listening address, kept able to accept.
+//!
+//! tiny_http's accept thread ends at its first error, and its pool of threads can strand a new
+//! connection behind busy ones. A knock, which is an empty connection to ourselves, helps with
+//! both: it keeps `accept` from timing out, shows whether anything still accepts, and makes the
+//! pool start one more thread.
+
+use super::SILENCE;
+use super::turns::Turns;
+use std::io::{self, ErrorKind, Read};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+#[cfg(unix)]
+use std::os::fd::OwnedFd as OwnedSocket;
+#[cfg(windows)]
+use std::os::windows::io::OwnedSocket;
+use std::time::{Duration, Instant};
+use std::{iter, mem, panic};
+use tiny_http::Server;
+
+const KNOCK_TIMEOUT: Duration = Duration::from_millis(50);
+const MAX_UNANSWERED_KNOCKS: u32 = 4;
+const MAX_KNOCKS_IN_A_ROW: usize = 8;
+const KNOCK_PAUSE: Duration = Duration::from_millis(5);
+/// So that a flood of requests cannot keep the loop collecting.
+const MAX_COLLECTED: usize = 1024;
+/// By then, every connection of a replaced server has been told to close, or has timed out.
+const RETIREMENT: Duration = Duration::from_secs(10);
+
+pub struct Port {
+    pub address: SocketAddr,
+    socket: TcpListener,
+    server: Server,
+    /// Servers that accept no more but may still have connections, with the time of their last use.
+    retired: Vec<(Server, Instant)>,
+    last_knock: Option<io::Result<TcpStream>>,
+    unanswered_knocks: u32,
+    has_failed: bool,
+    knocks_owed: usize,
+    knocked_at: Instant,
+}
+
+impl Port {
+    pub fn bind(address: SocketAddr) -> io::Result<Self> {
+        // tiny_http hides its sockets, but each inherits these options from the listening one.
+        // Only `TcpStream` has the setters, hence the round trip.
+        let socket = TcpStream::from(OwnedSocket::from(TcpListener::bind(address)?));
+        socket.set_nodelay(true)?;
+        socket.set_read_timeout(Some(SILENCE))?;
+        socket.set_write_timeout(Some(SILENCE))?;
+        let socket = TcpListener::from(OwnedSocket::from(socket));
+        Ok(Self {
+            address: socket.local_addr()?,
+            server: start_server(&socket)?,
+            socket,
+            retired: Vec::new(),
+            last_knock: None,
+            unanswered_knocks: 0,
+            has_failed: false,
+            knocks_owed: 0,
+            knocked_at: Instant::now(),
+        })
+    }
+
+    /// Hands over the requests that came after `since`, and says whether there were any.
+    pub fn collect(&mut self, wait: Duration, since: Instant, turns: &mut Turns) -> bool {
+        let first =
+            if wait.is_zero() { self.server.try_recv() } else { self.server.recv_timeout(wait) };
+        let received = iter::once(first).chain(iter::repeat_with(|| self.server.try_recv()));
+        let mut has_requests = false;
+        for received in received.map_while(Result::transpose).take(MAX_COLLECTED) {
+            match received {
+                // Where one client is new, others may be stranded. Each that is freed frees two more.
+                Ok(request) => self.knocks_owed += 2 * usize::from(turns.add(request, Some(since))),
+                Err(_) => self.has_failed = true,
+            }
+            has_requests = true;
+        }
+        for (server, used_at) in &mut self.retired {
+            for request in iter::from_fn(|| server.try_recv().ok()?).take(MAX_COLLECTED) {
+                turns.add(request, None);
+                *used_at = Instant::now();
+            }
+        }
+        if self.knocks_owed > 0 && self.knocked_at.elapsed() >= KNOCK_PAUSE {
+            let owed = mem::take(&mut self.knocks_owed).min(MAX_KNOCKS_IN_A_ROW);
+            let _ = (0..owed).try_for_each(|_| self.knock().map(drop));
+            self.knocked_at = Instant::now();
+        }
+        has_requests
+    }
+
+    /// Call this a few times a second.
+    pub fn tend(&mut self) {
+        // With no file descriptor left, the accept thread panics and reports no error.
+        match self.last_knock.take().map(was_answered) {
+            Some(Some(true)) => {
+                self.unanswered_knocks = 0;
+                // Dropping a server connects to its address, which blocks unless something accepts.
+                self.retired.retain(|(_, used_at)| used_at.elapsed() < RETIREMENT);
+            }
+            Some(Some(false)) => self.unanswered_knocks += 1,
+            _ => {}
+        }
+        if self.has_failed || self.unanswered_knocks >= MAX_UNANSWERED_KNOCKS {
+            if let Ok(server) = start_server(&self.socket) {
+                log::debug!("event=listener-rebuilt address={}", self.address);
+                self.retired.push((mem::replace(&mut self.server, server), Instant::now()));
+                (self.has_failed, self.unanswered_knocks) = (false, 0);
+            }
+        }
+        self.last_knock = Some(self.knock());
+    }
+
+    fn knock(&self) -> io::Result<TcpStream> {
+        let ip = match self.address.ip() {
+            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+            ip => ip,
+        };
+        let knock = TcpStream::connect_timeout(&(ip, self.address.port()).into(), KNOCK_TIMEOUT)?;
+        knock.shutdown(Shutdown::Write)?;
+        knock.set_nonblocking(true)?;
+        Ok(knock)
+    }
+}
+
+/// tiny_http answers a knock by closing it. `None` if we could not even knock.
+fn was_answered(knock: io::Result<TcpStream>) -> Option<bool> {
+    match knock {
+        Ok(mut knock) => {
+            Some(!knock.read(&mut [0]).is_err_and(|e| e.kind() == ErrorKind::WouldBlock))
+        }
+        Err(error) => (error.kind() == ErrorKind::TimedOut).then_some(false),
+    }
+}
+
+fn start_server(socket: &TcpListener) -> io::Result<Server> {
+    let socket = socket.try_clone()?;
+    let started = panic::catch_unwind(|| Server::from_listener(socket, None));
+    started.map_err(|_| io::Error::other("no thread is left"))?.map_err(io::Error::other)
+}

@@ -1,0 +1,141 @@
+//! Writes responses and events, with a deadline.
+//!
+//! tiny_http's own `respond` holds back small writes, drops `Connection: close`, and has no
+//! deadline. So the head is written here.
+
+use super::body::BodyState;
+use super::{Connection, PATIENCE, REUSABLE_FOR, SILENCE};
+use crate::json::Json;
+use crate::transport::http::message::Response;
+use std::io::{self, ErrorKind, Write};
+use std::time::{Duration, Instant};
+use tiny_http::{HTTPVersion, Method, StatusCode};
+
+pub const CLOSE: &str = "Connection: close";
+const KEEP_ALIVE: &str = "Keep-Alive: timeout=2";
+/// Copying a piece of up to this size costs less than one more write.
+const MAX_COPIED_BYTES: usize = 32 << 10;
+const MAX_WRITE_BYTES: usize = 4 << 20;
+
+/// The open end of a `text/event-stream` response.
+pub struct Events {
+    socket: Box<dyn Write + Send>,
+    /// Chunks let a stream end without closing the socket. HTTP/1.0 has none.
+    is_chunked: bool,
+}
+
+impl Connection {
+    pub(super) fn reply(self, response: &Response) -> io::Result<Option<Events>> {
+        let request = self.arrival.request;
+        let is_recent = self.arrival.since.is_some_and(|since| since.elapsed() < REUSABLE_FOR);
+        let is_http_1_1 = *request.http_version() >= HTTPVersion(1, 1);
+        let is_final = request.headers().iter().any(|header| {
+            let value = || header.value.as_str().to_ascii_lowercase();
+            header.field.equiv("Connection")
+                && ["close", "upgrade"].iter().any(|word| value().contains(word))
+        });
+        let is_reusable =
+            is_recent && is_http_1_1 && !is_final && matches!(self.body, BodyState::Read);
+        let connection = match (&response.audience, is_http_1_1) {
+            (Some(_), true) => "Connection: close\r\nTransfer-Encoding: chunked",
+            (None, _) if is_reusable => KEEP_ALIVE,
+            _ => CLOSE,
+        };
+        let reason = StatusCode(response.status).default_reason_phrase();
+        let head = format!(
+            "HTTP/1.1 {} {reason}{}\r\n\r\n",
+            response.status,
+            header_lines(response, connection)
+        );
+        let mut pieces = vec![head.as_bytes()];
+        if response.audience.is_none() && *request.method() != Method::Head {
+            pieces.extend(response.pieces());
+        }
+        let mut socket = request.into_writer();
+        write_within(&mut socket, &pieces, self.patience)?;
+        if response.audience.is_none() {
+            return Ok(None);
+        }
+        let mut events = Events { socket, is_chunked: is_http_1_1 };
+        match response.json() {
+            Some(first) => events.send(first)?,
+            None => events.send_comment()?,
+        }
+        Ok(Some(events))
+    }
+}
+
+/// Each line starts with its line break.
+pub fn header_lines(response: &Response, connection: &str) -> String {
+    let mut lines = String::with_capacity(256);
+    lines.extend([
+        "\r\n",
+        connection,
+        "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff",
+    ]);
+    for (name, value) in &response.headers {
+        lines.extend(["\r\n", name, ": ", value]);
+    }
+    if response.audience.is_none() && response.status != 204 {
+        let length: usize = response.pieces().iter().map(|piece| piece.len()).sum();
+        lines.extend(["\r\nContent-Length: ", &length.to_string()]);
+    }
+    lines
+}
+
+impl Events {
+    pub fn send(&mut self, message: &Json) -> io::Result<()> {
+        self.write(&format!("event: message\ndata: {}\n\n", message.text()))
+    }
+
+    /// A line that clients skip.
+    pub fn send_comment(&mut self) -> io::Result<()> {
+        self.write(":\n\n")
+    }
+
+    pub fn end(mut self, last_message: Option<Json>) {
+        let _ = last_message
+            .map_or(Ok(()), |message| self.send(&message))
+            .and_then(|()| self.write(""));
+    }
+
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        let framed =
+            if self.is_chunked { &format!("{:x}\r\n{text}\r\n", text.len()) } else { text };
+        write_within(&mut self.socket, &[framed.as_bytes()], PATIENCE)
+    }
+}
+
+/// Small pieces go out together, and a large one goes from where it lies.
+fn write_within(socket: &mut dyn Write, pieces: &[&[u8]], patience: Duration) -> io::Result<()> {
+    let deadline = Instant::now() + patience;
+    let mut gathered = Vec::new();
+    for &piece in pieces {
+        if piece.len() > MAX_COPIED_BYTES {
+            write_before(socket, &gathered, deadline)?;
+            write_before(socket, piece, deadline)?;
+            gathered.clear();
+        } else {
+            gathered.extend(piece);
+        }
+    }
+    write_before(socket, &gathered, deadline)?;
+    socket.flush()
+}
+
+fn write_before(socket: &mut dyn Write, mut bytes: &[u8], deadline: Instant) -> io::Result<()> {
+    while !bytes.is_empty() {
+        let started = Instant::now();
+        if started > deadline {
+            return Err(ErrorKind::TimedOut.into());
+        }
+        match socket.write(&bytes[..bytes.len().min(MAX_WRITE_BYTES)]) {
+            // A write that times out after some bytes reports those, and no error.
+            Ok(_) if started.elapsed() >= SILENCE => return Err(ErrorKind::TimedOut.into()),
+            Ok(written) => bytes = &bytes[written..],
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! Connections take turns, so that one which sends many requests at once delays the others by one.
+
+use super::{PATIENCE, body};
+use std::collections::{HashMap, VecDeque};
+use std::net::SocketAddr;
+use std::time::Instant;
+
+const MAX_WAITING_REQUESTS: usize = 1000;
+
+#[derive(Default)]
+pub struct Turns {
+    peers: HashMap<SocketAddr, Peer>,
+    line: VecDeque<SocketAddr>,
+    /// Goes to the back of the line only once those who came during its turn are in it.
+    served: Option<SocketAddr>,
+}
+
+pub struct Arrival {
+    pub request: tiny_http::Request,
+    pub peer: SocketAddr,
+    /// The earliest that it can have come. `None` if its connection is not to be used again.
+    pub since: Option<Instant>,
+}
+
+struct Peer {
+    waiting: VecDeque<Arrival>,
+    seen_at: Instant,
+    is_ignored: bool,
+}
+
+impl Turns {
+    /// Says whether the connection is a new one.
+    pub fn add(&mut self, request: tiny_http::Request, since: Option<Instant>) -> bool {
+        let address = request.remote_addr().expect("a TCP peer has an address");
+        let address = SocketAddr::new(address.ip().to_canonical(), address.port());
+        let (is_new, now) = (!self.peers.contains_key(&address), Instant::now());
+        let new_peer = || Peer { waiting: VecDeque::new(), seen_at: now, is_ignored: false };
+        let peer = self.peers.entry(address).or_insert_with(new_peer);
+        peer.seen_at = now;
+        if peer.waiting.is_empty() && self.served != Some(address) {
+            self.line.push_back(address);
+        }
+        peer.waiting.push_back(Arrival { request, peer: address, since });
+        if peer.is_ignored || peer.waiting.len() > MAX_WAITING_REQUESTS {
+            self.ignore(address);
+        }
+        is_new
+    }
+
+    pub fn next(&mut self) -> Option<Arrival> {
+        self.line.extend(self.served.take());
+        while let Some(address) = self.line.pop_front() {
+            if let Some(arrival) =
+                self.peers.get_mut(&address).and_then(|peer| peer.waiting.pop_front())
+            {
+                self.served = self.peers[&address].waiting.front().map(|_| address);
+                return Some(arrival);
+            }
+        }
+        None
+    }
+
+    /// tiny_http cannot close a connection. With no replies, it falls silent and times out.
+    pub fn ignore(&mut self, address: SocketAddr) {
+        if let Some(peer) = self.peers.get_mut(&address) {
+            (peer.is_ignored, peer.seen_at) = (true, Instant::now());
+            peer.waiting.drain(..).for_each(|arrival| body::discard(arrival.request));
+        }
+    }
+
+    pub fn forget_idle_peers(&mut self) {
+        self.peers.retain(|_, peer| !peer.waiting.is_empty() || peer.seen_at.elapsed() < PATIENCE);
+    }
+}
