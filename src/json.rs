@@ -6,6 +6,9 @@
 use serde::Serialize;
 use std::rc::Rc;
 
+/// Most replies fit in this many bytes, apart from what they share.
+const ROOM_TO_GROW: usize = 512;
+
 #[derive(Clone)]
 pub struct Json {
     own: Vec<u8>,
@@ -37,7 +40,7 @@ impl Json {
 
     /// Text that is JSON already.
     pub fn verbatim(json: &str) -> Self {
-        let mut own = Vec::with_capacity(json.len().max(256));
+        let mut own = Vec::with_capacity(json.len().max(ROOM_TO_GROW));
         own.extend(json.as_bytes());
         Self { own, shared: Vec::new() }
     }
@@ -71,7 +74,7 @@ impl Json {
 
     /// The text, in the order in which to write it.
     pub fn pieces(&self) -> Vec<&[u8]> {
-        let (mut pieces, mut written) = (Vec::new(), 0);
+        let (mut pieces, mut written) = (Vec::with_capacity(2 * self.shared.len() + 1), 0);
         for (offset, json) in &self.shared {
             pieces.extend([&self.own[written..*offset], json.as_bytes()]);
             written = *offset;

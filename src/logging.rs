@@ -13,7 +13,7 @@ use std::time::Duration;
 use std::{panic, thread};
 
 const MAX_FIELD_CHARS: usize = 200;
-const MAX_MESSAGE_BYTES: usize = 16 * 1024;
+pub const MAX_KEPT_BYTES: usize = 16 * 1024;
 
 pub fn start(secrets: Secrets) {
     let mut logger = env_logger::Builder::new();
@@ -22,8 +22,11 @@ pub fn start(secrets: Secrets) {
         .parse_default_env()
         .filter_module("tiny_http", LevelFilter::Off);
     logger.format(move |line, record| {
-        let text = printable(&secrets.hide_token(&record.args().to_string()));
-        writeln!(line, "time={} level={} {text}", timestamp::now(), record.level())
+        let mut text = String::with_capacity(256);
+        text.extend(["time=", &timestamp::now(), " level=", record.level().as_str(), " "]);
+        let _ = fmt::write(&mut text, *record.args());
+        let text = if secrets.has_token() { secrets.hide_token(&text) } else { text };
+        line.write_all((printable(text) + "\n").as_bytes())
     });
     // A program that has a logger of its own keeps it.
     let _ = logger.try_init();
@@ -51,7 +54,8 @@ impl Display for RequestLine<'_> {
         let id = id.as_ref().map_or("", |id| id.get().trim_matches('"'));
         let target = target.as_deref().unwrap_or_default();
         write!(line, "method={} id={} target={} ", Field(method), Field(id), Field(target))?;
-        write!(line, "status={} duration={:.3}ms", self.status, self.duration.as_secs_f64() * 1e3)?;
+        let micros = self.duration.as_micros() as u64;
+        write!(line, "status={} duration={}.{:03}ms", self.status, micros / 1000, micros % 1000)?;
         if let Some(code) = error {
             write!(line, " error={code}")?;
         }
@@ -81,9 +85,9 @@ pub fn messages(secrets: &Secrets, received: &[u8], sent: Option<&Json>) {
 /// As much of a message as the log and the trace keep.
 pub fn start_of(pieces: &[&[u8]]) -> Vec<u8> {
     let size: usize = pieces.iter().map(|piece| piece.len()).sum();
-    let mut start = Vec::with_capacity(size.min(MAX_MESSAGE_BYTES));
+    let mut start = Vec::with_capacity(size.min(MAX_KEPT_BYTES));
     for piece in pieces {
-        start.extend(&piece[..piece.len().min(MAX_MESSAGE_BYTES - start.len())]);
+        start.extend(&piece[..piece.len().min(MAX_KEPT_BYTES - start.len())]);
     }
     start
 }

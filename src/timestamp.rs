@@ -64,8 +64,22 @@ pub fn format(time: SystemTime) -> String {
         month += 1;
     }
     let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
-    let (day, millis) = (day + 1, elapsed.subsec_millis());
-    format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millis:03}Z")
+    let millis = elapsed.subsec_millis().into();
+    fill("0000-00-00T00:00:00.000Z", [year, month, day + 1, hour, minute, second, millis])
+}
+
+/// Writes each number over its run of zeros. `format!` would cost a tenth of a whole read.
+fn fill(pattern: &str, mut numbers: [i64; 7]) -> String {
+    let (mut text, mut index) = (pattern.as_bytes().to_vec(), numbers.len());
+    for byte in text.iter_mut().rev() {
+        if *byte == b'0' {
+            *byte += (numbers[index] % 10) as u8;
+            numbers[index] /= 10;
+        } else {
+            index -= 1;
+        }
+    }
+    String::from_utf8(text).expect("digits are UTF-8")
 }
 
 fn parse_time(text: &str) -> Option<(i64, u32)> {

@@ -16,6 +16,13 @@ pub fn clip(text: &str, max_chars: usize) -> String {
     }
 }
 
+/// As [`clip`], in place, and free for a text that is short already.
+pub fn shorten(text: &mut String, max_chars: usize) {
+    if text.len() > max_chars {
+        *text = clip(text, max_chars);
+    }
+}
+
 /// The valid choices, for the end of an error message.
 pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut choices = choices.into_iter();
@@ -28,7 +35,10 @@ pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 /// The text with line breaks, terminal escapes and other invisible characters spelled out.
-pub fn printable(text: &str) -> String {
+pub fn printable(text: String) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text;
+    }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

@@ -10,12 +10,12 @@ use std::path::PathBuf;
 
 /// To stderr. Unlike `eprintln!`, this does not panic when nobody is reading.
 pub fn say(line: &str) {
-    let _ = io::stderr().write_all((printable(line) + "\n").as_bytes());
+    let _ = io::stderr().write_all((printable(line.into()) + "\n").as_bytes());
 }
 
 /// To stdout.
 pub fn print(line: &str) {
-    let _ = writeln!(io::stdout(), "{}", printable(line));
+    let _ = writeln!(io::stdout(), "{}", printable(line.into()));
 }
 
 pub fn heading(name: &str, paths: &[PathBuf]) -> String {

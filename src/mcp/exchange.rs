@@ -49,7 +49,7 @@ pub enum Outcome {
 }
 
 /// For the log.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Summary {
     pub method: String,
     pub id: Option<Id>,

@@ -6,6 +6,7 @@ use crate::rpc::{self, INVALID_REQUEST, RpcError};
 use std::borrow::Cow;
 use std::net::SocketAddr;
 
+#[derive(Clone)]
 pub struct Request {
     pub peer: SocketAddr,
     pub method: String,
@@ -22,7 +23,7 @@ pub struct Response {
     /// Makes the response a stream that stays open, with the body as its first event.
     pub audience: Option<Audience>,
     /// What MCP made of the request, if it got that far.
-    pub summary: Option<Summary>,
+    pub summary: Summary,
 }
 
 /// An HTTP status, and what the client should change.
@@ -76,7 +77,7 @@ impl Response {
             headers: content_type.into_iter().collect(),
             body,
             audience: None,
-            summary: None,
+            summary: Summary::default(),
         }
     }
 
@@ -106,23 +107,17 @@ impl Response {
         }
     }
 
+    pub fn size(&self) -> usize {
+        match &self.body {
+            Body::Json(json) => json.size(),
+            Body::Text(text) => text.len(),
+        }
+    }
+
     pub fn pieces(&self) -> Vec<&[u8]> {
         match &self.body {
             Body::Json(json) => json.pieces(),
             Body::Text(text) => vec![text.as_bytes()],
         }
-    }
-
-    /// The MCP method and target if there are any, or else the HTTP method and path.
-    pub fn summary(&self, request: &Request) -> Summary {
-        let summary = self.summary.clone().unwrap_or_default();
-        if summary.method.is_empty() {
-            return Summary {
-                method: request.method.clone(),
-                target: Some(request.path.clone()),
-                ..summary
-            };
-        }
-        summary
     }
 }

@@ -14,8 +14,8 @@ pub use socket::Listener;
 use crate::logging::{self, RequestLine};
 use crate::mcp::Server;
 use log::Level;
-use message::Response;
-use std::time::Instant;
+use message::{Request, Response};
+use std::time::{Duration, Instant};
 use streams::Streams;
 use trace::Trace;
 
@@ -31,30 +31,36 @@ pub fn serve(mut server: Server, mut listener: Listener, guard: &Guard) -> ! {
                 Ok(()) => routes::answer(&mut server, guard, &trace, &request),
                 Err((status, cause)) => Response::refusal(status, cause),
             };
-            let response = guard.with_cors(&request, response);
+            let mut response = guard.with_cors(&request, response);
             let sent = listener.send(connection, &response);
-
             let duration = started.elapsed();
-            let line = RequestLine {
-                summary: &response.summary(&request),
-                status: &response.status,
-                duration,
-                client: Some(request.peer.ip()),
-                delivered: sent.is_ok(),
-            };
-            let level = if explorer::is_polling(&request) { Level::Trace } else { Level::Info };
-            log::log!(level, "{line}");
-            if request.is_for_mcp() {
-                logging::messages(&guard.secrets, &request.body, response.json());
+            log_exchange(&request, &mut response, duration, sent.is_ok(), guard);
+            if let (Ok(Some(events)), Some(audience)) = (sent, response.audience.take()) {
+                streams.add(request.clone(), audience, events);
             }
-            trace.record(&request, &response, &line);
-
-            if let (Ok(Some(events)), Some(audience)) = (sent, response.audience) {
-                streams.add(&request, audience, events);
-            }
+            trace.record(request, response, duration);
         }
         let changes = server.data.poll();
         streams.announce(&server, &changes, &mut trace);
         streams.keep_alive();
+    }
+}
+
+fn log_exchange(
+    request: &Request,
+    response: &mut Response,
+    duration: Duration,
+    delivered: bool,
+    guard: &Guard,
+) {
+    let Response { summary, status, .. } = response;
+    if summary.method.is_empty() {
+        (summary.method, summary.target) = (request.method.clone(), Some(request.path.clone()));
+    }
+    let level = if explorer::is_polling(request) { Level::Trace } else { Level::Info };
+    let client = Some(request.peer.ip());
+    log::log!(level, "{}", RequestLine { summary, status, duration, client, delivered });
+    if request.is_for_mcp() {
+        logging::messages(&guard.secrets, &request.body, response.json());
     }
 }

@@ -84,7 +84,7 @@ fn response_for(Reply { body, outcome, summary }: Reply) -> Response {
         Outcome::NoSuchMethod => Response::new(404, body),
         Outcome::RateLimited => Response::new(429, body).with("Retry-After", "1"),
     };
-    Response { summary: Some(summary), ..response }
+    Response { summary, ..response }
 }
 
 fn open_stream(request: &Request) -> Result<Response, Refusal> {

@@ -3,7 +3,7 @@
 
 use super::message::Request;
 use super::socket::Events;
-use super::trace::{Client, Trace};
+use super::trace::{Trace, shortened};
 use crate::data::Changes;
 use crate::mcp::{Audience, MAX_STREAMS, Server};
 use std::collections::{HashSet, VecDeque};
@@ -20,7 +20,8 @@ pub struct Streams {
 }
 
 struct Stream {
-    client: Client,
+    /// The request that opened it.
+    request: Request,
     audience: Audience,
     events: Events,
 }
@@ -30,8 +31,8 @@ impl Streams {
         Self { open: VecDeque::new(), kept_alive_at: Instant::now() }
     }
 
-    pub fn add(&mut self, request: &Request, audience: Audience, events: Events) {
-        self.open.push_front(Stream { client: Client::of(request), audience, events });
+    pub fn add(&mut self, request: Request, audience: Audience, events: Events) {
+        self.open.push_front(Stream { request: shortened(request), audience, events });
         if self.open.len() > MAX_STREAMS {
             self.end(MAX_STREAMS);
         }
@@ -39,7 +40,7 @@ impl Streams {
 
     /// A connection's replies go out in order, so one behind an open stream would wait forever.
     pub fn end_on_connection(&mut self, peer: SocketAddr) {
-        if let Some(index) = self.open.iter().position(|stream| stream.client.peer == peer) {
+        if let Some(index) = self.open.iter().position(|stream| stream.request.peer == peer) {
             self.end(index);
         }
     }
@@ -50,15 +51,19 @@ impl Streams {
         }
         // A session with several streams must hear each message on only one of them.
         let mut told = HashSet::new();
-        self.open.retain_mut(|Stream { client, audience, events }| {
-            if matches!((&audience, &client.session), (Audience::Session(_), Some(id)) if told.contains(id)) {
+        self.open.retain_mut(|Stream { request, audience, events }| {
+            let session = match audience {
+                Audience::Session(_) => request.header("Mcp-Session-Id").map(str::to_owned),
+                Audience::Listener(_) => None,
+            };
+            if session.as_ref().is_some_and(|session| told.contains(session)) {
                 return true;
             }
             let messages = server.notifications(audience, changes);
             let is_alive = messages.iter().all(|message| events.send(message).is_ok());
             if is_alive {
-                messages.iter().for_each(|message| trace.record_notification(client, message));
-                told.extend(client.session.clone());
+                messages.iter().for_each(|message| trace.record_notification(request, message));
+                told.extend(session);
             }
             is_alive
         });

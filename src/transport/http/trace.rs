@@ -1,22 +1,22 @@
 //! The latest messages of every client, for the explorer's sequence diagram.
 //!
-//! Recording only copies bytes. Masking waits until somebody looks, so requests do not pay for it.
+//! Masking waits until somebody looks, so that requests do not pay for it.
 
 use super::explorer;
 use super::message::{Request, Response};
 use crate::json::Json;
-use crate::logging::{RequestLine, start_of};
+use crate::logging::{MAX_KEPT_BYTES, start_of};
+use crate::mcp::Summary;
 use crate::secrets::Secrets;
 use crate::timestamp;
-use crate::wording::clip;
-use serde_json::json;
+use crate::wording::{clip, shorten};
 use std::collections::VecDeque;
-use std::net::SocketAddr;
 use std::time::{Duration, SystemTime};
 
 const MAX_ENTRIES: usize = 200;
 const MAX_HEADERS: usize = 30;
 const MAX_FIELD_CHARS: usize = 256;
+const SESSION_HEADER: &str = "Mcp-Session-Id";
 /// Enough to tell sessions apart, and too little to use one.
 const SESSION_CHARS_SHOWN: usize = 8;
 
@@ -27,63 +27,47 @@ pub struct Trace {
     last: u64,
 }
 
-#[derive(Clone)]
-pub struct Client {
-    pub peer: SocketAddr,
-    pub session: Option<String>,
-    agent: String,
-    is_hidden: bool,
-}
-
 struct Entry {
     time: SystemTime,
-    client: Client,
-    /// `None` for a notification, which no request asked for.
-    asked: Option<Asked>,
-    sent: Excerpt,
+    /// For a notification, the request that opened its stream.
+    request: Request,
+    /// `None` for a notification.
+    handling: Option<Handling>,
+    sent: Vec<u8>,
+    sent_size: usize,
 }
 
-struct Asked {
-    line: String,
-    headers: Vec<(String, String)>,
-    body: Excerpt,
-    method: String,
-    target: String,
+struct Handling {
+    request_size: usize,
+    summary: Summary,
     status: u16,
-    error: Option<i32>,
+    new_session: Option<String>,
     duration: Duration,
 }
 
-struct Excerpt {
-    start: Vec<u8>,
-    size: usize,
-}
-
 impl Trace {
-    pub fn record(&mut self, request: &Request, response: &Response, line: &RequestLine) {
-        let mut client = Client::of(request);
-        if client.is_hidden || explorer::is_own(request, response) {
+    pub fn record(&mut self, request: Request, response: Response, duration: Duration) {
+        if explorer::is_background(&request) || explorer::is_own(&request, &response) {
             return;
         }
-        let new_session = response.headers.iter().find(|(name, _)| *name == "Mcp-Session-Id");
-        client.session = new_session.map(|(_, id)| id.to_string()).or(client.session);
-        let headers = request.headers.iter().take(MAX_HEADERS);
-        let asked = Asked {
-            line: short(&format!("{} {}", request.method, request.path)),
-            headers: headers.map(|(name, value)| (short(name), short(value))).collect(),
-            body: Excerpt::of(&[&request.body]),
-            method: short(&line.summary.method),
-            target: short(line.summary.target.as_deref().unwrap_or_default()),
-            status: response.status,
-            error: line.summary.error,
-            duration: line.duration,
-        };
-        self.push(client, Some(asked), &response.pieces());
+        let (sent, sent_size) = (start_of(&response.pieces()), response.size());
+        let Response { mut summary, status, headers, .. } = response;
+        summary.id = None;
+        summary
+            .target
+            .iter_mut()
+            .chain([&mut summary.method])
+            .for_each(|text| shorten(text, MAX_FIELD_CHARS));
+        let new_session =
+            headers.into_iter().find(|(name, _)| *name == SESSION_HEADER).map(|(_, id)| id.into());
+        let handling =
+            Handling { request_size: request.body.len(), summary, status, new_session, duration };
+        self.push(shortened(request), Some(handling), sent, sent_size);
     }
 
-    pub fn record_notification(&mut self, client: &Client, message: &Json) {
-        if !client.is_hidden {
-            self.push(client.clone(), None, &message.pieces());
+    pub fn record_notification(&mut self, opening: &Request, message: &Json) {
+        if !explorer::is_background(opening) {
+            self.push(opening.clone(), None, start_of(&message.pieces()), message.size());
         }
     }
 
@@ -97,78 +81,75 @@ impl Trace {
         Json::object().with("last", &self.last).with_json("entries", Json::array(entries))
     }
 
-    fn push(&mut self, client: Client, asked: Option<Asked>, sent: &[&[u8]]) {
+    fn push(
+        &mut self,
+        request: Request,
+        handling: Option<Handling>,
+        sent: Vec<u8>,
+        sent_size: usize,
+    ) {
         if self.entries.len() == MAX_ENTRIES {
             self.entries.pop_front();
         }
         self.entries.push_back(Entry {
             time: SystemTime::now(),
-            client,
-            asked,
-            sent: Excerpt::of(sent),
+            request,
+            handling,
+            sent,
+            sent_size,
         });
         self.last += 1;
     }
 }
 
-impl Client {
-    pub fn of(request: &Request) -> Self {
-        Self {
-            peer: request.peer,
-            session: request.header("Mcp-Session-Id").map(short),
-            agent: short(request.header("User-Agent").unwrap_or_default()),
-            is_hidden: explorer::is_background(request),
-        }
-    }
+/// A request that is small enough to keep.
+pub fn shortened(mut request: Request) -> Request {
+    request.body.truncate(MAX_KEPT_BYTES);
+    request.body.shrink_to(MAX_KEPT_BYTES);
+    request.headers.truncate(MAX_HEADERS);
+    request.headers.shrink_to(MAX_HEADERS);
+    let headers = request.headers.iter_mut().flat_map(|(name, value)| [name, value]);
+    let line = [&mut request.method, &mut request.path, &mut request.query];
+    headers.chain(line).for_each(|text| shorten(text, MAX_FIELD_CHARS));
+    request
 }
 
 impl Entry {
     fn describe(&self, number: u64, secrets: &Secrets) -> Json {
-        let session = |id: &str| clip(&secrets.hide_token(id), SESSION_CHARS_SHOWN);
-        let entry = Json::of(&json!({
-            "number": number,
-            "time": timestamp::format(self.time),
-            "address": self.client.peer.ip(),
-            "agent": secrets.hide_token(&self.client.agent),
-            "session": self.client.session.as_deref().map(session),
-        }));
-        let entry = entry.with_json("sent", self.sent.describe(secrets));
-        let Some(asked) = &self.asked else { return entry };
-        let headers = asked.headers.iter().map(|(name, value)| {
-            match name.eq_ignore_ascii_case("Mcp-Session-Id") {
-                true => format!("{name}: {}", session(value)),
-                false => {
-                    format!("{}: {}", secrets.hide_token(name), secrets.mask_header(name, value))
-                }
+        let Self { request, handling, .. } = self;
+        let hide = |text: &str| secrets.hide_token(text);
+        let hide_session = |id: &str| clip(&hide(id), SESSION_CHARS_SHOWN);
+        let message = |start: &[u8], size: usize| {
+            let text = secrets.mask_message(&String::from_utf8_lossy(start));
+            Json::object()
+                .with("text", &text)
+                .with("bytes", &size)
+                .with("cut", &(start.len() < size))
+        };
+        let new_session = handling.as_ref().and_then(|handling| handling.new_session.as_deref());
+        let entry = Json::object()
+            .with("number", &number)
+            .with("time", &timestamp::format(self.time))
+            .with("address", &request.peer.ip())
+            .with("agent", &hide(request.header("User-Agent").unwrap_or_default()))
+            .with_some("session", new_session.or(request.header(SESSION_HEADER)).map(hide_session))
+            .with_json("sent", message(&self.sent, self.sent_size));
+        let Some(handling) = handling else { return entry };
+        let headers = request.headers.iter().map(|(name, value)| {
+            match name.eq_ignore_ascii_case(SESSION_HEADER) {
+                true => format!("{name}: {}", hide_session(value)),
+                false => format!("{}: {}", hide(name), secrets.mask_header(name, value)),
             }
         });
-        let request = Json::of(&json!({
-            "line": secrets.hide_token(&asked.line),
-            "headers": headers.collect::<Vec<_>>(),
-            "method": secrets.hide_token(&asked.method),
-            "target": secrets.hide_token(&asked.target),
-            "status": asked.status,
-            "error": asked.error,
-            "ms": asked.duration.as_secs_f64() * 1e3,
-        }));
-        entry.with_json("request", request.with_json("body", asked.body.describe(secrets)))
+        let asked = Json::object()
+            .with("line", &hide(&format!("{} {}", request.method, request.path)))
+            .with("headers", &headers.collect::<Vec<_>>())
+            .with("method", &hide(&handling.summary.method))
+            .with_some("target", handling.summary.target.as_deref().map(hide))
+            .with("status", &handling.status)
+            .with_some("error", handling.summary.error)
+            .with("ms", &(handling.duration.as_secs_f64() * 1e3))
+            .with_json("body", message(&request.body, handling.request_size));
+        entry.with_json("request", asked)
     }
-}
-
-impl Excerpt {
-    fn of(pieces: &[&[u8]]) -> Self {
-        Self { start: start_of(pieces), size: pieces.iter().map(|piece| piece.len()).sum() }
-    }
-
-    fn describe(&self, secrets: &Secrets) -> Json {
-        let text = secrets.mask_message(&String::from_utf8_lossy(&self.start));
-        Json::object()
-            .with("text", &text)
-            .with("bytes", &self.size)
-            .with("cut", &(self.start.len() < self.size))
-    }
-}
-
-fn short(text: &str) -> String {
-    clip(text, MAX_FIELD_CHARS)
 }

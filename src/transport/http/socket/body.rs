@@ -78,7 +78,7 @@ fn check_framing(request: &Request) -> Result<bool, Refusal> {
 
 /// Reads to the end, so that the sender gets to read the reply, but stops keeping past the limit.
 fn read_within(mut reader: impl Read, patience: Duration, kept: &mut Vec<u8>) -> io::Result<u64> {
-    let (started, mut buffer, mut total) = (Instant::now(), [0; 8192], 0);
+    let (started, mut buffer, mut total) = (Instant::now(), [0; READ_AHEAD_BYTES], 0);
     while started.elapsed() < patience {
         match reader.read(&mut buffer) {
             Ok(0) => return Ok(total),

@@ -13,9 +13,7 @@ use tiny_http::{HTTPVersion, Method, StatusCode};
 
 pub const CLOSE: &str = "Connection: close";
 const KEEP_ALIVE: &str = "Keep-Alive: timeout=2";
-/// Copying a piece of up to this size costs less than one more write.
-const MAX_COPIED_BYTES: usize = 32 << 10;
-const MAX_WRITE_BYTES: usize = 4 << 20;
+const WRITE_BYTES: usize = 1 << 20;
 
 /// The open end of a `text/event-stream` response.
 pub struct Events {
@@ -42,11 +40,8 @@ impl Connection {
             _ => CLOSE,
         };
         let reason = StatusCode(response.status).default_reason_phrase();
-        let head = format!(
-            "HTTP/1.1 {} {reason}{}\r\n\r\n",
-            response.status,
-            header_lines(response, connection)
-        );
+        let (status, headers) = (response.status.to_string(), header_lines(response, connection));
+        let head = ["HTTP/1.1 ", &status, " ", reason, &headers, "\r\n\r\n"].concat();
         let mut pieces = vec![head.as_bytes()];
         if response.audience.is_none() && *request.method() != Method::Head {
             pieces.extend(response.pieces());
@@ -77,8 +72,7 @@ pub fn header_lines(response: &Response, connection: &str) -> String {
         lines.extend(["\r\n", name, ": ", value]);
     }
     if response.audience.is_none() && response.status != 204 {
-        let length: usize = response.pieces().iter().map(|piece| piece.len()).sum();
-        lines.extend(["\r\nContent-Length: ", &length.to_string()]);
+        lines.extend(["\r\nContent-Length: ", &response.size().to_string()]);
     }
     lines
 }
@@ -106,18 +100,19 @@ impl Events {
     }
 }
 
-/// Small pieces go out together, and a large one goes from where it lies.
+/// Gathers the pieces into full writes. A small write ahead of a large one costs more than the copy.
 fn write_within(socket: &mut dyn Write, pieces: &[&[u8]], patience: Duration) -> io::Result<()> {
     let deadline = Instant::now() + patience;
-    let mut gathered = Vec::new();
-    for &piece in pieces {
-        if piece.len() > MAX_COPIED_BYTES {
+    let size: usize = pieces.iter().map(|piece| piece.len()).sum();
+    let mut gathered = Vec::with_capacity(size.min(WRITE_BYTES));
+    for mut piece in pieces.iter().copied() {
+        while let Some((now, later)) = piece.split_at_checked(WRITE_BYTES - gathered.len()) {
+            gathered.extend(now);
             write_before(socket, &gathered, deadline)?;
-            write_before(socket, piece, deadline)?;
             gathered.clear();
-        } else {
-            gathered.extend(piece);
+            piece = later;
         }
+        gathered.extend(piece);
     }
     write_before(socket, &gathered, deadline)?;
     socket.flush()
@@ -129,9 +124,11 @@ fn write_before(socket: &mut dyn Write, mut bytes: &[u8], deadline: Instant) -> 
         if started > deadline {
             return Err(ErrorKind::TimedOut.into());
         }
-        match socket.write(&bytes[..bytes.len().min(MAX_WRITE_BYTES)]) {
+        match socket.write(bytes) {
             // A write that times out after some bytes reports those, and no error.
-            Ok(_) if started.elapsed() >= SILENCE => return Err(ErrorKind::TimedOut.into()),
+            Ok(written) if written < bytes.len() && started.elapsed() > SILENCE / 2 => {
+                return Err(ErrorKind::TimedOut.into());
+            }
             Ok(written) => bytes = &bytes[written..],
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
