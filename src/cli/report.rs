@@ -31,7 +31,7 @@ pub fn contents(data: &Data) -> Vec<String> {
     let mut lines = Vec::new();
     for source in data.loaded_names().filter_map(|name| data.source(&name).ok()) {
         if source.tables.is_empty() {
-            lines.push(format!("  {}: JSON that is not a table", uri_of(&source.name)));
+            lines.push(format!("  {}: JSON that is not a table", uri_of(source.name)));
         }
         for table in source.tables {
             let noun = if table.count() == 1 { "record" } else { "records" };

@@ -6,6 +6,7 @@ use super::{Cell, Kind, Problem, Table, syntax};
 use std::path::Path;
 
 pub struct Document {
+    pub name: String,
     pub passage: Passage,
     pub tables: Vec<Table>,
 }
@@ -77,7 +78,7 @@ impl Document {
                 .map(|(key, list, records)| table(format!("{name}.{key}"), *list, records))
                 .collect(),
         };
-        Self { passage, tables }
+        Self { name: name.to_owned(), passage, tables }
     }
 }
 

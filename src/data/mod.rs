@@ -31,7 +31,7 @@ use document::{Document, name_of};
 use passage::Passage;
 use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::slice;
 use std::time::Instant;
 use watched::Watched;
@@ -58,10 +58,10 @@ pub struct Listed {
 
 /// A whole file, or one of the several tables in a file.
 pub struct Source<'a> {
-    pub name: String,
+    pub name: &'a str,
+    path: &'a Path,
     pub passage: &'a Passage,
     pub tables: &'a [Table],
-    pub description: Option<&'a str>,
     /// Why this is the last good version and not the file as it is now.
     pub stale: Option<&'a Problem>,
 }
@@ -123,18 +123,22 @@ impl Data {
     /// Looks a name up in memory. It is never joined to a path, so it cannot leave the folder.
     pub(crate) fn find(&self, name: &str) -> Result<Option<Source<'_>>, Problem> {
         let key = name.to_lowercase();
-        if let Some(file) = self.files.get(&key) {
-            return match &file.good {
-                Some(good) => {
-                    Ok(Some(self.describe(file, name_of(&file.path), &good.passage, &good.tables)))
-                }
-                None => file.problem.clone().map_or(Ok(None), Err),
+        if let Some(Watched { path, good, problem, .. }) = self.files.get(&key) {
+            let Some(Document { name, passage, tables }) = good else {
+                return problem.clone().map_or(Ok(None), Err);
             };
+            return Ok(Some(Source { name, path, passage, tables, stale: problem.as_ref() }));
         }
         let spellings = self.tables().filter(|(_, table)| table.name.to_lowercase() == key);
         if let Some((file, table)) = spellings.min_by_key(|(_, table)| table.name != name) {
-            let tables = slice::from_ref(table);
-            return Ok(Some(self.describe(file, table.name.clone(), &table.passage, tables)));
+            let (Table { name, passage, .. }, tables) = (table, slice::from_ref(table));
+            return Ok(Some(Source {
+                name,
+                path: &file.path,
+                passage,
+                tables,
+                stale: file.problem.as_ref(),
+            }));
         }
         // `db.posts` may well be in a `db.json` that has never loaded.
         let mut outer_files =
@@ -165,6 +169,10 @@ impl Data {
         listed.collect()
     }
 
+    pub(crate) fn description(&self, source: &Source) -> Option<&str> {
+        self.catalogs.entry(source.path, source.name)?.description.as_deref()
+    }
+
     /// The name of each file that has a version to serve.
     pub(crate) fn loaded_names(&self) -> impl Iterator<Item = String> {
         self.files.values().filter(|file| file.good.is_some()).map(|file| name_of(&file.path))
@@ -181,24 +189,12 @@ impl Data {
             file.good.iter().flat_map(|document| &document.tables).map(move |table| (file, table))
         })
     }
-
-    fn describe<'a>(
-        &'a self,
-        file: &'a Watched<Document>,
-        name: String,
-        passage: &'a Passage,
-        tables: &'a [Table],
-    ) -> Source<'a> {
-        let entry = self.catalogs.entry(&file.path, &name);
-        let description = entry.and_then(|entry| entry.description.as_deref());
-        Source { name, passage, tables, description, stale: file.problem.as_ref() }
-    }
 }
 
 impl<'a> Source<'a> {
     /// The one table that the name stands for.
     pub fn table(&self) -> Result<&'a Table, String> {
-        let name = &self.name;
+        let name = self.name;
         match self.tables {
             [only] => Ok(only),
             [] => Err(format!(

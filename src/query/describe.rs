@@ -17,12 +17,12 @@ const MAX_VALUE_BYTES: usize = 100;
 /// Every table in outline, or one with its ranges and common values.
 pub fn describe(data: &Data, name: Option<&str>) -> Result<Json> {
     let names = match name.map(|name| data.source(name)).transpose()? {
-        Some(source) if source.tables.is_empty() => vec![source.name],
+        Some(source) if source.tables.is_empty() => vec![source.name.to_owned()],
         Some(source) => source.tables.iter().map(|table| table.name.clone()).collect(),
         None => data.table_names(),
     };
     let sources = names.iter().map(|name| data.source(name)).collect::<Result<Vec<_>>>()?;
-    let tables = sources.iter().map(|source| describe_table(source, name.is_some()));
+    let tables = sources.iter().map(|source| describe_table(data, source, name.is_some()));
     let mut stale: Vec<_> = sources.iter().filter_map(|s| Some(s.stale?.to_string())).collect();
     stale.dedup();
     let problems: Vec<_> = data.problems().iter().map(ToString::to_string).collect();
@@ -32,7 +32,7 @@ pub fn describe(data: &Data, name: Option<&str>) -> Result<Json> {
         .with_some("problems", (name.is_none() && !problems.is_empty()).then_some(problems)))
 }
 
-fn describe_table(source: &Source, in_detail: bool) -> Result<Json> {
+fn describe_table(data: &Data, source: &Source, in_detail: bool) -> Result<Json> {
     let table = source.table()?;
     let fields =
         table.columns().take(MAX_FIELDS).map(|column| describe_field(table, column, in_detail));
@@ -40,7 +40,7 @@ fn describe_table(source: &Source, in_detail: bool) -> Result<Json> {
     Ok(Json::object()
         .with("name", &table.name)
         .with("uri", &uri_of(&table.name))
-        .with_some("description", source.description)
+        .with_some("description", data.description(source))
         .with("count", &table.count())
         .with_json("fields", Json::array(fields))
         .with_some("omittedFields", (omitted > 0).then_some(omitted)))

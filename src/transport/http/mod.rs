@@ -23,15 +23,20 @@ pub fn serve(mut server: Server, mut listener: Listener, guard: &Guard) -> ! {
     let mut streams = Streams::new();
     let mut trace = Trace::default();
     loop {
-        // This waits a few milliseconds at most, so the lines below run with or without traffic.
-        if let Some((mut request, mut connection)) = listener.next_request() {
+        // This waits a few milliseconds at most, so the last lines run with or without traffic.
+        listener.start_round();
+        let mut answered = Vec::new();
+        while let Some((mut request, mut connection)) = listener.next_request() {
             let started = Instant::now();
             streams.end_on_connection(request.peer);
             let response = match connection.read_body(&mut request) {
                 Ok(()) => routes::answer(&mut server, guard, &trace, &request),
                 Err((status, cause)) => Response::refusal(status, cause),
             };
-            let mut response = guard.with_cors(&request, response);
+            answered.push((guard.with_cors(&request, response), request, connection, started));
+        }
+        // Requests that came together are answered together, which wakes their clients only once.
+        for (mut response, request, connection, started) in answered {
             let sent = listener.send(connection, &response);
             let duration = started.elapsed();
             log_exchange(&request, &mut response, duration, sent.is_ok(), guard);

@@ -29,6 +29,8 @@ const PATIENCE: Duration = Duration::from_secs(4);
 /// request, because the connection's [`SILENCE`] counts from the request and not from the reply.
 const REUSABLE_FOR: Duration = Duration::from_millis(800);
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(250);
+/// A round takes no new request after this long, so that finished replies go out.
+const LONGEST_ROUND: Duration = Duration::from_millis(1);
 const SHORTEST_WAIT: Duration = Duration::from_millis(2);
 const LONGEST_WAIT: Duration = Duration::from_millis(25);
 
@@ -38,7 +40,7 @@ pub struct Listener {
     turns: Turns,
     abandoned: Abandoned,
     collected_at: Instant,
-    served_at: Instant,
+    round_started_at: Instant,
     tended_at: Instant,
 }
 
@@ -66,15 +68,22 @@ impl Listener {
         }
         let now = Instant::now();
         let (turns, abandoned) = Default::default();
-        Ok(Self { ports, turns, abandoned, collected_at: now, served_at: now, tended_at: now })
+        Ok(Self {
+            ports,
+            turns,
+            abandoned,
+            collected_at: now,
+            round_started_at: now,
+            tended_at: now,
+        })
     }
 
     pub fn addresses(&self) -> Vec<SocketAddr> {
         self.ports.iter().map(|port| port.address).collect()
     }
 
-    /// The next request, with its body still to be read. `None` after a short wait.
-    pub fn next_request(&mut self) -> Option<(Request, Connection)> {
+    /// Gathers the requests that have come, and waits a moment if there are none.
+    pub fn start_round(&mut self) {
         self.collect(Duration::ZERO);
         if self.tended_at.elapsed() >= UPKEEP_INTERVAL {
             self.ports.iter_mut().for_each(Port::tend);
@@ -82,12 +91,22 @@ impl Listener {
             self.turns.forget_idle_peers();
             self.tended_at = Instant::now();
         }
-        let arrival = self.turns.next().or_else(|| {
+        self.turns.start_round();
+        if self.turns.is_over() {
             // Only one port can be waited on. Short waits suit a busy server, long ones a battery.
-            self.collect((self.served_at.elapsed() / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT));
-            self.turns.next()
-        })?;
-        self.served_at = Instant::now();
+            self.collect((self.round_started_at.elapsed() / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT));
+        }
+        if !self.turns.is_over() {
+            self.round_started_at = Instant::now();
+        }
+    }
+
+    /// The round's next request, with its body still to be read. A connection has one a round.
+    pub fn next_request(&mut self) -> Option<(Request, Connection)> {
+        if self.round_started_at.elapsed() > LONGEST_ROUND {
+            return None;
+        }
+        let arrival = self.turns.next()?;
         Some((
             describe(&arrival),
             Connection { arrival, body: BodyState::Read, patience: PATIENCE },

@@ -11,8 +11,8 @@ const MAX_WAITING_REQUESTS: usize = 1000;
 pub struct Turns {
     peers: HashMap<SocketAddr, Peer>,
     line: VecDeque<SocketAddr>,
-    /// Goes to the back of the line only once those who came during its turn are in it.
-    served: Option<SocketAddr>,
+    /// Those with more to ask. They go behind whoever came during their turn.
+    served: Vec<SocketAddr>,
 }
 
 pub struct Arrival {
@@ -37,7 +37,7 @@ impl Turns {
         let new_peer = || Peer { waiting: VecDeque::new(), seen_at: now, is_ignored: false };
         let peer = self.peers.entry(address).or_insert_with(new_peer);
         peer.seen_at = now;
-        if peer.waiting.is_empty() && self.served != Some(address) {
+        if peer.waiting.is_empty() && !peer.is_ignored {
             self.line.push_back(address);
         }
         peer.waiting.push_back(Arrival { request, peer: address, since });
@@ -47,17 +47,21 @@ impl Turns {
         is_new
     }
 
+    pub fn start_round(&mut self) {
+        self.line.extend(self.served.drain(..));
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.line.is_empty()
+    }
+
     pub fn next(&mut self) -> Option<Arrival> {
-        self.line.extend(self.served.take());
-        while let Some(address) = self.line.pop_front() {
-            if let Some(arrival) =
-                self.peers.get_mut(&address).and_then(|peer| peer.waiting.pop_front())
-            {
-                self.served = self.peers[&address].waiting.front().map(|_| address);
-                return Some(arrival);
-            }
+        let address = self.line.pop_front()?;
+        let waiting = &mut self.peers.get_mut(&address)?.waiting;
+        if waiting.len() > 1 {
+            self.served.push(address);
         }
-        None
+        waiting.pop_front()
     }
 
     /// tiny_http cannot close a connection. With no replies, it falls silent and times out.
@@ -65,6 +69,8 @@ impl Turns {
         if let Some(peer) = self.peers.get_mut(&address) {
             (peer.is_ignored, peer.seen_at) = (true, Instant::now());
             peer.waiting.drain(..).for_each(|arrival| body::discard(arrival.request));
+            self.line.retain(|other| *other != address);
+            self.served.retain(|other| *other != address);
         }
     }
 
