@@ -33,6 +33,9 @@ impl Data {
         if self.synced_at.elapsed() >= POLL_INTERVAL {
             self.reload();
         }
+        for name in &self.changes.names {
+            log::info!("event=changed uri={}", uri_of(name));
+        }
         mem::take(&mut self.changes)
     }
 
@@ -94,16 +97,10 @@ impl Data {
             };
             if changed {
                 self.changes.names.extend([old_names, names_in(&file)].concat());
-                if file.problem.is_none() {
-                    log::info!("event=loaded file={:?}", file.path);
-                }
             }
             self.files.insert(key.clone(), file);
         }
-        for file in previous.values() {
-            self.changes.names.extend(names_in(file));
-            log::info!("event=removed file={:?}", file.path);
-        }
+        self.changes.names.extend(previous.values().flat_map(names_in));
     }
 
     /// `db.posts.json` takes the URI of the table `posts` in `db.json`.

@@ -41,13 +41,7 @@ pub struct Port {
 
 impl Port {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
-        // tiny_http hides its sockets, but each inherits these options from the listening one.
-        // Only `TcpStream` has the setters, hence the round trip.
-        let socket = TcpStream::from(OwnedSocket::from(TcpListener::bind(address)?));
-        socket.set_nodelay(true)?;
-        socket.set_read_timeout(Some(SILENCE))?;
-        socket.set_write_timeout(Some(SILENCE))?;
-        let socket = TcpListener::from(OwnedSocket::from(socket));
+        let socket = listen(address)?;
         Ok(Self {
             address: socket.local_addr()?,
             server: start_server(&socket)?,
@@ -134,8 +128,34 @@ fn was_answered(knock: io::Result<TcpStream>) -> Option<bool> {
     }
 }
 
+/// tiny_http hides its sockets, but each inherits these options from the listening one.
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    // Only `TcpStream` has the setters, hence the round trip.
+    let socket = TcpStream::from(OwnedSocket::from(TcpListener::bind(address)?));
+    // Otherwise the end of a reply can wait 40 ms for an acknowledgement.
+    socket.set_nodelay(true)?;
+    socket.set_read_timeout(Some(SILENCE))?;
+    socket.set_write_timeout(Some(SILENCE))?;
+    Ok(TcpListener::from(OwnedSocket::from(socket)))
+}
+
 fn start_server(socket: &TcpListener) -> io::Result<Server> {
     let socket = socket.try_clone()?;
     let started = panic::catch_unwind(|| Server::from_listener(socket, None));
     started.map_err(|_| io::Error::other("no thread is left"))?.map_err(io::Error::other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn accepted_sockets_inherit_the_options() {
+        let listener = listen((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
+        let _client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let (accepted, _) = listener.accept().unwrap();
+        assert!(accepted.nodelay().unwrap());
+        assert_eq!(accepted.read_timeout().unwrap(), Some(SILENCE));
+        assert_eq!(accepted.write_timeout().unwrap(), Some(SILENCE));
+    }
 }
