@@ -7,7 +7,22 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; c
                       img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
                       require-trusted-types-for 'script'";
 
-const ASSETS: &[(&str, &str)] = &[];
+const ASSETS: &[(&str, &str)] = &[
+    ("app.js", include_str!("app.js")),
+    ("calls.js", include_str!("calls.js")),
+    ("client.js", include_str!("client.js")),
+    ("dom.js", include_str!("dom.js")),
+    ("exchange.js", include_str!("exchange.js")),
+    ("forms.js", include_str!("forms.js")),
+    ("hosts.js", include_str!("hosts.js")),
+    ("json.js", include_str!("json.js")),
+    ("lesson.js", include_str!("lesson.js")),
+    ("resources.js", include_str!("resources.js")),
+    ("shell.js", include_str!("shell.js")),
+    ("style.css", include_str!("style.css")),
+    ("text.js", include_str!("text.js")),
+    ("trace.js", include_str!("trace.js")),
+];
 
 pub fn page() -> Response {
     Response::text("text/html; charset=utf-8", include_str!("index.html"))
