@@ -106,9 +106,9 @@ fn check_members(
 
 fn check_value(arg: &Arg, given: &Value, path: &str) -> Result<Value, String> {
     let text = given.as_str();
-    if text.is_some_and(is_flattened_by_powershell) {
+    if text.is_some_and(is_flattened_by_powershell) && !matches!(arg.shape, Shape::Text) {
         return Err(format!(
-            "PowerShell flattened '{path}' to {given}. Add -Depth 10 to ConvertTo-Json."
+            "PowerShell flattened '{path}' to a type's name. Add -Depth 10 to ConvertTo-Json."
         ));
     }
     let unwrapped = text.and_then(|text| serde_json::from_str::<Value>(text).ok());

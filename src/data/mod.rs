@@ -4,6 +4,7 @@
 
 mod catalog;
 mod cell;
+mod column;
 mod decimal;
 mod document;
 mod passage;
@@ -17,11 +18,12 @@ mod typed;
 mod watched;
 
 pub use cell::{Cell, Kind, Type};
+pub use column::Column;
 pub use decimal::Decimal;
 pub use problem::Problem;
 pub use reload::Changes;
 pub use sample::write_sample;
-pub use table::{Column, Table};
+pub use table::Table;
 
 use crate::Result;
 use crate::encoding::percent_encode;
@@ -59,7 +61,7 @@ pub struct Listed {
 /// A whole file, or one of the several tables in a file.
 pub struct Source<'a> {
     pub name: &'a str,
-    path: &'a Path,
+    pub path: &'a Path,
     pub passage: &'a Passage,
     pub tables: &'a [Table],
     /// Why this is the last good version and not the file as it is now.
@@ -105,7 +107,7 @@ impl Data {
 
     /// The names that [`load`](Self::load) accepts.
     pub fn table_names(&self) -> Vec<String> {
-        self.tables().map(|(_, table)| table.name.clone()).collect()
+        self.sources().map(|table| table.name.to_owned()).collect()
     }
 
     pub(crate) fn empty() -> Self {
@@ -129,16 +131,9 @@ impl Data {
             };
             return Ok(Some(Source { name, path, passage, tables, stale: problem.as_ref() }));
         }
-        let spellings = self.tables().filter(|(_, table)| table.name.to_lowercase() == key);
-        if let Some((file, table)) = spellings.min_by_key(|(_, table)| table.name != name) {
-            let (Table { name, passage, .. }, tables) = (table, slice::from_ref(table));
-            return Ok(Some(Source {
-                name,
-                path: &file.path,
-                passage,
-                tables,
-                stale: file.problem.as_ref(),
-            }));
+        let spellings = self.sources().filter(|table| table.name.to_lowercase() == key);
+        if let Some(table) = spellings.min_by_key(|table| table.name != name) {
+            return Ok(Some(table));
         }
         // `db.posts` may well be in a `db.json` that has never loaded.
         let mut outer_files =
@@ -184,9 +179,13 @@ impl Data {
         self.path_problems.iter().chain(in_catalogs).chain(in_files).cloned().collect()
     }
 
-    fn tables(&self) -> impl Iterator<Item = (&Watched<Document>, &Table)> {
-        self.files.values().flat_map(|file| {
-            file.good.iter().flat_map(|document| &document.tables).map(move |table| (file, table))
+    /// Every table, each by itself.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = Source<'_>> {
+        self.files.values().flat_map(|Watched { path, good, problem, .. }| {
+            good.iter().flat_map(|document| &document.tables).map(|table| {
+                let (Table { name, passage, .. }, tables) = (table, slice::from_ref(table));
+                Source { name, path, passage, tables, stale: problem.as_ref() }
+            })
         })
     }
 }

@@ -105,9 +105,9 @@ impl Data {
 
     /// `db.posts.json` takes the URI of the table `posts` in `db.json`.
     fn hidden_tables(&self) -> Vec<Problem> {
-        let clashes = self.tables().filter_map(|(file, table)| {
+        let clashes = self.sources().filter_map(|table| {
             let other = self.files.get(&table.name.to_lowercase())?;
-            (other.path != file.path).then(|| clash(&file.path, &other.path, &table.name))
+            (other.path != table.path).then(|| clash(table.path, &other.path, table.name))
         });
         clashes.collect()
     }

@@ -92,7 +92,7 @@ fn from_data(data: &Data, name: &str, chosen: &Value) -> Option<Vec<String>> {
         "id" => "id",
         _ => chosen["field"].as_str()?,
     };
-    let cells = table.column(field).ok()?.values().map(|(_, cell)| cell);
+    let cells = table.column(field).ok()?.distinct_values();
     let scalars = cells.filter(|cell| !matches!(cell.kind(), Kind::List | Kind::Object));
     Some(scalars.map(|cell| cell.plain().into_owned()).collect())
 }

@@ -12,16 +12,16 @@ const MAX_FIELDS: usize = 200;
 /// A field with this few values has them all listed, since a filter needs their spelling.
 const MAX_ALL_VALUES: usize = 20;
 const MAX_COMMON_VALUES: usize = 5;
+const MAX_TALLIED_TEXTS: usize = 100;
 const MAX_VALUE_BYTES: usize = 100;
 
 /// Every table in outline, or one with its ranges and common values.
 pub fn describe(data: &Data, name: Option<&str>) -> Result<Json> {
-    let names = match name.map(|name| data.source(name)).transpose()? {
-        Some(source) if source.tables.is_empty() => vec![source.name.to_owned()],
-        Some(source) => source.tables.iter().map(|table| table.name.clone()).collect(),
-        None => data.table_names(),
+    let sources: Vec<Source> = match name.map(|name| data.source(name)).transpose()? {
+        Some(source) if source.tables.len() < 2 => vec![source],
+        Some(file) => data.sources().filter(|table| table.path == file.path).collect(),
+        None => data.sources().collect(),
     };
-    let sources = names.iter().map(|name| data.source(name)).collect::<Result<Vec<_>>>()?;
     let tables = sources.iter().map(|source| describe_table(data, source, name.is_some()));
     let mut stale: Vec<_> = sources.iter().filter_map(|s| Some(s.stale?.to_string())).collect();
     stale.dedup();
@@ -65,7 +65,7 @@ fn describe_field(table: &Table, column: Column, in_detail: bool) -> Json {
 }
 
 fn with_range(field: Json, column: Column) -> Json {
-    let cells = || column.values().map(|(_, cell)| cell);
+    let cells = || column.distinct_values();
     let min = cells().min_by_key(|&cell| Ordered::of(cell)).unwrap_or(Cell::NULL);
     let max = cells().max_by_key(|&cell| Ordered::of(cell)).unwrap_or(Cell::NULL);
     field.with_json("min", min.into()).with_json("max", max.into())
@@ -73,22 +73,30 @@ fn with_range(field: Json, column: Column) -> Json {
 
 /// Lists all the values of a field that repeats a few, and `otherwise` many of any other field.
 fn with_common_values(field: Json, column: Column, otherwise: usize) -> Json {
-    let mut tally = HashMap::new();
-    for (row, cell) in column.values() {
-        tally.entry(Key::of(cell)).or_insert((0, row, cell)).0 += 1;
+    let mut by_text = column.tally();
+    by_text.retain(|(cell, _)| !cell.is_null());
+    by_text.sort_by_key(|&(_, count)| Reverse(count));
+    let is_whole = by_text.len() <= MAX_TALLIED_TEXTS;
+    // `1` and `1.0` are two texts and one value.
+    let (mut common, mut position_of) = (Vec::new(), HashMap::new());
+    for (cell, count) in by_text.into_iter().take(MAX_TALLIED_TEXTS) {
+        let position = *position_of.entry(Key::of(cell)).or_insert_with(|| {
+            common.push((cell, 0));
+            common.len() - 1
+        });
+        common[position].1 += count;
     }
-    let distinct = tally.len();
-    let repeats_a_few = distinct <= MAX_ALL_VALUES && distinct < column.values().count();
-    let mut common: Vec<_> =
-        tally.into_values().filter(|(.., cell)| cell.0.len() <= MAX_VALUE_BYTES).collect();
-    common.sort_unstable_by_key(|&(count, first_row, _)| (Reverse(count), first_row));
-    common.truncate(if repeats_a_few { distinct } else { otherwise });
-    let field = field.with("distinct", &distinct);
+    common.sort_by_key(|&(_, count)| Reverse(count));
+    let field = field.with_some("distinct", is_whole.then_some(common.len()));
+    let repeats_a_few =
+        common.len() <= MAX_ALL_VALUES && common.iter().any(|&(_, count)| count > 1);
+    common.retain(|(cell, _)| cell.0.len() <= MAX_VALUE_BYTES);
+    common.truncate(if repeats_a_few { MAX_ALL_VALUES } else { otherwise });
     if common.is_empty() {
         return field;
     }
-    let entry = |(count, _, cell): (usize, _, Cell)| {
-        Json::object().with_json("value", cell.into()).with("count", &count)
-    };
-    field.with_json("common", Json::array(common.into_iter().map(entry)))
+    let entries = common
+        .into_iter()
+        .map(|(cell, count)| Json::object().with_json("value", cell.into()).with("count", &count));
+    field.with_json("common", Json::array(entries))
 }

@@ -48,14 +48,15 @@ pub fn rows(view: &View, conditions: &[Condition]) -> Result<Vec<usize>, String>
         let operands: Vec<_> =
             condition.operands()?.iter().map(|text| Operand::new(text)).collect();
         operands.iter().try_for_each(|operand| refuse_impossible(field, op, operand))?;
-        rows.retain(|&row| match op {
-            Op::Missing => field.cell(row).is_null(),
-            Op::Present => !field.cell(row).is_null(),
+        let mut holds = field.judge(|cell| match op {
+            Op::Missing => cell.is_null(),
+            Op::Present => !cell.is_null(),
             _ => {
-                let subject = Subject::new(field.cell(row), op);
+                let subject = Subject::new(cell, op);
                 operands.iter().any(|operand| subject.meets(op, operand) == Some(true))
             }
         });
+        rows.retain(|&row| holds(row));
     }
     Ok(rows)
 }
@@ -153,7 +154,7 @@ impl<'a> Subject<'a> {
 
 /// An empty answer to `price > "cheap"` would pass for a true one.
 fn refuse_impossible(field: Field, op: Op, operand: &Operand) -> Result<(), String> {
-    let subjects = field.column.values().map(|(_, cell)| Subject::new(cell, op));
+    let subjects = field.column.distinct_values().map(|cell| Subject::new(cell, op));
     let mut subjects =
         subjects.filter(|s| !matches!(s, Subject::Items(i) if i.is_empty())).peekable();
     let fix = match subjects.peek() {

@@ -7,23 +7,25 @@ mod describe;
 mod filter;
 mod fold;
 mod key;
+mod metric;
 mod order;
 mod page;
 mod search;
 mod sum;
 mod view;
 
-pub use aggregate::METRICS;
 pub use describe::describe;
 pub use filter::{Condition, MAX_CONDITIONS, OPERATORS};
 pub use fold::fold;
+pub use metric::METRICS;
 pub use page::{DEFAULT_LIMIT, MAX_LIMIT};
 
 use crate::Result;
-use crate::data::{Cell, Data, Table};
+use crate::data::{Data, Table};
 use crate::json::Json;
 use crate::wording::{list, quote};
-use aggregate::{Groups, Metric};
+use aggregate::Groups;
+use metric::Metric;
 use order::Ordered;
 use page::Page;
 use serde::Deserialize;
@@ -57,21 +59,22 @@ impl Query {
             let field = view.field(&self.sort)?;
             page.sort(rows.iter().map(|&row| Ordered::of(field.cell(row))), self.descending);
         }
-        let result = page.fill(|index| Ok(view.record(rows[index], &fields)))?;
+        let result = page.fill(|index| view.record(rows[index], &fields));
         Ok(result.with_some("stale", view.stale()))
     }
 
     pub fn aggregate(&self, data: &Data) -> Result<Json> {
         let (view, rows) = self.select(data)?;
-        let groups = Groups::new(&view, rows, &self.group_by, &self.metrics)?;
+        let groups = Groups::new(&view, &rows, &self.group_by, &self.metrics)?;
         let names = groups.names();
         refuse_repeats(&names)?;
         let mut page = self.page(groups.count())?;
         if !self.sort.is_empty() {
-            let values = groups.output(position_of_sort(&names, &self.sort)?)?;
-            page.sort(values.iter().map(|json| Ordered::of(Cell(json))), self.descending);
+            let output = position_of_sort(&names, &self.sort)?;
+            let keys = (0..groups.count()).map(|group| Ordered::of(groups.cell(group, output)));
+            page.sort(keys, self.descending);
         }
-        let result = page.fill(|group| groups.record(group))?;
+        let result = page.fill(|group| groups.record(group));
         Ok(result.with_some("stale", view.stale()))
     }
 

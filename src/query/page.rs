@@ -1,7 +1,6 @@
 //! Sorts results and cuts them to a page that fits in a model's context.
 
 use super::order::Ordered;
-use crate::Result;
 use crate::json::Json;
 
 pub const DEFAULT_LIMIT: usize = 50;
@@ -45,10 +44,10 @@ impl Page {
     }
 
     /// `{total, offset, count, nextOffset?, records}`
-    pub fn fill(self, record_at: impl Fn(usize) -> Result<Json>) -> Result<Json> {
+    pub fn fill(self, record_at: impl Fn(usize) -> Json) -> Json {
         let (mut records, mut bytes) = (Vec::new(), 0);
         for index in self.indexes {
-            let record = record_at(index)?;
+            let record = record_at(index);
             bytes += record.size() + ",".len();
             if bytes > MAX_RECORD_BYTES && !records.is_empty() {
                 break;
@@ -56,11 +55,11 @@ impl Page {
             records.push(record);
         }
         let next = self.offset + records.len();
-        Ok(Json::object()
+        Json::object()
             .with("total", &self.total)
             .with("offset", &self.offset)
             .with("count", &records.len())
             .with_some("nextOffset", (next < self.total).then_some(next))
-            .with_json("records", Json::array(records)))
+            .with_json("records", Json::array(records))
     }
 }

@@ -4,9 +4,9 @@ use crate::data::Decimal;
 use std::fmt;
 
 /// More places than any double has on either side of the point.
-const MAX_PLACES: i64 = 400;
+const MAX_PLACES: usize = 400;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sum {
     /// The units, the tens, and so on.
     whole: Vec<i64>,
@@ -15,21 +15,22 @@ pub struct Sum {
 }
 
 impl Sum {
-    pub fn can_add(number: Decimal) -> bool {
-        number.terms().all(|(_, power)| power.abs() <= MAX_PLACES)
-    }
-
-    pub fn add(&mut self, number: Decimal) {
+    /// `None` for a number with absurdly many places.
+    pub fn add(&mut self, number: Decimal) -> Option<()> {
         for (digit, power) in number.terms() {
             let (columns, place) = match power {
                 0.. => (&mut self.whole, power as usize),
                 _ => (&mut self.fraction, (-power - 1) as usize),
             };
             if columns.len() <= place {
+                if place > MAX_PLACES {
+                    return None;
+                }
                 columns.resize(place + 1, 0);
             }
             columns[place] += digit;
         }
+        Some(())
     }
 
     /// The digits of the sum times `sign`, lowest first. `None` if that is negative.

@@ -58,7 +58,7 @@ impl<'a> View<'a> {
     }
 
     pub fn field<'f>(&'f self, name: &'f str) -> Result<Field<'f>, String> {
-        let is_own = self.table.columns().any(|column| column.name == name);
+        let is_own = self.table.spellings(name).any(|column| column.name == name);
         let routes = self.joined.iter().filter_map(|joined| Some((joined, joined.path_in(name)?)));
         let best = routes.max_by_key(|(joined, _)| joined.name.len());
         let Some((joined, path)) = best.filter(|_| !is_own) else {
@@ -114,7 +114,8 @@ impl<'a> View<'a> {
                 ));
             }
         }
-        let rows = (0..self.table.count()).map(|row| row_of.get(&Key::of(on.cell(row))).copied());
+        let rows =
+            (0..self.table.count()).map(on.judge(|cell| row_of.get(&Key::of(cell)).copied()));
         Ok(Joined { name: name.clone(), table, rows: rows.collect() })
     }
 
@@ -141,18 +142,31 @@ impl Joined<'_> {
 
 impl<'a> Field<'a> {
     pub fn cell(&self, row: usize) -> Cell<'a> {
-        match self.joined_rows {
-            None => self.column.cell(row),
-            Some(rows) => rows[row].map_or(Cell::NULL, |row| self.column.cell(row as usize)),
+        self.own_row(row).map_or(Cell::NULL, |row| self.column.cell(row))
+    }
+
+    /// Turns a function of a cell into a function of a row, which calls it once for each text.
+    pub fn judge<T: Copy>(self, mut verdict: impl FnMut(Cell<'a>) -> T) -> impl FnMut(usize) -> T {
+        let mut verdicts = Vec::new();
+        move |row| {
+            let code = self.own_row(row).map_or(0, |row| self.column.code(row));
+            if verdicts.len() <= code {
+                verdicts.resize(code + 1, None);
+            }
+            *verdicts[code].get_or_insert_with(|| verdict(self.cell(row)))
         }
+    }
+
+    fn own_row(&self, row: usize) -> Option<usize> {
+        self.joined_rows.map_or(Some(row), |rows| rows[row].map(|row| row as usize))
     }
 }
 
 /// `1` never equals `"1"`, so such a join would find nothing, and say nothing.
 fn refuse_unlike_keys(on: Field, to: Column) -> Result<(), String> {
     let mut to_kinds: BTreeSet<Kind> = BTreeSet::new();
-    to_kinds.extend(to.values().map(|(_, cell)| cell.kind()));
-    let mut on_kinds = on.column.values().map(|(_, cell)| cell.kind()).peekable();
+    to_kinds.extend(to.distinct_values().map(Cell::kind));
+    let mut on_kinds = on.column.distinct_values().map(Cell::kind).peekable();
     if to_kinds.is_empty() || on_kinds.peek().is_none() || on_kinds.any(|k| to_kinds.contains(&k)) {
         return Ok(());
     }

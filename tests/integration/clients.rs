@@ -189,4 +189,6 @@ fn powershell_gets_hints() {
     );
     let flattened = json!({ "table": "customers", "where": "System.Collections.Hashtable" });
     assert_mentions(server.tool_error("query_records", flattened), &["-Depth 10"]);
+    let meant = json!({ "table": "customers", "search": "System.Collections.Hashtable" });
+    assert_eq!(server.tool("query_records", meant)["total"], 0);
 }

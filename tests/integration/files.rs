@@ -87,11 +87,12 @@ fn two_files_cannot_claim_one_uri() {
         ("a.json", "[]"),
         ("a.jsonl", "{}"),
         ("db.json", r#"{"x":[],"y":[]}"#),
-        ("db.x.json", "[]"),
+        ("db.x.json", "["),
     ];
     let server = Folder::with(&files).serve();
     assert_error(&server.read("mcp://a"), -32603, &["a.json:", "a.jsonl", "Rename"]);
     assert_mentions(&server.health()["problems"][0], &["db.json", "db.x.json", "mcp://db.x"]);
+    assert_eq!(tables(&server), ["db.x:0", "db.y:0"]);
     server.folder.remove("a.json");
     server.initialize();
     assert_eq!(contents(&server.read("mcp://a")), json!([{}]));

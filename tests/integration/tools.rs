@@ -165,6 +165,16 @@ fn groups_are_exact_for_text_and_by_value_for_numbers() {
     let server = Folder::with(&[("t.jsonl", &lines.join("\n"))]).serve();
     let groups = server.tool("aggregate_records", on_things(json!({ "groupBy": ["v"] })));
     assert_eq!(pluck(&groups["records"], "count"), json!([1, 1, 1, 3, 1, 2, 1, 1]));
+    let field = &server.tool("describe_data", json!({ "table": "t" }))["tables"][0]["fields"][0];
+    assert_eq!(
+        (&field["distinct"], &field["common"][0]),
+        (&json!(8), &json!({ "value": 1, "count": 3 }))
+    );
+    let pairs = server.tool("aggregate_records", on_things(json!({ "groupBy": ["v.x", "v"] })));
+    assert_eq!(
+        pluck(&pairs["records"], "v.x"),
+        json!([null, null, null, null, null, 1, null, null])
+    );
 }
 
 #[test]
