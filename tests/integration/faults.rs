@@ -216,6 +216,15 @@ fn the_sender_of_an_oversized_body_gets_to_read_413() {
     assert_others_are_served(&server);
 }
 
+/// Once that client has gone, a new connection may get the same port.
+#[test]
+fn a_413_is_not_held_against_the_address_and_port() {
+    let server = start();
+    let mut connection = server.connect();
+    assert_eq!(connection.send(whole_request(&" ".repeat(2 << 20))).reply().status, 413);
+    assert_read(&connection.send(whole_request(&read("small"))).reply());
+}
+
 #[test]
 fn an_absurd_length_is_refused() {
     let server = start();

@@ -18,10 +18,12 @@ const MAX_DROPPABLE_BYTES: usize = 64 << 20;
 
 pub enum BodyState {
     Read,
-    /// Refused, and the client may still be sending it.
-    Arriving,
+    /// The client may still be sending it.
+    TooLarge,
     Stalled,
-    /// Nobody knows where it ends. Its reader is safe to drop.
+    /// Its headers disagree, and tiny_http believed a length among them.
+    Misframed,
+    /// It has no length and did not end well. Its reader is safe to drop.
     Unframed,
 }
 
@@ -33,8 +35,10 @@ impl Connection {
     pub fn read_body(&mut self, request: &mut Request) -> Result<(), Refusal> {
         let declared = self.arrival.request.body_length();
         let unread = |state| if declared.is_some() { state } else { BodyState::Unframed };
-        self.body = unread(BodyState::Arriving);
-        let is_chunked = check_framing(request)?;
+        let is_chunked = check_framing(request).inspect_err(|(status, _)| {
+            self.body =
+                unread(if *status == 413 { BodyState::TooLarge } else { BodyState::Misframed });
+        })?;
         // With `Connection: Upgrade` the reader is the bare socket, which does not end by itself.
         let length = if is_chunked { u64::MAX } else { declared.unwrap_or(0) as u64 };
         let started = Instant::now();

@@ -120,14 +120,15 @@ impl Listener {
         response: &Response,
     ) -> io::Result<Option<Events>> {
         let peer = connection.arrival.peer;
-        let is_lost = matches!(connection.body, BodyState::Unframed | BodyState::Arriving);
+        let is_lost = matches!(connection.body, BodyState::Unframed | BodyState::Misframed);
         let sent = match connection.body {
             BodyState::Read | BodyState::Unframed => connection.reply(response),
-            BodyState::Arriving | BodyState::Stalled => {
+            BodyState::TooLarge | BodyState::Misframed | BodyState::Stalled => {
                 self.abandoned.refuse(connection, response).map(|()| None)
             }
         };
-        // What follows a refused body may not be a request, and a stalled client would stall again.
+        // What follows a badly framed body is not a request, and a stalled client would stall again.
+        // Others are never ignored: a new connection may soon have the same address and port.
         if is_lost || sent.as_ref().is_err_and(is_timeout) {
             self.turns.ignore(peer);
         }
