@@ -1,11 +1,14 @@
 // Shows JSON as the server wrote it. JSON.parse would round 64-bit ids and turn 19.90 into 19.9,
 // so these functions work on its tokens.
 
-import { el } from "./dom.js";
+import { button, el, fill } from "./dom.js";
 import { text } from "./text.js";
 
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[{}[\],:]|[^\s"{}[\],:]+/g;
 const MAX_SHOWN_CHARS = 100_000;
+/** Their long values would push the rest of a reply out of sight. */
+const FOLDED_KEYS = ['"text"', '"instructions"', '"description"'];
+const FOLDED_CHARS = 64;
 const MAX_ROWS = 200;
 const MAX_COLUMNS = 40;
 
@@ -44,11 +47,19 @@ export function pretty(json) {
       block.append(token, token === "," ? newLine() : " ");
     } else {
       const className = after === ":" ? "key" : token.startsWith('"') ? "string" : "literal";
-      block.append(el("span", { className }, token), /^[,:\]}]?$/.test(after) ? "" : " ");
+      const isFolded = token.length > 2 * FOLDED_CHARS && FOLDED_KEYS.includes(tokens[index - 2]);
+      block.append(isFolded ? folded(token) : el("span", { className }, token), /^[,:\]}]?$/.test(after) ? "" : " ");
     }
   });
   if (json.length > MAX_SHOWN_CHARS) block.append("…");
   return block;
+}
+
+/** @param {string} string */
+function folded(string) {
+  const unfold = button(text().showAll, () => fill(span, string));
+  const span = el("span", { className: "string" }, `${string.slice(0, FOLDED_CHARS)}… `, unfold);
+  return span;
 }
 
 /**

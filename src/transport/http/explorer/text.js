@@ -73,6 +73,7 @@ const en = {
   send: "Send",
   noReply: "Edit the request if you like, then press Send or Ctrl+Enter.",
   noBody: "No body.",
+  showAll: "Show all",
   decoded: "The text inside the reply",
   copy: "Copy",
   /** @type {(shell: string) => string} */
@@ -176,6 +177,7 @@ const es = {
   send: "Enviar",
   noReply: "Edita la petición si quieres y pulsa Enviar o Ctrl+Intro.",
   noBody: "Sin cuerpo.",
+  showAll: "Ver todo",
   decoded: "El texto que trae la respuesta",
   copy: "Copiar",
   copyAs: (shell) => `Copiar como ${shell}`,

@@ -61,6 +61,7 @@ export async function pollTrace() {
 
 function clear() {
   lanes.clear();
+  rows.style.removeProperty("--used");
   fill(rows);
   fill(heads, ...Array.from({ length: LANES }, () => el("span")), el("span", { className: "server" }, text().server));
   hint.textContent = text().traceEmpty;
@@ -68,6 +69,8 @@ function clear() {
 
 /** @param {Entry} entry */
 function row(entry) {
+  // One client may use both loopback addresses.
+  if (["::1", "127.0.0.1"].includes(entry.address)) entry.address = "localhost";
   const { request, sent } = entry;
   const name = nameOf(entry);
   const who = el("span", { className: "who" }, name);
@@ -135,6 +138,7 @@ function laneOf(address, name) {
   if (lanes.size > MAX_REMEMBERED) lanes.clear();
   const lane = lanes.get(key) ?? lanes.size % LANES;
   lanes.set(key, lane);
+  rows.style.setProperty("--used", `${(100 * Math.min(lanes.size, LANES)) / (LANES + 1)}%`);
   Object.assign(heads.children[lane], { className: `lane-${lane}`, textContent: name, title: key });
   return lane;
 }
