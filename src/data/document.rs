@@ -50,8 +50,17 @@ impl Document {
 
     fn parse_lines(path: &Path, text: &str, catalogs: &Catalogs) -> Result<Self, Problem> {
         let lines: Vec<&str> =
-            text.lines().map(str::trim_ascii).filter(|l| !l.is_empty()).collect();
-        lines.iter().try_for_each(|line| syntax::check(path, text, line))?;
+            text.split(['\n', '\r']).map(str::trim_ascii).filter(|l| !l.is_empty()).collect();
+        if let Err(problem) = lines.iter().try_for_each(|line| syntax::check(path, text, line)) {
+            let is_plain_json = syntax::check(path, text, text).is_ok();
+            let cause =
+                "this is one JSON value, and not one on each line. Rename the file to .json.";
+            return Err(if is_plain_json {
+                Problem::new(path, cause).at(text, 0)
+            } else {
+                problem
+            });
+        }
         let document = Self::index(&name_of(path), format!("[\n{}\n]", lines.join(",\n")));
         catalogs.check(path, &document.tables).map_err(|mismatch| {
             // The cell lies in the array made above, and the reader needs its place in the file.

@@ -136,6 +136,7 @@ fn files_as_people_save_them_give_the_same_answers() {
             CLEAN.replace("1500", "1.5E+3").replace("0.25", "25e-2").replace(":3", ":3.0"),
         ),
         ("wrapped.json", format!(r#"{{"data":{CLEAN}}}"#)),
+        ("returns.jsonl", lines.replace('\n', "")),
         ("lines.jsonl", format!("\u{feff}{lines}\n")),
     ];
     let server =
@@ -179,6 +180,7 @@ fn broken_files_name_the_place_and_the_cause() {
         ("x.json", &utf16, "line 1, column 1", "Save the file as UTF-8"),
         ("x.json", &utf16[2..], "line 1, column 2", "Save the file as UTF-8"),
         ("x.jsonl", b"{}\n\n {\"a\":}\n", "line 3, column 7", "expected a value"),
+        ("x.jsonl", b"[\n{}\n]", "line 1, column 1", "Rename the file to .json"),
         ("x.jsonl", b"{},\n{}", "line 1, column 3", "trailing comma"),
         ("_catalog.json", br#"{"x":{"fields":{"a":"int"}}}"#, "line 1, column 25", "`integer`"),
     ] {
