@@ -1,0 +1,33 @@
+# A thin layer over cargo. Without make, type the cargo line of the target that you want.
+
+PORT ?= 5001
+DATA ?=
+# Many tests wait on purpose, so more of them than there are cores can run at once.
+export RUST_TEST_THREADS ?= 8
+
+.PHONY: help run test lint demo interop bench
+
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## /make \1@/p' Makefile | awk -F@ '{ printf "%-14s%s\n", $$1, $$2 }'
+
+run: ## Serve ./data on port 5001, or set PORT=8080 and DATA="folder file.json"
+	cargo run -- --port $(PORT) $(DATA)
+
+test: ## Run the tests, which need only Rust
+	cargo test
+
+lint: ## Check the Rust code with rustfmt and clippy
+	cargo fmt --check
+	cargo clippy --all-targets -- -D warnings
+
+demo: ## Play the lesson with curl, on a server that it starts and stops
+	cargo build
+	sh tests/demo.sh "$${CARGO_TARGET_DIR:-target}/debug/mcp-aula"
+
+interop: ## Test with official clients, the conformance suite, Chromium and nginx (Debian)
+	cargo build --bins --examples
+	bash tests/interop/run.sh
+
+bench: ## Measure the figures in docs/performance.md (Debian, about 15 minutes)
+	cargo build --release
+	bash tests/bench/run.sh "$${CARGO_TARGET_DIR:-target}/release/mcp-aula"

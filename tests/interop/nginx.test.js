@@ -1,0 +1,111 @@
+// docs/nginx.conf as it is, but for its ports, in front of two replicas.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { eventually, freePort, ROOT, sample, serve, start } from "./support.js";
+
+const uri = "mcp://products";
+
+async function deploy(t) {
+  const folder = sample(t);
+  const replica = () => serve(t, folder.path, { args: ["--port", "0", "--rate-limit", "0"] });
+  const [replicas, port] = [[await replica(), await replica()], await freePort()];
+  const addresses = { ":5002": `:${replicas[0].port}`, ":5003": `:${replicas[1].port}`, " 8080": ` 127.0.0.1:${port}` };
+  const configuration = readFileSync(join(ROOT, "docs/nginx.conf"), "utf8").replace(
+    /:5002|:5003| 8080/g,
+    (old) => addresses[old],
+  );
+  writeFileSync(join(folder.path, "nginx.conf"), configuration);
+  // Started by root, nginx's workers run as another user.
+  chmodSync(folder.path, 0o755);
+  start(t, "nginx", ["-p", folder.path, "-c", join(folder.path, "nginx.conf")]);
+  const origin = `http://127.0.0.1:${port}`;
+  await eventually(() =>
+    fetch(origin).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  );
+  return { folder, replicas, origin, port };
+}
+
+async function open(t, origin, mode) {
+  const client = new Client({ name: "interop", version: "1" }, { versionNegotiation: { mode } });
+  t.after(() => client.close());
+  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", origin)));
+  return client;
+}
+
+for (const mode of ["legacy", "auto"]) {
+  test(`a stream works through nginx (${mode})`, async (t) => {
+    const { folder, origin } = await deploy(t);
+    const client = await open(t, origin, mode);
+    const heard = [];
+    client.fallbackNotificationHandler = async ({ params }) => heard.push(params?.uri);
+    await (mode === "auto" ? client.listen({ resourceSubscriptions: [uri] }) : client.subscribeResource({ uri }));
+    await sleep(4000);
+    folder.write("products.json", "[]");
+    await eventually(() => heard.includes(uri));
+  });
+
+  test(`no read is lost when the busy replica is killed (${mode})`, async (t) => {
+    const { folder, replicas, origin } = await deploy(t);
+    const client = await open(t, origin, mode);
+    const reads = ({ log }) => log.split("method=resources/read").length - 1;
+    const reader = async () => {
+      for (let count = 0; count < 100; count++) {
+        assert.equal((await client.readResource({ uri })).contents[0].text, folder.read("products.json"));
+        await sleep(20);
+      }
+    };
+    const killer = async () => {
+      await eventually(() => replicas.some((replica) => reads(replica) > 100));
+      const [spare, busy] = replicas.toSorted((a, b) => reads(a) - reads(b));
+      assert.equal(reads(spare), 0, "a client stays with one replica");
+      await busy.stop();
+      return spare;
+    };
+    const [spare] = await Promise.all([killer(), reader(), reader(), reader(), reader()]);
+    assert.ok(reads(spare) > 100);
+  });
+}
+
+test("nginx buffers and bounds requests, limits their rate, and hides the trace", async (t) => {
+  const { origin, port, replicas } = await deploy(t);
+  const stalled = connect(port, "127.0.0.1");
+  t.after(() => stalled.destroy());
+  await once(stalled, "connect");
+  stalled.on("error", () => {}).write("POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5000\r\n\r\n{");
+
+  const status = async (path, options) => {
+    const response = await fetch(origin + path, options);
+    await response.text();
+    return response.status;
+  };
+  assert.equal(await status("/trace"), 403);
+  assert.equal(await status("/%74race?after=0"), 403);
+  assert.equal(await status("/mcp", { method: "POST", body: " ".repeat((1 << 20) + 1) }), 413);
+  assert.equal(await status("/health", { headers: { "X-Long": "x".repeat(9000) } }), 400);
+  await sleep(3500);
+  assert.ok(
+    replicas.every(({ log }) => !log.includes("method=POST")),
+    "neither upload reached a replica",
+  );
+
+  const flood = connect(port, "127.0.0.1").setEncoding("utf8");
+  t.after(() => flood.destroy());
+  let replies = "";
+  flood
+    .on("error", () => {})
+    .on("data", (text) => {
+      replies += text;
+    });
+  flood.write("GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(900));
+  await eventually(() => /HTTP\/1.1 429 [^{]*Retry-After: 1/.test(replies));
+});

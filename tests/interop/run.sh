@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Installs the outside world at pinned versions, checks the scripts, and runs *.test.js here.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+. tests/tools.sh
+
+need_debian chromium nginx curl git
+need_node_and_python
+[ -d "$tools/python" ] || python3 -m venv "$tools/python"
+PATH=$tools/python/bin:$PWD/tests/interop/node_modules/.bin:$PATH
+pip install --quiet --disable-pip-version-check -r tests/interop/requirements.txt
+npm ci --prefix tests/interop --ignore-scripts --no-audit --no-fund --loglevel error
+
+biome ci --error-on-warnings
+tsc --project tests/interop/tsconfig.json
+ruff check
+ruff format --check
+node --test --test-concurrency=1 --test-timeout=900000 tests/interop/*.test.js

@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+const BUILT = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug");
+export const BINARY = join(BUILT, "mcp-aula");
+export const example = (name) => join(BUILT, "examples", name);
+export const run = promisify(execFile);
+
+/** Runs a script as it would be pasted, and gives what it prints. */
+export async function runIn(shell, script, options = {}) {
+  const env = { ...process.env, POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off", ...options.env };
+  const [program, ...args] =
+    shell === "sh"
+      ? ["bash", "-ec", script]
+      : ["pwsh", "-NoProfile", "-Command", `$ErrorActionPreference = 'Stop'\n${script}`];
+  return (await run(program, args, { maxBuffer: 1 << 26, ...options, env })).stdout;
+}
+
+/** An empty folder that goes when the test ends. */
+export function scratch(t) {
+  const folder = mkdtempSync(join(tmpdir(), "mcp-aula-"));
+  t.after(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A working folder with the sample in `data`. */
+export function sample(t, { orders = true } = {}) {
+  const path = scratch(t);
+  const data = join(path, "data");
+  cpSync(join(ROOT, "src/data/sample"), data, { recursive: true });
+  if (orders) cpSync(join(data, "extensions/orders.json"), join(data, "orders.json"));
+  const read = (name) => readFileSync(join(data, name), "utf8");
+  const write = (name, text) => {
+    writeFileSync(join(path, "draft"), text);
+    renameSync(join(path, "draft"), join(data, name));
+  };
+  return { path, data, read, write };
+}
+
+/** Starts a program in a group of its own, which ends with the test. */
+export function start(t, program, args, options) {
+  const child = spawn(program, args, { ...options, detached: true, stdio: ["ignore", "ignore", "pipe"] });
+  const exited = once(child, "exit");
+  const isRunning = () => child.exitCode === null && child.signalCode === null;
+  const stop = async () => {
+    if (isRunning()) process.kill(-child.pid, "SIGKILL");
+    await exited;
+  };
+  const started = { log: "", isRunning, stop };
+  child.stderr.setEncoding("utf8").on("data", (text) => {
+    started.log += text;
+  });
+  t.after(stop);
+  return started;
+}
+
+/** Starts a server, by default on a free port, and waits for it to give its URL. */
+export async function serve(t, cwd, { program = BINARY, args = ["--port", "0"], env = {} } = {}) {
+  const server = start(t, program, args, { cwd, env: { ...process.env, ...env } });
+  const url = () => server.log.match(/MCP at (http:\S+\/mcp)\n/)?.[1];
+  await eventually(() => url() || !server.isRunning(), 600_000);
+  assert.ok(url(), server.log);
+  return Object.assign(server, { url: url(), origin: new URL(url()).origin, port: new URL(url()).port });
+}
+
+export async function freePort() {
+  const listener = createServer().listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  const { port } = listener.address();
+  await once(listener.close(), "close");
+  return port;
+}
+
+export async function eventually(holds, patience = 30_000) {
+  const deadline = Date.now() + patience;
+  while (!(await holds())) {
+    assert.ok(Date.now() < deadline, `it never happened: ${holds}`);
+    await sleep(50);
+  }
+}
+
+/** A page's fenced blocks, each with the words of the next `<!-- shows: … -->` in its section. */
+export function blocksOf(page) {
+  const markdown = readFileSync(join(ROOT, page), "utf8");
+  return [...markdown.matchAll(/^```(\w+)\n([\s\S]*?)^```$/gm)].map((match) => {
+    const rest = markdown.slice(match.index + match[0].length).split(/^#+ /m)[0];
+    return { language: match[1], code: match[2], shows: rest.match(/<!-- shows: (.*?) -->/)?.[1] };
+  });
+}
