@@ -1,0 +1,59 @@
+"""What queries.py and soak.py share: a running server, and calls to it. Linux only."""
+
+import contextlib
+import http.client
+import json
+import os
+import re
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+HEADERS = {"Content-Type": "application/json", "MCP-Protocol-Version": "2025-11-25"}
+
+
+def save(path, records):
+    """Indented, in one step, and dated a minute ago, since the server rereads a file while it is fresh."""
+    draft = path.with_name(".draft")
+    draft.write_text(json.dumps(records, indent=2, ensure_ascii=False), "utf-8")
+    os.utime(draft, (time.time() - 60,) * 2)
+    draft.replace(path)
+
+
+class Server:
+    def __init__(self, binary, data):
+        with socket.socket() as free:
+            free.bind(("127.0.0.1", 0))
+            self.port = free.getsockname()[1]
+        command = [binary, "--port", str(self.port), "--rate-limit", "0", data]
+        self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        self.proc = Path(f"/proc/{self.process.pid}")
+
+    def __enter__(self):
+        while self.process.poll() is None:
+            with contextlib.suppress(ConnectionRefusedError):
+                self.call("ping", {})
+                return self
+            time.sleep(0.02)
+        raise SystemExit("the server did not start")
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    def connect(self):
+        return contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30))
+
+    def call(self, method, params, connection=None, session="bench"):
+        if connection is None:
+            with self.connect() as connection:
+                return self.call(method, params, connection, session)
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+        connection.request("POST", "/mcp", body, {**HEADERS, "Mcp-Session-Id": session})
+        result = json.load(connection.getresponse())["result"]
+        assert not result.get("isError"), result
+        return result
+
+    def status(self, key):
+        return int(re.search(rf"^{key}:\s+(\d+)", (self.proc / "status").read_text(), re.MULTILINE)[1])

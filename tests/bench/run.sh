@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Prints every figure in docs/performance.md. Usage: run.sh BINARY
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+. tests/tools.sh
+need_debian wrk
+need_node_and_python
+export PYTHONDONTWRITEBYTECODE=1
+
+python3 tests/bench/reads.py --rounds 7 "mcp-aula=$1 --port {port} {data}"
+python3 tests/bench/queries.py "$1"
+python3 tests/bench/faults.py -- "$1" --port '{port}' '{data}'
+python3 tests/bench/soak.py "$1"
