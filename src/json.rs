@@ -108,9 +108,12 @@ impl Json {
         serde_json::to_writer(&mut self.own, value).expect("the server's own types are JSON");
     }
 
-    fn push_json(&mut self, json: Self) {
-        let start = self.own.len();
-        self.shared.extend(json.shared.into_iter().map(|(offset, text)| (start + offset, text)));
+    fn push_json(&mut self, mut json: Self) {
+        json.shared.iter_mut().for_each(|(offset, _)| *offset += self.own.len());
         self.own.extend(json.own);
+        match self.shared.is_empty() {
+            true => self.shared = json.shared,
+            false => self.shared.extend(json.shared),
+        }
     }
 }

@@ -71,7 +71,7 @@ pub fn messages(secrets: &Secrets, received: &[u8], sent: Option<&Json>) {
     if log::log_enabled!(Level::Debug) {
         let sent = sent.map(Json::pieces).unwrap_or_default();
         for (event, pieces) in [("received", &[received][..]), ("sent", &sent)] {
-            let start = start_of(pieces);
+            let start = start_of(pieces, Vec::new());
             if !start.is_empty() {
                 log::debug!(
                     "event={event} message={}",
@@ -82,10 +82,11 @@ pub fn messages(secrets: &Secrets, received: &[u8], sent: Option<&Json>) {
     }
 }
 
-/// As much of a message as the log and the trace keep.
-pub fn start_of(pieces: &[&[u8]]) -> Vec<u8> {
+/// As much of a message as the log and the trace keep, in a buffer that may have been used before.
+pub fn start_of(pieces: &[&[u8]], mut start: Vec<u8>) -> Vec<u8> {
     let size: usize = pieces.iter().map(|piece| piece.len()).sum();
-    let mut start = Vec::with_capacity(size.min(MAX_KEPT_BYTES));
+    start.clear();
+    start.reserve_exact(size.min(MAX_KEPT_BYTES));
     for piece in pieces {
         start.extend(&piece[..piece.len().min(MAX_KEPT_BYTES - start.len())]);
     }

@@ -69,14 +69,12 @@ pub fn format(time: SystemTime) -> String {
 }
 
 /// Writes each number over its run of zeros. `format!` would cost a tenth of a whole read.
-fn fill(pattern: &str, mut numbers: [i64; 7]) -> String {
-    let (mut text, mut index) = (pattern.as_bytes().to_vec(), numbers.len());
+fn fill(pattern: &str, numbers: [i64; 7]) -> String {
+    let (mut text, mut numbers, mut number) = (pattern.as_bytes().to_vec(), numbers.iter(), 0);
     for byte in text.iter_mut().rev() {
-        if *byte == b'0' {
-            *byte += (numbers[index] % 10) as u8;
-            numbers[index] /= 10;
-        } else {
-            index -= 1;
+        match *byte {
+            b'0' => (*byte, number) = (b'0' + (number % 10) as u8, number / 10),
+            _ => number = numbers.next_back().map_or(0, |&next| next as u32),
         }
     }
     String::from_utf8(text).expect("digits are UTF-8")

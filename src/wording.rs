@@ -36,7 +36,7 @@ pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 
 /// The text with line breaks, terminal escapes and other invisible characters spelled out.
 pub fn printable(text: String) -> String {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
         return text;
     }
     let mut shown = String::with_capacity(text.len());

@@ -1,7 +1,7 @@
 //! The declaration of an argument, and the JSON Schema that a client sees for it.
 
 use crate::data::Data;
-use serde_json::{Map, Value, json};
+use crate::json::Json;
 use std::rc::Rc;
 
 /// One argument of a tool, prompt or template. It is required unless you call
@@ -120,38 +120,35 @@ impl Arg {
     }
 
     /// One `type` a property, and no `anyOf` or `$ref`: some hosts refuse anything richer.
-    fn schema(&self) -> Value {
-        let (min, max) = (self.min, self.max);
-        let mut schema = match &self.shape {
-            Shape::Text => json!({ "type": "string", "enum": self.choices }),
-            Shape::Integer => json!({ "type": "integer", "minimum": min, "maximum": max }),
-            Shape::Number => json!({ "type": "number", "minimum": min, "maximum": max }),
-            Shape::Boolean => json!({ "type": "boolean" }),
+    fn schema(&self) -> Json {
+        let typed = |name| Json::object().with("type", name);
+        let ranged =
+            |name| typed(name).with_some("minimum", self.min).with_some("maximum", self.max);
+        let schema = match &self.shape {
+            Shape::Text if self.choices.is_empty() => typed("string"),
+            Shape::Text => typed("string").with("enum", &self.choices),
+            Shape::Integer => ranged("integer"),
+            Shape::Number => ranged("number"),
+            Shape::Boolean => typed("boolean"),
             Shape::List(item) => {
-                json!({ "type": "array", "items": item.schema(), "maxItems": max })
+                typed("array").with_json("items", item.schema()).with("maxItems", &self.max)
             }
             Shape::Object(members) => object_schema(members),
         };
-        schema["description"] = self.description.clone().into();
-        without_blanks(schema)
+        schema.with_some("description", Some(&self.description).filter(|text| !text.is_empty()))
     }
 }
 
-pub fn object_schema(args: &[Arg]) -> Value {
-    let properties: Map<_, _> = args.iter().map(|arg| (arg.name.clone(), arg.schema())).collect();
+pub fn object_schema(args: &[Arg]) -> Json {
+    let properties =
+        args.iter().fold(Json::object(), |all, arg| all.with_json(&arg.name, arg.schema()));
     let required: Vec<_> = args.iter().filter(|arg| arg.required).map(|arg| &arg.name).collect();
-    without_blanks(json!({ "type": "object", "properties": properties, "required": required }))
+    let schema = Json::object().with("type", "object").with_json("properties", properties);
+    schema.with_some("required", (!required.is_empty()).then_some(required))
 }
 
 /// A later declaration replaces an earlier one with the same name.
 pub fn declare(args: &mut Vec<Arg>, arg: Arg) {
     args.retain(|other| other.name != arg.name);
     args.push(arg);
-}
-
-fn without_blanks(mut schema: Value) -> Value {
-    if let Some(keywords) = schema.as_object_mut() {
-        keywords.retain(|_, value| ![json!(null), json!([]), json!("")].contains(value));
-    }
-    schema
 }

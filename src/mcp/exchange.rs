@@ -96,7 +96,7 @@ impl Server {
         });
         match answer {
             Ok(Answer::Result(result)) => {
-                let result = revision.adapt_result(&request.method, result, || self.info());
+                let result = revision.adapt_result(&request.method, result, self.info());
                 let is_handshake = request.method == "initialize";
                 let outcome = if is_handshake { Outcome::Initialized } else { Outcome::Answered };
                 Reply::new(id, Ok(result), outcome)

@@ -10,7 +10,14 @@ use super::{Caller, Server};
 use crate::VERSION;
 use crate::json::Json;
 use crate::rpc::{INTERNAL_ERROR, Request, RpcError};
+use serde::Serialize;
 use serde_json::json;
+
+#[derive(Serialize)]
+pub struct ServerInfo<'a> {
+    name: &'a str,
+    version: &'a str,
+}
 
 impl Server {
     pub(super) fn initialize(&mut self, request: &Request) -> Result<Json, RpcError> {
@@ -18,7 +25,7 @@ impl Server {
         self.handshake = Some(revision);
         self.data.reload();
         let result =
-            Json::object().with("protocolVersion", revision.0).with_json("serverInfo", self.info());
+            Json::object().with("protocolVersion", revision.0).with("serverInfo", &self.info());
         Ok(self.with_offer(result))
     }
 
@@ -49,8 +56,8 @@ impl Server {
         self.handshake.is_some()
     }
 
-    pub(super) fn info(&self) -> Json {
-        Json::object().with("name", &self.name).with("version", VERSION)
+    pub(super) fn info(&self) -> ServerInfo<'_> {
+        ServerInfo { name: &self.name, version: VERSION }
     }
 
     /// Tools and prompts are fixed once the server runs, so only resources announce changes.

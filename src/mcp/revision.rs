@@ -4,6 +4,7 @@
 //! each request says who sends it in `params._meta`, and repeats its method in HTTP headers.
 
 use super::exchange::target_of;
+use super::lifecycle::ServerInfo;
 use super::resources::RESOURCE_NOT_FOUND;
 use super::{Caller, Headers, Outcome};
 use crate::encoding::base64_encode;
@@ -92,11 +93,11 @@ impl Revision {
         if elsewhere.contains(&method) { Err(unknown_method(method)) } else { Ok(()) }
     }
 
-    pub fn adapt_result(self, method: &str, result: Json, server_info: impl Fn() -> Json) -> Json {
+    pub fn adapt_result(self, method: &str, result: Json, server_info: ServerInfo) -> Json {
         if self < STATELESS {
             return result;
         }
-        let meta = Json::object().with_json(SERVER_INFO_KEY, server_info());
+        let meta = Json::object().with(SERVER_INFO_KEY, &server_info);
         let result = result.with("resultType", "complete").with_json("_meta", meta);
         match method.ends_with("/list") || matches!(method, "resources/read" | "server/discover") {
             // A file may be edited at any moment, so nothing stays fresh.

@@ -118,7 +118,7 @@ impl Tool {
         Json::object()
             .with("name", &self.name)
             .with("description", &self.description)
-            .with("inputSchema", &object_schema(&self.args))
+            .with_json("inputSchema", object_schema(&self.args))
             .with_some("annotations", self.read_only.then_some(annotations))
     }
 }

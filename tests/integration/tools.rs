@@ -111,15 +111,17 @@ fn sorting() {
 fn joins_nest_and_chain() {
     let server = things();
     let join = json!([{ "table": "t", "on": "parent", "as": "up" }, { "table": "t", "on": "up.parent", "as": "top" }]);
-    let chosen = server.tool(
+    let chosen = server.call_tool(
         "query_records",
         on_things(
             json!({ "join": join, "fields": ["ID", "up.box.colour", "Top.name"], "limit": 2 }),
         ),
     );
-    assert_eq!(
-        chosen["records"].to_string(),
-        r#"[{"ID":1,"up.box.colour":"Añil","Top.name":"Árbol"},{"ID":2,"up.box.colour":null,"Top.name":null}]"#
+    assert_mentions(
+        chosen["content"][0]["text"].as_str().unwrap(),
+        &[
+            r#"[{"ID":1,"up.box.colour":"Añil","Top.name":"Árbol"},{"ID":2,"up.box.colour":null,"Top.name":null}]"#,
+        ],
     );
     let whole = server.tool("query_records", on_things(json!({ "join": join })));
     assert_eq!(

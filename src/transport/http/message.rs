@@ -12,8 +12,16 @@ pub struct Request {
     pub method: String,
     pub path: String,
     pub query: String,
-    pub headers: Vec<(String, String)>,
+    pub headers: HeaderList,
     pub body: Vec<u8>,
+}
+
+/// All the names and values in one text, which saves two allocations a header.
+#[derive(Clone)]
+pub struct HeaderList {
+    text: String,
+    /// Where each name starts, where its value starts, and where that ends.
+    bounds: Vec<[usize; 3]>,
 }
 
 pub struct Response {
@@ -40,8 +48,11 @@ impl Request {
     }
 
     pub fn header_values(&self, name: &str) -> impl Iterator<Item = &str> {
-        let named = self.headers.iter().filter(move |(key, _)| key.eq_ignore_ascii_case(name));
-        named.map(|(_, value)| value.as_str())
+        let HeaderList { text, bounds } = &self.headers;
+        let named = bounds.iter().filter(move |&&[start, middle, _]| {
+            text.as_bytes()[start..middle].eq_ignore_ascii_case(name.as_bytes())
+        });
+        named.map(|&[_, middle, end]| &text[middle..end])
     }
 
     /// Whether a header lists this item, with or without `;` parameters after it.
@@ -64,6 +75,25 @@ impl Request {
             name: self.header("Mcp-Name"),
         };
         Caller { address: Some(self.peer.ip()), headers: Some(headers) }
+    }
+}
+
+impl HeaderList {
+    pub fn new<'a>(headers: impl ExactSizeIterator<Item = (&'a str, &'a str)>) -> Self {
+        let (mut text, mut bounds) =
+            (String::with_capacity(512), Vec::with_capacity(headers.len()));
+        for (name, value) in headers {
+            let start = text.len();
+            text.extend([name, value]);
+            bounds.push([start, start + name.len(), text.len()]);
+        }
+        Self { text, bounds }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.bounds
+            .iter()
+            .map(|&[start, middle, end]| (&self.text[start..middle], &self.text[middle..end]))
     }
 }
 

@@ -19,13 +19,14 @@ use std::time::{Duration, Instant};
 use streams::Streams;
 use trace::Trace;
 
+/// Each turn of the loop is a round: it answers the requests that are waiting, sends the replies
+/// back to back, which wakes their clients only once, and then does the bookkeeping.
 pub fn serve(mut server: Server, mut listener: Listener, guard: &Guard) -> ! {
-    let mut streams = Streams::new();
-    let mut trace = Trace::default();
+    let (mut streams, mut trace) = (Streams::new(), Trace::default());
+    let (mut answered, mut sent) = (Vec::new(), Vec::new());
     loop {
         // This waits a few milliseconds at most, so the last lines run with or without traffic.
         listener.start_round();
-        let mut answered = Vec::new();
         while let Some((mut request, mut connection)) = listener.next_request() {
             let started = Instant::now();
             streams.end_on_connection(request.peer);
@@ -35,14 +36,18 @@ pub fn serve(mut server: Server, mut listener: Listener, guard: &Guard) -> ! {
             };
             answered.push((guard.with_cors(&request, response), request, connection, started));
         }
-        // Requests that came together are answered together, which wakes their clients only once.
-        for (mut response, request, connection, started) in answered {
-            let sent = listener.send(connection, &response);
-            let duration = started.elapsed();
-            log_exchange(&request, &mut response, duration, sent.is_ok(), guard);
-            if let (Ok(Some(events)), Some(audience)) = (sent, response.audience.take()) {
+
+        for (mut response, request, connection, started) in answered.drain(..) {
+            let delivery = listener.send(connection, &response);
+            let delivered = delivery.is_ok();
+            if let (Ok(Some(events)), Some(audience)) = (delivery, response.audience.take()) {
                 streams.add(request.clone(), audience, events);
             }
+            sent.push((request, response, started.elapsed(), delivered));
+        }
+
+        for (request, mut response, duration, delivered) in sent.drain(..) {
+            log_exchange(&request, &mut response, duration, delivered, guard);
             trace.record(request, response, duration);
         }
         let changes = server.data.poll();

@@ -3,7 +3,7 @@
 //! Masking waits until somebody looks, so that requests do not pay for it.
 
 use super::explorer;
-use super::message::{Request, Response};
+use super::message::{HeaderList, Request, Response};
 use crate::json::Json;
 use crate::logging::{MAX_KEPT_BYTES, start_of};
 use crate::mcp::Summary;
@@ -15,6 +15,7 @@ use std::time::{Duration, SystemTime};
 
 const MAX_ENTRIES: usize = 200;
 const MAX_HEADERS: usize = 30;
+const MAX_HEADER_BYTES: usize = 512;
 const MAX_FIELD_CHARS: usize = 256;
 const SESSION_HEADER: &str = "Mcp-Session-Id";
 /// Enough to tell sessions apart, and too little to use one.
@@ -50,7 +51,7 @@ impl Trace {
         if explorer::is_background(&request) || explorer::is_own(&request, &response) {
             return;
         }
-        let (sent, sent_size) = (start_of(&response.pieces()), response.size());
+        let (sent, sent_size) = (start_of(&response.pieces(), self.make_room()), response.size());
         let Response { mut summary, status, headers, .. } = response;
         summary.id = None;
         summary
@@ -67,7 +68,8 @@ impl Trace {
 
     pub fn record_notification(&mut self, opening: &Request, message: &Json) {
         if !explorer::is_background(opening) {
-            self.push(opening.clone(), None, start_of(&message.pieces()), message.size());
+            let sent = start_of(&message.pieces(), self.make_room());
+            self.push(opening.clone(), None, sent, message.size());
         }
     }
 
@@ -81,6 +83,13 @@ impl Trace {
         Json::object().with("last", &self.last).with_json("entries", Json::array(entries))
     }
 
+    /// Drops the oldest entry of a full trace, and gives its buffer for the next one to use.
+    fn make_room(&mut self) -> Vec<u8> {
+        let oldest =
+            if self.entries.len() == MAX_ENTRIES { self.entries.pop_front() } else { None };
+        oldest.map(|entry| entry.sent).unwrap_or_default()
+    }
+
     fn push(
         &mut self,
         request: Request,
@@ -88,9 +97,6 @@ impl Trace {
         sent: Vec<u8>,
         sent_size: usize,
     ) {
-        if self.entries.len() == MAX_ENTRIES {
-            self.entries.pop_front();
-        }
         self.entries.push_back(Entry {
             time: SystemTime::now(),
             request,
@@ -106,11 +112,14 @@ impl Trace {
 pub fn shortened(mut request: Request) -> Request {
     request.body.truncate(MAX_KEPT_BYTES);
     request.body.shrink_to(MAX_KEPT_BYTES);
-    request.headers.truncate(MAX_HEADERS);
-    request.headers.shrink_to(MAX_HEADERS);
-    let headers = request.headers.iter_mut().flat_map(|(name, value)| [name, value]);
-    let line = [&mut request.method, &mut request.path, &mut request.query];
-    headers.chain(line).for_each(|text| shorten(text, MAX_FIELD_CHARS));
+    let is_short = |(name, value): &(&str, &str)| name.len() + value.len() <= MAX_HEADER_BYTES;
+    if request.headers.iter().len() > MAX_HEADERS || !request.headers.iter().all(|h| is_short(&h)) {
+        let kept: Vec<_> = request.headers.iter().filter(is_short).take(MAX_HEADERS).collect();
+        request.headers = HeaderList::new(kept.into_iter());
+    }
+    for text in [&mut request.method, &mut request.path, &mut request.query] {
+        shorten(text, MAX_FIELD_CHARS);
+    }
     request
 }
 

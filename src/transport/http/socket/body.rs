@@ -103,7 +103,9 @@ impl Abandoned {
         let declared = arrival.request.body_length().unwrap_or(0);
         // Only `upgrade` gives up the reader without dropping it. It writes a head of its own with
         // no length, so our headers ride in on the one value that it lets us choose.
-        let headers = format!("HTTP/1.1{}", send::header_lines(response, send::CLOSE));
+        let mut headers = b"HTTP/1.1".to_vec();
+        send::write_headers(&mut headers, response, send::CLOSE).expect("a Vec takes any write");
+        let headers = String::from_utf8_lossy(&headers);
         let mut stream =
             arrival.request.upgrade(&headers, tiny_http::Response::empty(response.status));
         let sent = stream.write_all(&response.pieces().concat()).and_then(|()| stream.flush());

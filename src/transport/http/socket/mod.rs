@@ -13,11 +13,12 @@ mod turns;
 
 pub use send::Events;
 
-use super::message::{Request, Response};
+use super::message::{HeaderList, Request, Response};
 use body::{Abandoned, BodyState};
 use port::Port;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::thread;
 use std::time::{Duration, Instant};
 use turns::{Arrival, Turns};
 
@@ -39,6 +40,8 @@ pub struct Listener {
     ports: Vec<Port>,
     turns: Turns,
     abandoned: Abandoned,
+    /// Where replies are put together. It is kept, to save an allocation for each.
+    buffer: Vec<u8>,
     collected_at: Instant,
     round_started_at: Instant,
     tended_at: Instant,
@@ -67,11 +70,12 @@ impl Listener {
             }
         }
         let now = Instant::now();
-        let (turns, abandoned) = Default::default();
+        let (turns, abandoned, buffer) = Default::default();
         Ok(Self {
             ports,
             turns,
             abandoned,
+            buffer,
             collected_at: now,
             round_started_at: now,
             tended_at: now,
@@ -84,6 +88,8 @@ impl Listener {
 
     /// Gathers the requests that have come, and waits a moment if there are none.
     pub fn start_round(&mut self) {
+        // On a busy core, this lets tiny_http's threads hand in their requests all at once.
+        thread::yield_now();
         self.collect(Duration::ZERO);
         if self.tended_at.elapsed() >= UPKEEP_INTERVAL {
             self.ports.iter_mut().for_each(Port::tend);
@@ -122,7 +128,7 @@ impl Listener {
         let peer = connection.arrival.peer;
         let is_lost = matches!(connection.body, BodyState::Unframed | BodyState::Misframed);
         let sent = match connection.body {
-            BodyState::Read | BodyState::Unframed => connection.reply(response),
+            BodyState::Read | BodyState::Unframed => connection.reply(response, &mut self.buffer),
             BodyState::TooLarge | BodyState::Misframed | BodyState::Stalled => {
                 self.abandoned.refuse(connection, response).map(|()| None)
             }
@@ -150,16 +156,13 @@ impl Listener {
 
 fn describe(Arrival { request, peer, .. }: &Arrival) -> Request {
     let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
-    let headers = request
-        .headers()
-        .iter()
-        .map(|h| (h.field.as_str().as_str().to_owned(), h.value.as_str().to_owned()));
+    let headers = request.headers().iter().map(|h| (h.field.as_str().as_str(), h.value.as_str()));
     Request {
         peer: *peer,
         method: request.method().as_str().to_owned(),
         path: path.to_owned(),
         query: query.to_owned(),
-        headers: headers.collect(),
+        headers: HeaderList::new(headers),
         body: Vec::new(),
     }
 }

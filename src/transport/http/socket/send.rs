@@ -8,7 +8,7 @@ use super::{Connection, PATIENCE, REUSABLE_FOR, SILENCE};
 use crate::json::Json;
 use crate::transport::http::message::Response;
 use std::io::{self, ErrorKind, Write};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use tiny_http::{HTTPVersion, Method, StatusCode};
 
 pub const CLOSE: &str = "Connection: close";
@@ -23,7 +23,11 @@ pub struct Events {
 }
 
 impl Connection {
-    pub(super) fn reply(self, response: &Response) -> io::Result<Option<Events>> {
+    pub(super) fn reply(
+        self,
+        response: &Response,
+        buffer: &mut Vec<u8>,
+    ) -> io::Result<Option<Events>> {
         let request = self.arrival.request;
         let is_recent = self.arrival.since.is_some_and(|since| since.elapsed() < REUSABLE_FOR);
         let is_http_1_1 = *request.http_version() >= HTTPVersion(1, 1);
@@ -40,14 +44,14 @@ impl Connection {
             _ => CLOSE,
         };
         let reason = StatusCode(response.status).default_reason_phrase();
-        let (status, headers) = (response.status.to_string(), header_lines(response, connection));
-        let head = ["HTTP/1.1 ", &status, " ", reason, &headers, "\r\n\r\n"].concat();
-        let mut pieces = vec![head.as_bytes()];
-        if response.audience.is_none() && *request.method() != Method::Head {
-            pieces.extend(response.pieces());
-        }
+        buffer.clear();
+        write!(buffer, "HTTP/1.1 {} {reason}", response.status)?;
+        write_headers(buffer, response, connection)?;
+        buffer.extend(b"\r\n\r\n");
+        let has_body = response.audience.is_none() && *request.method() != Method::Head;
+        let pieces = if has_body { response.pieces() } else { Vec::new() };
         let mut socket = request.into_writer();
-        write_within(&mut socket, &pieces, self.patience)?;
+        write_gathered(&mut socket, buffer, &pieces, Instant::now() + self.patience)?;
         if response.audience.is_none() {
             return Ok(None);
         }
@@ -61,20 +65,15 @@ impl Connection {
 }
 
 /// Each line starts with its line break.
-pub fn header_lines(response: &Response, connection: &str) -> String {
-    let mut lines = String::with_capacity(256);
-    lines.extend([
-        "\r\n",
-        connection,
-        "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff",
-    ]);
+pub fn write_headers(out: &mut Vec<u8>, response: &Response, connection: &str) -> io::Result<()> {
+    write!(out, "\r\n{connection}\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff")?;
     for (name, value) in &response.headers {
-        lines.extend(["\r\n", name, ": ", value]);
+        ["\r\n", name, ": ", value].iter().for_each(|part| out.extend(part.as_bytes()));
     }
     if response.audience.is_none() && response.status != 204 {
-        lines.extend(["\r\nContent-Length: ", &response.size().to_string()]);
+        write!(out, "\r\nContent-Length: {}", response.size())?;
     }
-    lines
+    Ok(())
 }
 
 impl Events {
@@ -96,26 +95,30 @@ impl Events {
     fn write(&mut self, text: &str) -> io::Result<()> {
         let framed =
             if self.is_chunked { &format!("{:x}\r\n{text}\r\n", text.len()) } else { text };
-        write_within(&mut self.socket, &[framed.as_bytes()], PATIENCE)
+        write_before(&mut self.socket, framed.as_bytes(), Instant::now() + PATIENCE)
     }
 }
 
-/// Gathers the pieces into full writes. A small write ahead of a large one costs more than the copy.
-fn write_within(socket: &mut dyn Write, pieces: &[&[u8]], patience: Duration) -> io::Result<()> {
-    let deadline = Instant::now() + patience;
-    let size: usize = pieces.iter().map(|piece| piece.len()).sum();
-    let mut gathered = Vec::with_capacity(size.min(WRITE_BYTES));
+/// Sends what is `gathered` and then the pieces, in full writes. A small write ahead of a large one
+/// costs more than the copy.
+fn write_gathered(
+    socket: &mut dyn Write,
+    gathered: &mut Vec<u8>,
+    pieces: &[&[u8]],
+    deadline: Instant,
+) -> io::Result<()> {
     for mut piece in pieces.iter().copied() {
-        while let Some((now, later)) = piece.split_at_checked(WRITE_BYTES - gathered.len()) {
+        while let Some((now, later)) =
+            piece.split_at_checked(WRITE_BYTES.saturating_sub(gathered.len()))
+        {
             gathered.extend(now);
-            write_before(socket, &gathered, deadline)?;
+            write_before(socket, gathered, deadline)?;
             gathered.clear();
             piece = later;
         }
         gathered.extend(piece);
     }
-    write_before(socket, &gathered, deadline)?;
-    socket.flush()
+    write_before(socket, gathered, deadline)
 }
 
 fn write_before(socket: &mut dyn Write, mut bytes: &[u8], deadline: Instant) -> io::Result<()> {
@@ -134,5 +137,5 @@ fn write_before(socket: &mut dyn Write, mut bytes: &[u8], deadline: Instant) -> 
             Err(error) => return Err(error),
         }
     }
-    Ok(())
+    socket.flush()
 }
