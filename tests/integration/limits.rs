@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use std::fs::File;
+use std::io::Read;
 use std::time::{Duration, SystemTime};
 
 const MIB: usize = 1 << 20;
@@ -107,6 +108,23 @@ fn two_hundred_streams() {
     assert_eq!(streams.remove(0).event(), None);
     server.folder.remove("a.json");
     assert!(streams.iter_mut().all(|stream| stream.event().is_some()));
+}
+
+#[test]
+fn ten_thousand_unanswered_requests() {
+    let server = capped(Folder::with(&[]));
+    for (count, all_are_answered) in [(10_000, true), (30_000, false)] {
+        // While the loop waits for this body, the requests pile up.
+        let mut slow = server.connect();
+        slow.send(head("POST /mcp", &[JSON, "Content-Length: 1", "Expect: 100-continue"])).reply();
+        let mut eager = server.connect();
+        eager.send(head("GET /health", &[]).repeat(count));
+        std::thread::sleep(Duration::from_secs(1));
+        slow.send(" ").reply();
+        let mut replies = String::new();
+        let _ = eager.0.read_to_string(&mut replies);
+        assert_eq!(replies.matches("healthy").count() == count, all_are_answered);
+    }
 }
 
 #[test]

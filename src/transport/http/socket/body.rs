@@ -13,7 +13,8 @@ use tiny_http::ReadWrite;
 
 /// tiny_http reads a body of up to this size along with the head.
 const READ_AHEAD_BYTES: usize = 1024;
-/// A reader that declares more is never dropped: the allocation could abort the process.
+/// A reader that declares more is never dropped: the allocation could abort the process. It is
+/// never read either, because tiny_http drops it by itself when the client closes.
 const MAX_DROPPABLE_BYTES: usize = 64 << 20;
 
 pub enum BodyState {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use std::net::SocketAddr;
 use std::time::Instant;
 
-const MAX_WAITING_REQUESTS: usize = 1000;
+const MAX_WAITING_REQUESTS: usize = 10_000;
 
 #[derive(Default)]
 pub struct Turns {
