@@ -31,6 +31,8 @@ fn everything_that_shows_data_needs_the_token() {
     }
     assert_eq!(server.post_with(&[&BEARER.replace("Bearer", "bearer")], &ping).status, 200);
     assert_eq!(server.http("OPTIONS /mcp", &[], "").status, 204);
+    let remote = server.http("GET /trace", &["Host: 192.0.2.7"], "");
+    assert_eq!(remote.status, 401, "this is what makes a student's explorer ask");
     assert_eq!(
         (&server.health()["status"], server.health().get("problems")),
         (&json!("degraded"), None)

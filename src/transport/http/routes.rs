@@ -44,7 +44,7 @@ fn route(
         "/" if request.lists("Accept", "text/html") => explorer::page(),
         "/" | "/health" => health(server, guard.check_token(request).is_ok()),
         "/trace" => {
-            guard.check_local(request).and_then(|()| guard.check_token(request))?;
+            guard.check_token(request).and_then(|()| guard.check_local(request))?;
             Response::new(200, Some(trace.after(&request.query, &guard.secrets)))
         }
         _ => explorer::asset(path).ok_or_else(|| {
