@@ -16,6 +16,20 @@ pub fn percent_encode(text: &str) -> String {
     encoded
 }
 
+/// A URI in one spelling, whether it came with `ñ`, `%c3%b1` or `%C3%B1`. Its delimiters stay.
+pub fn percent_normalize(uri: &str) -> String {
+    let mut normal = String::new();
+    for byte in uri.bytes() {
+        let is_in_escape = normal.bytes().rev().take(2).any(|earlier| earlier == b'%');
+        if byte.is_ascii_graphic() {
+            normal.push(char::from(if is_in_escape { byte.to_ascii_uppercase() } else { byte }));
+        } else {
+            let _ = write!(normal, "%{byte:02X}");
+        }
+    }
+    normal
+}
+
 /// `None` for a stray `%`, or for bytes that are not UTF-8.
 pub fn percent_decode(text: &str) -> Option<String> {
     let mut decoded = Vec::with_capacity(text.len());

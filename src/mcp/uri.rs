@@ -1,6 +1,6 @@
 //! Takes URIs apart: those of the data files, and those that fit a registered template.
 
-use crate::encoding::percent_decode;
+use crate::encoding::{percent_decode, percent_normalize};
 use crate::wording::quote;
 use serde_json::{Map, Value};
 
@@ -53,9 +53,9 @@ impl Template {
             |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         let normal = normalize(text);
         let mut pieces = normal.split('{');
-        let start = pieces.next().unwrap_or_default().to_owned();
+        let start = percent_normalize(pieces.next().unwrap_or_default());
         let parts = pieces.map(|piece| match piece.split_once('}') {
-            Some((name, after)) if is_name(name) => (name.to_owned(), after.to_owned()),
+            Some((name, after)) if is_name(name) => (name.to_owned(), percent_normalize(after)),
             _ => panic!("the template {text} may only have plain names in braces, such as {{id}}"),
         });
         Self { text: text.to_owned(), start, parts: parts.collect() }
@@ -67,7 +67,7 @@ impl Template {
 
     /// An object with each name's value, if the URI fits.
     pub fn values_in(&self, uri: &str) -> Option<Value> {
-        let uri = normalize(uri);
+        let uri = percent_normalize(&normalize(uri));
         let mut rest = uri.strip_prefix(&self.start)?;
         let mut values = Map::new();
         for (index, (name, after)) in self.parts.iter().enumerate() {

@@ -137,6 +137,19 @@ fn templates_give_arguments() {
 }
 
 #[test]
+fn a_registered_uri_answers_however_its_accents_and_spaces_are_written() {
+    let server = workbench(&[]);
+    for uri in [
+        "school://años/1º b/menú del día",
+        "school://a%C3%B1os/1%C2%BA%20b/men%C3%BA%20del%20d%C3%ADa",
+        "school://a%c3%b1os/1%c2%ba%20b/menú%20del d%c3%ada",
+    ] {
+        assert_eq!(server.read(uri)["result"]["contents"][0]["text"], "Menú de 1º b", "{uri}");
+    }
+    assert_error(&server.read("school://anos/1/menu del dia"), -32002, &["menú del día"]);
+}
+
+#[test]
 fn prompts_convert_their_text_arguments() {
     let server = workbench(&[]);
     assert_eq!(server.initialize().json()["result"]["instructions"], "Try things.");

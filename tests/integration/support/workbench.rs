@@ -81,6 +81,9 @@ fn main() -> ExitCode {
             Arg::integer("floor", "The floor")
                 .suggest(|_| vec!["0".into(), "1".into(), "2".into()]),
         );
+    server.template("school://años/{año}/menú del día", "A menu", |_, args| {
+        Ok(format!("Menú de {}", args.text("año")?))
+    });
 
     server
         .prompt("quiz", "Asks for a quiz", |_, args| {
