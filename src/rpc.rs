@@ -128,6 +128,14 @@ impl Request {
             RpcError::invalid_params(format!("{method} needs params.{path}, as a string."))
         })
     }
+
+    /// An optional parameter that holds names and values. It is null if it was left out.
+    pub fn object(&self, key: &str) -> Result<&Value, RpcError> {
+        let value = Some(&self.params[key]).filter(|value| value.is_object() || value.is_null());
+        value.ok_or_else(|| {
+            RpcError::invalid_params(format!("params.{key} must be an object of names and values."))
+        })
+    }
 }
 
 impl RpcError {

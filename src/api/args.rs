@@ -47,11 +47,7 @@ impl Args {
     }
 
     pub(crate) fn check(declared: &[Arg], given: &Value) -> Result<Self, String> {
-        match given {
-            Value::Null => check_members(declared, &Map::new(), "").map(Self),
-            Value::Object(given) => check_members(declared, given, "").map(Self),
-            _ => Err("params.arguments must be an object of names and values.".to_owned()),
-        }
+        check_members(declared, given.as_object().unwrap_or(&Map::new()), "").map(Self)
     }
 
     fn read<'a, T>(

@@ -27,7 +27,7 @@ impl Server {
 
     pub(super) fn get_prompt(&mut self, request: &Request) -> Result<Json, RpcError> {
         let prompt = look_up(&mut self.prompts, "prompt", request.text(&["name"])?)?;
-        let args = Args::check(&prompt.args, &request.params["arguments"])
+        let args = Args::check(&prompt.args, request.object("arguments")?)
             .map_err(RpcError::invalid_params)?;
         let content =
             (prompt.handler)(&self.data, &args).map_err(|e| handler_error(&e, INVALID_PARAMS))?;

@@ -29,13 +29,7 @@ impl Server {
 
     pub(super) fn call_tool(&mut self, request: &Request) -> Result<Json, RpcError> {
         let tool = look_up(&mut self.tools, "tool", request.text(&["name"])?)?;
-        let given = &request.params["arguments"];
-        if !given.is_object() && !given.is_null() {
-            return Err(RpcError::invalid_params(
-                "params.arguments must be an object of names and values.",
-            ));
-        }
-        let args = Args::check(&tool.args, given).map_err(Into::into);
+        let args = Args::check(&tool.args, request.object("arguments")?).map_err(Into::into);
         let (content, is_error) = match args.and_then(|args| (tool.handler)(&self.data, &args)) {
             Ok(content) => (content, false),
             Err(error) if error.is::<Problem>() => {

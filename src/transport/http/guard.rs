@@ -26,24 +26,19 @@ impl Guard {
         let is_known = |host: &String| {
             host == "localhost" || as_ip(host).is_some() || self.hosts.contains(host)
         };
-        if let Some(host) =
-            request.header_values("Host").map(without_port).find(|host| !is_known(host))
-        {
-            let host = quote(&host);
-            return Err((
-                403,
-                format!(
-                    "Unknown Host. Use localhost, or start the server with --allow-host {host}."
-                ),
+        let mut hosts = request.header_values("Host").map(without_port);
+        if let Some(host) = hosts.find(|host| !is_known(host)) {
+            let flag = format!("--allow-host {}", quote(&host));
+            return forbid(format!(
+                "Unknown Host. Use localhost, or start the server with {flag}."
             ));
         }
-        match request.header_values("Origin").find(|origin| !self.accepts_origin(request, origin)) {
-            Some(origin) => Err((
-                403,
-                format!("Unknown Origin. Start the server with --allow-origin {}.", quote(origin)),
-            )),
-            None => Ok(()),
+        let mut origins = request.header_values("Origin");
+        if let Some(origin) = origins.find(|origin| !self.accepts_origin(request, origin)) {
+            let flag = format!("--allow-origin {}", quote(origin));
+            return forbid(format!("Unknown Origin. Start the server with {flag}."));
         }
+        Ok(())
     }
 
     pub fn check_token(&self, request: &Request) -> Result<(), Refusal> {
@@ -65,11 +60,7 @@ impl Guard {
         if request.peer.ip().is_loopback() && is_named_local && !is_proxied {
             return Ok(());
         }
-        Err((
-            403,
-            "The trace is shown only on the server's own machine. Open it there, at localhost."
-                .into(),
-        ))
+        forbid("The trace is shown only on the server's own machine. Open it there, at localhost.")
     }
 
     pub fn preflight(methods: &'static str) -> Response {
@@ -106,6 +97,10 @@ impl Guard {
             && (host.is_some_and(is_own)
                 || self.origins.iter().any(|o| o.eq_ignore_ascii_case(origin)))
     }
+}
+
+fn forbid(cause: impl ToString) -> Result<(), Refusal> {
+    Err((403, cause.to_string()))
 }
 
 fn without_port(authority: &str) -> String {

@@ -34,10 +34,7 @@ fn route(
             "POST" => guard.check_token(request).and_then(|()| post(server, request)),
             "GET" => guard.check_token(request).and_then(|()| open_stream(request)),
             "OPTIONS" => Ok(Guard::preflight(MCP_METHODS)),
-            _ => Err((
-                405,
-                format!("/mcp does not take {}. Send JSON-RPC with POST.", quote(method)),
-            )),
+            _ => Err((405, format!("/mcp takes no {}. Send JSON-RPC with POST.", quote(method)))),
         };
     }
     let response = match path {
@@ -48,13 +45,8 @@ fn route(
             Response::new(200, Some(trace.after(&request.query, &guard.secrets)))
         }
         _ => explorer::asset(path).ok_or_else(|| {
-            (
-                404,
-                format!(
-                    "There is nothing at {}. MCP is at /mcp, and the health check at /health.",
-                    quote(path)
-                ),
-            )
+            let fix = "MCP is at /mcp, and the health check at /health";
+            (404, format!("There is nothing at {}. {fix}.", quote(path)))
         })?,
     };
     match method {
@@ -65,10 +57,8 @@ fn route(
 
 fn post(server: &mut Server, request: &Request) -> Result<Response, Refusal> {
     if !request.lists("Content-Type", "application/json") {
-        return Err((
-            415,
-            "The body must be JSON. Add the header 'Content-Type: application/json'.".into(),
-        ));
+        let fix = "Add the header 'Content-Type: application/json'";
+        return Err((415, format!("The body must be JSON. {fix}.")));
     }
     Ok(response_for(server.handle(&request.body, &request.caller())))
 }
@@ -97,10 +87,10 @@ fn open_stream(request: &Request) -> Result<Response, Refusal> {
         Ok(true) if request.lists("Accept", "text/event-stream") => {
             Ok(Response::stream(Audience::Session(caller.label()), None))
         }
-        Ok(true) => Err((
-            405,
-            "Send JSON-RPC with POST. For notifications, add 'Accept: text/event-stream'.".into(),
-        )),
+        Ok(true) => {
+            let fix = "For notifications, add 'Accept: text/event-stream'";
+            Err((405, format!("Send JSON-RPC with POST. {fix}.")))
+        }
     }
 }
 
