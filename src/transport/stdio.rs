@@ -20,7 +20,10 @@ pub fn serve(mut server: Server, secrets: &Secrets) -> io::Result<()> {
         let changes = server.data.poll();
         let session = server.has_handshake().then(|| Audience::Session(caller.label()));
         for audience in session.iter().chain(&listeners) {
-            server.notifications(audience, &changes).iter().try_for_each(write_line)?;
+            for notification in server.notifications(audience, &changes) {
+                write_line(&notification)?;
+                logging::messages(secrets, &[], Some(&notification));
+            }
         }
 
         let Reply { body, outcome, summary } = match line.len() {

@@ -139,6 +139,22 @@ fn the_log_has_one_true_line_a_request() {
 }
 
 #[test]
+fn the_debug_log_has_requests_replies_and_notifications() {
+    let mut command = command(&[]);
+    command.env("RUST_LOG", "debug");
+    let server = Folder::with(&[("a.json", "[]")]).serve_with(command);
+    let _stream = server.stream(&[]);
+    server.call("ping", json!({}));
+    server.folder.write("b.json", "[]");
+    let log = server.wait_for_log("list_changed");
+    let messages: Vec<_> = log.lines().filter(|line| line.contains(" message=")).collect();
+    assert_eq!(messages.len(), 3, "{log}");
+    assert_mentions(messages[0], &["event=received", r#""ping""#]);
+    assert_mentions(messages[1], &["event=sent", r#""result""#]);
+    assert_mentions(messages[2], &["event=sent", "notifications/resources/list_changed"]);
+}
+
+#[test]
 fn a_client_cannot_forge_or_break_a_log_line() {
     let mut workbench = example("workbench", &[]);
     workbench.env("RUST_LOG", "debug");

@@ -51,7 +51,10 @@ pub fn serve(mut server: Server, mut listener: Listener, guard: &Guard) -> ! {
             trace.record(request, response, duration);
         }
         let changes = server.data.poll();
-        streams.announce(&server, &changes, &mut trace);
+        streams.announce(&server, &changes, |request, notification| {
+            logging::messages(&guard.secrets, &[], Some(notification));
+            trace.record_notification(request, notification);
+        });
         streams.keep_alive();
     }
 }

@@ -3,8 +3,9 @@
 
 use super::message::Request;
 use super::socket::Events;
-use super::trace::{Trace, shortened};
+use super::trace::shortened;
 use crate::data::Changes;
+use crate::json::Json;
 use crate::mcp::{Audience, MAX_STREAMS, Server};
 use std::collections::{HashSet, VecDeque};
 use std::net::SocketAddr;
@@ -45,7 +46,12 @@ impl Streams {
         }
     }
 
-    pub fn announce(&mut self, server: &Server, changes: &Changes, trace: &mut Trace) {
+    pub fn announce(
+        &mut self,
+        server: &Server,
+        changes: &Changes,
+        mut on_sent: impl FnMut(&Request, &Json),
+    ) {
         if changes.names.is_empty() && !changes.list {
             return;
         }
@@ -62,7 +68,7 @@ impl Streams {
             let messages = server.notifications(audience, changes);
             let is_alive = messages.iter().all(|message| events.send(message).is_ok());
             if is_alive {
-                messages.iter().for_each(|message| trace.record_notification(request, message));
+                messages.iter().for_each(|message| on_sent(request, message));
                 told.extend(session);
             }
             is_alive
