@@ -13,6 +13,7 @@ mod limits;
 mod notifications;
 mod parser_properties;
 mod query_properties;
+mod release_1;
 mod reload;
 mod revisions;
 mod sharing;
