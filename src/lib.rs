@@ -14,14 +14,15 @@ mod cli;
 mod data;
 mod encoding;
 mod json;
+mod letters;
 mod logging;
 mod mcp;
 mod query;
+mod quoting;
 mod rpc;
 mod secrets;
 mod timestamp;
 mod transport;
-mod wording;
 
 pub use api::{Arg, Args, Content};
 pub use builtin::add_builtins;

@@ -2,9 +2,9 @@
 
 use crate::json::Json;
 use crate::mcp::Summary;
+use crate::quoting::{clip, printable};
 use crate::secrets::Secrets;
 use crate::timestamp;
-use crate::wording::{clip, printable};
 use log::{Level, LevelFilter};
 use std::fmt::{self, Display};
 use std::io::Write;

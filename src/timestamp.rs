@@ -1,14 +1,16 @@
-//! RFC 3339 dates and times: reading them from data, and writing the present one.
+//! Dates and times: reading them from data, year first, and writing the present one.
 
 use std::cmp::Ordering;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 const SECONDS_A_DAY: i64 = 86_400;
 
-/// `2025-03-01` or `2025-03-01T10:30:00.5+01:00`. A time with no offset is taken as UTC.
+/// `2025-03-01`, `2025/3/1 10:30` or `2025-03-01T10:30:00.5+01:00`. A time with no offset is UTC.
 #[derive(Clone, Copy)]
 pub struct Timestamp {
-    /// The date as written, in days since 1970.
+    /// The year, month and day, as written.
+    pub date: [i64; 3],
+    /// That date, in days since 1970.
     day: i64,
     /// Seconds from that date's midnight in UTC, and nanoseconds. A bare date has none.
     time: Option<(i64, u32)>,
@@ -16,17 +18,21 @@ pub struct Timestamp {
 
 impl Timestamp {
     pub fn parse(text: &str) -> Option<Self> {
-        let (date, time) = text.split_at_checked(10)?;
-        let [year, month, day] = numbers(date, "0000-00-00")?;
+        let mut rest = text.trim_ascii();
+        let year = take_number(&mut rest, "", 4, 4)?;
+        let separator = if rest.starts_with('/') { "/" } else { "-" };
+        let month = take_number(&mut rest, separator, 1, 2)?;
+        let day = take_number(&mut rest, separator, 1, 2)?;
         if !(1..=12).contains(&month) || !(1..=days_in_month(year, month)).contains(&day) {
             return None;
         }
         let earlier_months: i64 = (1..month).map(|month| days_in_month(year, month)).sum();
-        let time = match time {
+        let time = match rest {
             "" => None,
-            _ => Some(parse_time(time.strip_prefix(['T', 't', ' '])?)?),
+            _ => Some(parse_time(rest.strip_prefix(['T', 't', ' '])?)?),
         };
-        Some(Self { day: days_before_year(year) + earlier_months + day - 1, time })
+        let date = [year, month, day];
+        Some(Self { date, day: days_before_year(year) + earlier_months + day - 1, time })
     }
 
     /// Seconds and nanoseconds since 1970. A bare date counts as its midnight in UTC.
@@ -80,42 +86,42 @@ fn fill(pattern: &str, numbers: [i64; 7]) -> String {
     String::from_utf8(text).expect("digits are UTF-8")
 }
 
-fn parse_time(text: &str) -> Option<(i64, u32)> {
-    let (clock, rest) = text.split_at_checked(8)?;
-    let [hour, minute, second] = numbers(clock, "00:00:00")?;
-    let (fraction, zone) = rest.split_at(rest.find(['Z', 'z', '+', '-']).unwrap_or(rest.len()));
-    let digits = match fraction {
-        "" => "0",
-        _ => fraction.strip_prefix('.').filter(|digits| !digits.is_empty())?,
-    };
-    if hour > 23 || minute > 59 || second > 60 || !digits.bytes().all(|b| b.is_ascii_digit()) {
-        return None;
+fn parse_time(mut rest: &str) -> Option<(i64, u32)> {
+    let hour = take_number(&mut rest, "", 1, 2)?;
+    let minute = take_number(&mut rest, ":", 2, 2)?;
+    let second = take_number(&mut rest, ":", 2, 2).unwrap_or(0);
+    let mut nanos = 0;
+    if let Some(fraction) = rest.strip_prefix(['.', ',']) {
+        rest = fraction;
+        let digits = take_number(&mut rest, "", 1, 9)?;
+        nanos = digits as u32 * 10_u32.pow(9 - (fraction.len() - rest.len()) as u32);
+        rest = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     }
-    let digits = &digits[..digits.len().min(9)];
-    let nanos = digits.parse::<u32>().ok()? * 10_u32.pow(9 - digits.len() as u32);
-    Some((hour * 3600 + minute * 60 + second - parse_offset(zone)?, nanos))
+    let offset = parse_offset(rest.trim_ascii_start())?;
+    (hour < 24 && minute < 60 && second <= 60)
+        .then_some((hour * 3600 + minute * 60 + second - offset, nanos))
 }
 
-fn parse_offset(zone: &str) -> Option<i64> {
-    if matches!(zone, "" | "Z" | "z") {
+/// `+01:00`, `+0100` or `+01`, in seconds.
+fn parse_offset(mut rest: &str) -> Option<i64> {
+    if matches!(rest, "" | "Z" | "z" | "UTC" | "GMT") {
         return Some(0);
     }
-    let [hours, minutes] = numbers(zone.strip_prefix(['+', '-'])?, "00:00")?;
-    let sign = if zone.starts_with('-') { -1 } else { 1 };
-    (hours < 24 && minutes < 60).then_some(sign * (hours * 3600 + minutes * 60))
+    let (sign, factor) = if rest.starts_with('-') { ("-", -1) } else { ("+", 1) };
+    let hours = take_number(&mut rest, sign, 2, 2)?;
+    let colon = if rest.starts_with(':') { ":" } else { "" };
+    let minutes = take_number(&mut rest, colon, 2, 2).unwrap_or(0);
+    (rest.is_empty() && hours < 24 && minutes < 60)
+        .then_some(factor * (hours * 3600 + minutes * 60))
 }
 
-/// The numbers in a text that has a digit wherever the pattern has a zero.
-fn numbers<const N: usize>(text: &str, pattern: &str) -> Option<[i64; N]> {
-    let (mut numbers, mut index) = ([0; N], 0);
-    for (found, wanted) in text.bytes().zip(pattern.bytes()) {
-        match (found, wanted) {
-            (b'0'..=b'9', b'0') => numbers[index] = numbers[index] * 10 + i64::from(found - b'0'),
-            _ if found == wanted => index += 1,
-            _ => return None,
-        }
-    }
-    (text.len() == pattern.len()).then_some(numbers)
+/// Takes `prefix` and then `fewest` to `most` digits off the start of a text, if they are there.
+fn take_number(text: &mut &str, prefix: &str, fewest: usize, most: usize) -> Option<i64> {
+    let rest = text.strip_prefix(prefix)?;
+    let length = rest.bytes().take(most).take_while(u8::is_ascii_digit).count();
+    let number = rest[..length].parse().ok().filter(|_| length >= fewest)?;
+    *text = &rest[length..];
+    Some(number)
 }
 
 fn days_before_year(year: i64) -> i64 {

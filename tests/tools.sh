@@ -30,3 +30,10 @@ need_conda() {
 need_node_and_python() {
     need_conda clients nodejs=26.10.0 powershell=7.6.6 python=3.12
 }
+
+# need_python_packages REQUIREMENTS
+need_python_packages() {
+    [ -d "$tools/python" ] || python3 -m venv "$tools/python"
+    PATH=$tools/python/bin:$PATH
+    pip install --quiet --disable-pip-version-check -r "$1"
+}

@@ -5,7 +5,7 @@
 
 use super::arg::{Arg, Shape};
 use crate::Result;
-use crate::wording::{clip, list, quote};
+use crate::quoting::{clip, list, quote};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Number, Value};
 
@@ -13,7 +13,10 @@ use serde_json::{Map, Number, Value};
 ///
 /// The getters fail only for an argument that was left out, or declared with another name or type.
 /// So write `args.text("name")?` for a required one, and `.unwrap_or(…)` for an optional one.
-pub struct Args(Value);
+pub struct Args {
+    checked: Value,
+    sent: Value,
+}
 
 impl Args {
     /// A text argument.
@@ -38,16 +41,22 @@ impl Args {
 
     /// Any argument as JSON, if it was given.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.0.get(name)
+        self.checked.get(name)
     }
 
     /// All the arguments as a struct of yours, which suits lists and objects.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        Ok(T::deserialize(&self.0)?)
+        Ok(T::deserialize(&self.checked)?)
+    }
+
+    /// All the arguments as the client sent them, to pass on to a query or to another server.
+    pub fn as_sent(&self) -> &Value {
+        &self.sent
     }
 
     pub(crate) fn check(declared: &[Arg], given: &Value) -> Result<Self, String> {
-        check_members(declared, given.as_object().unwrap_or(&Map::new()), "").map(Self)
+        let checked = check_members(declared, given.as_object().unwrap_or(&Map::new()), "")?;
+        Ok(Self { checked, sent: given.clone() })
     }
 
     fn read<'a, T>(
@@ -56,7 +65,7 @@ impl Args {
         kind: &str,
         convert: fn(&'a Value) -> Option<T>,
     ) -> Result<T> {
-        convert(&self.0[name]).ok_or_else(|| {
+        convert(&self.checked[name]).ok_or_else(|| {
             format!(
                 "There is no {kind} argument '{name}'. Send it, or declare it with Arg::{kind}."
             )
@@ -83,7 +92,7 @@ fn check_members(
         let takes_any_text = matches!(arg.shape, Shape::Text) && arg.choices.is_empty();
         match given
             .get(&arg.name)
-            .filter(|value| !value.is_null() && (*value != "" || takes_any_text))
+            .filter(|value| !value.is_null() && (!is_blank(value) || takes_any_text))
         {
             Some(value) => drop(checked.insert(arg.name.clone(), check_value(arg, value, &path)?)),
             None if arg.required => {
@@ -102,9 +111,11 @@ fn check_members(
 
 fn check_value(arg: &Arg, given: &Value, path: &str) -> Result<Value, String> {
     let text = given.as_str();
-    if text.is_some_and(is_flattened_by_powershell) && !matches!(arg.shape, Shape::Text) {
+    let is_flattened = text.is_some_and(is_flattened_by_powershell)
+        || is_blank(given) && matches!(arg.shape, Shape::Object(_));
+    if is_flattened && !matches!(arg.shape, Shape::Text) {
         return Err(format!(
-            "PowerShell flattened '{path}' to a type's name. Add -Depth 10 to ConvertTo-Json."
+            "PowerShell flattened '{path}' to a text. Add -Depth 10 to ConvertTo-Json."
         ));
     }
     let unwrapped = text.and_then(|text| serde_json::from_str::<Value>(text).ok());
@@ -136,9 +147,13 @@ fn check_value(arg: &Arg, given: &Value, path: &str) -> Result<Value, String> {
     })
 }
 
-/// `ConvertTo-Json` writes the name of the type for whatever lies deeper than two levels.
+/// What `ConvertTo-Json` writes for whatever lies deeper than two levels.
 fn is_flattened_by_powershell(text: &str) -> bool {
-    text.starts_with("System.Collections.") || text == "System.Object[]"
+    text.starts_with("System.Collections.") || text == "System.Object[]" || text.starts_with("@{")
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.trim().is_empty())
 }
 
 fn as_text(arg: &Arg, given: &Value) -> Option<Value> {

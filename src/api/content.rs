@@ -4,6 +4,7 @@ use crate::Result;
 use crate::data::{Cell, Kind};
 use crate::encoding::base64_encode;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -73,6 +74,17 @@ impl Content {
         Self(parts.map(|part| Part { uri: Some(uri.to_owned()), ..part }).collect())
     }
 
+    /// Its text and its JSON, with a line break between parts. Images and other bytes are left out.
+    pub fn to_text(&self) -> String {
+        let texts = self.0.iter().filter(|p| matches!(p.kind, PartKind::Text | PartKind::Json));
+        texts.map(|part| part.body.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Reads its text as JSON: into a struct of yours, or a [`Value`].
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        Ok(serde_json::from_str(&self.to_text())?)
+    }
+
     /// Older revisions allow only an object as `structuredContent`.
     pub(crate) fn structured(&self) -> Option<Box<RawValue>> {
         let object = self.only_json().filter(|json| json.kind() == Kind::Object)?;
@@ -82,7 +94,7 @@ impl Content {
     /// The items of a JSON array. Any other part counts as one record.
     pub(crate) fn record_count(&self) -> usize {
         let array = self.only_json().filter(|json| json.kind() == Kind::List);
-        array.map_or(self.0.len(), |array| array.items().len())
+        array.map_or(self.0.len(), |array| array.items().count())
     }
 
     /// As a tool's `content`, or the `content` of a prompt's messages.

@@ -10,7 +10,7 @@ This server offers JSON files as read-only tables. Call describe_data first, to 
 and their fields; call it with a table to see the values that you can filter by. Then use \
 query_records to find records, and aggregate_records for counts, totals, averages and rankings. \
 Let the tools do the arithmetic: sums are exact and cover every record, while a page of records \
-does not. When a field holds another table's id, add a join to use that table's fields. Each \
+does not. If a result has notes, follow them before you answer. When a field holds another table's id, add a join to use that table's fields. Each \
 table is also a resource, mcp://<table>, but a whole table can be large.";
 
 /// Adds the query tools, the prompts and the instructions that the `mcp-aula` command has.

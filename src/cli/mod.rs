@@ -3,7 +3,7 @@
 mod options;
 mod report;
 
-use crate::data::{Data, write_sample};
+use crate::data::write_sample;
 use crate::mcp::{RateLimit, Server};
 use crate::secrets::Secrets;
 use crate::transport::{http, stdio};
@@ -88,7 +88,7 @@ impl Server {
         }
         self.rate_limit = RateLimit::new(options.rate_limit);
         show(&report::heading(&self.name, &paths));
-        self.data = if paths.is_empty() { Data::sample() } else { Data::open(paths) };
+        self.data.open(paths);
         report::contents(&self.data).iter().for_each(|line| show(line));
         Ok(secrets)
     }

@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::wording::quote;
+use crate::quoting::quote;
 use std::ffi::OsString;
 use std::net::IpAddr;
 use std::path::PathBuf;

@@ -2,8 +2,9 @@
 
 use crate::VERSION;
 use crate::data::{Data, uri_of};
+use crate::query::notes_for_check;
+use crate::quoting::{list, printable};
 use crate::secrets::TOKEN_VARIABLE;
-use crate::wording::{list, printable};
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -29,13 +30,17 @@ pub fn heading(name: &str, paths: &[PathBuf]) -> String {
 
 pub fn contents(data: &Data) -> Vec<String> {
     let mut lines = Vec::new();
-    for source in data.loaded_names().filter_map(|name| data.source(&name).ok()) {
-        if source.tables.is_empty() {
-            lines.push(format!("  {}: JSON that is not a table", uri_of(source.name)));
+    for file in data.files() {
+        let tables = data.tables_in(&file);
+        if tables.is_empty() {
+            lines.push(format!("  {}: JSON that is not a table", uri_of(file.name())));
         }
-        for table in source.tables {
+        for table in tables {
             let noun = if table.count() == 1 { "record" } else { "records" };
-            lines.push(format!("  {}: {} {noun}", uri_of(&table.name), table.count()));
+            lines.push(format!("  {}: {} {noun}", uri_of(table.name()), table.count()));
+            lines.extend(
+                notes_for_check(data, &table).iter().map(|note| format!("    note: {note}")),
+            );
         }
     }
     lines.extend(data.problems().iter().map(|problem| format!("  problem: {problem}")));

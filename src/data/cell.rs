@@ -1,13 +1,12 @@
 //! One value in a table: a slice of the file's own text, read only as far as a query needs.
 
-use super::Decimal;
-use crate::json::Json;
+use super::decimal::Decimal;
+use super::skim::Values;
 use crate::timestamp::Timestamp;
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
-use std::fmt;
+use std::{fmt, iter};
 
 const CHECKED: &str = "the text was checked when its file was loaded";
 
@@ -28,7 +27,7 @@ pub enum Kind {
 
 /// The finer types that a catalog declares and `describe_data` reports.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Type {
     Integer,
     Number,
@@ -37,6 +36,10 @@ pub enum Type {
     Boolean,
     Array,
     Object,
+    /// Numbers in quotes, such as `"1,234.5"`.
+    DecimalPoint,
+    /// Numbers in quotes, such as `"1.234,5"`.
+    DecimalComma,
 }
 
 impl<'a> Cell<'a> {
@@ -52,6 +55,10 @@ impl<'a> Cell<'a> {
             b'{' => Kind::Object,
             _ => Kind::Number,
         }
+    }
+
+    pub fn is_list_or_object(self) -> bool {
+        matches!(self.kind(), Kind::List | Kind::Object)
     }
 
     pub fn is_null(self) -> bool {
@@ -90,21 +97,28 @@ impl<'a> Cell<'a> {
     }
 
     /// A list's items. Other values have none.
-    pub fn items(self) -> Vec<Self> {
-        let items: Vec<&RawValue> = match self.kind() {
-            Kind::List => serde_json::from_str(self.0).expect(CHECKED),
-            _ => Vec::new(),
-        };
-        items.into_iter().map(|item| Cell(item.get())).collect()
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        Values::inside(self.0, '[').map(Cell)
     }
 
     /// An object's keys and values, in the file's order. Other values have none.
-    pub fn members(self) -> Vec<(Cow<'a, str>, Self)> {
-        let mut parser = serde_json::Deserializer::from_str(self.0);
-        match self.kind() {
-            Kind::Object => parser.deserialize_map(Members).expect(CHECKED),
-            _ => Vec::new(),
-        }
+    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> + Clone {
+        self.quoted_members().map(|(key, value)| (key.plain(), value))
+    }
+
+    /// As [`members`](Self::members), with each key as the file spells it.
+    pub fn quoted_members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
+        let mut values = Values::inside(self.0, '{').map(Cell);
+        iter::from_fn(move || Some((values.next()?, values.next()?)))
+    }
+
+    pub fn member(self, key: &str) -> Option<Self> {
+        self.members().find(|(found, _)| found == key).map(|(_, value)| value)
+    }
+
+    /// Nothing but spaces, in quotes.
+    pub fn is_blank(self) -> bool {
+        self.text().is_some_and(|text| text.trim().is_empty())
     }
 
     /// The same JSON without its indentation.
@@ -119,9 +133,10 @@ impl<'a> Cell<'a> {
     }
 }
 
-impl From<Cell<'_>> for Json {
-    fn from(cell: Cell) -> Self {
-        Self::verbatim(&cell.compact())
+/// With its own digits and key order.
+impl Serialize for Cell<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        RawValue::from_string(self.compact()).expect(CHECKED).serialize(serializer)
     }
 }
 
@@ -131,7 +146,12 @@ impl Type {
         self == other
             || matches!(
                 (self, other),
-                (Self::Number, Self::Integer) | (Self::String, Self::Datetime)
+                (Self::Number, Self::Integer)
+                    | (Self::String, Self::Datetime)
+                    | (
+                        Self::DecimalPoint | Self::DecimalComma,
+                        Self::String | Self::Number | Self::Integer
+                    )
             )
     }
 }
@@ -139,23 +159,5 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(formatter)
-    }
-}
-
-struct Members;
-
-impl<'a> Visitor<'a> for Members {
-    type Value = Vec<(Cow<'a, str>, Cell<'a>)>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Self::Value, M::Error> {
-        let mut members = Vec::new();
-        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-            members.push((Cell(key.get()).plain(), Cell(value.get())));
-        }
-        Ok(members)
     }
 }

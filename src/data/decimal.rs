@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::num::IntErrorKind;
 
 /// A view of a number's text. `19.90`, `19.9` and `1.99e1` are equal.
 #[derive(Clone, Copy)]
@@ -10,45 +11,82 @@ pub struct Decimal<'a> {
     sign: i8,
     /// The value is 0.`significant` times ten to this power.
     magnitude: i64,
-    /// From the first digit that is not zero to the last. The point may be among them.
+    /// From the first digit that is not zero to the last. Points and commas may be among them.
     significant: &'a [u8],
 }
 
+/// What stands between the units and the tenths. The other one may set the thousands apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
 impl<'a> Decimal<'a> {
+    /// A number as JSON writes it.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let (mut point, mut end, mut exponent) = (None, unsigned.len(), 0);
+        Self::parse_with(text, b'.', b"")
+    }
+
+    /// A number as people write it: `1,234.5`, or `1.234,5`, or `1 234,5`.
+    pub fn parse_written(text: &'a str, mark: DecimalMark) -> Option<Self> {
+        match mark {
+            DecimalMark::Point => Self::parse_with(text.trim(), b'.', b", "),
+            DecimalMark::Comma => Self::parse_with(text.trim(), b',', b". "),
+        }
+    }
+
+    fn parse_with(text: &'a str, mark: u8, separators: &[u8]) -> Option<Self> {
+        let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
+        let (mut point, mut end, mut exponent, mut is_grouped) = (None, unsigned.len(), 0, false);
         for (index, byte) in unsigned.bytes().enumerate() {
             match byte {
                 b'0'..=b'9' => {}
-                b'.' if point.is_none() => point = Some(index),
+                _ if byte == mark && point.is_none() => point = Some(index),
                 b'e' | b'E' => {
-                    (end, exponent) = (index, unsigned[index + 1..].parse::<i32>().ok()?);
+                    (end, exponent) = (index, parse_exponent(&unsigned[index + 1..])?);
                     break;
                 }
+                _ if separators.contains(&byte) && point.is_none() => is_grouped = true,
                 _ => return None,
             }
         }
-        let mantissa = &unsigned.as_bytes()[..end];
+        let (mantissa, point) = (&unsigned.as_bytes()[..end], point.unwrap_or(end));
+        if is_grouped && !is_in_thousands(&mantissa[..point]) {
+            return None;
+        }
         let is_significant = |byte: &u8| (b'1'..=b'9').contains(byte);
         let Some(first) = mantissa.iter().position(is_significant) else {
-            return mantissa.contains(&b'0').then_some(Self {
-                sign: 0,
-                magnitude: 0,
-                significant: &[],
-            });
+            let zero = Self { sign: 0, magnitude: 0, significant: &[] };
+            return mantissa.contains(&b'0').then_some(zero);
         };
         let last = mantissa.iter().rposition(is_significant)?;
-        let point = point.unwrap_or(end);
+        let magnitude = match first < point {
+            true if is_grouped => point as i64 - point as i64 / 4,
+            true => (point - first) as i64,
+            false => point as i64 + 1 - first as i64,
+        };
         Some(Self {
-            sign: if text.starts_with('-') { -1 } else { 1 },
-            magnitude: point as i64 - first as i64 + i64::from(first > point) + i64::from(exponent),
+            sign: if text.starts_with(['-', '−']) { -1 } else { 1 },
+            magnitude: magnitude + exponent,
             significant: &mantissa[first..=last],
         })
     }
 
+    /// How many places it has after the point.
+    pub fn places(self) -> i64 {
+        (self.digits().count() as i64 - self.magnitude).max(0)
+    }
+
+    /// The number times ten to the power of `places`, if that is whole and has at most 18 digits.
+    pub fn scaled(self, places: i64) -> Option<i64> {
+        (self.places() <= places && self.magnitude + places <= 18).then(|| {
+            self.terms().map(|(digit, power)| digit * 10_i64.pow((power + places) as u32)).sum()
+        })
+    }
+
     pub fn is_integer(self) -> bool {
-        self.digits().count() as i64 <= self.magnitude
+        self.places() == 0
     }
 
     /// Each signed digit with its power of ten: -20.5 is (-2, 1), (0, 0) and (-5, -1).
@@ -58,8 +96,25 @@ impl<'a> Decimal<'a> {
     }
 
     fn digits(self) -> impl Iterator<Item = u8> {
-        self.significant.iter().filter(|&&byte| byte != b'.').map(|byte| byte - b'0')
+        self.significant.iter().filter(|byte| byte.is_ascii_digit()).map(|byte| byte - b'0')
     }
+}
+
+/// JSON sets no limit on an exponent. One too large to count with is as good as the largest.
+fn parse_exponent(text: &str) -> Option<i64> {
+    const LARGEST: i64 = i64::MAX / 4;
+    match text.parse::<i64>() {
+        Ok(exponent) => Some(exponent.clamp(-LARGEST, LARGEST)),
+        Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(LARGEST),
+        Err(error) if *error.kind() == IntErrorKind::NegOverflow => Some(-LARGEST),
+        Err(_) => None,
+    }
+}
+
+/// `12,345,678`, and not `1,2,3` or `0,123`.
+fn is_in_thousands(whole: &[u8]) -> bool {
+    let is_in_place = |(place, byte): (usize, &u8)| byte.is_ascii_digit() != (place % 4 == 3);
+    matches!(whole, [b'1'..=b'9', ..]) && whole.iter().rev().enumerate().all(is_in_place)
 }
 
 impl Ord for Decimal<'_> {

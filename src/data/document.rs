@@ -1,14 +1,27 @@
 //! One data file: its text, and the tables found in it.
 
-use super::catalog::Catalogs;
-use super::passage::{Passage, offset_in};
-use super::{Cell, Kind, Problem, Table, syntax};
-use std::path::Path;
+use super::catalog::Models;
+use super::cell::{Cell, Kind};
+use super::file_text::{FileText, offset_in};
+use super::layout::Layout;
+use super::problem::Problem;
+use super::table::Table;
+use super::{discover, lines, syntax};
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 pub struct Document {
     pub name: String,
-    pub passage: Passage,
-    pub tables: Vec<Table>,
+    pub path: PathBuf,
+    /// For JSON Lines, the lines as one list.
+    pub text: Rc<FileText>,
+    pub is_lines: bool,
+    pub has_unfinished_line: bool,
+    /// The lists of objects that the file is or wraps, or else the file as a single record.
+    pub main_tables: Vec<Rc<Table>>,
+    /// The largest of those, and of what looks like a table at any depth.
+    pub listed_tables: Vec<Rc<Table>>,
 }
 
 #[derive(PartialEq)]
@@ -33,81 +46,106 @@ pub fn name_of(path: &Path) -> String {
 }
 
 impl Document {
-    pub fn parse(path: &Path, bytes: Vec<u8>, catalogs: &Catalogs) -> Result<Self, Problem> {
+    pub fn parse(path: &Path, mut bytes: Vec<u8>, models: &Models) -> Result<Rc<Self>, Problem> {
+        let is_lines =
+            Format::of(path) == Some(Format::JsonLines) || lines::starts_like_lines(&bytes);
+        let unfinished = is_lines.then(|| lines::unfinished_line(&bytes)).flatten();
+        bytes.truncate(unfinished.unwrap_or(bytes.len()));
         let text = syntax::decode(path, bytes)?;
-        if Format::of(path) == Some(Format::JsonLines) {
-            return Self::parse_lines(path, &text, catalogs);
-        }
-        syntax::check(path, &text, &text)?;
-        let document = Self::index(&name_of(path), text);
-        let text = document.passage.text();
-        catalogs.check(path, &document.tables).map_err(|mismatch| {
-            let offset = mismatch.place.map_or(0, |(_, cell)| offset_in(text, cell.0));
-            Problem::new(path, mismatch.cause).at(text, offset)
-        })?;
-        Ok(document)
+        let (json, lines) = if is_lines {
+            (lines::as_list(path, &text)?, Some(text))
+        } else {
+            syntax::check(path, &text, &text)?;
+            (text, None)
+        };
+        let (name, text) = (name_of(path), FileText::new(json));
+        let main_tables = main_tables(&name, &text);
+        let document = Self {
+            listed_tables: discover::tables_in(&name, &text, main_tables.clone()),
+            name,
+            path: path.to_owned(),
+            text,
+            is_lines,
+            has_unfinished_line: unfinished.is_some(),
+            main_tables,
+        };
+        document.check(models, lines)?;
+        document.index();
+        Ok(Rc::new(document))
     }
 
-    fn parse_lines(path: &Path, text: &str, catalogs: &Catalogs) -> Result<Self, Problem> {
-        let lines: Vec<&str> =
-            text.split(['\n', '\r']).map(str::trim_ascii).filter(|l| !l.is_empty()).collect();
-        if let Err(problem) = lines.iter().try_for_each(|line| syntax::check(path, text, line)) {
-            let is_plain_json = syntax::check(path, text, text).is_ok();
-            let cause =
-                "this is one JSON value, and not one on each line. Rename the file to .json.";
-            return Err(if is_plain_json {
-                Problem::new(path, cause).at(text, 0)
-            } else {
-                problem
-            });
-        }
-        let document = Self::index(&name_of(path), format!("[\n{}\n]", lines.join(",\n")));
-        catalogs.check(path, &document.tables).map_err(|mismatch| {
-            // The cell lies in the array made above, and the reader needs its place in the file.
-            let offset = mismatch.place.map_or(0, |(row, cell)| {
-                let record = document.tables[0].records().cell(row);
-                offset_in(text, lines[row]) + offset_in(record.0, cell.0)
-            });
-            Problem::new(path, mismatch.cause).at(text, offset)
-        })?;
-        Ok(document)
+    /// The table that has the file's own name.
+    pub fn own_table(&self) -> Option<&Rc<Table>> {
+        self.listed_tables.iter().find(|table| table.name == self.name)
     }
 
-    fn index(name: &str, json: String) -> Self {
-        let passage = Passage::whole(json);
-        let root = Cell(passage.text().trim());
-        let table = |name: String, source: Cell, records: &[Cell]| {
-            Table::new(name, passage.part(source.0), records)
-        };
-        let tables = match (root.kind(), &lists_of_records(root)[..]) {
-            (Kind::Object, []) => vec![table(name.to_owned(), root, &[root])],
-            (_, [(_, list, records)]) => vec![table(name.to_owned(), *list, records)],
-            (_, several) => several
-                .iter()
-                .map(|(key, list, records)| table(format!("{name}.{key}"), *list, records))
-                .collect(),
-        };
-        Self { name: name.to_owned(), passage, tables }
+    /// The table at a path from the root, such as `result.rows`.
+    pub fn table_at(&self, path: &str) -> Option<Rc<Table>> {
+        let name = format!("{}.{path}", self.name);
+        if let Some(listed) = self.listed_tables.iter().find(|table| table.name == name) {
+            return Some(listed.clone());
+        }
+        let table = discover::table_at(&self.name, &self.text, path)?;
+        // A table has one name and one index, however it was reached.
+        let mut known = self.main_tables.iter().chain(&self.listed_tables);
+        let same = known.find(|t| t.text.range == table.text.range && t.layout == table.layout);
+        Some(same.cloned().unwrap_or(table))
+    }
+
+    /// How many records a whole read holds.
+    pub fn count(&self) -> usize {
+        match self.own_table() {
+            Some(table) => table.count,
+            None => self.main_tables.iter().map(|table| table.count).sum(),
+        }
+    }
+
+    /// `lines` is the file's own text, if it is JSON Lines.
+    fn check(&self, models: &Models, lines: Option<String>) -> Result<(), Problem> {
+        let json = self.text.as_str();
+        if self.own_table().is_none() && self.main_tables.is_empty() {
+            models
+                .require_none(&self.name)
+                .map_err(|cause| Problem::new(&self.path, cause).at(json, 0))?;
+        }
+        for table in &self.main_tables {
+            let Some(mismatch) = models.mismatch(table, true) else { continue };
+            let problem = Problem::new(&self.path, mismatch.cause);
+            let Some(text) = &lines else { return Err(problem.at(json, mismatch.offset)) };
+            // The offset is in the list made of the lines, and the reader needs one in the file.
+            let line = lines::lines_in(text).nth(mismatch.row as usize).unwrap_or(text);
+            let record = offset_in(json, table.records().cells.cell(mismatch.row).0);
+            return Err(problem.at(text, offset_in(text, line) + mismatch.offset - record));
+        }
+        Ok(())
+    }
+
+    /// Does now what the first query would have to do, for as many tables as cover the file once.
+    fn index(&self) {
+        let mut tables: Vec<_> = self.listed_tables.iter().collect();
+        tables.sort_by_key(|table| Reverse(table.count));
+        let mut room = self.text.range.len();
+        for table in tables {
+            if let Some(left) = room.checked_sub(table.text.range.len()) {
+                room = left;
+                table.outline().fields.iter().for_each(|field| _ = field.column.census());
+            }
+        }
     }
 }
 
-/// The arrays of objects that a file is or wraps, each with its key and its items.
-fn lists_of_records(root: Cell<'_>) -> Vec<(String, Cell<'_>, Vec<Cell<'_>>)> {
-    let members = match root.kind() {
-        Kind::List => vec![("".into(), root)],
-        _ => root.members(),
-    };
-    // An object with an id is a record, even if it holds a list, as an order holds its lines.
-    if members.iter().any(|(key, _)| key.eq_ignore_ascii_case("id")) {
-        return Vec::new();
+fn main_tables(name: &str, text: &FileText) -> Vec<Rc<Table>> {
+    let root = Cell(text.as_str().trim());
+    let table =
+        |name, value: Cell, layout, count| Table::new(name, text.part(value.0), layout, count);
+    match (root.kind(), &discover::main_lists(root)[..]) {
+        (Kind::Object, []) => vec![table(name.to_owned(), root, Layout::Single, 1)],
+        (_, [(_, list, count)]) => vec![table(name.to_owned(), *list, Layout::Objects, *count)],
+        (_, several) => several
+            .iter()
+            .map(|(key, list, count)| {
+                table(format!("{name}.{key}"), *list, Layout::Objects, *count)
+            })
+            .collect(),
     }
-    let lists: Vec<_> = members
-        .iter()
-        .filter(|(_, cell)| cell.kind() == Kind::List)
-        .map(|(key, list)| (key.to_string(), *list, list.items()))
-        .filter(|(_, _, items)| items.iter().all(|item| item.kind() == Kind::Object))
-        .collect();
-    // {"data": []} is an empty table, but {"name": "Ana", "tags": []} is a record.
-    let all_empty = lists.iter().all(|(_, _, items)| items.is_empty());
-    if all_empty && lists.len() < members.len() { Vec::new() } else { lists }
 }

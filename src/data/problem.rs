@@ -31,11 +31,11 @@ impl Problem {
     pub fn at(self, text: &str, offset: usize) -> Self {
         let (before, after) =
             (0..=offset).rev().find_map(|at| text.split_at_checked(at)).unwrap_or_default();
-        let start_of_line = before.rsplit('\n').next().unwrap_or_default();
+        let start_of_line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
         let column = start_of_line.chars().count() + 1;
         let left = start_of_line.chars().skip(column.saturating_sub(EXCERPT_CHARS));
         let right = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(EXCERPT_CHARS);
-        let line = before.matches('\n').count() + 1;
+        let line = before.replace("\r\n", "\n").matches(['\n', '\r']).count() + 1;
         Self { place: Some(Place { line, column, excerpt: left.chain(right).collect() }), ..self }
     }
 }

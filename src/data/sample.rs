@@ -3,9 +3,9 @@
 //! These files are a copy of the `data` folder, so that a student can edit, move or delete
 //! anything there without breaking the build. CI checks that the two agree.
 
-use super::document::{Document, name_of};
+use super::catalog;
+use super::store::{Origin, Store};
 use super::watched::Watched;
-use super::{Data, catalog};
 use std::fs;
 use std::io;
 use std::path::Path;
@@ -18,18 +18,12 @@ const SERVED: [(&str, &str); 2] = [
 const EXTENSION: (&str, &str) =
     ("extensions/orders.json", include_str!("sample/extensions/orders.json"));
 
-impl Data {
-    pub(crate) fn sample() -> Self {
-        let mut data = Self::empty();
-        let mut titles = Watched::new(catalog::FILE_NAME.into());
-        titles.accept(catalog::parse(&titles.path, CATALOG.into()));
-        data.catalogs.0.push(titles);
-        for (path, text) in SERVED {
-            let mut file = Watched::new(path.into());
-            file.accept(Document::parse(&file.path, text.into(), &data.catalogs));
-            data.files.insert(name_of(&file.path), file);
-        }
-        data
+pub fn load_into(store: &mut Store) {
+    let mut titles = Watched::new(catalog::FILE_NAME.into());
+    titles.accept(catalog::parse(&titles.path, CATALOG.into()));
+    store.catalogs.0.push(titles);
+    for (name, text) in SERVED {
+        store.keep_in_memory(Path::new(name), text, Origin::Sample);
     }
 }
 

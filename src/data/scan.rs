@@ -1,7 +1,8 @@
 //! Finds the data files and catalogs among the paths on the command line.
 
+use super::catalog;
 use super::document::{Format, name_of};
-use super::{Problem, catalog};
+use super::problem::Problem;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
@@ -43,9 +44,16 @@ impl Scan {
     }
 
     fn add_folder(&mut self, folder: &Path) -> io::Result<()> {
-        let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-        let sorted: BTreeSet<PathBuf> = entries.collect::<io::Result<_>>()?;
-        sorted.into_iter().filter(|path| !path.is_dir()).for_each(|path| self.add_file(path));
+        let mut files = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            // The listing gives each entry's type for free, but for a link's.
+            if entry.file_type().is_ok_and(|kind| kind.is_file()) || !entry.path().is_dir() {
+                files.push(entry.file_name());
+            }
+        }
+        files.sort_unstable();
+        files.into_iter().for_each(|name| self.add_file(folder.join(name)));
         Ok(())
     }
 

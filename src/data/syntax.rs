@@ -1,8 +1,8 @@
 //! Checks that a file is JSON, and says in plain words why not.
 
-use super::Problem;
-use super::passage::offset_in;
-use crate::wording::quote;
+use super::file_text::offset_in;
+use super::problem::Problem;
+use crate::quoting::quote;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -20,15 +20,15 @@ pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Problem> {
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
-    if text.trim().is_empty() {
-        let cause = "the file is empty. Add a record, or write [] in a .json file for none.";
-        return Err(Problem::new(path, cause).at(&text, 0));
-    }
     Ok(text)
 }
 
 /// Checks `json`, which is the file's whole text or one line of it.
 pub fn check(path: &Path, text: &str, json: &str) -> Result<(), Problem> {
+    if json.trim().is_empty() {
+        let cause = "the file is empty. Add a record, or write [] in a .json file for none.";
+        return Err(Problem::new(path, cause).at(text, 0));
+    }
     parse::<Checked>(path, text, json).map(drop)
 }
 
@@ -43,7 +43,9 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> 
             true => format!("{message}."),
             false => explain(message, json, offset),
         };
-        Problem::new(path, cause).at(text, offset_in(text, json) + offset)
+        // serde_json points at the bracket, which may be on a later line with a comma of its own.
+        let comma = json[..offset].rfind(',').filter(|_| message.starts_with("trailing comma"));
+        Problem::new(path, cause).at(text, offset_in(text, json) + comma.unwrap_or(offset))
     })
 }
 
@@ -55,7 +57,7 @@ fn explain(message: &str, json: &str, offset: usize) -> String {
     let said = |start| message.starts_with(start);
     let cause = match rest.chars().next().unwrap_or_default() {
         _ if said("EOF") => "the JSON ends too early. Close every quote, bracket and brace.",
-        _ if said("trailing comma") => "a trailing comma. Remove the comma before this bracket.",
+        _ if said("trailing comma") => "a trailing comma. Remove it: no item follows.",
         _ if said("recursion") => "the nesting is deeper than 127 levels. Flatten the data.",
         _ if said("invalid escape") => r"an invalid escape. Write a backslash as \\.",
         _ if said("number out of range") => "this number is out of range. Write it in quotes.",
@@ -69,7 +71,7 @@ fn explain(message: &str, json: &str, offset: usize) -> String {
             "the wrong kind of quote. JSON uses straight double quotes."
         }
         '{' | '[' if said("trailing") => {
-            "a second value. Put the records in one array, or one on each line of a .jsonl file."
+            "a second value. Put the records in one array, or one on each line."
         }
         ',' if said("trailing") => "a trailing comma after the value. Remove it.",
         _ if ["nan", "infinity", "inf"].contains(&&*word.to_lowercase()) => {

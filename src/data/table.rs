@@ -1,119 +1,134 @@
-//! Records, indexed by field. A key is stored once a table.
+//! The records that stand at one place in a file.
 
-use super::Cell;
-use super::column::{Column, StoredColumn};
-use super::passage::Passage;
-use crate::wording::{list, quote};
-use std::borrow::Cow;
-use std::collections::HashMap;
+use super::cell::Cell;
+use super::cells::CellsBuilder;
+use super::column::Column;
+use super::file_text::FileText;
+use super::layout::Layout;
+use super::members::members_of;
+use super::path::{DATE_PARTS, Route};
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// The field that holds a record's key, in a table that is keyed by id.
+pub const KEY_FIELD: &str = "_key";
+const MAX_OUTLINED_FIELDS: usize = 200;
+/// A longer name can be used, but is not listed.
+pub const MAX_LISTED_NAME_BYTES: usize = 1000;
 
 pub struct Table {
     pub name: String,
-    pub passage: Passage,
-    records: StoredColumn,
-    columns: Vec<StoredColumn>,
-    /// Positions in `columns`.
-    by_lower_case: HashMap<String, Vec<usize>>,
+    pub text: Rc<FileText>,
+    pub layout: Layout,
+    pub count: usize,
+    records: OnceCell<Rc<Column>>,
+    keys: OnceCell<Option<Rc<Column>>>,
+}
+
+/// The first fields of a table, nested ones included.
+#[derive(Default)]
+pub struct Outline {
+    pub fields: Vec<Route>,
+    pub left_out: usize,
 }
 
 impl Table {
-    /// `records` are objects within the passage.
-    pub fn new(name: String, passage: Passage, records: &[Cell]) -> Self {
-        let text = passage.text();
-        let mut whole = StoredColumn::new(name.clone(), false);
-        let mut indexer = Indexer { text, columns: Vec::new(), positions: HashMap::new() };
-        for (row, &record) in records.iter().enumerate() {
-            whole.push(text, row, record);
-            indexer.add_members(row, None, record);
-        }
-        let (mut columns, by_lower_case) = merge_spellings(indexer.columns);
-        columns.iter_mut().for_each(|column| column.number_repeats(text));
-        Self { name, passage, records: whole, columns, by_lower_case }
+    pub fn new(name: String, text: Rc<FileText>, layout: Layout, count: usize) -> Rc<Self> {
+        Rc::new(Self { name, text, layout, count, records: OnceCell::new(), keys: OnceCell::new() })
     }
 
-    pub fn count(&self) -> usize {
-        self.records.count()
+    pub fn value(&self) -> Cell<'_> {
+        Cell(self.text.as_str())
     }
 
-    /// The whole records, as a column of objects.
-    pub fn records(&self) -> Column<'_> {
-        self.records.view(self.passage.text())
-    }
-
-    pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
-        self.columns.iter().map(|column| column.view(self.passage.text()))
-    }
-
-    /// The exact key, else the dotted path, else the one field that differs in letter case alone.
-    pub fn column(&self, name: &str) -> Result<Column<'_>, String> {
-        let spellings: Vec<_> = self.spellings(name).collect();
-        let exact = spellings.iter().filter(|column| column.name == name);
-        if let Some(&column) = exact.min_by_key(|column| column.nested) {
-            return Ok(column);
-        }
-        match spellings[..] {
-            [only] => Ok(only),
-            // With no record to tell, any name may be a field.
-            [] if self.count() == 0 => Ok(Column::default()),
-            [] => Err(format!(
-                "Unknown field {}. The fields of {} are: {}.",
-                quote(name),
-                self.name,
-                list(self.columns().map(|column| column.name))
-            )),
-            ref several => Err(format!(
-                "The field {} is ambiguous. Write one of: {}.",
-                quote(name),
-                list(several.iter().map(|column| column.name))
-            )),
-        }
-    }
-
-    /// The columns that have this name in any letter case.
-    pub fn spellings(&self, name: &str) -> impl Iterator<Item = Column<'_>> + use<'_> {
-        let positions = self.by_lower_case.get(&name.to_lowercase()).into_iter().flatten();
-        positions.map(|&position| self.columns[position].view(self.passage.text()))
-    }
-}
-
-struct Indexer<'a> {
-    text: &'a str,
-    columns: Vec<StoredColumn>,
-    /// Finds a column by its parent column and its key.
-    positions: HashMap<(Option<usize>, Cow<'a, str>), usize>,
-}
-
-impl<'a> Indexer<'a> {
-    fn add_members(&mut self, row: usize, parent: Option<usize>, object: Cell<'a>) {
-        for (key, cell) in object.members() {
-            let position = *self.positions.entry((parent, key)).or_insert_with_key(|(_, key)| {
-                let name = match parent {
-                    Some(parent) => format!("{}.{key}", self.columns[parent].name),
-                    None => key.to_string(),
-                };
-                self.columns.push(StoredColumn::new(name, parent.is_some()));
-                self.columns.len() - 1
-            });
-            self.columns[position].push(self.text, row, cell);
-            self.add_members(row, Some(position), cell);
-        }
-    }
-}
-
-/// `country` in some records and `Country` in the rest are one field, or a filter would miss
-/// records in silence. Spellings that meet in a record stay apart.
-fn merge_spellings(columns: Vec<StoredColumn>) -> (Vec<StoredColumn>, HashMap<String, Vec<usize>>) {
-    let mut merged: Vec<StoredColumn> = Vec::new();
-    let mut by_lower_case: HashMap<_, Vec<usize>> = HashMap::new();
-    for column in columns {
-        let positions = by_lower_case.entry(column.name.to_lowercase()).or_default();
-        match positions.first().map(|&position| &mut merged[position]) {
-            Some(first) if !first.shares_a_row(&column) => first.absorb(column),
-            _ => {
-                positions.push(merged.len());
-                merged.push(column);
+    /// The whole records, as a column.
+    pub fn records(&self) -> &Rc<Column> {
+        self.records.get_or_init(|| {
+            let records = (0..).zip(self.layout.records(self.value()));
+            let cells = CellsBuilder::new(&self.text.whole).with(records).finish();
+            match &self.layout {
+                Layout::Lists(headings) => Column::with_headings(cells, Some(headings.clone())),
+                _ => Column::new(cells),
             }
+        })
+    }
+
+    /// The column `_key`, unless the records have no keys, or have a `_key` of their own.
+    pub fn keys(&self) -> Option<&Rc<Column>> {
+        let keys = || {
+            let is_own = |key: &str| key.eq_ignore_ascii_case(KEY_FIELD);
+            if self.layout != Layout::Keyed || !self.records().members_where(is_own).is_empty() {
+                return None;
+            }
+            let keys = (0..).zip(self.value().quoted_members().map(|(key, _)| key));
+            Some(Column::new(CellsBuilder::new(&self.text.whole).with(keys).finish()))
+        };
+        self.keys.get_or_init(keys).as_ref()
+    }
+
+    pub fn route(&self, name: &str) -> Result<Option<Route>, String> {
+        let start = Route::start(self.records());
+        match self.keys().filter(|_| name.eq_ignore_ascii_case(KEY_FIELD)) {
+            Some(keys) => Ok(Some(start.step(KEY_FIELD, keys.clone()))),
+            None => start.follow(name),
         }
     }
-    (merged, by_lower_case)
+
+    /// The field that tells records apart.
+    pub fn id_field(&self) -> &'static str {
+        let has_id = self.route("id").is_ok_and(|route| route.is_some());
+        if self.layout == Layout::Keyed && !has_id { KEY_FIELD } else { "id" }
+    }
+
+    /// `record`, which stands for the one in this row, as an object with its key or its headings.
+    pub fn as_object(&self, row: u32, record: Cell) -> String {
+        let key = self.keys().map(|keys| (KEY_FIELD.into(), keys.cells.cell(row)));
+        let headings = self.records().headings.as_deref();
+        if key.is_none() && headings.is_none() {
+            return record.0.to_owned();
+        }
+        let members = key.into_iter().chain(members_of(record, headings));
+        let members: Vec<_> =
+            members.map(|(key, value)| format!("{}:{}", serde_json::json!(key), value.0)).collect();
+        format!("{{{}}}", members.join(","))
+    }
+
+    /// For completion: the outline's fields, and then the parts of its dates.
+    pub fn field_names(&self) -> Vec<String> {
+        let fields = self.outline().fields;
+        let dates = fields.iter().filter(|field| field.column.census().times.any());
+        let parts =
+            dates.flat_map(|date| DATE_PARTS.map(|(part, _)| format!("{}.{part}", date.name)));
+        fields.iter().map(|field| field.name.clone()).chain(parts).collect()
+    }
+
+    pub fn outline(&self) -> Outline {
+        let (start, mut outline) = (Route::start(self.records()), Outline::default());
+        outline.fields.extend(self.keys().map(|keys| start.step(KEY_FIELD, keys.clone())));
+        // The lists in a single record are tables themselves.
+        outline.add_inside(&start, MAX_OUTLINED_FIELDS, self.layout != Layout::Single);
+        outline.fields.sort_by_key(|field| !field.lists.is_empty());
+        outline
+    }
+}
+
+impl Outline {
+    /// `room` is how many fields there may be once these are added.
+    fn add_inside(&mut self, outer: &Route, room: usize, through_lists: bool) {
+        let is_row = outer.column.headings.is_some();
+        if through_lists && !is_row && outer.column.census().has_objects_in_lists {
+            return self.add_inside(&outer.clone().into_items(), room, true);
+        }
+        let members = outer.column.members();
+        let is_short = |key: &str| outer.name.len() + key.len() <= MAX_LISTED_NAME_BYTES;
+        let listed = members.columns.iter().filter(|(key, _)| is_short(key));
+        let listed: Vec<_> = listed.take(room - self.fields.len()).collect();
+        self.left_out += members.left_out + members.columns.len() - listed.len();
+        for (index, (key, column)) in listed.iter().enumerate() {
+            let field = outer.step(key, column.clone());
+            self.fields.push(field.clone());
+            // The fields inside this one must leave room for those beside it.
+            self.add_inside(&field, room - (listed.len() - index - 1), through_lists);
+        }
+    }
 }

@@ -1,6 +1,5 @@
 //! Reads a record into a student's struct: `inStock`, `InStock` and `in_stock` are one key.
 
-use super::Cell;
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde_json::{Error, Map, Value};
@@ -8,8 +7,8 @@ use serde_json::{Error, Map, Value};
 /// Up to here, a double holds every whole number exactly.
 const MAX_EXACT_DOUBLE: f64 = (1_u64 << 53) as f64;
 
-pub fn read<T: DeserializeOwned>(record: Cell) -> Result<T, Error> {
-    T::deserialize(AnyCase { key: None, value: &serde_json::from_str(record.0)? })
+pub fn read<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
+    T::deserialize(AnyCase { key: None, value })
 }
 
 /// Acts as the value does, but offers each key in the spelling that the struct asks for.

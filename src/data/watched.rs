@@ -1,28 +1,52 @@
 //! A file that is read again when it changes, and keeps its last good version when it breaks.
 
-use super::Problem;
+use super::problem::Problem;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
-const MAX_FILE_MIB: u64 = 64;
+pub const MAX_FILE_MIB: u64 = 64;
 /// Some file systems keep times this coarsely, so a fresh file may change and keep its time.
 const CLOCK_GRAIN: Duration = Duration::from_secs(2);
+const REMEMBERED_FOR: Duration = Duration::from_secs(5);
 
 pub struct Watched<T> {
     pub path: PathBuf,
     pub good: Option<T>,
     pub problem: Option<Problem>,
-    /// The time and size at the last read, once they are old enough to trust.
+    /// The time and size at the last read.
     stamp: Option<(SystemTime, u64)>,
+    /// Whether that time was old enough for any later change to show in it.
+    is_settled: bool,
     content_hash: Option<u64>,
+}
+
+/// Files that have just gone. Some editors move a file away to save it, and may bring it back broken.
+pub struct Departed<T>(Vec<(Instant, Watched<T>)>);
+
+impl<T> Departed<T> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    pub fn remember(&mut self, files: impl IntoIterator<Item = Watched<T>>) {
+        self.0.retain(|(left_at, _)| left_at.elapsed() < REMEMBERED_FOR);
+        self.0.extend(files.into_iter().map(|file| (Instant::now(), file)));
+    }
+
+    /// A file that is still to be read, with its last good version if it has only just gone.
+    pub fn recall(&mut self, path: &Path) -> Watched<T> {
+        let index = self.0.iter().position(|(_, file)| file.path == path);
+        let good = index.and_then(|index| self.0.swap_remove(index).1.good);
+        Watched { good, ..Watched::new(path.to_owned()) }
+    }
 }
 
 impl<T> Watched<T> {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, good: None, problem: None, stamp: None, content_hash: None }
+        Self { path, good: None, problem: None, stamp: None, is_settled: false, content_hash: None }
     }
 
     /// Parses the file if it has changed, and says whether it has.
@@ -55,10 +79,26 @@ impl<T> Watched<T> {
         (self.stamp, self.content_hash) = (None, None);
     }
 
+    /// Whether these are the bytes that were last read.
+    pub fn has_read(&self, bytes: &[u8]) -> bool {
+        self.content_hash == Some(hash_of(bytes))
+    }
+
+    /// The size at the last read.
+    pub fn size(&self) -> u64 {
+        self.stamp.map_or(0, |(_, size)| size)
+    }
+
+    /// Whether the time or the size is different since the last read.
+    pub fn looks_changed(&self) -> bool {
+        let metadata = fs::metadata(&self.path).ok();
+        self.stamp != metadata.and_then(|found| Some((found.modified().ok()?, found.len())))
+    }
+
     fn read_if_changed(&mut self) -> io::Result<Option<Vec<u8>>> {
         let metadata = fs::metadata(&self.path)?;
         let (modified, size) = (metadata.modified()?, metadata.len());
-        if self.stamp == Some((modified, size)) {
+        if self.is_settled && self.stamp == Some((modified, size)) {
             return Ok(None);
         }
         if !metadata.is_file() {
@@ -70,11 +110,15 @@ impl<T> Watched<T> {
             return Err(io::Error::other(cause));
         }
         let bytes = fs::read(&self.path)?;
-        let is_fresh = modified.elapsed().is_ok_and(|age| age < CLOCK_GRAIN);
-        self.stamp = (!is_fresh).then_some((modified, size));
-        let mut hasher = DefaultHasher::new();
-        bytes.hash(&mut hasher);
-        let previous_hash = self.content_hash.replace(hasher.finish());
+        self.stamp = Some((modified, size));
+        self.is_settled = !modified.elapsed().is_ok_and(|age| age < CLOCK_GRAIN);
+        let previous_hash = self.content_hash.replace(hash_of(&bytes));
         Ok((previous_hash != self.content_hash).then_some(bytes))
     }
+}
+
+fn hash_of(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    bytes.hash(&mut hasher);
+    hasher.finish()
 }

@@ -8,11 +8,11 @@
 use super::files::{FILTER_TEMPLATE, RECORD_TEMPLATE};
 use super::{Server, look_up};
 use crate::api::Arg;
-use crate::data::{Data, Kind};
+use crate::data::Data;
 use crate::json::Json;
-use crate::query::fold;
+use crate::letters::without_case_or_accents;
+use crate::quoting::{list, quote};
 use crate::rpc::{Request, RpcError};
-use crate::wording::{list, quote};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
@@ -21,12 +21,12 @@ const MAX_VALUES: usize = 100;
 
 impl Server {
     pub(super) fn complete(&mut self, request: &Request) -> Result<Json, RpcError> {
-        let typed = fold(request.text(&["argument", "value"])?);
+        let typed = without_case_or_accents(request.text(&["argument", "value"])?);
         let candidates = self.candidates(request)?;
         let mut seen = HashSet::new();
         let mut values: Vec<_> = candidates
             .iter()
-            .filter(|c| fold(c.as_str()).starts_with(&*typed) && seen.insert(*c))
+            .filter(|c| without_case_or_accents(c.as_str()).starts_with(&*typed) && seen.insert(*c))
             .collect();
         let total = values.len();
         values.truncate(MAX_VALUES);
@@ -86,14 +86,15 @@ fn from_data(data: &Data, name: &str, chosen: &Value) -> Option<Vec<String>> {
     if name == "table" {
         return Some(data.table_names());
     }
-    let table = data.source(chosen["table"].as_str()?).ok()?.table().ok()?;
+    let source = data.source(chosen["table"].as_str()?).ok()?;
+    let table = source.table().ok()?;
     let field = match name {
-        "field" => return Some(table.columns().map(|column| column.name.to_owned()).collect()),
-        "id" => "id",
+        "field" => return Some(table.field_names()),
+        "id" => table.id_field(),
         _ => chosen["field"].as_str()?,
     };
-    let cells = table.column(field).ok()?.distinct_values();
-    let scalars = cells.filter(|cell| !matches!(cell.kind(), Kind::List | Kind::Object));
+    let column = table.route(field).ok()??.column;
+    let scalars = column.cells.values().filter(|cell| !cell.is_null() && !cell.is_list_or_object());
     Some(scalars.map(|cell| cell.plain().into_owned()).collect())
 }
 

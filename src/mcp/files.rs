@@ -2,12 +2,12 @@
 
 use super::resources::not_found;
 use super::uri::DataUri;
-use crate::data::{Cell, Data, Decimal, Listed, Source, Table, uri_of};
+use crate::data::{Data, Decimal, Listed, Source, Table, uri_of};
 use crate::json::Json;
-use crate::query::{Condition, matching_rows};
+use crate::query::{Condition, Notes, View, matching_rows};
+use crate::quoting::quote;
 use crate::rpc::{INTERNAL_ERROR, RpcError};
 use crate::timestamp;
-use crate::wording::quote;
 use serde_json::Value;
 
 pub const RECORD_TEMPLATE: &str = "mcp://{table}/{id}";
@@ -25,14 +25,18 @@ pub fn read(data: &Data, uri: &str, params: &Value) -> Result<Option<Json>, RpcE
 
     let (mut conditions, ignored) = conditions_in_params(&source, params);
     conditions.extend(conditions_in_uri(&source, &address).map_err(RpcError::invalid_params)?);
-    let (text, count) = if conditions.is_empty() && address.id.is_none() {
-        (Json::shared(source.passage.quoted()), source.tables.iter().map(Table::count).sum())
+    let notes = Notes::default();
+    let (text, count, notes) = if conditions.is_empty() && address.id.is_none() {
+        notes.on_file(&source);
+        (Json::of(&**source.text()), source.count(), notes)
     } else {
-        let table = source.table().map_err(RpcError::invalid_params)?;
-        let rows = matching_rows(table, &conditions).map_err(RpcError::invalid_params)?;
+        let view = View::of(source.clone()).map_err(RpcError::invalid_params)?;
+        view.notes.on_table(data, &source);
+        let table = view.main().table.clone();
+        let rows = matching_rows(&view, &conditions).map_err(RpcError::invalid_params)?;
         match &address.id {
-            Some(id) => (Json::of(record_with_id(table, rows, id, uri)?.0), 1),
-            None => (Json::of(&array_of_records(table, &rows)), rows.len()),
+            Some(id) => (Json::of(&record_with_id(&view, rows, id, uri)?), 1, view.notes),
+            None => (Json::of(&array_of_records(&table, &rows)), rows.len(), view.notes),
         }
     };
 
@@ -42,7 +46,8 @@ pub fn read(data: &Data, uri: &str, params: &Value) -> Result<Option<Json>, RpcE
         .with("timestamp", &timestamp::now())
         .with("count", &count)
         .with_some("ignored", (!ignored.is_empty()).then_some(ignored))
-        .with_some("stale", source.stale.map(ToString::to_string));
+        .with_some("notes", Some(notes.finish()).filter(|notes| !notes.is_empty()))
+        .with_some("stale", source.stale.as_ref().map(ToString::to_string));
     Ok(Some(
         Json::object()
             .with_json("contents", Json::array([contents]))
@@ -102,23 +107,24 @@ fn conditions_in_uri(source: &Source, address: &DataUri) -> Result<Vec<Condition
     }
     let mut conditions = Vec::new();
     for (field, value) in pairs.into_iter().filter(|&pair| pair != ("", "")) {
-        source.table()?.column(field)?;
+        View::of(source.clone())?.field(field)?;
         conditions.extend((!value.is_empty()).then(|| Condition::equals(field, value)));
     }
     Ok(conditions)
 }
 
 fn has_field(source: &Source, name: &str) -> bool {
-    matches!(source.tables, [table] if table.spellings(name).next().is_some())
+    source.table().is_ok_and(|table| !matches!(table.route(name), Ok(None)))
 }
 
-fn record_with_id<'a>(
-    table: &'a Table,
-    mut rows: Vec<usize>,
+fn record_with_id(
+    view: &View,
+    mut rows: Vec<u32>,
     id: &str,
     uri: &str,
-) -> Result<Cell<'a>, RpcError> {
-    let ids = table.column("id").map_err(RpcError::invalid_params)?;
+) -> Result<String, RpcError> {
+    let table = &view.main().table;
+    let ids = view.field(table.id_field()).map_err(RpcError::invalid_params)?;
     // `7` finds an id saved as `7.0`, but `007` is another id.
     let number = id.parse::<i128>().ok().filter(|n| n.to_string() == id).and(Decimal::parse(id));
     rows.retain(|&row| {
@@ -127,7 +133,7 @@ fn record_with_id<'a>(
     });
     let (name, id, whole) = (&table.name, quote(id), uri_of(&table.name));
     match rows[..] {
-        [row] => Ok(table.records().cell(row)),
+        [row] => Ok(table.as_object(row, table.records().cells.cell(row))),
         [] => Err(not_found(
             uri,
             format!("No record of {name} has the id {id}. Read {whole} to see the ids."),
@@ -138,7 +144,8 @@ fn record_with_id<'a>(
     }
 }
 
-fn array_of_records(table: &Table, rows: &[usize]) -> String {
-    let records: Vec<_> = rows.iter().map(|&row| table.records().cell(row).0).collect();
+fn array_of_records(table: &Table, rows: &[u32]) -> String {
+    let records: Vec<_> =
+        rows.iter().map(|&row| table.as_object(row, table.records().cells.cell(row))).collect();
     if records.is_empty() { "[]".to_owned() } else { format!("[\n  {}\n]", records.join(",\n  ")) }
 }

@@ -23,7 +23,7 @@ impl Server {
     pub(super) fn initialize(&mut self, request: &Request) -> Result<Json, RpcError> {
         let revision = Revision::negotiate(request.text(&["protocolVersion"])?);
         self.handshake = Some(revision);
-        self.data.reload();
+        self.data.look_now();
         let result =
             Json::object().with("protocolVersion", revision.0).with("serverInfo", &self.info());
         Ok(self.with_offer(result))

@@ -27,8 +27,8 @@ use crate::Result;
 use crate::api::{Args, Content};
 use crate::data::{Data, Problem};
 use crate::json::Json;
+use crate::quoting::{list, quote};
 use crate::rpc::{INTERNAL_ERROR, Request, RpcError};
-use crate::wording::{list, quote};
 use revision::Revision;
 use subscriptions::{Listener, Sessions};
 
@@ -87,7 +87,7 @@ impl Server {
     pub fn new(name: &str) -> Self {
         Self {
             name: name.to_owned(),
-            data: Data::empty(),
+            data: Data::new(),
             rate_limit: RateLimit::new(0),
             instructions: None,
             tools: Vec::new(),

@@ -10,8 +10,8 @@ use super::{Handler, Registered, Server, files, handler_error, register};
 use crate::api::{Arg, Args, Content, declare};
 use crate::data::Data;
 use crate::json::Json;
+use crate::quoting::{list, quote};
 use crate::rpc::{INTERNAL_ERROR, Request, RpcError};
-use crate::wording::{list, quote};
 use crate::{Result, timestamp};
 use serde_json::{Value, json};
 

@@ -9,8 +9,8 @@ use super::resources::RESOURCE_NOT_FOUND;
 use super::{Caller, Headers, Outcome};
 use crate::encoding::base64_encode;
 use crate::json::Json;
+use crate::quoting::{list, quote};
 use crate::rpc::{INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Request, RpcError};
-use crate::wording::{list, quote};
 use serde_json::json;
 
 /// A date, so that later revisions compare as greater.

@@ -11,8 +11,8 @@ use super::uri::DataUri;
 use super::{Caller, Server};
 use crate::data::Changes;
 use crate::json::Json;
+use crate::quoting::clip;
 use crate::rpc::{self, Id, Request, RpcError};
-use crate::wording::clip;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::VecDeque;
@@ -98,8 +98,8 @@ impl Server {
     fn is_touched(&self, uri: &str, changes: &Changes) -> bool {
         match self.registered_at(uri) {
             // Its closure may read any table.
-            Some(_) => !changes.names.is_empty(),
-            None => name_in(uri).is_some_and(|name| changes.names.contains(&name.to_lowercase())),
+            Some(_) => !changes.files.is_empty(),
+            None => name_in(uri).is_some_and(|name| self.data.is_changed(&name, changes)),
         }
     }
 }

@@ -81,6 +81,11 @@ impl Tool {
         self
     }
 
+    /// Declares several arguments.
+    pub fn args(&mut self, args: impl IntoIterator<Item = Arg>) -> &mut Self {
+        args.into_iter().fold(self, Self::arg)
+    }
+
     /// Declares a required text.
     pub fn text_arg(&mut self, name: &str, description: &str) -> &mut Self {
         self.arg(Arg::text(name, description))

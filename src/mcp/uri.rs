@@ -1,7 +1,7 @@
 //! Takes URIs apart: those of the data files, and those that fit a registered template.
 
 use crate::encoding::{percent_decode, percent_normalize};
-use crate::wording::quote;
+use crate::quoting::quote;
 use serde_json::{Map, Value};
 
 /// `mcp://name/id?key=value`, with each part decoded.

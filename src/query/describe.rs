@@ -1,102 +1,225 @@
 //! What the tables hold, told to a model that has seen none of them.
 
+use super::deadline::Deadline;
 use super::key::Key;
+use super::notes::Notes;
 use super::order::Ordered;
+use super::view::View;
 use crate::Result;
-use crate::data::{Cell, Column, Data, Source, Table, Type, uri_of};
-use crate::json::Json;
+use crate::data::{Cell, Column, Data, DecimalMark, Reading, Route, Source, Type, uri_of};
+use crate::quoting::clip;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-const MAX_FIELDS: usize = 200;
+/// Past this much, tables are listed without their fields, and past twice as much, only counted.
+const MAX_BYTES: usize = 60_000;
+const MAX_PROBLEMS: usize = 50;
 /// A field with this few values has them all listed, since a filter needs their spelling.
 const MAX_ALL_VALUES: usize = 20;
 const MAX_COMMON_VALUES: usize = 5;
 const MAX_TALLIED_TEXTS: usize = 100;
 const MAX_VALUE_BYTES: usize = 100;
 
-/// Every table in outline, or one with its ranges and common values.
-pub fn describe(data: &Data, name: Option<&str>) -> Result<Json> {
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Description {
+    tables: Vec<Box<RawValue>>,
+    #[serde(skip_serializing_if = "is_zero")]
+    omitted_tables: usize,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    stale: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    problems: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TableOutline<'a> {
+    name: &'a str,
+    uri: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<String>,
+    count: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Vec<FieldOutline<'a>>>,
+    #[serde(skip_serializing_if = "is_zero")]
+    omitted_fields: usize,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FieldOutline<'a> {
+    name: &'a str,
+    r#type: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    types: Vec<Type>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read_as: Option<&'static str>,
+    /// The list that it is in, as `each` names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    each: Option<&'a str>,
+    missing: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min: Option<Cell<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max: Option<Cell<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distinct: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    common: Vec<CommonValue<'a>>,
+}
+
+#[derive(Serialize)]
+struct CommonValue<'a> {
+    value: Cell<'a>,
+    count: usize,
+}
+
+/// Every table in outline, or those of one name with their ranges and common values.
+pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
     let sources: Vec<Source> = match name.map(|name| data.source(name)).transpose()? {
-        Some(source) if source.tables.len() < 2 => vec![source],
-        Some(file) => data.sources().filter(|table| table.path == file.path).collect(),
-        None => data.sources().collect(),
+        Some(file) if file.inner.is_none() && !file.document.listed_tables.is_empty() => {
+            data.tables_in(&file)
+        }
+        Some(source) => vec![source],
+        None => data.files().iter().flat_map(|file| data.tables_in(file)).collect(),
     };
-    let tables = sources.iter().map(|source| describe_table(data, source, name.is_some()));
-    let mut stale: Vec<_> = sources.iter().filter_map(|s| Some(s.stale?.to_string())).collect();
+    let (mut description, mut bytes, deadline) = (Description::default(), 0, Deadline::start());
+    for source in &sources {
+        if bytes > 2 * MAX_BYTES {
+            description.omitted_tables += 1;
+            continue;
+        }
+        let has_fields = bytes < MAX_BYTES && deadline.check().is_ok();
+        let table = describe_table(data, source, has_fields, name.map(|_| &deadline))?;
+        bytes += table.get().len();
+        description.tables.push(table);
+    }
+    let mut stale: Vec<_> =
+        sources.iter().flat_map(|s| &s.stale).map(ToString::to_string).collect();
     stale.dedup();
-    let problems: Vec<_> = data.problems().iter().map(ToString::to_string).collect();
-    Ok(Json::object()
-        .with_json("tables", Json::array(tables.collect::<Result<Vec<_>>>()?))
-        .with_some("stale", (!stale.is_empty()).then(|| stale.join(" ")))
-        .with_some("problems", (name.is_none() && !problems.is_empty()).then_some(problems)))
+    stale.truncate(MAX_PROBLEMS);
+    description.stale = stale.join(" ");
+    let problems = if name.is_none() { data.problems() } else { Vec::new() };
+    description.problems = problems.iter().take(MAX_PROBLEMS).map(ToString::to_string).collect();
+    Ok(description)
 }
 
-fn describe_table(data: &Data, source: &Source, in_detail: bool) -> Result<Json> {
-    let table = source.table()?;
-    let fields =
-        table.columns().take(MAX_FIELDS).map(|column| describe_field(table, column, in_detail));
-    let omitted = table.columns().skip(MAX_FIELDS).count();
-    Ok(Json::object()
-        .with("name", &table.name)
-        .with("uri", &uri_of(&table.name))
-        .with_some("description", data.description(source))
-        .with("count", &table.count())
-        .with_json("fields", Json::array(fields))
-        .with_some("omittedFields", (omitted > 0).then_some(omitted)))
-}
-
-fn describe_field(table: &Table, column: Column, in_detail: bool) -> Json {
-    let types = column.types();
-    let named = Json::object().with("name", column.name);
-    let field = match &types[..] {
-        [] => named.with("type", "null"),
-        [only] => named.with("type", only),
-        several => named.with("type", "mixed").with("types", several),
+/// With a deadline, fields get their values too, for as long as it allows.
+fn describe_table(
+    data: &Data,
+    source: &Source,
+    has_fields: bool,
+    values: Option<&Deadline>,
+) -> Result<Box<RawValue>> {
+    let (table, notes) = (source.table()?, Notes::default());
+    let outline = has_fields.then(|| table.outline());
+    if has_fields {
+        notes.on_table(data, source);
+    }
+    let describe_field = |route| {
+        let field = FieldOutline::of(source, route);
+        match values.filter(|deadline| deadline.check().is_ok()) {
+            Some(_) => field.with_values(&route.column, reading_of(source, route)),
+            None => field,
+        }
     };
-    let field = field.with("missing", &(table.count() - column.values().count()));
-    match types[..] {
-        _ if !in_detail => field,
-        [] | [Type::Array] | [Type::Object] => field,
-        [Type::Number | Type::Datetime] => with_range(field, column),
-        [Type::Integer] => with_common_values(with_range(field, column), column, 0),
-        _ => with_common_values(field, column, MAX_COMMON_VALUES),
+    Ok(to_raw_value(&TableOutline {
+        name: &table.name,
+        uri: uri_of(&table.name),
+        description: data.description(source).map(|text| clip(&text, MAX_BYTES)),
+        count: table.count,
+        notes: notes.finish(),
+        fields: outline.as_ref().map(|outline| outline.fields.iter().map(describe_field).collect()),
+        omitted_fields: outline.as_ref().map_or(0, |outline| outline.left_out),
+    })?)
+}
+
+/// What a table's owner should know before anyone asks: of its shape, and of doubtful numbers.
+pub fn notes_for_check(data: &Data, source: &Source) -> Vec<String> {
+    let Ok(view) = View::of(source.clone()) else { return Vec::new() };
+    view.notes.on_table(data, source);
+    let routes = view.main().table.outline().fields;
+    let quoted = routes.iter().filter(|route| route.column.census().quoted_numbers.any());
+    let fields: Vec<_> = quoted.filter_map(|route| view.field(&route.name).ok()).collect();
+    fields.iter().for_each(|field| view.notes.on_doubtful_reading(field));
+    let ambiguities = fields.iter().filter_map(|field| field.refuse_ambiguous().err());
+    view.notes.finish().into_iter().chain(ambiguities).collect()
+}
+
+fn reading_of(source: &Source, route: &Route) -> Reading {
+    Reading::of(route.column.census(), source.models.declared(source.name(), &route.name))
+}
+
+impl<'a> FieldOutline<'a> {
+    fn of(source: &Source, route: &'a Route) -> Self {
+        let (census, reading) = (route.column.census(), reading_of(source, route));
+        let (r#type, types) = match &census.covering_types()[..] {
+            [] => ("null".to_owned(), Vec::new()),
+            [only] => (only.to_string(), Vec::new()),
+            several => ("mixed".to_owned(), several.to_vec()),
+        };
+        let read_as = match reading {
+            _ if !census.types.contains(&Type::String) => None,
+            Reading::Numbers(_) if !census.quoted_numbers.any() => Some("number"),
+            Reading::Numbers(DecimalMark::Point) => Some("decimal-point"),
+            Reading::Numbers(DecimalMark::Comma) => Some("decimal-comma"),
+            Reading::Ambiguous => {
+                Some("ambiguous: declare decimal-point or decimal-comma in _catalog.json")
+            }
+            Reading::Times => Some("datetime"),
+            Reading::AsWritten => None,
+        };
+        let list = route.lists.last();
+        let rows = list.map_or(source.count(), |(_, list)| list.items().owners.len());
+        let blanks = if reading == Reading::AsWritten { 0 } else { census.blanks.cells };
+        let (each, missing) = (list.map(|(name, _)| name.as_str()), rows - census.present + blanks);
+        Self { name: &route.name, r#type, types, read_as, each, missing, ..Self::default() }
+    }
+
+    fn with_values(mut self, column: &'a Column, reading: Reading) -> Self {
+        if matches!(reading, Reading::Numbers(_) | Reading::Times) {
+            let placed =
+                column.cells.values().map(|cell| (Ordered::of(reading.meaning(cell)), cell));
+            let placed = placed
+                .filter(|(place, _)| matches!(place, Ordered::Number(_) | Ordered::Instant(_)));
+            self.min = placed.clone().min_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
+            self.max = placed.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
+        }
+        match column.census().covering_types()[..] {
+            [] | [Type::Array | Type::Object | Type::Number | Type::Datetime] => self,
+            [Type::Integer] => self.with_common_values(column, 0),
+            _ => self.with_common_values(column, MAX_COMMON_VALUES),
+        }
+    }
+
+    /// Lists all the values of a field that repeats a few, and `otherwise` many of any other field.
+    fn with_common_values(mut self, column: &'a Column, otherwise: usize) -> Self {
+        let mut by_text: Vec<_> = column.cells.tally().collect();
+        by_text.sort_by_key(|&(_, count)| Reverse(count));
+        let is_whole = by_text.len() <= MAX_TALLIED_TEXTS;
+        // `1` and `1.0` are two texts and one value.
+        let (mut common, mut position_of) = (Vec::new(), HashMap::new());
+        for (value, count) in by_text.into_iter().take(MAX_TALLIED_TEXTS) {
+            let position = *position_of.entry(Key::of(value)).or_insert_with(|| {
+                common.push(CommonValue { value, count: 0 });
+                common.len() - 1
+            });
+            common[position].count += count;
+        }
+        common.sort_by_key(|common| Reverse(common.count));
+        self.distinct = is_whole.then_some(common.len());
+        let repeats_a_few = common.len() <= MAX_ALL_VALUES && common.iter().any(|c| c.count > 1);
+        common.retain(|common| common.value.0.len() <= MAX_VALUE_BYTES);
+        common.truncate(if repeats_a_few { MAX_ALL_VALUES } else { otherwise });
+        Self { common, ..self }
     }
 }
 
-fn with_range(field: Json, column: Column) -> Json {
-    let cells = || column.distinct_values();
-    let min = cells().min_by_key(|&cell| Ordered::of(cell)).unwrap_or(Cell::NULL);
-    let max = cells().max_by_key(|&cell| Ordered::of(cell)).unwrap_or(Cell::NULL);
-    field.with_json("min", min.into()).with_json("max", max.into())
-}
-
-/// Lists all the values of a field that repeats a few, and `otherwise` many of any other field.
-fn with_common_values(field: Json, column: Column, otherwise: usize) -> Json {
-    let mut by_text = column.tally();
-    by_text.retain(|(cell, _)| !cell.is_null());
-    by_text.sort_by_key(|&(_, count)| Reverse(count));
-    let is_whole = by_text.len() <= MAX_TALLIED_TEXTS;
-    // `1` and `1.0` are two texts and one value.
-    let (mut common, mut position_of) = (Vec::new(), HashMap::new());
-    for (cell, count) in by_text.into_iter().take(MAX_TALLIED_TEXTS) {
-        let position = *position_of.entry(Key::of(cell)).or_insert_with(|| {
-            common.push((cell, 0));
-            common.len() - 1
-        });
-        common[position].1 += count;
-    }
-    common.sort_by_key(|&(_, count)| Reverse(count));
-    let field = field.with_some("distinct", is_whole.then_some(common.len()));
-    let repeats_a_few =
-        common.len() <= MAX_ALL_VALUES && common.iter().any(|&(_, count)| count > 1);
-    common.retain(|(cell, _)| cell.0.len() <= MAX_VALUE_BYTES);
-    common.truncate(if repeats_a_few { MAX_ALL_VALUES } else { otherwise });
-    if common.is_empty() {
-        return field;
-    }
-    let entries = common
-        .into_iter()
-        .map(|(cell, count)| Json::object().with_json("value", cell.into()).with("count", &count));
-    field.with_json("common", Json::array(entries))
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

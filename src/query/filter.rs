@@ -1,33 +1,14 @@
 //! Conditions on fields. The tools' `where`, filtered URIs and the lesson's `country` all end here.
 
-use super::fold;
-use super::view::{Field, View};
-use crate::data::{Cell, Decimal, Kind};
-use crate::timestamp::Timestamp;
-use crate::wording::quote;
+use super::comparison::{Comparison, Op};
+use super::field::Field;
+use super::view::View;
+use crate::data::{Reading, Type};
+use crate::quoting::quote;
 use serde::Deserialize;
-use std::borrow::Cow;
-use std::cmp::Ordering;
+use std::slice;
 
 pub const MAX_CONDITIONS: usize = 20;
-pub const OPERATORS: [&str; 10] =
-    ["eq", "ne", "lt", "lte", "gt", "gte", "contains", "in", "missing", "present"];
-
-#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Op {
-    #[default]
-    Eq,
-    Ne,
-    Lt,
-    Lte,
-    Gt,
-    Gte,
-    Contains,
-    In,
-    Missing,
-    Present,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -38,27 +19,76 @@ pub struct Condition {
     values: Vec<String>,
 }
 
-pub fn rows(view: &View, conditions: &[Condition]) -> Result<Vec<usize>, String> {
+/// The rows that meet every condition.
+pub fn matching_rows(view: &View, conditions: &[Condition]) -> Result<Vec<u32>, String> {
     if conditions.len() > MAX_CONDITIONS {
         return Err(format!("Too many filters. Send at most {MAX_CONDITIONS}."));
     }
-    let mut rows: Vec<usize> = (0..view.table.count()).collect();
+    let (mut rows, mut earlier_fields) = (view.all_rows(), Vec::new());
     for condition in conditions {
-        let (field, op) = (view.field(&condition.field)?, condition.op);
-        let operands: Vec<_> =
-            condition.operands()?.iter().map(|text| Operand::new(text)).collect();
-        operands.iter().try_for_each(|operand| refuse_impossible(field, op, operand))?;
-        let mut holds = field.judge(|cell| match op {
-            Op::Missing => cell.is_null(),
-            Op::Present => !cell.is_null(),
-            _ => {
-                let subject = Subject::new(cell, op);
-                operands.iter().any(|operand| subject.meets(op, operand) == Some(true))
-            }
-        });
-        rows.retain(|&row| holds(row));
+        let (field, op, values) =
+            (view.field(&condition.field)?, condition.op, condition.values()?);
+        values.iter().try_for_each(|value| refuse_impossible(&field, op, value))?;
+        view.notes.on_condition(&field, op, values, &earlier_fields);
+        keep_matches(view, &mut rows, &field, op, values)?;
+        earlier_fields.push(field);
     }
     Ok(rows)
+}
+
+fn keep_matches(
+    view: &View,
+    rows: &mut Vec<u32>,
+    field: &Field,
+    op: Op,
+    values: &[String],
+) -> Result<(), String> {
+    let comparison = comparison(field, op, values);
+    let mut holds = field.once_for_each_value(&view.deadline, |cell| {
+        if comparison.is_near_miss(cell) {
+            view.notes.on_near_miss(field, cell, values);
+        }
+        comparison.holds(cell)
+    });
+    if field.lists.is_some() {
+        // A path through a list holds if it holds for any item. With no item, the field is missing.
+        let mut verdicts: Vec<Option<bool>> = Vec::new();
+        let (_, innermost) = field.route.lists.last().expect("it is inside a list");
+        for item in 0..innermost.items().owners.len() as u32 {
+            view.deadline.spend(1)?;
+            let owner = field.route.owner_of(item) as usize;
+            verdicts.resize(owner + 1, None);
+            verdicts[owner] = verdicts[owner].max(Some(holds(field.column().cells.code(item))?));
+        }
+        let verdict = |row| verdicts.get(field.own_row(row) as usize).copied().flatten();
+        return keep(rows, |row| Ok(verdict(row).unwrap_or(op == Op::Missing)));
+    }
+    // Amounts are mostly all different, so comparing each beats remembering a verdict for each.
+    let scaled = op.is_about_order().then(|| field.scaled()).flatten();
+    match scaled.and_then(|s| Some((s, comparison.numbers.first()?.scaled(s.places)?))) {
+        Some((scaled, bound)) => keep(rows, |row| {
+            Ok(scaled.get(field.code(row)).is_some_and(|number| op.accepts(number.cmp(&bound))))
+        }),
+        None => keep(rows, |row| holds(field.code(row))),
+    }
+}
+
+/// `retain` without a branch on the verdict, which the processor could only guess.
+fn keep(
+    rows: &mut Vec<u32>,
+    mut holds: impl FnMut(u32) -> Result<bool, String>,
+) -> Result<(), String> {
+    let mut kept = 0;
+    for index in 0..rows.len() {
+        rows[kept] = rows[index];
+        kept += usize::from(holds(rows[index])?);
+    }
+    rows.truncate(kept);
+    Ok(())
+}
+
+fn comparison<'a>(field: &Field, op: Op, values: &'a [String]) -> Comparison<'a> {
+    Comparison::new(op, values, field.reading, field.census().quoted_numbers.any())
 }
 
 impl Condition {
@@ -66,7 +96,7 @@ impl Condition {
         Self { field: field.to_owned(), value: Some(value.to_owned()), ..Self::default() }
     }
 
-    fn operands(&self) -> Result<&[String], String> {
+    fn values(&self) -> Result<&[String], String> {
         // Forms and models fill in an empty text for what they do not use.
         let has_value = self.value.as_ref().is_some_and(|value| !value.is_empty());
         let has_values = !self.values.is_empty();
@@ -82,93 +112,62 @@ impl Condition {
     }
 }
 
-/// A condition's value, read once as each type that it may meet.
-struct Operand<'a> {
-    given: &'a str,
-    text: Cow<'a, str>,
-    number: Option<Decimal<'a>>,
-    time: Option<Timestamp>,
-    boolean: Option<bool>,
-}
-
-impl<'a> Operand<'a> {
-    fn new(given: &'a str) -> Self {
-        let (text, word) = (fold(given), given.trim());
-        let boolean = text.trim().parse().ok();
-        Self { given, text, number: Decimal::parse(word), time: Timestamp::parse(word), boolean }
-    }
-}
-
-/// A cell, read once for all of a condition's values.
-enum Subject<'a> {
-    Number(Decimal<'a>),
-    Time(Timestamp),
-    Text(Cow<'a, str>),
-    Boolean(bool),
-    Items(Vec<Subject<'a>>),
-    Other,
-}
-
-impl<'a> Subject<'a> {
-    fn new(cell: Cell<'a>, op: Op) -> Self {
-        match cell.kind() {
-            Kind::Boolean => Self::Boolean(cell.0 == "true"),
-            Kind::Text => {
-                let text = cell.plain();
-                match Timestamp::parse(&text) {
-                    Some(time) if op != Op::Contains => Self::Time(time),
-                    _ => Self::Text(fold(text)),
-                }
-            }
-            Kind::List if op == Op::Contains => {
-                Self::Items(cell.items().into_iter().map(|item| Self::new(item, Op::Eq)).collect())
-            }
-            _ => cell.number().map_or(Self::Other, Self::Number),
-        }
-    }
-
-    /// `None` if the operand cannot be read as this cell's type.
-    fn meets(&self, op: Op, operand: &Operand) -> Option<bool> {
-        let holds = match (op, self) {
-            (Op::Contains, Self::Text(text)) => return Some(text.contains(&*operand.text)),
-            (Op::Contains, Self::Items(items)) => {
-                return items.iter().filter_map(|item| item.meets(Op::Eq, operand)).max();
-            }
-            (Op::Contains | Op::Missing | Op::Present, _) => return None,
-            (Op::Eq | Op::In, _) => Ordering::is_eq,
-            (Op::Ne, _) => Ordering::is_ne,
-            (Op::Lt, _) => Ordering::is_lt,
-            (Op::Lte, _) => Ordering::is_le,
-            (Op::Gt, _) => Ordering::is_gt,
-            (Op::Gte, _) => Ordering::is_ge,
-        };
-        Some(holds(match self {
-            Self::Number(number) => number.cmp(&operand.number?),
-            Self::Time(time) => time.compare(operand.time?),
-            Self::Text(text) => text.cmp(&operand.text),
-            Self::Boolean(boolean) => boolean.cmp(&operand.boolean?),
-            Self::Items(_) | Self::Other => return None,
-        }))
-    }
-}
-
 /// An empty answer to `price > "cheap"` would pass for a true one.
-fn refuse_impossible(field: Field, op: Op, operand: &Operand) -> Result<(), String> {
-    let subjects = field.column.distinct_values().map(|cell| Subject::new(cell, op));
-    let mut subjects =
-        subjects.filter(|s| !matches!(s, Subject::Items(i) if i.is_empty())).peekable();
-    let fix = match subjects.peek() {
-        None => return Ok(()),
-        Some(Subject::Items(_)) => "Give a value of the same type as the list's items",
-        _ if op == Op::Contains => "The op 'contains' is for text and lists: use 'eq'",
-        Some(Subject::Number(_)) => "Write a number, such as 12 or 19.90",
-        Some(Subject::Time(_)) => "Write a date, such as 2025-03-01 or 2025-03-01T10:30:00Z",
-        Some(Subject::Boolean(_)) => "Write true or false",
-        Some(_) => "Use the op 'contains' for a list, or a dotted path into an object",
-    };
-    if subjects.any(|subject| subject.meets(op, operand).is_some()) {
-        return Ok(());
+fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String> {
+    if op.is_about_order() {
+        field.refuse_ambiguous()?;
     }
-    let (name, types, value) = (quote(field.name), field.column.type_names(), quote(operand.given));
+    let wanted = comparison(field, op, slice::from_ref(value));
+    let is_number_or_time = !wanted.numbers.is_empty() || !wanted.times.is_empty();
+    let census = field.census();
+    // `contains` on a list asks whether an item equals the value.
+    let is_about_items = op == Op::Contains && census.lists.any();
+    let has_text = census.types.contains(&Type::String);
+    let types =
+        if is_about_items { &field.column().items().column.census().types } else { &census.types };
+    let can_meet = |found: &Type| match found {
+        Type::String | Type::Datetime if op == Op::Contains && !is_about_items => true,
+        _ if op == Op::Contains && !is_about_items => false,
+        Type::String if op.is_about_order() => match field.reading {
+            Reading::Numbers(_) => !wanted.numbers.is_empty(),
+            reading => reading == Reading::AsWritten,
+        },
+        // Among dates, a text that looks like one is a date in a form that is not read.
+        Type::String => {
+            field.reading != Reading::Times
+                || is_number_or_time
+                || census.words.any()
+                || !value.contains(|c: char| c.is_ascii_digit())
+        }
+        Type::Integer | Type::Number => !wanted.numbers.is_empty(),
+        Type::Datetime => !wanted.times.is_empty(),
+        Type::Boolean => !wanted.booleans.is_empty(),
+        _ => false,
+    };
+    let fix = match (&field.route.date_part, types.first()) {
+        (Some((form, _)), _) if op != Op::Contains && !has_form(value.trim(), form) => {
+            &format!("Write it as {form}")
+        }
+        (_, None) => return Ok(()),
+        _ if types.iter().any(can_meet) || op == Op::Contains && has_text => return Ok(()),
+        _ if is_about_items => {
+            "Give a value of the same type as the list's items, or a path into them"
+        }
+        _ if op == Op::Contains => "The op 'contains' is for text and lists: use 'eq'",
+        _ if field.reading == Reading::Times => {
+            "Write a date, such as 2025-03-01 or 2025-03-01T10:30:00Z"
+        }
+        (_, Some(Type::Integer | Type::Number | Type::String)) => {
+            "Write a number, such as 12 or 19.90"
+        }
+        (_, Some(Type::Boolean)) => "Write true or false",
+        _ => "Use the op 'contains' for a list, or a dotted path into an object",
+    };
+    let (name, types, value) = (quote(&field.name), field.type_names(), quote(value));
     Err(format!("Cannot compare the field {name} ({types}) with {value}. {fix}."))
+}
+
+/// Whether a text has its digits and its dashes where an example has them.
+fn has_form(text: &str, example: &str) -> bool {
+    text.chars().map(|c| c.is_ascii_digit()).eq(example.chars().map(|c| c.is_ascii_digit()))
 }

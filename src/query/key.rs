@@ -18,10 +18,8 @@ impl<'a> Key<'a> {
     pub fn of(cell: Cell<'a>) -> Self {
         match cell.kind() {
             Kind::Text => Self::Text(cell.plain()),
-            Kind::List => Self::List(cell.items().into_iter().map(Self::of).collect()),
-            Kind::Object => {
-                Self::Object(cell.members().into_iter().map(|(k, v)| (k, Self::of(v))).collect())
-            }
+            Kind::List => Self::List(cell.items().map(Self::of).collect()),
+            Kind::Object => Self::Object(cell.members().map(|(k, v)| (k, Self::of(v))).collect()),
             _ => cell.number().map_or(Self::Word(cell.0), Self::Number),
         }
     }

@@ -1,15 +1,16 @@
-//! Counts, sums, averages and extremes, for all groups in one pass over the rows.
+//! Counts, sums, averages and extremes of a group of rows.
 
+use super::field::Field;
+use super::groups::group_of_each_row;
 use super::order::Ordered;
 use super::sum::Sum;
 use super::view::View;
-use crate::data::{Cell, Kind};
-use crate::wording::{clip, quote};
+use crate::data::{Cell, Decimal, Meaning, Reading, Type, example, is_mostly_numbers};
+use crate::quoting::quote;
 use serde::Deserialize;
-use std::cmp::Ordering;
 
 /// In the order of [`Op`].
-pub const METRICS: [&str; 5] = ["count", "sum", "avg", "min", "max"];
+pub const METRICS: [&str; 6] = ["count", "sum", "avg", "min", "max", "distinct"];
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
@@ -20,8 +21,10 @@ enum Op {
     Avg,
     Min,
     Max,
+    Distinct,
 }
 
+/// A metric as the caller wrote it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Metric {
@@ -31,12 +34,13 @@ pub struct Metric {
     name: String,
 }
 
-/// What one group has seen so far.
-#[derive(Clone, Default)]
-struct Tally<'a> {
-    count: usize,
-    sum: Sum,
-    extreme: Option<Cell<'a>>,
+/// A metric that is known to suit all the rows, and can be worked out for any group of them.
+pub struct Measure<'a> {
+    view: &'a View,
+    op: Op,
+    field: Option<Field<'a>>,
+    /// For `distinct`: a number for each code, the same for codes that are the same value.
+    value_numbers: Vec<u32>,
 }
 
 impl Metric {
@@ -48,77 +52,155 @@ impl Metric {
         }
     }
 
-    /// The metric's JSON for each group. `members` gives each row with its group.
-    pub fn work_out(
-        &self,
-        view: &View,
-        members: impl Iterator<Item = (usize, usize)>,
-        group_count: usize,
-    ) -> Result<Vec<String>, String> {
-        let mut tallies = vec![Tally::default(); group_count];
+    pub fn prepare<'a>(&self, view: &'a View, rows: &[u32]) -> Result<Measure<'a>, String> {
+        let mut measure = Measure { view, op: self.op, field: None, value_numbers: Vec::new() };
         match (self.op, self.field.as_str()) {
-            (Op::Count, "") => members.for_each(|(_, group)| tallies[group].count += 1),
+            (Op::Count, "") => return Ok(measure),
             (_, "") => return Err(format!("The metric '{}' needs a 'field'.", self.op_name())),
-            (op, name) => {
-                let field = view.field(name)?;
-                for (row, group) in members {
-                    let cell = field.cell(row);
-                    tallies[group].add(op, cell).ok_or_else(|| self.misfit(view, row, cell))?;
+            _ => {}
+        }
+        let field = view.field(&self.field)?.single_valued()?;
+        match self.op {
+            Op::Count => view.notes.on_count(&field),
+            Op::Distinct => {
+                view.notes.on_count(&field);
+                measure.value_numbers = vec![0; field.column().cells.values().len()];
+                for (&row, number) in rows.iter().zip(group_of_each_row(view, rows, &field)?) {
+                    measure.value_numbers[field.code(row)] = number;
                 }
             }
+            Op::Sum | Op::Avg => view.notes.on_sum(&field),
+            Op::Min | Op::Max => view.notes.on_order(&field),
         }
-        tallies.into_iter().map(|tally| tally.finish(self.op)).collect()
+        if !matches!(self.op, Op::Count | Op::Distinct) {
+            field.refuse_ambiguous()?;
+            self.refuse_misfits(view, &field, rows)?;
+        }
+        Ok(Measure { field: Some(field), ..measure })
     }
 
     fn op_name(&self) -> &'static str {
         METRICS[self.op as usize]
     }
 
-    fn misfit(&self, view: &View, row: usize, cell: Cell) -> String {
-        format!(
-            "Cannot take the {} of {}: record {} of {} has {}. \
-             Choose a field of numbers, correct the record, or leave it out with 'where'.",
-            self.op_name(),
-            quote(&self.field),
-            row + 1,
-            view.table.name,
-            clip(&cell.compact(), 40),
-        )
+    fn refuse_misfits(&self, view: &View, field: &Field, rows: &[u32]) -> Result<(), String> {
+        let (census, is_sum) = (field.census(), matches!(self.op, Op::Sum | Op::Avg));
+        let numbers = census.numbers.cells + census.quoted_numbers.cells + census.blanks.cells;
+        if numbers == census.present
+            && field.declared.is_none_or(|t| t == Type::Number || t == Type::Integer)
+            && field.scaled().is_some()
+        {
+            return Ok(());
+        }
+        let mut fits =
+            field.once_for_each_value(&view.deadline, |cell| match field.reading.meaning(cell) {
+                Meaning::Missing => true,
+                Meaning::Number(number) => !is_sum || Sum::default().add(number).is_some(),
+                meaning => !is_sum && !matches!(meaning, Meaning::ListOrObject),
+            });
+        for &row in rows {
+            if !fits(field.code(row))? {
+                let (op, name, cell) = (self.op_name(), quote(&self.field), field.cell(row));
+                let (number, table) = (view.main().own_row(row) + 1, &view.main().table.name);
+                let (value, fix) = (example(cell), fix_for(field, cell));
+                return Err(format!(
+                    "Cannot take the {op} of {name}: record {number} of {table} has {value}. {fix}."
+                ));
+            }
+        }
+        Ok(())
     }
 }
 
-impl<'a> Tally<'a> {
-    /// `None` for a cell that the metric cannot take.
-    fn add(&mut self, op: Op, cell: Cell<'a>) -> Option<()> {
-        match (op, cell.kind()) {
-            (_, Kind::Null) => return Some(()),
-            (Op::Count, _) => {}
-            (Op::Sum | Op::Avg, _) => self.sum.add(cell.number()?)?,
-            (Op::Min | Op::Max, Kind::List | Kind::Object) => return None,
-            (Op::Min | Op::Max, _) => {
-                let best = self.extreme.get_or_insert(cell);
-                let better = if op == Op::Min { Ordering::Less } else { Ordering::Greater };
-                if Ordered::of(cell).cmp(&Ordered::of(*best)) == better {
-                    *best = cell;
-                }
-            }
+fn fix_for(field: &Field, misfit: Cell) -> String {
+    let (name, census) = (serde_json::json!(field.name), field.census());
+    match field.reading {
+        _ if misfit.0.starts_with('[') => {
+            format!(r#"Add "each":{name} to get a row for each item"#)
         }
-        self.count += 1;
-        Some(())
+        Reading::Numbers(_) if misfit.text().is_some() && misfit.0.len() < 40 => format!(
+            r#"Correct the record, or leave it out with "where":[{{"field":{name},"op":"ne","value":{}}}]"#,
+            misfit.0
+        ),
+        Reading::AsWritten if is_mostly_numbers(census) => format!(
+            "The catalog says that it is a string: write {} there, or decimal-comma",
+            field.catalog_entry(Type::DecimalPoint)
+        ),
+        _ => {
+            "Choose a field of numbers, correct the record, or leave it out with 'where'".to_owned()
+        }
+    }
+}
+
+impl Measure<'_> {
+    /// The result for one group, as JSON.
+    pub fn of(&self, rows: &[u32]) -> Result<String, String> {
+        let Some(field) = &self.field else { return Ok(rows.len().to_string()) };
+        self.view.deadline.spend(rows.len() + 50)?;
+        let present =
+            || rows.iter().copied().filter(|&row| !field.reading.is_missing(field.cell(row)));
+        match self.op {
+            Op::Count => Ok(present().count().to_string()),
+            Op::Distinct => {
+                let mut values: Vec<_> =
+                    present().map(|row| self.value_numbers[field.code(row)]).collect();
+                values.sort_unstable();
+                values.dedup();
+                Ok(values.len().to_string())
+            }
+            Op::Min | Op::Max => Ok(self.extreme(field, rows)?.0.to_owned()),
+            Op::Sum | Op::Avg => match self.sum(field, rows)? {
+                (_, 0) => Ok(Cell::NULL.0.to_owned()),
+                (sum, _) if self.op == Op::Sum => Ok(sum.to_string()),
+                (sum, count) => {
+                    let sum: f64 = sum.to_string().parse().expect("a sum is a number");
+                    let average = serde_json::Number::from_f64(sum / count as f64);
+                    let fault = "These numbers are too large to average. Ask for sum and count.";
+                    Ok(average.ok_or(fault)?.to_string())
+                }
+            },
+        }
     }
 
-    fn finish(self, op: Op) -> Result<String, String> {
-        Ok(match op {
-            Op::Count => self.count.to_string(),
-            Op::Sum if self.count > 0 => self.sum.to_string(),
-            Op::Avg if self.count > 0 => {
-                let sum: f64 = self.sum.to_string().parse().expect("a sum is a number");
-                let average = serde_json::Number::from_f64(sum / self.count as f64);
-                average
-                    .ok_or("These numbers are too large to average. Ask for sum and count.")?
-                    .to_string()
+    /// How its results sort: an extreme as its field does, and any other as a number.
+    pub fn reading(&self) -> Reading {
+        let field = self.field.as_ref().filter(|_| matches!(self.op, Op::Min | Op::Max));
+        field.map_or(Reading::AsWritten, |field| field.reading)
+    }
+
+    fn sum(&self, field: &Field, rows: &[u32]) -> Result<(Sum, usize), String> {
+        let (mut sum, mut count) = (Sum::default(), 0);
+        if let Some(scaled) = field.scaled() {
+            let mut total = 0;
+            for number in rows.iter().filter_map(|&row| scaled.get(field.code(row))) {
+                (total, count) = (total + i128::from(number), count + 1);
             }
-            _ => self.extreme.unwrap_or(Cell::NULL).compact(),
-        })
+            Decimal::parse(&format!("{total}e-{}", scaled.places)).and_then(|total| sum.add(total));
+            return Ok((sum, count));
+        }
+        for &row in rows {
+            self.view.deadline.spend(field.cell(row).0.len())?;
+            if let Meaning::Number(number) = field.meaning(row) {
+                sum.add(number);
+                count += 1;
+            }
+        }
+        Ok((sum, count))
+    }
+
+    /// The first of the least, or of the greatest.
+    fn extreme<'f>(&self, field: &'f Field, rows: &[u32]) -> Result<Cell<'f>, String> {
+        let (place_of, mut best) = (Ordered::by(field), None);
+        for &row in rows {
+            let place = place_of(row);
+            self.view.deadline.spend(place.work())?;
+            let beats = |(other, _): &(Ordered, u32)| {
+                if self.op == Op::Min { place < *other } else { place > *other }
+            };
+            if !place.has_no_place() && best.as_ref().is_none_or(beats) {
+                best = Some((place, row));
+            }
+        }
+        Ok(best.map_or(Cell::NULL, |(_, row)| field.cell(row)))
     }
 }

@@ -1,35 +1,54 @@
 //! The one order of all values, for sorting and for `min` and `max`.
 
-use super::fold;
-use crate::data::{Cell, Decimal, Kind};
-use crate::timestamp::Timestamp;
+use super::field::Field;
+use crate::data::{Decimal, Meaning};
+use crate::letters::without_case_or_accents;
 use std::borrow::Cow;
 
 /// Values of different types sort in the order of these variants.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ordered<'a> {
+    /// A field's numbers are all of this kind, or all of the next.
+    Scaled(i64),
     Number(Decimal<'a>),
     Instant((i64, u32)),
     Text(Cow<'a, str>),
     Boolean(bool),
     /// Lists and objects tie, and so stay in the file's order.
-    Compound,
-    Null,
+    ListOrObject,
+    /// These two come last in both directions.
+    Stray,
+    Missing,
 }
 
 impl<'a> Ordered<'a> {
-    pub fn of(cell: Cell<'a>) -> Self {
-        match cell.kind() {
-            Kind::Null => Self::Null,
-            Kind::Boolean => Self::Boolean(cell.0 == "true"),
-            Kind::Text => {
-                let text = cell.plain();
-                match Timestamp::parse(&text) {
-                    Some(time) => Self::Instant(time.instant()),
-                    None => Self::Text(fold(text)),
-                }
-            }
-            _ => cell.number().map_or(Self::Compound, Self::Number),
+    pub fn of(meaning: Meaning<'a>) -> Self {
+        match meaning {
+            Meaning::Number(number) => Self::Number(number),
+            Meaning::Time(time) => Self::Instant(time.instant()),
+            Meaning::Text(text) => Self::Text(without_case_or_accents(text)),
+            Meaning::Boolean(boolean) => Self::Boolean(boolean),
+            Meaning::ListOrObject => Self::ListOrObject,
+            Meaning::Stray => Self::Stray,
+            Meaning::Missing => Self::Missing,
         }
+    }
+
+    /// A function from a row to its place in the field's order.
+    pub fn by(field: &'a Field) -> impl Fn(u32) -> Self {
+        let scaled = field.scaled();
+        move |row| match scaled.and_then(|scaled| scaled.get(field.code(row))) {
+            Some(number) => Self::Scaled(number),
+            None => Self::of(field.meaning(row)),
+        }
+    }
+
+    pub fn has_no_place(&self) -> bool {
+        matches!(self, Self::Stray | Self::Missing)
+    }
+
+    /// What it cost to work out, for the deadline.
+    pub fn work(&self) -> usize {
+        if let Self::Text(text) = self { text.len() + 10 } else { 10 }
     }
 }

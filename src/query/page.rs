@@ -1,12 +1,35 @@
 //! Sorts results and cuts them to a page that fits in a model's context.
 
+use super::deadline::Deadline;
 use super::order::Ordered;
-use crate::json::Json;
+use crate::data::Cell;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
 
 pub const DEFAULT_LIMIT: usize = 50;
 pub const MAX_LIMIT: usize = 1000;
 /// 40 KB, less some room for the counts around the records.
 const MAX_RECORD_BYTES: usize = 39_900;
+/// Sorting holds every result up to the end of the page.
+const MAX_SORTED: usize = 2_000_000;
+
+/// What `query_records` and `aggregate_records` give.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    total: usize,
+    offset: usize,
+    count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    records: Vec<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale: Option<String>,
+}
 
 pub struct Page {
     total: usize,
@@ -15,51 +38,80 @@ pub struct Page {
     indexes: Vec<usize>,
 }
 
+/// A result in the order asked for. Ties keep their order, and nulls come last in both directions.
+#[derive(PartialEq, Eq)]
+struct Ranked<'a> {
+    key: Ordered<'a>,
+    index: usize,
+    descending: bool,
+}
+
 impl Page {
     pub fn new(total: usize, offset: usize, limit: usize) -> Self {
         Self { total, offset, indexes: (offset..total).take(limit).collect() }
     }
 
-    /// Takes one key a result. Ties keep their order, and nulls come last in both directions.
-    pub fn sort<'a>(&mut self, keys: impl Iterator<Item = Ordered<'a>>, descending: bool) {
-        if self.indexes.is_empty() {
-            return;
+    pub fn sort<'a>(
+        &mut self,
+        key_of: impl Fn(usize) -> Ordered<'a>,
+        descending: bool,
+        deadline: &Deadline,
+    ) -> Result<(), String> {
+        let Some(end) = self.indexes.last().map(|last| last + 1) else { return Ok(()) };
+        if end > MAX_SORTED {
+            return Err(format!(
+                "A sorted page must end by {MAX_SORTED}. Sort the other way, or add a condition."
+            ));
         }
-        let compare = |(i, a): &(usize, Ordered), (j, b): &(usize, Ordered)| {
-            let has_null = matches!((a, b), (Ordered::Null, _) | (_, Ordered::Null));
-            if descending && !has_null { b.cmp(a) } else { a.cmp(b) }.then(i.cmp(j))
-        };
-        // What falls after this page is dropped as it comes, and never sorted.
-        let end = self.offset + self.indexes.len();
-        let mut leaders = Vec::new();
-        for key in keys.enumerate() {
-            leaders.push(key);
-            if leaders.len() == 2 * end + MAX_LIMIT {
-                leaders.select_nth_unstable_by(end, compare);
-                leaders.truncate(end);
+        // The heap has the last of the leaders on top. What falls after it is never sorted.
+        let mut leaders = BinaryHeap::with_capacity(end);
+        for index in 0..self.total {
+            let result = Ranked { key: key_of(index), index, descending };
+            deadline.spend(result.key.work())?;
+            if leaders.len() < end {
+                leaders.push(result);
+            } else if leaders.peek().is_some_and(|last| result < *last) {
+                leaders.pop();
+                leaders.push(result);
             }
         }
-        leaders.sort_unstable_by(compare);
-        self.indexes = leaders[self.offset..end].iter().map(|(index, _)| *index).collect();
+        for index in self.indexes.iter_mut().rev() {
+            *index = leaders.pop().expect("the page is among the leaders").index;
+        }
+        Ok(())
     }
 
-    /// `{total, offset, count, nextOffset?, records}`
-    pub fn fill(self, record_at: impl Fn(usize) -> Json) -> Json {
+    pub fn fill(
+        self,
+        record_at: impl Fn(usize) -> Result<String, String>,
+    ) -> Result<Answer, String> {
         let (mut records, mut bytes) = (Vec::new(), 0);
         for index in self.indexes {
-            let record = record_at(index);
-            bytes += record.size() + ",".len();
+            let record = Cell(&record_at(index)?).compact();
+            bytes += record.len() + ",".len();
             if bytes > MAX_RECORD_BYTES && !records.is_empty() {
                 break;
             }
-            records.push(record);
+            records.push(RawValue::from_string(record).map_err(|error| error.to_string())?);
         }
-        let next = self.offset + records.len();
-        Json::object()
-            .with("total", &self.total)
-            .with("offset", &self.offset)
-            .with("count", &records.len())
-            .with_some("nextOffset", (next < self.total).then_some(next))
-            .with_json("records", Json::array(records))
+        let (total, offset, count) = (self.total, self.offset, records.len());
+        let next_offset = Some(offset + count).filter(|&next| next < total);
+        Ok(Answer { total, offset, count, next_offset, notes: Vec::new(), records, stale: None })
+    }
+}
+
+impl Ord for Ranked<'_> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let is_reversed = self.descending && !self.key.has_no_place() && !other.key.has_no_place();
+        let by_key = self.key.cmp(&other.key);
+        if is_reversed { by_key.reverse() } else { by_key }.then(self.index.cmp(&other.index))
+    }
+}
+
+impl PartialOrd for Ranked<'_> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }

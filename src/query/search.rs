@@ -1,39 +1,55 @@
-//! Looks for a text in every text value of a record, nested and joined ones included.
+//! Looks for a text in every text value of a row, nested and joined ones included.
 
-use super::fold;
-use super::view::View;
-use crate::data::{Cell, Kind, Table};
+use super::view::{Part, Role, View};
+use crate::data::{Cell, Kind};
+use crate::letters::without_case_or_accents;
 
-pub fn keep_matches(view: &View, mut rows: Vec<usize>, text: &str) -> Vec<usize> {
+pub fn keep_matches(view: &View, rows: Vec<u32>, text: &str) -> Result<Vec<u32>, String> {
     if text.is_empty() {
-        return rows;
+        return Ok(rows);
     }
-    let text = fold(text);
-    let mut hits = hits_in(view.table, &text);
-    for joined in &view.joined {
-        let joined_hits = hits_in(joined.table, &text);
-        for (hit, joined_row) in hits.iter_mut().zip(&joined.rows) {
-            *hit |= joined_row.is_some_and(|row| joined_hits[row as usize]);
+    let text = without_case_or_accents(text);
+    let tables = view.parts.iter().filter(|part| !matches!(part.role, Role::Item { .. }));
+    let hits = tables.map(|part| Ok((part, hits_in(view, part, &text)?)));
+    let hits: Vec<_> = hits.collect::<Result<_, String>>()?;
+    let mut kept = Vec::new();
+    for row in rows {
+        let is_hit =
+            |(part, hits): &(&Part, Vec<bool>)| hits.get(part.own_row(row) as usize) == Some(&true);
+        let mut is_match = hits.iter().any(is_hit);
+        // With `each`, the text may have been in another item of the list.
+        if is_match && view.main().rows.is_some() {
+            let record = view.record(row, &[]);
+            view.deadline.spend(view.main().cell(row).0.len() + record.len())?;
+            is_match = holds(Cell(&record), &text);
         }
+        kept.extend(is_match.then_some(row));
     }
-    rows.retain(|&row| hits[row]);
-    rows
+    view.notes.on_search(&text, kept.len());
+    Ok(kept)
 }
 
-fn hits_in(table: &Table, text: &str) -> Vec<bool> {
-    let mut hits = vec![false; table.count()];
-    for (row, cell) in table.columns().flat_map(|column| column.values()) {
-        // An object's members come by as columns of their own.
-        hits[row] = hits[row] || (cell.kind() != Kind::Object && holds(cell, text));
+/// Whether each record of a table has the text.
+fn hits_in(view: &View, part: &Part, text: &str) -> Result<Vec<bool>, String> {
+    let (records, mut hits) = (part.table.records(), vec![false; part.table.count]);
+    // Column by column, a value that repeats is read once.
+    let columns: Vec<_> = match records.members() {
+        members if members.left_out > 0 => vec![records],
+        members => members.columns.iter().map(|(_, column)| column).collect(),
+    };
+    for column in columns.into_iter().chain(part.table.keys()) {
+        let judge = |cell: Cell| view.deadline.spend(cell.0.len()).map(|()| holds(cell, text));
+        let verdicts: Vec<_> = column.cells.values().map(judge).collect::<Result<_, _>>()?;
+        column.cells.coded_rows().for_each(|(row, code)| hits[row as usize] |= verdicts[code]);
     }
-    hits
+    Ok(hits)
 }
 
 fn holds(cell: Cell, text: &str) -> bool {
     match cell.kind() {
-        Kind::Text => fold(cell.plain()).contains(text),
-        Kind::List => cell.items().into_iter().any(|item| holds(item, text)),
-        Kind::Object => cell.members().into_iter().any(|(_, value)| holds(value, text)),
+        Kind::Text => without_case_or_accents(cell.plain()).contains(text),
+        Kind::List => cell.items().any(|item| holds(item, text)),
+        Kind::Object => cell.quoted_members().any(|(_, value)| holds(value, text)),
         _ => false,
     }
 }

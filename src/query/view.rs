@@ -1,181 +1,209 @@
-//! A table together with the tables joined to it, and the fields that can be named in it.
+//! The rows that a query works on, and the fields that it can name in them.
+//!
+//! A row is a record of the main table, or with `each`, one item of a list in it. A row also has
+//! parts: its item, and the record that each join found. A part lends its name to its fields.
 
-use super::key::Key;
-use crate::Result;
-use crate::data::{Cell, Column, Data, Kind, Problem, Table};
-use crate::json::Json;
-use crate::wording::{clip, list, quote};
-use serde::Deserialize;
-use std::collections::{BTreeSet, HashMap};
+use super::deadline::Deadline;
+use super::field::Field;
+use super::notes::Notes;
+use crate::data::{Cell, Column, Reading, Route, Source, Table, after_word, range_in};
+use crate::quoting::{list_with_more, quote};
+use serde_json::json;
+use std::rc::Rc;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Join {
-    table: String,
-    on: String,
-    to: String,
-    #[serde(rename = "as")]
-    name: String,
+pub struct View {
+    /// The main table first, then the items that `each` goes through, then the joins.
+    pub parts: Vec<Part>,
+    pub count: usize,
+    pub notes: Notes,
+    pub deadline: Deadline,
 }
 
-pub struct View<'a> {
-    pub table: &'a Table,
-    pub joined: Vec<Joined<'a>>,
-    problems: Vec<&'a Problem>,
+pub struct Part {
+    pub name: String,
+    pub role: Role,
+    pub source: Source,
+    pub table: Rc<Table>,
+    /// For each row of the view, its row in this part. `None` if they are the same.
+    pub rows: Option<Vec<u32>>,
 }
 
-pub struct Joined<'a> {
-    name: String,
-    pub table: &'a Table,
-    /// For each row of the main table, the row that it found in this one.
-    pub rows: Vec<Option<u32>>,
+pub enum Role {
+    Main,
+    Item { list: Rc<Column> },
+    Joined,
 }
 
-/// A field, looked up once and then read by the main table's row.
-#[derive(Clone, Copy)]
-pub struct Field<'a> {
-    /// As the caller typed it.
-    pub name: &'a str,
-    pub column: Column<'a>,
-    joined_rows: Option<&'a [Option<u32>]>,
-}
-
-impl<'a> View<'a> {
-    pub fn of(table: &'a Table) -> Self {
-        Self { table, joined: Vec::new(), problems: Vec::new() }
+impl View {
+    pub fn of(source: Source) -> Result<Self, String> {
+        let table = source.table()?.clone();
+        let count = table.count;
+        let main = Part { name: String::new(), role: Role::Main, source, table, rows: None };
+        Ok(Self { parts: vec![main], count, notes: Notes::default(), deadline: Deadline::start() })
     }
 
-    pub fn open(data: &'a Data, table: &str, joins: &[Join]) -> Result<Self> {
-        let source = data.source(table)?;
-        let mut view = Self::of(source.table()?);
-        view.problems.extend(source.stale);
-        for join in joins {
-            let source = data.source(&join.table)?;
-            view.joined.push(view.look_up(source.table()?, join)?);
-            view.problems.extend(source.stale.filter(|stale| !view.problems.contains(stale)));
+    pub fn main(&self) -> &Part {
+        &self.parts[0]
+    }
+
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.count as u32).collect()
+    }
+
+    /// Makes a row of each item of the list at `path`.
+    pub fn unfold(&mut self, path: &str) -> Result<(), String> {
+        let field = self.field(path)?;
+        if field.census().present > 0 && !field.census().lists.any() {
+            let fix = match &field.lists {
+                Some((_, list)) => format!(r#"Send "each":{}"#, json!(list)),
+                None => "Name a field whose type is array".to_owned(),
+            };
+            return Err(format!("'each' takes a list, and {} is none. {fix}.", quote(path)));
         }
-        Ok(view)
+        for (name, list) in field.route.into_items().lists {
+            let owners = &list.items().owners;
+            for part in &mut self.parts {
+                part.rows = Some(owners.iter().map(|&owner| part.own_row(owner)).collect());
+            }
+            self.count = owners.len();
+            let (source, table) = (self.main().source.clone(), self.main().table.clone());
+            self.parts.push(Part { name, role: Role::Item { list }, source, table, rows: None });
+            self.deadline.check()?;
+        }
+        Ok(())
     }
 
-    pub fn field<'f>(&'f self, name: &'f str) -> Result<Field<'f>, String> {
-        let is_own = self.table.spellings(name).any(|column| column.name == name);
-        let routes = self.joined.iter().filter_map(|joined| Some((joined, joined.path_in(name)?)));
-        let best = routes.max_by_key(|(joined, _)| joined.name.len());
-        let Some((joined, path)) = best.filter(|_| !is_own) else {
-            let column = self.table.column(name).map_err(|error| error + &self.joined_fields())?;
-            return Ok(Field { name, column, joined_rows: None });
+    pub fn field(&self, name: &str) -> Result<Field<'_>, String> {
+        self.find(name)?.ok_or_else(|| self.unknown_field(name))
+    }
+
+    pub fn find(&self, name: &str) -> Result<Option<Field<'_>>, String> {
+        self.deadline.check()?;
+        let inner = self.parts[1..].iter().filter_map(|p| Some((p, after_word(name, &p.name)?)));
+        let Some((part, path)) = inner.max_by_key(|(part, _)| part.name.len()) else {
+            return self.field_in(self.main(), name, Some(name));
         };
-        let column = path.map_or(Ok(joined.table.records()), |path| joined.table.column(path))?;
-        Ok(Field { name, column, joined_rows: Some(&joined.rows) })
-    }
-
-    pub fn fields<'f>(&'f self, names: &'f [String]) -> Result<Vec<Field<'f>>, String> {
-        names.iter().map(|name| self.field(name)).collect()
+        // A key of the record's own, such as "customers.name", comes before a part's field.
+        match self.main().table.records().members_where(|key| key == name).is_empty()
+            || path.is_none()
+        {
+            true => self.field_in(part, name, path),
+            false => self.field_in(self.main(), name, Some(name)),
+        }
     }
 
     /// The chosen fields of a row, or with none chosen, all of it and what it joined.
-    pub fn record(&self, row: usize, fields: &[Field]) -> Json {
-        let add = |record: Json, field: Field| record.with_json(field.name, field.cell(row).into());
-        if !fields.is_empty() {
-            return fields.iter().copied().fold(Json::object(), add);
-        }
-        let whole_records = self.joined.iter().map(|joined| Field {
-            name: &joined.name,
-            column: joined.table.records(),
-            joined_rows: Some(&joined.rows),
-        });
-        whole_records.fold(self.table.records().cell(row).into(), add)
-    }
-
-    /// Why some of the data is a last good version.
-    pub fn stale(&self) -> Option<String> {
-        let reasons: Vec<_> = self.problems.iter().map(|problem| problem.to_string()).collect();
-        (!reasons.is_empty()).then(|| reasons.join(" "))
-    }
-
-    fn look_up(&self, table: &'a Table, join: &Join) -> Result<Joined<'a>, String> {
-        let name = if join.name.is_empty() { &join.table } else { &join.name };
-        let was_joined = self.joined.iter().any(|joined| joined.path_in(name) == Some(None));
-        if was_joined || self.table.spellings(name).next().is_some() {
-            return Err(format!("{} is a field already. Give the join another 'as'.", quote(name)));
-        }
-        let on = self.field(&join.on)?;
-        let to = table.column(if join.to.is_empty() { "id" } else { &join.to })?;
-        refuse_unlike_keys(on, to)?;
-        let mut row_of = HashMap::with_capacity(table.count());
-        for (row, cell) in to.values() {
-            if row_of.insert(Key::of(cell), row as u32).is_some() {
-                return Err(format!(
-                    "Cannot join to {} of {}: the value {} is repeated, and a join finds one record. \
-                     Set 'to' to a unique field, or start from {1} and join the other way.",
-                    quote(to.name),
-                    table.name,
-                    clip(&cell.compact(), 40),
-                ));
+    pub fn record(&self, row: u32, fields: &[Field]) -> String {
+        let member = |name: &str, value: &str| format!("{}:{value}", json!(name));
+        let mut members: Vec<_> = fields.iter().map(|f| member(&f.name, &f.json(row))).collect();
+        if fields.is_empty() {
+            let own = self.main().as_object(row, Cell(&self.with_items(0, row)));
+            let own = own[1..own.len() - 1].trim();
+            members.extend((!own.is_empty()).then(|| own.to_owned()));
+            for part in self.parts.iter().filter(|part| matches!(part.role, Role::Joined)) {
+                members.push(member(&part.name, &part.as_object(row, part.cell(row))));
             }
         }
-        let rows =
-            (0..self.table.count()).map(on.judge(|cell| row_of.get(&Key::of(cell)).copied()));
-        Ok(Joined { name: name.clone(), table, rows: rows.collect() })
+        format!("{{{}}}", members.join(","))
     }
 
-    fn joined_fields(&self) -> String {
-        if self.joined.is_empty() {
-            return String::new();
+    /// A part's text, with the row's item standing in the place of its list.
+    pub fn with_items(&self, part: usize, row: u32) -> String {
+        let outer = &self.parts[part];
+        let mut text = outer.cell(row).0.to_owned();
+        if let Some(Role::Item { list }) = self.parts.get(part + 1).map(|inner| &inner.role) {
+            let place = range_in(outer.cell(row).0, list.cells.cell(outer.own_row(row)).0);
+            text.replace_range(place, &self.with_items(part + 1, row));
         }
-        let names = self.joined.iter().flat_map(|joined| {
-            joined.table.columns().map(|column| format!("{}.{}", joined.name, column.name))
-        });
-        format!(" The joined fields are: {}.", list(names))
+        text
+    }
+
+    fn field_in<'a>(
+        &'a self,
+        part: &'a Part,
+        name: &str,
+        path: Option<&str>,
+    ) -> Result<Option<Field<'a>>, String> {
+        let route = match (path, &part.role) {
+            (None, _) => Some(Route::start(part.column())),
+            (Some(path), Role::Item { .. }) => Route::start(part.column()).follow(path)?,
+            (Some(path), _) => part.table.route(path)?,
+        };
+        // With no record to tell, any name may be a field.
+        let is_empty = part.column().cells.values().len() == 1;
+        let Some(route) = route.or_else(|| is_empty.then(|| Route::start(&Rc::default()))) else {
+            return Ok(None);
+        };
+        let path = match part.role {
+            Role::Item { .. } => part.name_for(&route.name),
+            _ => route.name.clone(),
+        };
+        let declared = part.source.models.declared(&part.table.name, &path);
+        let ends = route.lists.first().zip(route.lists.last());
+        Ok(Some(Field {
+            name: name.to_owned(),
+            reading: Reading::of(route.column.census(), declared),
+            table: &part.table.name,
+            path,
+            declared,
+            lists: ends.map(|(first, last)| (part.name_for(&first.0), part.name_for(&last.0))),
+            repeats: part.rows.is_some() && !matches!(part.role, Role::Joined),
+            rows: part.rows.as_deref(),
+            route,
+        }))
+    }
+
+    fn unknown_field(&self, name: &str) -> String {
+        let names_in = |part: &Part| {
+            let outline = part.table.outline();
+            let names = outline.fields.iter().map(|field| part.name_for(&field.name));
+            list_with_more(names.collect::<Vec<_>>(), outline.left_out)
+        };
+        let (main, quoted) = (self.main(), quote(name));
+        let mut message = format!(
+            "Unknown field {quoted}. The fields of {} are: {}.",
+            main.table.name,
+            names_in(main)
+        );
+        let joined: Vec<_> =
+            self.parts.iter().filter(|p| matches!(p.role, Role::Joined)).map(names_in).collect();
+        if !joined.is_empty() {
+            message += &format!(" The joined fields are: {}.", joined.join(", "));
+        }
+        if [".year", ".month", ".day"].iter().any(|part| name.ends_with(part)) {
+            message +=
+                " Only dates written year first, such as 2025-03-31, have .year, .month and .day.";
+        }
+        self.notes.finish().iter().fold(message, |message, note| message + " " + note)
     }
 }
 
-impl Joined<'_> {
-    /// For the join `customers`: `customers.country` has the path `country`, `customers` has no
-    /// path, and any other name is not in this join at all.
-    fn path_in<'n>(&self, name: &'n str) -> Option<Option<&'n str>> {
-        let (start, rest) = name.split_at_checked(self.name.len())?;
-        let path = if rest.is_empty() { None } else { Some(rest.strip_prefix('.')?) };
-        (start.to_lowercase() == self.name.to_lowercase()).then_some(path)
-    }
-}
-
-impl<'a> Field<'a> {
-    pub fn cell(&self, row: usize) -> Cell<'a> {
-        self.own_row(row).map_or(Cell::NULL, |row| self.column.cell(row))
+impl Part {
+    pub fn own_row(&self, row: u32) -> u32 {
+        self.rows.as_ref().map_or(row, |rows| rows[row as usize])
     }
 
-    /// Turns a function of a cell into a function of a row, which calls it once for each text.
-    pub fn judge<T: Copy>(self, mut verdict: impl FnMut(Cell<'a>) -> T) -> impl FnMut(usize) -> T {
-        let mut verdicts = Vec::new();
-        move |row| {
-            let code = self.own_row(row).map_or(0, |row| self.column.code(row));
-            if verdicts.len() <= code {
-                verdicts.resize(code + 1, None);
-            }
-            *verdicts[code].get_or_insert_with(|| verdict(self.cell(row)))
+    pub fn column(&self) -> &Rc<Column> {
+        match &self.role {
+            Role::Item { list } => &list.items().column,
+            _ => self.table.records(),
         }
     }
 
-    fn own_row(&self, row: usize) -> Option<usize> {
-        self.joined_rows.map_or(Some(row), |rows| rows[row].map(|row| row as usize))
+    pub fn cell(&self, row: u32) -> Cell<'_> {
+        self.column().cells.cell(self.own_row(row))
     }
-}
 
-/// `1` never equals `"1"`, so such a join would find nothing, and say nothing.
-fn refuse_unlike_keys(on: Field, to: Column) -> Result<(), String> {
-    let mut to_kinds: BTreeSet<Kind> = BTreeSet::new();
-    to_kinds.extend(to.distinct_values().map(Cell::kind));
-    let mut on_kinds = on.column.distinct_values().map(Cell::kind).peekable();
-    if to_kinds.is_empty() || on_kinds.peek().is_none() || on_kinds.any(|k| to_kinds.contains(&k)) {
-        return Ok(());
+    fn as_object(&self, row: u32, record: Cell) -> String {
+        match record.is_null() {
+            true => record.0.to_owned(),
+            false => self.table.as_object(self.own_row(row), record),
+        }
     }
-    Err(format!(
-        "Cannot join {} ({}) to {} ({}): they have no type in common. \
-         Choose 'on' and 'to' fields of the same type.",
-        quote(on.name),
-        on.column.type_names(),
-        quote(to.name),
-        to.type_names(),
-    ))
+
+    /// What a query calls one of its fields.
+    fn name_for(&self, path: &str) -> String {
+        let dot = if self.name.is_empty() || path.is_empty() { "" } else { "." };
+        format!("{}{dot}{path}", self.name)
+    }
 }

@@ -16,7 +16,7 @@ pub fn serve(mut server: Server, secrets: &Secrets) -> io::Result<()> {
     let mut listeners: VecDeque<Audience> = VecDeque::new();
     while let Some(line) = read_line()? {
         let started = Instant::now();
-        server.data.reload();
+        server.data.look_if_cheap();
         let changes = server.data.poll();
         let session = server.has_handshake().then(|| Audience::Session(caller.label()));
         for audience in session.iter().chain(&listeners) {

@@ -1,4 +1,4 @@
-"""What queries.py and soak.py share: a running server, and calls to it. Linux only."""
+"""What the benchmarks share: a running server, and calls to it. Linux only."""
 
 import contextlib
 import http.client
@@ -22,12 +22,13 @@ def save(path, records):
 
 
 class Server:
-    def __init__(self, binary, data):
+    def __init__(self, binary, data, capped=False):
         with socket.socket() as free:
             free.bind(("127.0.0.1", 0))
             self.port = free.getsockname()[1]
         command = [binary, "--port", str(self.port), "--rate-limit", "0", data]
-        self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        cap = ["env", "MALLOC_ARENA_MAX=2", "prlimit", f"--as={2 << 30}"] if capped else []
+        self.process = subprocess.Popen([*cap, *command], stderr=subprocess.DEVNULL)
         self.proc = Path(f"/proc/{self.process.pid}")
 
     def __enter__(self):
@@ -45,15 +46,23 @@ class Server:
     def connect(self):
         return contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30))
 
-    def call(self, method, params, connection=None, session="bench"):
+    def call(self, method, params, connection=None, session="bench", may_fail=False):
         if connection is None:
             with self.connect() as connection:
-                return self.call(method, params, connection, session)
+                return self.call(method, params, connection, session, may_fail)
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
         connection.request("POST", "/mcp", body, {**HEADERS, "Mcp-Session-Id": session})
         result = json.load(connection.getresponse())["result"]
-        assert not result.get("isError"), result
+        assert may_fail or not result.get("isError"), result
         return result
 
     def status(self, key):
         return int(re.search(rf"^{key}:\s+(\d+)", (self.proc / "status").read_text(), re.MULTILINE)[1])
+
+    def cpu_seconds(self):
+        """Of the threads that are alive, of which the loop's is by far the busiest."""
+        seconds = 0
+        for thread in (self.proc / "task").iterdir():
+            with contextlib.suppress(OSError):
+                seconds += int((thread / "schedstat").read_text().split()[0]) / 1e9
+        return seconds

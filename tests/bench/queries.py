@@ -1,44 +1,50 @@
-"""Times the query tools beside SQLite and at two sizes, and measures memory. Usage: queries.py BINARY"""
+"""Times the query tools beside DuckDB and SQLite and at two sizes, and measures memory. Usage: queries.py BINARY"""
 
+import json
 import random
 import sqlite3
 import statistics
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
+import duckdb
 from harness import Server, save
 
 SMALL, LARGE = 20_000, 200_000
-ROUNDS = 21
+ROUNDS = 41
 COUNTRIES = ["España", "México", "Argentina", "Chile", "Perú", "Colombia"]
-COMPLETED = {"table": "orders", "where": [{"field": "status", "value": "completed"}]}
-TOTALS = {**COMPLETED, "metrics": [{"op": "sum", "field": "totalAmount"}], "limit": 1000}
+STATUSES = ["completed", "completed", "shipped", "cancelled"]
+TOTALS = {"metrics": [{"op": "sum", "field": "totalAmount"}], "limit": 1000}
 JOIN = [{"table": "customers", "on": "customerId"}]
 
-# Each is a tool, its arguments, and the SQL that must give the same records.
+# Each is a tool, its arguments but for the filter, and the SQL that must give the same records.
 QUERIES = {
     "filter, group, sum": (
         "aggregate_records",
         {**TOTALS, "groupBy": ["productId"]},
-        "select productId, sum(totalAmount) from orders where status = 'completed' group by 1",
+        "select productId, sum(totalAmount) from orders where {} group by 1",
     ),
     "the same with a join": (
         "aggregate_records",
         {**TOTALS, "join": JOIN, "groupBy": ["customers.country"]},
-        "select country, sum(totalAmount) from orders join customers on customerId = customers.id"
-        " where status = 'completed' group by 1",
+        "select country, sum(totalAmount) from orders join customers on customerId = customers.id where {} group by 1",
     ),
     "filter, sort, page": (
         "query_records",
-        {**COMPLETED, "fields": ["id", "totalAmount"], "sort": "totalAmount", "descending": True},
-        "select id, totalAmount from orders where status = 'completed' order by 2 desc, 1 limit 50",
+        {"fields": ["id", "totalAmount"], "sort": "totalAmount", "descending": True},
+        "select id, totalAmount from orders where {} order by 2 desc, 1 limit 50",
     ),
-    "search": ("query_records", {"table": "orders", "search": "ship"}, None),
-    "describe one table": ("describe_data", {"table": "orders"}, None),
+    "filter, search": ("query_records", {"search": "t10"}, None),
 }
+
+
+def new_filter(number):
+    """A different one for each round, so that no answer can be remembered."""
+    status, least = STATUSES[number % len(STATUSES)], f"{number * 3}.{number:02}"
+    conditions = [{"field": "status", "value": status}, {"field": "totalAmount", "op": "gt", "value": least}]
+    return conditions, f"status = '{status}' and totalAmount > {least}"
 
 
 def make_tables(count):
@@ -51,7 +57,7 @@ def make_tables(count):
             "productId": dice.randrange(100),
             "quantity": dice.randint(1, 9),
             "totalAmount": dice.randint(100, 99_999) / 100,
-            "status": dice.choice(["completed", "completed", "shipped", "cancelled"]),
+            "status": dice.choice(STATUSES),
             "orderDate": f"2025-{dice.randint(1, 12):02}-{dice.randint(1, 28):02}T10:30:00Z",
         }
         for n in range(count)
@@ -75,28 +81,46 @@ def in_sqlite(tables):
     return lambda sql: database.execute(sql).fetchall()
 
 
-def median_ms(jobs):
-    """The jobs take turns, so that a slow moment falls on them all."""
-    times = [[] for _ in jobs]
-    for _ in range(ROUNDS):
-        for job, taken in zip(jobs, times, strict=True):
-            start = time.perf_counter()
-            job()
-            taken.append((time.perf_counter() - start) * 1000)
-    return [statistics.median(taken) for taken in times]
+def in_duckdb(folder):
+    database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+    for name in ("customers", "orders"):
+        database.execute(f"create table {name} as select * from read_json(?)", [str(folder / f"{name}.json")])
+    return lambda sql: database.execute(sql).fetchall()
 
 
-def report_speed(small, large, select):
-    print(f"{'query':24}{SMALL:>9} ms{LARGE:>9} ms{'growth':>9}{'SQLite ms':>12}{'speed-up':>10}")
+def timed(job, *arguments):
+    start = time.perf_counter()
+    result = job(*arguments)
+    return result, (time.perf_counter() - start) * 1000
+
+
+def ask(server, tool, arguments):
+    """The time of one call on an open connection, with the client's own work on its JSON."""
+    with server.connect() as connection:
+        server.call("ping", {}, connection)
+        result, ms = timed(server.call, "tools/call", {"name": tool, "arguments": arguments}, connection)
+    return result["structuredContent"], ms
+
+
+def report_speed(small, large, engines):
+    beside = "".join(f"{name + ' ms':>12}{'ratio':>7}" for name in engines)
+    print(f"{'query':24}{SMALL:>9} ms{LARGE:>9} ms{'growth':>9}{beside}")
     for name, (tool, arguments, sql) in QUERIES.items():
-        jobs = [partial(server.call, "tools/call", {"name": tool, "arguments": arguments}) for server in (small, large)]
-        if sql:
-            ours = {tuple(record.values()) for record in jobs[1]()["structuredContent"]["records"]}
-            assert ours == {(key, round(amount, 2)) for key, amount in select(sql)}, f"{name}: the answers differ"
-            jobs.append(partial(select, sql))
-        small_ms, large_ms, *sqlite_ms = median_ms(jobs)
-        beside = "".join(f"{ms:12.1f}{ms / large_ms:10.1f}" for ms in sqlite_ms)
-        print(f"{name:24}{small_ms:12.1f}{large_ms:12.1f}{large_ms / small_ms:9.1f}{beside}")
+        rounds = []
+        # The sides take turns, so that a slow moment falls on them all.
+        for number in range(ROUNDS):
+            conditions, clause = new_filter(number)
+            question = {"table": "orders", "where": conditions, **arguments}
+            (_, small_ms), (answer, large_ms) = ask(small, tool, question), ask(large, tool, question)
+            rounds.append([small_ms, large_ms])
+            for select in engines.values() if sql else ():
+                rows, ms = timed(select, sql.format(clause))
+                ours = {tuple(record.values()) for record in answer["records"]}
+                assert ours == {(key, round(amount, 2)) for key, amount in rows}, f"{json.dumps(question)} differs"
+                rounds[-1].append(ms)
+        small_ms, large_ms, *others = map(statistics.median, zip(*rounds, strict=True))
+        beside = "".join(f"{ms:12.2f}{ms / large_ms:7.1f}" for ms in others)
+        print(f"{name:24}{small_ms:12.2f}{large_ms:12.2f}{large_ms / small_ms:9.1f}{beside}")
 
 
 def report_memory(server, file, orders):
@@ -104,7 +128,7 @@ def report_memory(server, file, orders):
         print(f"peak memory after {after}: {server.status('VmHWM') * 1024 / size:.1f} times the file")
 
     size = file.stat().st_size
-    print(f"the file has {size / 1e6:.1f} MB; SQLite is {sqlite3.sqlite_version}")
+    print(f"the file has {size / 1e6:.1f} MB; DuckDB is {duckdb.__version__}, SQLite {sqlite3.sqlite_version}")
     peak("loading and the queries")
     server.call("resources/read", {"uri": "mcp://orders"})
     peak("a whole read")
@@ -118,5 +142,5 @@ with tempfile.TemporaryDirectory() as scratch:
     tables = make_tables(LARGE)
     folders = write_folder(Path(scratch, "small"), make_tables(SMALL)), write_folder(Path(scratch, "large"), tables)
     with Server(sys.argv[1], folders[0]) as small, Server(sys.argv[1], folders[1]) as large:
-        report_speed(small, large, in_sqlite(tables))
+        report_speed(small, large, {"DuckDB": in_duckdb(folders[1]), "SQLite": in_sqlite(tables)})
         report_memory(large, folders[1] / "orders.json", tables["orders"])

@@ -5,9 +5,11 @@ cd "$(dirname "$0")/../.."
 . tests/tools.sh
 need_debian wrk
 need_node_and_python
+need_python_packages tests/bench/requirements.txt
 export PYTHONDONTWRITEBYTECODE=1
 
 python3 tests/bench/reads.py --rounds 7 "mcp-aula=$1 --port {port} {data}"
 python3 tests/bench/queries.py "$1"
+python3 tests/bench/cost.py "$1"
 python3 tests/bench/faults.py -- "$1" --port '{port}' '{data}'
 python3 tests/bench/soak.py "$1"

@@ -77,7 +77,7 @@ fn requests_that_cannot_be_met() {
 #[test]
 fn a_file_that_never_loaded_is_an_internal_error() {
     let server = Folder::with(&[("db.json", "[\n{\"a\": 1},\n]")]).serve();
-    let place = ["db.json, line 3, column 1", "trailing comma"];
+    let place = ["db.json, line 2, column 9", "trailing comma"];
     server
         .post_with(&[VERSION], request("resources/read", json!({ "uri": "mcp://db" })))
         .assert_error(200, -32603, &place);

@@ -28,7 +28,7 @@ fn each_shape_gives_its_tables() {
         (r#"{"posts":[],"users":[]}"#, &["x.posts:0", "x.users:0"]),
         (r#"{"data":[]}"#, &["x:0"]),
         (r#"{"name":"Ana","tags":[]}"#, &["x:1"]),
-        (r#"{"Id":7,"lines":[{"a":1},{"a":2}]}"#, &["x:1"]),
+        (r#"{"Id":7,"lines":[{"a":1},{"a":2}]}"#, &["x:1", "x.lines:2"]),
         ("{}", &["x:1"]),
         ("[1,2]", &[]),
         (r#"[{"a":1},null]"#, &[]),
@@ -162,7 +162,7 @@ fn files_as_people_save_them_give_the_same_answers() {
 fn broken_files_name_the_place_and_the_cause() {
     let utf16: Vec<u8> = "\u{feff}[]".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (name, bytes, place, cause) in [
-        ("x.json", &b"[{\"a\":1,\r\n}]"[..], "line 2, column 1", "trailing comma"),
+        ("x.json", &b"[{\"a\":1,\r\n}]"[..], "line 1, column 8", "trailing comma"),
         ("x.json", b"[\n // note\n]", "line 2, column 2", "comment"),
         ("x.json", b"[{\"a\":1 /* note */}]", "line 1, column 9", "comment"),
         ("x.json", b"```json\n[]\n```", "line 1, column 1", "code fence"),
@@ -173,7 +173,7 @@ fn broken_files_name_the_place_and_the_cause() {
         ("x.json", b"[{\"a\":\"C:\\data\"}]", "line 1, column 11", "backslash"),
         ("x.json", b"[{\"a\":\"\\ud800\"}]", "line 1, column 14", "escape"),
         ("x.json", b"[{\"a\":1}", "line 1, column 8", "ends too early"),
-        ("x.json", b"{}\n{}", "line 2, column 1", ".jsonl"),
+        ("x.json", b"{\n}\n{}", "line 3, column 1", "one on each line"),
         ("x.json", b"[{\"a\":1,\n\"\\u0061\":2}]", "line 2, column 8", "'a' is repeated"),
         ("x.json", b"", "line 1, column 1", "empty"),
         ("x.json", b"[\n\"Espa\xf1a\"]", "line 2, column 6", "Save the file as UTF-8"),

@@ -2,6 +2,7 @@
 
 mod clients;
 mod command;
+mod cost;
 mod docs;
 mod errors;
 mod faults;
@@ -13,6 +14,8 @@ mod limits;
 mod notifications;
 mod parser_properties;
 mod query_properties;
+mod reading_properties;
+mod real_files;
 mod release_1;
 mod reload;
 mod revisions;

@@ -168,7 +168,14 @@ fn groups_and_sums_agree_with_the_reference() {
 fn no_arguments_make_a_tool_panic() {
     let odd = r#"[{"id":1,"a":1e308,"b":[{"c":null}],"t":"2025-01-01","o":{"":{}}},{"id":"é","a":1e308,"b":"\u0000"},{"a":1e-999999,"o":1e-99999999999},{}]"#;
     let server = Folder::with(&[("t.json", odd)]).serve();
-    let field = || select(&["id", "a", "b", "t", "o", "o.", "", "j.a", "j", "count", "İ"][..]);
+    let field = || {
+        select(
+            &[
+                "id", "a", "b", "t", "o", "o.", "", "j.a", "j", "count", "İ", "b.c", "b.0",
+                "t.month", "_key",
+            ][..],
+        )
+    };
     let scalar = || {
         prop_oneof![
             "[-+.0-9e]{0,12}".prop_map(Value::from),
@@ -178,7 +185,7 @@ fn no_arguments_make_a_tool_panic() {
         ]
     };
     let op = select(&["eq", "lt", "contains", "in", "missing"][..]);
-    let metric = select(&["count", "sum", "avg", "min", "max"][..]);
+    let metric = select(&["count", "sum", "avg", "min", "max", "distinct"][..]);
     let argument = prop_oneof![
         (field(), op, scalar()).prop_map(|(f, op, v)| (
             "where",
@@ -190,7 +197,7 @@ fn no_arguments_make_a_tool_panic() {
         )),
         (field(), metric)
             .prop_map(|(field, op)| ("metrics", json!([{ "op": op, "field": field }]))),
-        (select(&["sort", "groupBy", "fields"][..]), field())
+        (select(&["sort", "groupBy", "fields", "each"][..]), field())
             .prop_map(|(key, field)| (key, json!(field))),
         (select(&["limit", "offset", "search", "descending", "where", "table"][..]), scalar()),
     ];

@@ -31,7 +31,7 @@ fn an_edit_that_keeps_the_size_and_the_time_shows_after_initialize() {
 fn a_broken_file_serves_its_last_good_version_and_says_so() {
     let server = Folder::with(&[("a.json", r#"[{"id":1}]"#), ("b.json", r#"[{"id":1}]"#)]).serve();
     server.folder.write("a.json", "[\n  {\"id\": 2,}]");
-    let place = "a.json, line 2, column 12";
+    let place = "a.json, line 2, column 11";
     server.wait_for_log(place);
 
     let read = server.read("mcp://a");
@@ -51,7 +51,7 @@ fn a_broken_file_serves_its_last_good_version_and_says_so() {
     assert_eq!(health["status"], "degraded");
     assert_eq!(
         json!([problem["line"], problem["column"], problem["excerpt"]]),
-        json!([2, 12, "  {\"id\": 2,}]"])
+        json!([2, 11, "  {\"id\": 2,}]"])
     );
 
     server.folder.write("a.json", r#"[{"id":2}]"#);
@@ -91,5 +91,29 @@ fn a_folder_can_go_and_come_back() {
     assert_eq!(
         (server.uris(), server.health()["status"].take()),
         (json!(["mcp://a"]), json!("healthy"))
+    );
+}
+
+#[test]
+fn a_file_that_goes_and_comes_back_broken_keeps_its_last_good_version() {
+    let server = Folder::with(&[("a.json", "[1]")]).serve();
+    server.folder.remove("a.json");
+    server.initialize();
+    assert_eq!(server.uris(), json!([]));
+    server.folder.write("a.json", "[2");
+    server.initialize();
+    let read = server.read("mcp://a");
+    assert_eq!(contents(&read), json!([1]));
+    assert_mentions(&read["result"]["metadata"]["stale"], &["ends too early"]);
+}
+
+#[test]
+fn the_catalog_reloads_only_the_files_whose_models_changed() {
+    let server = Folder::with(&[("a.json", "[]"), ("b.json", "[]")]).serve();
+    server
+        .folder
+        .write("_catalog.json", r#"{"a":{"name":"Title"},"b":{"fields":{"id":"integer"}}}"#);
+    assert!(
+        !server.wait_for_log("event=changed uri=mcp://b").contains("event=changed uri=mcp://a")
     );
 }

@@ -68,7 +68,12 @@ fn tables_ids_fields_and_values_complete() {
     for (uri, name, typed, expected) in [
         (RECORD, "table", "", json!(["customers", "products"])),
         (RECORD, "id", "1", json!(["1", "10", "11", "12", "13", "14", "15"])),
-        (FILTER, "field", "C", json!(["country", "created"])),
+        (
+            FILTER,
+            "field",
+            "C",
+            json!(["country", "created", "created.year", "created.month", "created.day"]),
+        ),
         (FILTER, "value", "mex", json!(["México"])),
     ] {
         let reply = complete(

@@ -42,7 +42,7 @@ fn conditions() {
         ("tags", "contains", json!("red"), json!([1])),
         ("tags", "contains", json!("re"), json!([])),
         ("tags", "contains", json!("7.0"), json!([3])),
-        ("mixed", "ne", json!("a"), json!([1])),
+        ("mixed", "ne", json!("a"), json!([1, 2])),
         ("mixed", "eq", json!("3"), json!([2])),
         ("at", "eq", json!("2025-03-02T04:30:00Z"), json!([1])),
         ("at", "gt", json!("2025-03-02T04:30:00Z"), json!([3])),

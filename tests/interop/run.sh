@@ -6,9 +6,8 @@ cd "$(dirname "$0")/../.."
 
 need_debian chromium nginx curl git
 need_node_and_python
-[ -d "$tools/python" ] || python3 -m venv "$tools/python"
-PATH=$tools/python/bin:$PWD/tests/interop/node_modules/.bin:$PATH
-pip install --quiet --disable-pip-version-check -r tests/interop/requirements.txt
+need_python_packages tests/interop/requirements.txt
+PATH=$PWD/tests/interop/node_modules/.bin:$PATH
 npm ci --prefix tests/interop --ignore-scripts --no-audit --no-fund --loglevel error
 
 biome ci --error-on-warnings

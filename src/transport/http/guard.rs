@@ -2,8 +2,8 @@
 //! it was called by (`Host`) and which page is calling (`Origin`).
 
 use super::message::{Refusal, Request, Response};
+use crate::quoting::quote;
 use crate::secrets::{Secrets, TOKEN_VARIABLE};
-use crate::wording::quote;
 use std::net::IpAddr;
 
 const REQUEST_HEADERS: &str = "Accept, Authorization, Content-Type, Last-Event-ID, \

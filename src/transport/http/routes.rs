@@ -6,7 +6,7 @@ use super::message::{Refusal, Request, Response};
 use super::trace::Trace;
 use crate::json::Json;
 use crate::mcp::{Audience, Outcome, Reply, Server, has_get_stream};
-use crate::wording::quote;
+use crate::quoting::quote;
 use crate::{VERSION, timestamp};
 use std::hash::{BuildHasher, RandomState};
 

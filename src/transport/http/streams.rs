@@ -52,7 +52,7 @@ impl Streams {
         changes: &Changes,
         mut on_sent: impl FnMut(&Request, &Json),
     ) {
-        if changes.names.is_empty() && !changes.list {
+        if changes.files.is_empty() && !changes.list {
             return;
         }
         // A session with several streams must hear each message on only one of them.

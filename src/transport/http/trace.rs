@@ -7,9 +7,9 @@ use super::message::{HeaderList, Request, Response};
 use crate::json::Json;
 use crate::logging::{MAX_KEPT_BYTES, start_of};
 use crate::mcp::Summary;
+use crate::quoting::{clip, shorten};
 use crate::secrets::Secrets;
 use crate::timestamp;
-use crate::wording::{clip, shorten};
 use std::collections::VecDeque;
 use std::time::{Duration, SystemTime};
 

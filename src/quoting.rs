@@ -2,6 +2,7 @@
 
 const MAX_QUOTED_CHARS: usize = 80;
 const MAX_LISTED: usize = 50;
+const MAX_LISTED_CHARS: usize = 200;
 
 /// Someone else's text, shortened and in quotes.
 pub fn quote(text: &str) -> String {
@@ -25,10 +26,16 @@ pub fn shorten(text: &mut String, max_chars: usize) {
 
 /// The valid choices, for the end of an error message.
 pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    list_with_more(choices, 0)
+}
+
+/// As [`list`], when there are `more` choices than were gathered.
+pub fn list_with_more(choices: impl IntoIterator<Item = impl AsRef<str>>, more: usize) -> String {
     let mut choices = choices.into_iter();
-    let shown: Vec<_> = choices.by_ref().take(MAX_LISTED).map(|c| c.as_ref().to_owned()).collect();
-    match choices.count() {
-        _ if shown.is_empty() => "(none)".to_owned(),
+    let shown = choices.by_ref().take(MAX_LISTED).map(|c| clip(c.as_ref(), MAX_LISTED_CHARS));
+    let shown: Vec<_> = shown.collect();
+    match choices.count() + more {
+        0 if shown.is_empty() => "(none)".to_owned(),
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }

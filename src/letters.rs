@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub fn fold<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+pub fn without_case_or_accents<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
     let mut text = text.into();
     if !text.is_ascii() {
         let mut folded = String::with_capacity(text.len());

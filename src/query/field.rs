@@ -1,0 +1,137 @@
+//! A field that a query names: looked up once, and then read row by row.
+
+use super::deadline::Deadline;
+use crate::data::{Cell, Census, Column, Meaning, Reading, Route, Scaled, Type};
+use crate::quoting::{list, quote};
+use serde_json::json;
+use std::rc::Rc;
+
+/// Stands for the row that a join did not find. No column is this long.
+pub const NO_ROW: u32 = u32::MAX;
+
+#[derive(Clone)]
+pub struct Field<'a> {
+    /// As the caller typed it.
+    pub name: String,
+    pub route: Route,
+    pub reading: Reading,
+    /// The table and the field under which the catalog knows it, and its type there.
+    pub table: &'a str,
+    pub path: String,
+    pub declared: Option<Type>,
+    /// The first list on its way, as `each` would name it, and the last.
+    pub lists: Option<(String, String)>,
+    /// Whether `each` repeats it for every item.
+    pub repeats: bool,
+    /// For each row of the query, its row where the route starts. `None` if they are the same.
+    pub rows: Option<&'a [u32]>,
+}
+
+impl Field<'_> {
+    pub fn column(&self) -> &Rc<Column> {
+        &self.route.column
+    }
+
+    pub fn census(&self) -> &Census {
+        self.column().census()
+    }
+
+    #[inline]
+    pub fn own_row(&self, row: u32) -> u32 {
+        self.rows.map_or(row, |rows| rows[row as usize])
+    }
+
+    /// Rows with the same code have the same cell.
+    #[inline]
+    pub fn code(&self, row: u32) -> usize {
+        self.route.column.cells.code(self.own_row(row))
+    }
+
+    pub fn cell(&self, row: u32) -> Cell<'_> {
+        self.column().cells.value(self.code(row))
+    }
+
+    pub fn meaning(&self, row: u32) -> Meaning<'_> {
+        self.reading.meaning(self.cell(row))
+    }
+
+    /// Its numbers as whole ones, if it is a field of numbers and they all fit.
+    pub fn scaled(&self) -> Option<&Scaled> {
+        let Reading::Numbers(mark) = self.reading else { return None };
+        self.column().scaled(mark)
+    }
+
+    /// A row's value. Through a list, that is a list of the items' values.
+    pub fn json(&self, row: u32) -> String {
+        if self.lists.is_none() {
+            return self.cell(row).0.to_owned();
+        }
+        let mut items = self.own_row(row)..self.own_row(row).saturating_add(1);
+        for (_, list) in &self.route.lists {
+            let first_of = |row| list.items().owners.partition_point(|&owner| owner < row) as u32;
+            items = first_of(items.start)..first_of(items.end);
+        }
+        let values: Vec<_> = items.map(|item| self.column().cells.cell(item).0).collect();
+        format!("[{}]", values.join(","))
+    }
+
+    /// Turns a function of a cell into one of its code, which calls it once for each value.
+    pub fn once_for_each_value<'f, T: Copy>(
+        &'f self,
+        deadline: &'f Deadline,
+        mut work_out: impl FnMut(Cell<'f>) -> T,
+    ) -> impl FnMut(usize) -> Result<T, String> {
+        let mut known = vec![None; self.column().cells.values().len()];
+        move |code| match known[code] {
+            Some(result) => Ok(result),
+            None => {
+                let cell = self.column().cells.value(code);
+                deadline.spend(cell.0.len() + 20)?;
+                Ok(*known[code].insert(work_out(cell)))
+            }
+        }
+    }
+
+    /// For grouping, sorting, joining and metrics, which take one value a row.
+    pub fn single_valued(self) -> Result<Self, String> {
+        let Some((_, list)) = &self.lists else { return Ok(self) };
+        Err(format!(
+            r#"{} is inside a list, so a record has several of it. Add "each":{} to get a row for each item."#,
+            quote(&self.name),
+            json!(list),
+        ))
+    }
+
+    /// For whatever takes the field as numbers.
+    pub fn refuse_ambiguous(&self) -> Result<(), String> {
+        if self.reading != Reading::Ambiguous {
+            return Ok(());
+        }
+        let census = self.census();
+        let doubt = match census.sure_points.any() {
+            true => format!(
+                "it has both {} and {}",
+                census.sure_points.example, census.sure_commas.example
+            ),
+            false => format!(
+                "the comma in {} may mark decimals or thousands",
+                census.unsure_commas.example
+            ),
+        };
+        Err(format!(
+            "The numbers in {} are ambiguous: {doubt}. If a comma marks the decimals, write {} in \
+             _catalog.json. If a point does, write decimal-point there.",
+            quote(&self.name),
+            self.catalog_entry(Type::DecimalComma),
+        ))
+    }
+
+    pub fn catalog_entry(&self, declared: Type) -> String {
+        json!({ self.table: { "fields": { &self.path: declared } } }).to_string()
+    }
+
+    /// `integer, string`, for a message.
+    pub fn type_names(&self) -> String {
+        list(self.census().covering_types().iter().map(Type::to_string))
+    }
+}

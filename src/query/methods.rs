@@ -1,0 +1,52 @@
+//! The queries as methods of [`Data`], for the built-in tools and for anyone's.
+
+use super::arguments;
+use super::describe::describe;
+use super::question::Question;
+use crate::Result;
+use crate::api::{Arg, Args, Content};
+use crate::data::Data;
+use serde_json::Value;
+
+impl Data {
+    /// What `describe_data` gives: every table in outline, or one with its values.
+    pub fn describe(&self, table: Option<&str>) -> Result<Content> {
+        Content::json(&describe(self, table)?)
+    }
+
+    /// What `query_records` gives for these arguments. Return it, or [`parse`](Content::parse) it.
+    ///
+    /// ```
+    /// # use mcp_aula::json;
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server.tool("cheapest", "The three cheapest products", |data, _| {
+    ///     data.query(&json!({ "table": "products", "sort": "price", "limit": 3 }))
+    /// });
+    /// ```
+    pub fn query(&self, arguments: &Value) -> Result<Content> {
+        Content::json(&question(&Arg::for_query(), arguments)?.records(self)?)
+    }
+
+    /// What `aggregate_records` gives for these arguments.
+    pub fn aggregate(&self, arguments: &Value) -> Result<Content> {
+        Content::json(&question(&Arg::for_aggregate(), arguments)?.groups(self)?)
+    }
+}
+
+impl Arg {
+    /// The arguments of [`Data::query`], for a tool that passes them all on.
+    pub fn for_query() -> Vec<Self> {
+        arguments::for_records()
+    }
+
+    /// The arguments of [`Data::aggregate`], for a tool that passes them all on.
+    pub fn for_aggregate() -> Vec<Self> {
+        arguments::for_groups()
+    }
+}
+
+fn question(declared: &[Arg], arguments: &Value) -> Result<Question> {
+    let mut question: Question = Args::check(declared, arguments)?.parse()?;
+    question.as_sent = arguments.clone();
+    Ok(question)
+}
