@@ -39,7 +39,7 @@ pub fn parallel_list(table: &Table) -> Option<String> {
 pub fn heading_row(table: &Table) -> Option<Cell<'_>> {
     let is_word =
         |cell: Cell| cell.text().is_some_and(|text| text.starts_with(char::is_alphabetic));
-    let mut rows = table.value().items().filter(|_| table.layout == Layout::Lists(Vec::new()));
+    let mut rows = (table.layout == Layout::Lists(Vec::new())).then(|| table.value().items())?;
     let (first, second) = (rows.next()?, rows.next()?);
     (first.items().all(is_word) && !second.items().all(is_word)).then(|| first.items().next())?
 }
