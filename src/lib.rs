@@ -13,6 +13,7 @@ mod builtin;
 mod cli;
 mod data;
 mod encoding;
+mod explorer;
 mod json;
 mod letters;
 mod logging;

@@ -1,23 +1,21 @@
 //! MCP over HTTP: the accept loop, which owns the server and does one thing at a time.
 
-mod explorer;
 mod guard;
-mod message;
+pub mod message;
 mod routes;
 mod socket;
 mod streams;
-mod trace;
 
 pub use guard::Guard;
 pub use socket::Listener;
 
+use crate::explorer::{assets as explorer, trace::Trace};
 use crate::logging::{self, RequestLine};
 use crate::mcp::Server;
 use log::Level;
 use message::{Request, Response};
 use std::time::{Duration, Instant};
 use streams::Streams;
-use trace::Trace;
 
 /// Each turn of the loop is a round: it answers the requests that are waiting, sends the replies
 /// back to back, which wakes their clients only once, and then does the bookkeeping.

@@ -1,9 +1,9 @@
 //! Which path gets which answer.
 
-use super::explorer;
 use super::guard::Guard;
 use super::message::{Refusal, Request, Response};
-use super::trace::Trace;
+use crate::explorer::assets as explorer;
+use crate::explorer::trace::Trace;
 use crate::json::Json;
 use crate::mcp::{Audience, Outcome, Reply, Server, has_get_stream};
 use crate::quoting::quote;

@@ -3,8 +3,8 @@
 
 use super::message::Request;
 use super::socket::Events;
-use super::trace::shortened;
 use crate::data::Changes;
+use crate::explorer::trace::shortened;
 use crate::json::Json;
 use crate::mcp::{Audience, MAX_STREAMS, Server};
 use std::collections::{HashSet, VecDeque};

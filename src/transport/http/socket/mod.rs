@@ -3,24 +3,24 @@
 //!
 //! tiny_http reads each request's head on a thread of its own, and leaves the body and the reply
 //! to the loop. So one slow client could hold everyone up, and each file here prevents a way for
-//! that to happen: `port` keeps accepting, `turns` shares the loop fairly, `body` and `send` put
+//! that to happen: `port` keeps accepting, `fairness` shares the loop fairly, `body` and `send` put
 //! deadlines on reading and writing.
 
 mod body;
+mod fairness;
 mod port;
 mod send;
-mod turns;
 
 pub use send::Events;
 
 use super::message::{HeaderList, Request, Response};
 use body::{Abandoned, BodyState};
+use fairness::{Arrival, Turns};
 use port::Port;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::thread;
 use std::time::{Duration, Instant};
-use turns::{Arrival, Turns};
 
 /// How long a client may be silent in mid-request or mid-reply. Idle connections close then too.
 const SILENCE: Duration = Duration::from_secs(3);

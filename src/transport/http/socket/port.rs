@@ -6,7 +6,7 @@
 //! pool start one more thread.
 
 use super::SILENCE;
-use super::turns::Turns;
+use super::fairness::Turns;
 use std::io::{self, ErrorKind, Read};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 #[cfg(unix)]

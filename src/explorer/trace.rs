@@ -2,14 +2,14 @@
 //!
 //! Masking waits until somebody looks, so that requests do not pay for it.
 
-use super::explorer;
-use super::message::{HeaderList, Request, Response};
+use super::assets as explorer;
 use crate::json::Json;
 use crate::logging::{MAX_KEPT_BYTES, start_of};
 use crate::mcp::Summary;
 use crate::quoting::{clip, shorten};
 use crate::secrets::Secrets;
 use crate::timestamp;
+use crate::transport::http::message::{HeaderList, Request, Response};
 use std::collections::VecDeque;
 use std::time::{Duration, SystemTime};
 

@@ -1,6 +1,6 @@
 //! Serves the explorer: a page that is built into the program, and an ordinary client of `/mcp`.
 
-use super::message::{Request, Response};
+use crate::transport::http::message::{Request, Response};
 
 /// The page may load and call nothing but this server, and cannot turn text into markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
@@ -8,24 +8,24 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; c
                       require-trusted-types-for 'script'";
 
 const ASSETS: &[(&str, &str)] = &[
-    ("app.js", include_str!("app.js")),
-    ("calls.js", include_str!("calls.js")),
-    ("client.js", include_str!("client.js")),
-    ("dom.js", include_str!("dom.js")),
-    ("exchange.js", include_str!("exchange.js")),
-    ("forms.js", include_str!("forms.js")),
-    ("hosts.js", include_str!("hosts.js")),
-    ("json.js", include_str!("json.js")),
-    ("lesson.js", include_str!("lesson.js")),
-    ("resources.js", include_str!("resources.js")),
-    ("shell.js", include_str!("shell.js")),
-    ("style.css", include_str!("style.css")),
-    ("text.js", include_str!("text.js")),
-    ("trace.js", include_str!("trace.js")),
+    ("app.js", include_str!("page/app.js")),
+    ("calls.js", include_str!("page/calls.js")),
+    ("client.js", include_str!("page/client.js")),
+    ("dom.js", include_str!("page/dom.js")),
+    ("exchange.js", include_str!("page/exchange.js")),
+    ("forms.js", include_str!("page/forms.js")),
+    ("hosts.js", include_str!("page/hosts.js")),
+    ("json.js", include_str!("page/json.js")),
+    ("lesson.js", include_str!("page/lesson.js")),
+    ("resources.js", include_str!("page/resources.js")),
+    ("shell.js", include_str!("page/shell.js")),
+    ("style.css", include_str!("page/style.css")),
+    ("text.js", include_str!("page/text.js")),
+    ("trace.js", include_str!("page/trace.js")),
 ];
 
 pub fn page() -> Response {
-    Response::text("text/html; charset=utf-8", include_str!("index.html"))
+    Response::text("text/html; charset=utf-8", include_str!("page/index.html"))
         .with("Content-Security-Policy", POLICY)
 }
 

@@ -1,0 +1,4 @@
+//! The explorer: its page, and the trace that the page draws.
+
+pub mod assets;
+pub mod trace;
