@@ -1,8 +1,47 @@
-//! Percent-encoding for URIs, and base64 for binary content and header values.
+//! JSON text, percent-encoding for URIs, and base64 for binary content and header values.
 
+use serde::Serialize;
 use std::fmt::Write;
+use std::io;
 
 const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+/// One of the server's own types, as JSON.
+pub fn to_json(value: &impl Serialize) -> Vec<u8> {
+    let mut json = Roomy(Vec::new());
+    serde_json::to_writer(&mut json, value).expect("the server's own types are JSON");
+    json.0
+}
+
+/// Grows with room to spare, so that the few bytes after a large file do not move it in memory.
+struct Roomy(Vec<u8>);
+
+impl io::Write for Roomy {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.capacity() - self.0.len() < bytes.len() {
+            self.0.reserve(bytes.len() + 1000);
+        }
+        self.0.extend_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write(bytes).map(drop)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The value of one `name` in `a=1&name=2`, as URLs and forms write it.
+pub fn form_value(form: &str, name: &str) -> Option<String> {
+    let decode = |text: &str| percent_decode(&text.replace('+', " "));
+    let mut pairs = form.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    decode(pairs.find(|(key, _)| decode(key).is_some_and(|key| key == name))?.1)
+}
 
 pub fn percent_encode(text: &str) -> String {
     let mut encoded = String::new();
@@ -53,6 +92,17 @@ pub fn base64_encode(bytes: &[u8]) -> String {
     encoded
 }
 
+/// For what [`base64_encode`] wrote.
+pub fn base64_decode(text: &str) -> Vec<u8> {
+    let digits = text.bytes().filter_map(|byte| BASE64.iter().position(|&digit| digit == byte));
+    let mut bytes = Vec::new();
+    for group in digits.collect::<Vec<_>>().chunks(4) {
+        let bits = (0..4).fold(0, |bits, i| bits << 6 | group.get(i).unwrap_or(&0));
+        bytes.extend((1..group.len()).map(|i| (bits >> (24 - 8 * i)) as u8));
+    }
+    bytes
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -61,6 +111,7 @@ mod tests {
     fn base64_pads_every_length() {
         for (text, encoded) in [("", ""), ("a", "YQ=="), ("ñ", "w7E="), ("año?", "YcOxbz8=")] {
             assert_eq!(base64_encode(text.as_bytes()), encoded);
+            assert_eq!(base64_decode(encoded), text.as_bytes());
         }
         assert_eq!(base64_encode(&[0xfb, 0xff, 0xfe]), "+//+");
     }

@@ -1,19 +1,20 @@
 //! The log on stderr: one `key=value` line for each request or event.
 
-use crate::json::Json;
+use crate::masks;
 use crate::mcp::Summary;
 use crate::quoting::{clip, printable};
 use crate::secrets::Secrets;
 use crate::timestamp;
 use log::{Level, LevelFilter};
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::fmt::{self, Display};
 use std::io::Write;
 use std::net::IpAddr;
+use std::panic;
 use std::time::Duration;
-use std::{panic, thread};
 
 const MAX_FIELD_CHARS: usize = 200;
-pub const MAX_KEPT_BYTES: usize = 16 * 1024;
+const MAX_MESSAGE_BYTES: usize = 16 * 1024;
 
 pub fn start(secrets: Secrets) {
     let mut logger = env_logger::Builder::new();
@@ -31,11 +32,16 @@ pub fn start(secrets: Secrets) {
     // A program that has a logger of its own keeps it.
     let _ = logger.try_init();
 
-    // tiny_http's own threads panic when a client vanishes early. That is not the student's bug.
-    let own_thread = thread::current().id();
-    panic::set_hook(Box::new(move |panic| {
-        let level = if thread::current().id() == own_thread { Level::Error } else { Level::Debug };
-        log::log!(level, "event=panic detail={:?}", panic.to_string());
+    panic::set_hook(Box::new(|panic| {
+        // tiny_http's own threads panic when a client vanishes early. That is not the student's bug.
+        if panic.location().is_some_and(|place| place.file().contains("tiny_http")) {
+            return log::debug!("event=panic detail={:?}", panic.to_string());
+        }
+        log::error!("event=panic detail={:?}", panic.to_string());
+        let backtrace = Backtrace::capture();
+        if backtrace.status() == BacktraceStatus::Captured {
+            let _ = writeln!(std::io::stderr(), "{backtrace}");
+        }
     }));
 }
 
@@ -45,19 +51,31 @@ pub struct RequestLine<'a> {
     pub status: &'a dyn Display,
     pub duration: Duration,
     pub client: Option<IpAddr>,
+    pub user: Option<&'a str>,
     pub delivered: bool,
 }
 
 impl Display for RequestLine<'_> {
     fn fmt(&self, line: &mut fmt::Formatter) -> fmt::Result {
-        let Summary { method, id, target, error } = self.summary;
+        let Summary { method, id, target, error, .. } = self.summary;
         let id = id.as_ref().map_or("", |id| id.get().trim_matches('"'));
         let target = target.as_deref().unwrap_or_default();
+        let target = if target.contains('=') {
+            &masks::mask(target, masks::names_a_secret(target))
+        } else {
+            target
+        };
         write!(line, "method={} id={} target={} ", Field(method), Field(id), Field(target))?;
         let micros = self.duration.as_micros() as u64;
         write!(line, "status={} duration={}.{:03}ms", self.status, micros / 1000, micros % 1000)?;
         if let Some(code) = error {
             write!(line, " error={code}")?;
+        }
+        if self.summary.is_tool_error {
+            line.write_str(" isError=true")?;
+        }
+        if let Some(user) = self.user {
+            write!(line, " user={}", Field(user))?;
         }
         if let Some(client) = self.client {
             write!(line, " client={client}")?;
@@ -67,30 +85,22 @@ impl Display for RequestLine<'_> {
 }
 
 /// At `RUST_LOG=debug`, the messages themselves.
-pub fn messages(secrets: &Secrets, received: &[u8], sent: Option<&Json>) {
+/// `token` is the caller's own, which they may have put in a message too.
+pub fn messages(received: &[u8], sent: &[u8], token: Option<&str>) {
     if log::log_enabled!(Level::Debug) {
-        let sent = sent.map(Json::pieces).unwrap_or_default();
-        for (event, pieces) in [("received", &[received][..]), ("sent", &sent)] {
-            let start = start_of(pieces, Vec::new());
-            if !start.is_empty() {
+        let [received, sent] = [received, sent].map(|bytes| {
+            let start = String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_MESSAGE_BYTES)]);
+            masks::without(token, &start)
+        });
+        for (event, text) in [("received", &received), ("sent", &sent)] {
+            if !text.is_empty() {
                 log::debug!(
                     "event={event} message={}",
-                    secrets.mask_message(&String::from_utf8_lossy(&start))
+                    masks::mask(text, masks::names_a_secret(&received))
                 );
             }
         }
     }
-}
-
-/// As much of a message as the log and the trace keep, in a buffer that may have been used before.
-pub fn start_of(pieces: &[&[u8]], mut start: Vec<u8>) -> Vec<u8> {
-    let size: usize = pieces.iter().map(|piece| piece.len()).sum();
-    start.clear();
-    start.reserve_exact(size.min(MAX_KEPT_BYTES));
-    for piece in pieces {
-        start.extend(&piece[..piece.len().min(MAX_KEPT_BYTES - start.len())]);
-    }
-    start
 }
 
 /// A client's text, quoted unless it is plain, so that it cannot pass for another field.

@@ -56,6 +56,21 @@ pub fn now() -> String {
 }
 
 pub fn format(time: SystemTime) -> String {
+    fill("0000-00-00T00:00:00.000Z", calendar(time))
+}
+
+/// `Sat, 01 Mar 2025 10:30:00 GMT`, as HTTP writes it.
+pub fn http_date(time: SystemTime) -> String {
+    let [year, month, day, hour, minute, second, _] = calendar(time);
+    let name = |names: &'static str, index: i64| &names[index as usize * 3..][..3];
+    let days = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64 / SECONDS_A_DAY;
+    let weekday = name("ThuFriSatSunMonTueWed", days % 7);
+    let month = name("JanFebMarAprMayJunJulAugSepOctNovDec", month - 1);
+    format!("{weekday}, {day:02} {month} {year} {hour:02}:{minute:02}:{second:02} GMT")
+}
+
+/// From the year to the millisecond, in UTC.
+fn calendar(time: SystemTime) -> [i64; 7] {
     let elapsed = time.duration_since(UNIX_EPOCH).unwrap_or_default();
     let seconds = elapsed.as_secs() as i64;
     let mut day = seconds / SECONDS_A_DAY;
@@ -70,8 +85,7 @@ pub fn format(time: SystemTime) -> String {
         month += 1;
     }
     let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
-    let millis = elapsed.subsec_millis().into();
-    fill("0000-00-00T00:00:00.000Z", [year, month, day + 1, hour, minute, second, millis])
+    [year, month, day + 1, hour, minute, second, elapsed.subsec_millis().into()]
 }
 
 /// Writes each number over its run of zeros. `format!` would cost a tenth of a whole read.
@@ -154,6 +168,12 @@ mod tests {
             assert_eq!(format(UNIX_EPOCH + Duration::from_secs(seconds)), text);
             assert_eq!(Timestamp::parse(text).unwrap().instant(), (seconds as i64, 0));
         }
+    }
+
+    #[test]
+    fn http_has_its_own_form() {
+        let time = UNIX_EPOCH + Duration::from_secs(951_868_799);
+        assert_eq!(http_date(time), "Tue, 29 Feb 2000 23:59:59 GMT");
     }
 
     #[test]

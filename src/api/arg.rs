@@ -1,11 +1,12 @@
-//! The declaration of an argument, and the JSON Schema that a client sees for it.
+//! The declaration of an argument, which gives both its schema and its validation.
 
 use crate::data::Data;
-use crate::json::Json;
+use serde_json::Value;
+use std::fmt;
 use std::rc::Rc;
 
-/// One argument of a tool, prompt or template. It is required unless you call
-/// [`optional`](Self::optional).
+/// One argument of a tool, prompt or template, or one field of a form. It is required unless
+/// you call [`optional`](Self::optional) or [`default`](Self::default).
 ///
 /// ```
 /// use mcp_aula::Arg;
@@ -13,11 +14,11 @@ use std::rc::Rc;
 /// # let mut server = mcp_aula::Server::new("Shop");
 /// server
 ///     .tool("cheer", "Cheer for someone", |_data, args| {
-///         let times = args.integer("times").unwrap_or(1);
+///         let times = args.integer("times")?;
 ///         Ok(format!("¡{}! ", args.text("word")?).repeat(times as usize))
 ///     })
 ///     .arg(Arg::text("word", "What to shout").one_of(&["Olé", "Bravo"]))
-///     .arg(Arg::integer("times", "How often. Default 1").range(1, 10).optional());
+///     .arg(Arg::integer("times", "How often").range(1, 10).default(1));
 /// ```
 #[derive(Clone)]
 pub struct Arg {
@@ -26,9 +27,13 @@ pub struct Arg {
     pub(crate) required: bool,
     pub(super) shape: Shape,
     pub(super) choices: Vec<String>,
-    pub(super) min: Option<i64>,
-    pub(super) max: Option<i64>,
-    suggest: Option<Rc<Suggest>>,
+    /// One for each choice, or none.
+    pub(super) titles: Vec<String>,
+    pub(super) has_enum_names: bool,
+    pub(super) min: Option<f64>,
+    pub(super) max: Option<f64>,
+    pub(super) default: Option<Value>,
+    pub(super) suggest: Option<Rc<Suggest>>,
 }
 
 type Suggest = dyn Fn(&Data) -> Vec<String>;
@@ -36,10 +41,11 @@ type Suggest = dyn Fn(&Data) -> Vec<String>;
 #[derive(Clone)]
 pub(super) enum Shape {
     Text,
+    FileName,
     Integer,
     Number,
     Boolean,
-    List(Box<Arg>),
+    List { item: Box<Arg>, max_items: u32 },
     Object(Vec<Arg>),
 }
 
@@ -47,6 +53,11 @@ impl Arg {
     /// A text. A number or a boolean is taken as its text.
     pub fn text(name: &str, description: &str) -> Self {
         Self::new(name, description, Shape::Text)
+    }
+
+    /// A text that is safe to join to a folder: it has no slash, and is not `..` or a device.
+    pub fn file_name(name: &str, description: &str) -> Self {
+        Self::new(name, description, Shape::FileName)
     }
 
     /// A whole number. `"5"` is taken as 5.
@@ -70,10 +81,16 @@ impl Arg {
     }
 
     /// Makes this a list of at most `max_items` such values. One value is taken as a list of one.
+    /// Choices and ranges are for the items, whether they come before this call or after it.
     pub fn list(self, max_items: u32) -> Self {
-        let item = Box::new(Self { description: String::new(), required: true, ..self.clone() });
-        let list = Self::new(&self.name, &self.description, Shape::List(item));
-        Self { required: self.required, max: Some(max_items.into()), ..list }
+        let item =
+            Self { description: String::new(), required: true, default: None, ..self.clone() };
+        let shape = Shape::List { item: Box::new(item), max_items };
+        Self {
+            required: self.required,
+            default: self.default,
+            ..Self::new(&self.name, &self.description, shape)
+        }
     }
 
     /// Lets a client leave the argument out, or send null for it.
@@ -81,19 +98,48 @@ impl Arg {
         Self { required: false, ..self }
     }
 
-    /// Limits a text to these choices, which completion also offers.
-    pub fn one_of(self, choices: &[&str]) -> Self {
-        Self { choices: choices.iter().map(ToString::to_string).collect(), ..self }
+    /// Gives the value that the handler gets when the argument is left out. A form starts with it.
+    pub fn default(self, value: impl Into<Value>) -> Self {
+        Self { default: Some(value.into()), ..self.optional() }
     }
 
-    /// Sets the least that a number may be.
+    /// Limits a text or a number to these choices, which completion also offers.
+    pub fn one_of(self, choices: &[&str]) -> Self {
+        self.with_rule(|arg| {
+            (arg.choices, arg.titles) =
+                (choices.iter().map(ToString::to_string).collect(), Vec::new());
+        })
+    }
+
+    /// As [`one_of`](Self::one_of), with the title that a form shows for each: `("S", "Small")`.
+    pub fn one_of_titled(self, choices: &[(&str, &str)]) -> Self {
+        let owned = choices.iter().map(|(value, title)| (value.to_string(), title.to_string()));
+        self.with_rule(|arg| (arg.choices, arg.titles) = owned.unzip())
+    }
+
+    /// Sends a form's titles in the deprecated `enumNames`, as is always done for 2025-06-18.
+    pub fn with_enum_names(self) -> Self {
+        Self { has_enum_names: true, ..self }
+    }
+
+    /// Sets the least that a number may be. For a fraction, use [`min`](Self::min).
     pub fn at_least(self, min: i64) -> Self {
-        Self { min: Some(min), ..self }
+        self.min(min as f64)
     }
 
     /// Sets the least and the most that a number may be.
     pub fn range(self, min: i64, max: i64) -> Self {
-        Self { max: Some(max), ..self.at_least(min) }
+        self.min(min as f64).max(max as f64)
+    }
+
+    /// Sets the least that a number may be, such as 0.01.
+    pub fn min(self, min: impl Into<f64>) -> Self {
+        self.with_rule(|arg| arg.min = Some(min.into()))
+    }
+
+    /// Sets the most that a number may be, such as 99.5.
+    pub fn max(self, max: impl Into<f64>) -> Self {
+        self.with_rule(|arg| arg.max = Some(max.into()))
     }
 
     /// Gives the values that completion offers for this argument of a prompt or template.
@@ -103,7 +149,11 @@ impl Arg {
     }
 
     pub(crate) fn suggestions(&self, data: &Data) -> Vec<String> {
-        self.suggest.as_ref().map_or_else(|| self.choices.clone(), |values| values(data))
+        match (&self.suggest, &self.shape) {
+            (Some(values), _) => values(data),
+            (None, Shape::List { item, .. }) => item.suggestions(data),
+            (None, _) => self.choices.clone(),
+        }
     }
 
     fn new(name: &str, description: &str, shape: Shape) -> Self {
@@ -113,38 +163,29 @@ impl Arg {
             required: true,
             shape,
             choices: Vec::new(),
+            titles: Vec::new(),
+            has_enum_names: false,
             min: None,
             max: None,
+            default: None,
             suggest: None,
         }
     }
 
-    /// One `type` a property, and no `anyOf` or `$ref`: some hosts refuse anything richer.
-    fn schema(&self) -> Json {
-        let typed = |name| Json::object().with("type", name);
-        let ranged =
-            |name| typed(name).with_some("minimum", self.min).with_some("maximum", self.max);
-        let schema = match &self.shape {
-            Shape::Text if self.choices.is_empty() => typed("string"),
-            Shape::Text => typed("string").with("enum", &self.choices),
-            Shape::Integer => ranged("integer"),
-            Shape::Number => ranged("number"),
-            Shape::Boolean => typed("boolean"),
-            Shape::List(item) => {
-                typed("array").with_json("items", item.schema()).with("maxItems", &self.max)
-            }
-            Shape::Object(members) => object_schema(members),
-        };
-        schema.with_some("description", Some(&self.description).filter(|text| !text.is_empty()))
+    fn with_rule(mut self, set: impl FnOnce(&mut Self)) -> Self {
+        match &mut self.shape {
+            Shape::List { item, .. } => **item = item.clone().with_rule(set),
+            _ => set(&mut self),
+        }
+        self
     }
 }
 
-pub fn object_schema(args: &[Arg]) -> Json {
-    let properties =
-        args.iter().fold(Json::object(), |all, arg| all.with_json(&arg.name, arg.schema()));
-    let required: Vec<_> = args.iter().filter(|arg| arg.required).map(|arg| &arg.name).collect();
-    let schema = Json::object().with("type", "object").with_json("properties", properties);
-    schema.with_some("required", (!required.is_empty()).then_some(required))
+impl fmt::Debug for Arg {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Arg");
+        fields.field("name", &self.name).field("required", &self.required).finish_non_exhaustive()
+    }
 }
 
 /// A later declaration replaces an earlier one with the same name.

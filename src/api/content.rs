@@ -2,15 +2,17 @@
 
 use crate::Result;
 use crate::data::{Cell, Kind};
-use crate::encoding::base64_encode;
+use crate::encoding::{base64_decode, base64_encode};
+use crate::messages::{Block, Contents};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
 /// Text, JSON, an image, a sound, bytes, an embedded resource, or several of those.
 ///
-/// A handler can return a `String`, a `&str`, a `json!` value or a `Vec<Content>` as it is.
+/// A handler can return any of these as it is: a text, a number, a boolean, `()`, a `json!` value,
+/// a `Vec` of anything that serde can write, or a `Vec<Content>`.
 ///
 /// ```
 /// use mcp_aula::Content;
@@ -21,8 +23,10 @@ use serde_json::{Value, json};
 ///     Ok(vec![Content::text("Our logo:"), Content::image(&logo, "image/png")])
 /// });
 /// ```
+#[derive(Clone, Debug, PartialEq)]
 pub struct Content(Vec<Part>);
 
+#[derive(Clone, Debug, PartialEq)]
 struct Part {
     kind: PartKind,
     mime_type: String,
@@ -32,7 +36,7 @@ struct Part {
     uri: Option<String>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum PartKind {
     Text,
     Json,
@@ -49,7 +53,9 @@ impl Content {
 
     /// Anything that serde can write, as JSON. A tool also gives an object as `structuredContent`.
     pub fn json(value: &impl Serialize) -> Result<Self> {
-        Ok(Self::single(PartKind::Json, "application/json", serde_json::to_string(value)?))
+        // A `RawValue` keeps its line breaks, and on stdio a message is one line.
+        let json = Cell(serde_json::to_string(value)?.trim()).compact();
+        Ok(Self::single(PartKind::Json, "application/json", json))
     }
 
     /// An image, with a type such as `image/png`.
@@ -76,7 +82,7 @@ impl Content {
 
     /// Its text and its JSON, with a line break between parts. Images and other bytes are left out.
     pub fn to_text(&self) -> String {
-        let texts = self.0.iter().filter(|p| matches!(p.kind, PartKind::Text | PartKind::Json));
+        let texts = self.0.iter().filter(|part| part.is_text());
         texts.map(|part| part.body.as_str()).collect::<Vec<_>>().join("\n")
     }
 
@@ -98,26 +104,52 @@ impl Content {
     }
 
     /// As a tool's `content`, or the `content` of a prompt's messages.
-    pub(crate) fn into_blocks(self) -> Vec<Value> {
+    pub(crate) fn into_blocks(self) -> Vec<Block> {
         let as_block = |(index, part): (usize, Part)| match part.kind {
-            _ if part.uri.is_some() || part.kind == PartKind::Blob => {
-                let resource = part.into_resource(&format!("attachment://{}", index + 1), None);
-                json!({ "type": "resource", "resource": resource })
-            }
-            PartKind::Image => {
-                json!({ "type": "image", "data": part.body, "mimeType": part.mime_type })
-            }
-            PartKind::Audio => {
-                json!({ "type": "audio", "data": part.body, "mimeType": part.mime_type })
-            }
-            _ => json!({ "type": "text", "text": part.body }),
+            _ if part.uri.is_some() || part.kind == PartKind::Blob => Block::Resource {
+                resource: part.into_contents(&format!("attachment://{}", index + 1), None),
+            },
+            PartKind::Image => Block::Image { data: part.body, mime_type: part.mime_type },
+            PartKind::Audio => Block::Audio { data: part.body, mime_type: part.mime_type },
+            _ => Block::Text { text: part.body },
         };
         self.0.into_iter().enumerate().map(as_block).collect()
     }
 
     /// As the `contents` of a read.
-    pub(crate) fn into_resource_contents(self, uri: &str, mime_type: Option<&str>) -> Vec<Value> {
-        self.0.into_iter().map(|part| part.into_resource(uri, mime_type)).collect()
+    pub(crate) fn into_contents(self, uri: &str, mime_type: Option<&str>) -> Vec<Contents> {
+        self.0.into_iter().map(|part| part.into_contents(uri, mime_type)).collect()
+    }
+
+    /// As the type and the body of a plain HTTP response.
+    pub(crate) fn into_body(self) -> (String, Vec<u8>) {
+        match &self.0[..] {
+            [part] if !part.is_text() => (part.mime_type.clone(), base64_decode(&part.body)),
+            [part] => (format!("{}; charset=utf-8", part.mime_type), self.to_text().into()),
+            _ => ("text/plain; charset=utf-8".to_owned(), self.to_text().into()),
+        }
+    }
+
+    /// What another server sent as a tool's result or a prompt's message.
+    pub(crate) fn from_block(block: Block) -> Self {
+        match block {
+            Block::Text { text } => Self::text(text),
+            Block::Image { data, mime_type } => Self::single(PartKind::Image, &mime_type, data),
+            Block::Audio { data, mime_type } => Self::single(PartKind::Audio, &mime_type, data),
+            Block::Resource { resource } => {
+                Self::embedded(&resource.uri.clone(), Self::from_contents(resource))
+            }
+            Block::Other(value) => value.into(),
+        }
+    }
+
+    /// What another server sent for a read.
+    pub(crate) fn from_contents(Contents { mime_type, text, blob, .. }: Contents) -> Self {
+        let (kind, usual_type, body) = match (text, blob) {
+            (None, Some(blob)) => (PartKind::Blob, "application/octet-stream", blob),
+            (text, _) => (PartKind::Text, "text/plain", text.unwrap_or_default()),
+        };
+        Self::single(kind, mime_type.as_deref().unwrap_or(usual_type), body)
     }
 
     fn single(kind: PartKind, mime_type: &str, body: String) -> Self {
@@ -133,12 +165,15 @@ impl Content {
 }
 
 impl Part {
-    fn into_resource(self, uri: &str, mime_type: Option<&str>) -> Value {
-        let key =
-            if matches!(self.kind, PartKind::Text | PartKind::Json) { "text" } else { "blob" };
-        let (uri, mime_type) =
-            (self.uri.as_deref().unwrap_or(uri), mime_type.unwrap_or(&self.mime_type));
-        json!({ "uri": uri, "mimeType": mime_type, key: self.body })
+    fn is_text(&self) -> bool {
+        matches!(self.kind, PartKind::Text | PartKind::Json)
+    }
+
+    fn into_contents(self, uri: &str, mime_type: Option<&str>) -> Contents {
+        let (is_text, body) = (self.is_text(), Some(self.body));
+        let (text, blob) = if is_text { (body, None) } else { (None, body) };
+        let mime_type = Some(mime_type.map_or(self.mime_type, str::to_owned));
+        Contents { uri: self.uri.unwrap_or_else(|| uri.to_owned()), mime_type, text, blob }
     }
 }
 
@@ -165,3 +200,31 @@ impl From<Vec<Content>> for Content {
         Self(contents.into_iter().flat_map(|content| content.0).collect())
     }
 }
+
+/// # Panics
+///
+/// If serde cannot write the items, as with a map whose keys are not text.
+impl<T: Serialize> From<Vec<T>> for Content {
+    fn from(items: Vec<T>) -> Self {
+        Self::json(&items).expect("a handler's result must be something that JSON can hold")
+    }
+}
+
+/// A model is told that it worked, since an empty result reads as a failure.
+impl From<()> for Content {
+    fn from((): ()) -> Self {
+        Self::text("Done.")
+    }
+}
+
+macro_rules! content_from_its_text {
+    ($($kind:ty)*) => {$(
+        impl From<$kind> for Content {
+            fn from(value: $kind) -> Self {
+                Self::text(value.to_string())
+            }
+        }
+    )*};
+}
+
+content_from_its_text!(bool i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);

@@ -2,8 +2,25 @@
 
 mod arg;
 mod args;
+mod call;
+mod check;
 mod content;
+pub mod mistakes;
+mod prompt;
+mod resource;
+mod route;
+mod schema;
+mod template;
+mod tool;
+mod user;
 
-pub use arg::{Arg, declare, object_schema};
+pub use arg::Arg;
 pub use args::Args;
+pub use call::{Abilities, Call, Handler, Level, Report};
 pub use content::Content;
+pub use prompt::Prompt;
+pub use resource::Resource;
+pub use route::{HttpError, HttpRequest, Route};
+pub use schema::Style;
+pub use tool::Tool;
+pub use user::{User, scopes_of};

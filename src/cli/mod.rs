@@ -4,10 +4,10 @@ mod options;
 mod report;
 
 use crate::data::write_sample;
-use crate::mcp::{RateLimit, Server};
 use crate::secrets::Secrets;
+use crate::server::Server;
 use crate::transport::{http, stdio};
-use crate::{VERSION, logging};
+use crate::{VERSION, logging, verify};
 use options::{Action, HELP, Options};
 use report::{print, say};
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ impl Server {
     /// With `--stdio`, stdout carries the protocol, so print with `eprintln!` in your handlers.
     pub fn run(self) -> ExitCode {
         match Options::parse(std::env::args_os().skip(1)).map(|options| self.run_with(options)) {
-            Ok(Ok(())) => ExitCode::SUCCESS,
+            Ok(Ok(code)) => code,
             Ok(Err(message)) => {
                 say(&format!("error: {message}"));
                 ExitCode::FAILURE
@@ -35,7 +35,7 @@ impl Server {
         }
     }
 
-    fn run_with(mut self, options: Options) -> Result<(), String> {
+    fn run_with(mut self, options: Options) -> Result<ExitCode, String> {
         match &options.action {
             Action::Help => HELP.lines().for_each(print),
             Action::Version => print(&format!("mcp-aula {VERSION}")),
@@ -51,6 +51,13 @@ impl Server {
                     return Err("The data has problems. Correct them as shown above.".to_owned());
                 }
             }
+            Action::Verify(url) => {
+                let token =
+                    options.token.clone().or(Secrets::from_env()?.token().map(str::to_owned));
+                if !verify::run(url, token, &options.calls, options.language, print) {
+                    return Ok(ExitCode::FAILURE);
+                }
+            }
             Action::Stdio => {
                 let secrets = self.prepare(&options, say)?;
                 say("Speaking MCP on stdin and stdout");
@@ -59,37 +66,44 @@ impl Server {
             Action::Http => {
                 let secrets = self.prepare(&options, say)?;
                 let listener = http::Listener::bind(options.host, options.port)?;
-                report::addresses(&listener.addresses(), secrets.has_token());
+                report::addresses(
+                    &listener.addresses(),
+                    secrets.has_token(),
+                    self.authenticator.is_some(),
+                );
                 let guard =
                     http::Guard::new(secrets, &options.allowed_hosts, options.allowed_origins);
-                http::serve(self, listener, &guard);
+                http::serve(self, http::Connections::new(listener, &guard), &guard);
             }
         }
-        Ok(())
+        Ok(ExitCode::SUCCESS)
     }
 
     fn prepare(&mut self, options: &Options, show: fn(&str)) -> Result<Secrets, String> {
         let secrets = Secrets::from_env()?;
         logging::start(secrets.clone());
-        if let Some(missing) = options.paths.iter().find(|path| !path.exists()) {
+        let default = Path::new(DEFAULT_FOLDER)
+            .is_dir()
+            .then(|| vec![PathBuf::from(".").join(DEFAULT_FOLDER)]);
+        let given = Some(options.paths.clone()).filter(|paths| !paths.is_empty());
+        let paths = given.or(self.data_paths.clone()).or(default);
+        if let Some(missing) = paths.iter().flatten().find(|path| !path.exists()) {
             return Err(format!(
                 "There is no file or folder {}. Check the path, or make a sample folder with --write-sample.",
                 std::path::absolute(missing).as_ref().unwrap_or(missing).display()
             ));
         }
-        let paths = match &options.paths[..] {
-            [] if Path::new(DEFAULT_FOLDER).is_dir() => {
-                vec![PathBuf::from(".").join(DEFAULT_FOLDER)]
-            }
-            paths => paths.to_vec(),
-        };
         if let Some(name) = &options.name {
             self.name.clone_from(name);
         }
-        self.rate_limit = RateLimit::new(options.rate_limit);
-        show(&report::heading(&self.name, &paths));
-        self.data.open(paths);
+        self.clients.rate_limit.per_second = options.rate_limit;
+        show(&report::heading(&self.name, paths.as_deref()));
+        if paths.is_none() {
+            self.data.open_sample();
+        }
+        self.data.open(paths.unwrap_or_default());
         report::contents(&self.data).iter().for_each(|line| show(line));
+        self.mistakes().iter().for_each(|mistake| show(&format!("  warning: {mistake}")));
         Ok(secrets)
     }
 }

@@ -1,6 +1,8 @@
 //! The command line.
 
 use crate::quoting::quote;
+use crate::verify::Language;
+use serde_json::Value;
 use std::ffi::OsString;
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -27,6 +29,12 @@ Options:
                       address; 0 is no limit [default: 200]
   --help, --version
 
+Checking a server, in any programming language:
+  --verify URL        Try the MCP server at URL, and exit: with 1 on a failure
+  --lang en|es        The language of the report [default: en]
+  --token TOKEN       The bearer token to send [default: MCP_AULA_TOKEN]
+  --call NAME[=JSON]  Also call this tool, with these arguments; repeatable
+
 Environment:
   MCP_AULA_TOKEN      When set, the bearer token that HTTP clients must send
   RUST_LOG            The log level: off, warn, info or debug [default: info]";
@@ -42,6 +50,10 @@ pub struct Options {
     pub allowed_hosts: Vec<String>,
     pub allowed_origins: Vec<String>,
     pub rate_limit: u32,
+    pub language: Language,
+    pub token: Option<String>,
+    /// The tools that `--verify` may call, with their arguments.
+    pub calls: Vec<(String, Value)>,
 }
 
 #[derive(Default, PartialEq)]
@@ -50,6 +62,7 @@ pub enum Action {
     Http,
     Stdio,
     Check,
+    Verify(String),
     WriteSample(PathBuf),
     Help,
     Version,
@@ -85,6 +98,10 @@ impl Options {
                 "--stdio" | "--check" if options.action == Action::Check => {}
                 "--stdio" => options.action = Action::Stdio,
                 "--check" => options.action = Action::Check,
+                "--verify" => options.action = Action::Verify(read(flag, value()?, "a URL")?),
+                "--lang" => options.language = read(flag, value()?, "en or es")?,
+                "--token" => options.token = Some(read(flag, value()?, "a token")?),
+                "--call" => options.calls.push(read_call(value()?)?),
                 "--write-sample" => options.action = Action::WriteSample(value()?.into()),
                 "--help" | "-h" => return Ok(Self { action: Action::Help, ..options }),
                 "--version" | "-V" => return Ok(Self { action: Action::Version, ..options }),
@@ -95,6 +112,10 @@ impl Options {
                 return Err(format!("{flag} takes no value."));
             }
         }
+        let has_verify_options = options.token.is_some() || !options.calls.is_empty();
+        if has_verify_options && !matches!(options.action, Action::Verify(_)) {
+            return Err("--token and --call go with --verify. A server takes its token from MCP_AULA_TOKEN.".to_owned());
+        }
         Ok(options)
     }
 }
@@ -103,6 +124,18 @@ fn read<T: FromStr>(flag: &str, value: OsString, expected: &str) -> Result<T, St
     let parsed = value.to_str().and_then(|text| text.parse().ok());
     parsed
         .ok_or_else(|| format!("{flag} takes {expected}, not {}.", quote(&value.to_string_lossy())))
+}
+
+fn read_call(value: OsString) -> Result<(String, Value), String> {
+    let call: String = read("--call", value, "a tool's name")?;
+    let (name, arguments) = call.split_once('=').unwrap_or((&call, "{}"));
+    match serde_json::from_str(arguments) {
+        Ok(arguments @ Value::Object(_)) => Ok((name.to_owned(), arguments)),
+        _ => Err(format!(
+            r#"--call takes a JSON object after =, as in 'add={{"a":1}}', not {}."#,
+            quote(arguments)
+        )),
+    }
 }
 
 fn read_host(value: OsString) -> Result<Option<IpAddr>, String> {

@@ -5,6 +5,7 @@ use crate::data::{Data, uri_of};
 use crate::query::notes_for_check;
 use crate::quoting::{list, printable};
 use crate::secrets::TOKEN_VARIABLE;
+use crate::transport::http::has_deadlines;
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -19,13 +20,14 @@ pub fn print(line: &str) {
     let _ = writeln!(io::stdout(), "{}", printable(line.into()));
 }
 
-pub fn heading(name: &str, paths: &[PathBuf]) -> String {
+/// With no paths at all, the data is the sample.
+pub fn heading(name: &str, paths: Option<&[PathBuf]>) -> String {
     let source = match paths {
-        [] => "the built-in sample, since there is no ./data (--write-sample data makes one)"
-            .to_owned(),
-        _ => list(paths.iter().map(|path| path.to_string_lossy())),
+        None => "data from the built-in sample, since there is no ./data (--write-sample data makes one)".to_owned(),
+        Some([]) => "no data files".to_owned(),
+        Some(paths) => format!("data from {}", list(paths.iter().map(|path| path.to_string_lossy()))),
     };
-    format!("{name} (mcp-aula {VERSION}), with data from {source}")
+    format!("{name} (mcp-aula {VERSION}), with {source}")
 }
 
 pub fn contents(data: &Data) -> Vec<String> {
@@ -44,24 +46,34 @@ pub fn contents(data: &Data) -> Vec<String> {
         }
     }
     lines.extend(data.problems().iter().map(|problem| format!("  problem: {problem}")));
-    if lines.is_empty() {
+    if lines.is_empty() && data.is_in_use() {
         lines.push("  no data yet: add a .json, .jsonl or .ndjson file".to_owned());
     }
     lines
 }
 
-pub fn addresses(addresses: &[SocketAddr], has_token: bool) {
+pub fn addresses(addresses: &[SocketAddr], has_token: bool, has_users: bool) {
     let (ip, port) = (addresses[0].ip(), addresses[0].port());
     if !ip.is_loopback() {
         let networks =
             if ip.is_unspecified() { "every network of this machine" } else { "that network" };
-        let who = if has_token { "anyone there with the token" } else { "anyone there" };
+        let who = match (has_users, has_token) {
+            (true, _) => "users there, as far as their scopes go,",
+            (_, true) => "anyone there with the token",
+            _ => "anyone there",
+        };
         say(&format!("Shared on {ip}, port {port}, with {networks}:"));
         say(&format!(
             "  {who} can read all the data above and call every tool, over unencrypted HTTP."
         ));
-        if !has_token {
+        if !has_token && !has_users {
             say(&format!("  Set {TOKEN_VARIABLE} to require a token."));
+        }
+        if !has_deadlines() {
+            say(
+                "  On this system, connections have no deadlines: one stalled client can hold up everyone.",
+            );
+            say("  Put nginx in front, or share from Linux.");
         }
     } else if has_token {
         say(&format!("Clients must send the token in {TOKEN_VARIABLE}."));

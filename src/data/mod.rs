@@ -4,7 +4,9 @@
 //! - `document` turns bytes into text, and `discover` finds the tables in it.
 //! - A `table` is made of `column`s of `cells`, and `path` follows a field's name to one.
 //! - `reading` decides whether a column is numbers, times or text.
+//! - `save` writes a table back, and `access` says who may use one.
 
+mod access;
 mod catalog;
 mod cell;
 mod cells;
@@ -13,15 +15,20 @@ mod column;
 mod decimal;
 mod discover;
 mod document;
+mod file;
 mod file_text;
 mod layout;
 mod lines;
 mod members;
+mod merge;
 mod pace;
+mod pairing;
 mod path;
 mod problem;
 mod reading;
+mod restrictions;
 mod sample;
+mod save;
 mod scaled;
 mod scan;
 mod skim;
@@ -33,12 +40,13 @@ mod tables;
 mod typed;
 mod watched;
 
+pub use access::MissingScope;
 pub use cell::{Cell, Kind, Type};
 pub use census::{Census, example};
 pub use column::Column;
 pub use decimal::{Decimal, DecimalMark};
 pub use discover::MAX_KEYS_OF_A_RECORD;
-pub use file_text::range_in;
+pub use file_text::{FileText, range_in};
 pub use layout::Layout;
 pub use path::{Route, after_word};
 pub use problem::Problem;
@@ -48,4 +56,5 @@ pub use scaled::Scaled;
 pub use source::Source;
 pub use store::{Changes, uri_of};
 pub use table::{KEY_FIELD, Table};
-pub use tables::{Data, Listed};
+pub use tables::Data;
+pub use typed::read_in_any_case;

@@ -27,6 +27,10 @@ impl Problem {
         Self { file: file.display().to_string(), place: None, cause: cause.into() }
     }
 
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
     /// Places the problem at a byte of the file's text. Columns count characters, as editors do.
     pub fn at(self, text: &str, offset: usize) -> Self {
         let (before, after) =

@@ -4,7 +4,8 @@
 //! anything there without breaking the build. CI checks that the two agree.
 
 use super::catalog;
-use super::store::{Origin, Store};
+use super::file::Origin;
+use super::store::Store;
 use super::watched::Watched;
 use std::fs;
 use std::io;

@@ -1,7 +1,8 @@
 //! Keeps the loaded files in step with the disk, and notes what changed.
 
-use super::catalog::{self, Catalog, Catalogs, Models};
+use super::catalog::{self, Catalog, Catalogs};
 use super::document::{Document, name_of};
+use super::file::{File, Origin};
 use super::pace::Pace;
 use super::problem::Problem;
 use super::scan::Scan;
@@ -13,8 +14,6 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// A smaller file is reloaded as soon as it changes. A larger one may have to wait.
-const LARGE_FILE_BYTES: u64 = 256 << 10;
 /// Up to this many files, a look costs too little to notice.
 const FEW_FILES: usize = 100;
 
@@ -23,28 +22,13 @@ pub struct Store {
     pub files: BTreeMap<String, File>,
     pub catalogs: Catalogs,
     pub changes: Changes,
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     path_problems: Vec<Problem>,
     clashes: Vec<Problem>,
     skipped: BTreeSet<PathBuf>,
     departed_files: Departed<Rc<Document>>,
     departed_catalogs: Departed<Catalog>,
     pace: Pace,
-}
-
-pub struct File {
-    pub watched: Watched<Rc<Document>>,
-    pub models: Rc<Models>,
-    pub origin: Origin,
-    /// It has changed, and waits its turn to be reloaded.
-    pub is_behind: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
-    Disk,
-    Program,
-    Sample,
 }
 
 #[derive(Default)]
@@ -84,10 +68,9 @@ impl Store {
 
     pub fn keep_in_memory(&mut self, path: &Path, text: &str, origin: Origin) {
         let key = name_of(path).to_lowercase();
-        let models = Rc::new(self.catalogs.models(path, &key));
-        let mut watched = Watched::new(path.to_owned());
-        watched.accept(Document::parse(path, text.into(), &models));
-        self.files.insert(key, File { watched, models, origin, is_behind: false });
+        let mut file = File::new(Watched::new(path.to_owned()), &self.catalogs, &key, origin);
+        file.watched.accept(Document::parse(path, text.into(), &file.models));
+        self.files.insert(key, file);
     }
 
     /// It goes by the clock, so that steady traffic neither delays a reload nor pays for one.
@@ -195,11 +178,8 @@ impl Store {
 
         let mut reloading = Duration::ZERO;
         for (key, paths) in found {
-            let file = self.files.entry(key.clone()).or_insert_with(|| File {
-                watched: self.departed_files.recall(&paths[0]),
-                models: Rc::new(self.catalogs.models(&paths[0], &key)),
-                origin: Origin::Disk,
-                is_behind: false,
+            let file = self.files.entry(key.clone()).or_insert_with(|| {
+                File::new(self.departed_files.recall(&paths[0]), &self.catalogs, &key, Origin::Disk)
             });
             if file.origin != Origin::Disk {
                 continue;
@@ -236,28 +216,6 @@ impl Store {
             }
         }
         clashes
-    }
-}
-
-impl File {
-    /// Says whether it had changed.
-    pub fn refresh(&mut self) -> bool {
-        self.is_behind = false;
-        self.origin == Origin::Disk
-            && self.watched.refresh(|path, bytes| Document::parse(path, bytes, &self.models))
-    }
-
-    fn is_large(&self) -> bool {
-        self.watched.size() >= LARGE_FILE_BYTES
-    }
-
-    /// A new title needs no reload, but a new model has to be checked.
-    fn apply(&mut self, catalogs: &Catalogs, key: &str) {
-        let models = catalogs.models(&self.watched.path, key);
-        if models != *self.models {
-            self.models = Rc::new(models);
-            self.watched.invalidate();
-        }
     }
 }
 

@@ -1,22 +1,27 @@
 //! [`Data`]: looks files and tables up by name. A name is never joined to a path.
 
-use super::cell::Cell;
+use super::access::{Access, Asker, Barrier};
 use super::document::name_of;
+use super::file::{File, Origin};
 use super::problem::Problem;
+use super::sample;
 use super::source::Source;
-use super::store::{Changes, File, Store, uri_of};
-use super::{sample, typed};
+use super::store::{Changes, Store, uri_of};
+use super::table::Table;
+use super::typed::read_in_any_case;
 use crate::Result;
 use crate::quoting::{list, quote};
 use serde::de::DeserializeOwned;
-use std::cell::RefCell;
-use std::mem;
-use std::path::PathBuf;
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use std::{fmt, mem};
 
 /// The data files that the server has loaded. Every handler gets it as its first argument.
 pub struct Data {
     /// In a cell, because a handler has `&Data`, and its `load` may find that the file has changed.
     pub(super) store: RefCell<Store>,
+    pub(super) saves: Cell<usize>,
+    pub(super) access: Access,
     /// The list of files as of the last poll.
     announced: Vec<Listed>,
 }
@@ -51,17 +56,15 @@ impl Data {
     /// });
     /// ```
     pub fn load<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<T>> {
-        let source = self.source(table)?;
-        let table = source.table()?;
-        let load = |(row, record): (u32, Cell)| {
-            let record = serde_json::from_str(&table.as_object(row, record))?;
-            typed::read(&record).map_err(|error| {
-                let (number, name) = (row + 1, &table.name);
-                format!("Record {number} of {name}: {error}. Correct the record or the struct.")
-                    .into()
-            })
-        };
-        table.records().cells.iter().map(load).collect()
+        // The handler may have written the file itself, a moment ago.
+        let file = self.find_for(table, Asker::Handler).ok().flatten();
+        self.store.borrow_mut().look_at(
+            &file.map_or(table.to_owned(), |file| file.document.name.clone()).to_lowercase(),
+        );
+        let source = self.source_for(table, Asker::Handler)?;
+        let key = source.document.name.to_lowercase();
+        self.store.borrow_mut().files.entry(key).and_modify(File::note_loaded);
+        records_of(source.table()?)
     }
 
     /// The names of the tables, for [`load`](Self::load).
@@ -69,7 +72,8 @@ impl Data {
         let mut names = Vec::new();
         for file in self.files() {
             let main_tables = &file.document.main_tables;
-            names.extend(main_tables.iter().map(|table| table.name.clone()));
+            let allowed = main_tables.iter().filter(|table| self.shows(&file.narrowed_to(table)));
+            names.extend(allowed.map(|table| table.name.clone()));
             let others = self.tables_in(&file).into_iter().map(|table| table.name().to_owned());
             names.extend(others.filter(|name| main_tables.iter().all(|main| main.name != *name)));
         }
@@ -77,15 +81,44 @@ impl Data {
     }
 
     pub(crate) fn new() -> Self {
-        Self { store: RefCell::new(Store::new()), announced: Vec::new() }
+        Self {
+            store: RefCell::new(Store::new()),
+            saves: Cell::new(0),
+            access: Access::default(),
+            announced: Vec::new(),
+        }
     }
 
     pub(crate) fn open(&mut self, paths: Vec<PathBuf>) {
-        match paths.is_empty() {
-            true => sample::load_into(self.store.get_mut()),
-            false => self.store.get_mut().open(paths),
-        }
+        self.store.get_mut().open(paths);
         self.announced = self.listing();
+    }
+
+    pub(crate) fn open_sample(&mut self) {
+        sample::load_into(self.store.get_mut());
+    }
+
+    pub(crate) fn keep_in_memory(&mut self, name: &str, json: &str) {
+        self.store.get_mut().keep_in_memory(
+            Path::new(&format!("{name}.json")),
+            json,
+            Origin::Program,
+        );
+    }
+
+    /// Whether the server has any data, or a folder in which some may appear.
+    pub(crate) fn is_in_use(&self) -> bool {
+        let store = self.store.borrow();
+        !store.paths.is_empty() || !store.files.is_empty()
+    }
+
+    pub(crate) fn is_sample(&self) -> bool {
+        self.store.borrow().files.values().any(|file| file.origin == Origin::Sample)
+    }
+
+    /// How many saves there have been.
+    pub(crate) fn saves(&self) -> usize {
+        self.saves.get()
     }
 
     /// Looks at the files if it is time to, and gives what has changed since the last call.
@@ -103,12 +136,13 @@ impl Data {
         changes
     }
 
-    /// Whether a file, or the file of a table, is among some changes.
+    /// Whether a file or a table is among some changes, and the caller may know.
     pub(crate) fn is_changed(&self, name: &str, changes: &Changes) -> bool {
         let key = name.to_lowercase();
         let is_file = self.store.borrow().files.contains_key(&key);
-        changes.files.contains(&key)
-            || !is_file && splits(&key).any(|(file, _)| changes.files.contains(file))
+        let in_changed_file = || splits(&key).any(|(file, _)| changes.files.contains(file));
+        (changes.files.contains(&key) || !is_file && in_changed_file())
+            && self.barrier_to(name).is_none()
     }
 
     pub(crate) fn look_now(&mut self) {
@@ -120,35 +154,65 @@ impl Data {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<Option<Source>> {
+        self.find_for(name, Asker::Client)
+    }
+
+    /// As [`find`](Self::find), for callers to whom an unknown name is a mistake.
+    pub(crate) fn source(&self, name: &str) -> Result<Source> {
+        self.source_for(name, Asker::Client)
+    }
+
+    pub(super) fn source_for(&self, name: &str, asker: Asker) -> Result<Source> {
+        self.find_for(name, asker)?.ok_or_else(|| {
+            let fix = if asker == Asker::Handler {
+                " For a new one, add a .json file that holds []."
+            } else {
+                ""
+            };
+            format!(
+                "Unknown table {}. The tables are: {}.{fix}",
+                quote(name),
+                list(self.table_names())
+            )
+            .into()
+        })
+    }
+
+    fn find_for(&self, name: &str, asker: Asker) -> Result<Option<Source>> {
         let store = self.store.borrow();
-        let whole = |file: &File| match Source::whole(file) {
-            Some(source) => Ok(Some(source)),
-            None => file.watched.problem.clone().map_or(Ok(None), Err),
-        };
-        if let Some(file) = store.files.get(&name.to_lowercase()) {
-            return Ok(whole(file)?);
-        }
-        for (file_name, path) in splits(name) {
+        let places =
+            [(name, None)].into_iter().chain(splits(name).map(|(file, path)| (file, Some(path))));
+        for (file_name, path) in places {
             let Some(file) = store.files.get(&file_name.to_lowercase()) else { continue };
-            let table = whole(file)?.and_then(|f| Some(f.narrowed_to(&f.document.table_at(path)?)));
-            if table.is_some() {
-                return Ok(table);
+            let found = Source::whole(file).and_then(|whole| match path {
+                Some(path) => Some(whole.narrowed_to(&whole.document.table_at(path)?)),
+                None => Some(whole),
+            });
+            // Before anything else, so that an error tells nothing of what is behind the barrier.
+            match (self.access.barrier(file_name, found.as_ref(), asker), &file.watched) {
+                (Some(Barrier::Hidden), _) => return Ok(None),
+                (Some(Barrier::Scopes(missing)), _) => return Err(missing.into()),
+                _ if found.is_some() => {
+                    return Ok(found.map(|source| self.with_discreet_problem(source)));
+                }
+                (None, watched) if watched.good.is_none() => {
+                    return Ok(watched.problem.clone().map_or(Ok(None), Err)?);
+                }
+                _ => {}
             }
         }
         Ok(None)
     }
 
-    /// As [`find`](Self::find), for callers to whom an unknown name is a mistake.
-    pub(crate) fn source(&self, name: &str) -> Result<Source> {
-        self.find(name)?.ok_or_else(|| {
-            format!("Unknown table {}. The tables are: {}.", quote(name), list(self.table_names()))
-                .into()
-        })
-    }
-
     /// Each file that has a version to serve.
     pub(crate) fn files(&self) -> Vec<Source> {
-        self.store.borrow().files.values().filter_map(Source::whole).collect()
+        self.store
+            .borrow()
+            .files
+            .values()
+            .filter_map(Source::whole)
+            .map(|file| self.with_discreet_problem(file))
+            .collect()
     }
 
     /// The tables of a file that are worth listing, but for any whose name another file has.
@@ -160,12 +224,12 @@ impl Data {
                 table.name != document.name && store.files.contains_key(&table.name.to_lowercase());
             !is_taken || is_main(&table.name)
         });
-        tables.map(|table| file.narrowed_to(table)).collect()
+        tables.map(|table| file.narrowed_to(table)).filter(|table| self.shows(table)).collect()
     }
 
     pub(crate) fn listing(&self) -> Vec<Listed> {
         let store = self.store.borrow();
-        let listed = store.files.values().map(|file| {
+        let listed = self.shown_files(&store).map(|file| {
             let name = name_of(&file.watched.path);
             let entry = store.catalogs.entry(&file.watched.path, &name);
             let description = entry.and_then(|entry| entry.description.clone());
@@ -184,7 +248,9 @@ impl Data {
     }
 
     pub(crate) fn problems(&self) -> Vec<Problem> {
-        self.store.borrow().problems()
+        let store = self.store.borrow();
+        let in_files = self.shown_files(&store).flat_map(|file| &file.watched.problem);
+        store.problems_outside_files().chain(in_files).cloned().collect()
     }
 
     fn default_description(&self, file: &File) -> String {
@@ -199,8 +265,24 @@ impl Data {
     }
 }
 
+impl fmt::Debug for Data {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Data").field("tables", &self.table_names()).finish()
+    }
+}
+
+pub fn records_of<T: DeserializeOwned>(table: &Table) -> Result<Vec<T>> {
+    let records = table.records().cells.iter().map(|(row, record)| {
+        read_in_any_case(&serde_json::from_str(&table.as_object(row, record))?).map_err(|error| {
+            let (number, name) = (row + 1, &table.name);
+            format!("Record {number} of {name}: {error}. Correct the record or the struct.").into()
+        })
+    });
+    records.collect()
+}
+
 /// Each way to cut `db.result.rows` into a file's name and a path. No file has a longer name.
-fn splits(name: &str) -> impl Iterator<Item = (&str, &str)> {
+pub fn splits(name: &str) -> impl Iterator<Item = (&str, &str)> {
     const MAX_FILE_NAME_BYTES: usize = 1024;
     let dots = name.match_indices('.').take_while(|(dot, _)| *dot <= MAX_FILE_NAME_BYTES);
     dots.map(|(dot, _)| (&name[..dot], &name[dot + 1..]))

@@ -7,7 +7,7 @@ use serde_json::{Error, Map, Value};
 /// Up to here, a double holds every whole number exactly.
 const MAX_EXACT_DOUBLE: f64 = (1_u64 << 53) as f64;
 
-pub fn read<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
+pub fn read_in_any_case<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
     T::deserialize(AnyCase { key: None, value })
 }
 
@@ -53,14 +53,18 @@ impl<'a> AnyCase<'a> {
 }
 
 fn field_for<'a>(key: &'a str, object: &Map<String, Value>, fields: &[&'static str]) -> &'a str {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
-    }
     if fields.contains(&key) {
         return key;
     }
-    let fits = |field: &&str| letters(field).eq(letters(key)) && !object.contains_key(*field);
+    let fits = |field: &&str| is_same_name(field, key) && !object.contains_key(*field);
     fields.iter().copied().find(fits).unwrap_or(key)
+}
+
+pub fn is_same_name(first: &str, second: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
+    }
+    letters(first).eq(letters(second))
 }
 
 macro_rules! forward_to_visit_integer {

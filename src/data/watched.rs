@@ -20,7 +20,7 @@ pub struct Watched<T> {
     stamp: Option<(SystemTime, u64)>,
     /// Whether that time was old enough for any later change to show in it.
     is_settled: bool,
-    content_hash: Option<u64>,
+    pub content_hash: Option<u64>,
 }
 
 /// Files that have just gone. Some editors move a file away to save it, and may bring it back broken.
@@ -79,9 +79,10 @@ impl<T> Watched<T> {
         (self.stamp, self.content_hash) = (None, None);
     }
 
-    /// Whether these are the bytes that were last read.
-    pub fn has_read(&self, bytes: &[u8]) -> bool {
-        self.content_hash == Some(hash_of(bytes))
+    /// For bytes that the server itself has just written, and so need not parse again.
+    pub fn note_written(&mut self, bytes: &[u8]) {
+        (self.stamp, self.is_settled, self.content_hash) =
+            (self.stamp_now(), false, Some(hash_of(bytes)));
     }
 
     /// The size at the last read.
@@ -91,8 +92,12 @@ impl<T> Watched<T> {
 
     /// Whether the time or the size is different since the last read.
     pub fn looks_changed(&self) -> bool {
-        let metadata = fs::metadata(&self.path).ok();
-        self.stamp != metadata.and_then(|found| Some((found.modified().ok()?, found.len())))
+        self.stamp != self.stamp_now()
+    }
+
+    fn stamp_now(&self) -> Option<(SystemTime, u64)> {
+        let metadata = fs::metadata(&self.path).ok()?;
+        Some((metadata.modified().ok()?, metadata.len()))
     }
 
     fn read_if_changed(&mut self) -> io::Result<Option<Vec<u8>>> {
@@ -117,7 +122,7 @@ impl<T> Watched<T> {
     }
 }
 
-fn hash_of(bytes: &[u8]) -> u64 {
+pub fn hash_of(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     bytes.hash(&mut hasher);
     hasher.finish()

@@ -1,9 +1,9 @@
-//! Serves the explorer: a page that is built into the program, and an ordinary client of `/mcp`.
+//! The page's files.
 
-use crate::transport::http::message::{Request, Response};
+pub const PAGE: &str = include_str!("page/index.html");
 
 /// The page may load and call nothing but this server, and cannot turn text into markup.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
                       img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
                       require-trusted-types-for 'script'";
 
@@ -24,34 +24,13 @@ const ASSETS: &[(&str, &str)] = &[
     ("trace.js", include_str!("page/trace.js")),
 ];
 
-pub fn page() -> Response {
-    Response::text("text/html; charset=utf-8", include_str!("page/index.html"))
-        .with("Content-Security-Policy", POLICY)
-}
-
-pub fn asset(path: &str) -> Option<Response> {
+/// A file's type and its text.
+pub fn asset(path: &str) -> Option<(&'static str, &'static str)> {
     let name = path.strip_prefix("/explorer/")?;
     let (_, text) = ASSETS.iter().find(|(known, _)| *known == name)?;
-    let content_type = if name.ends_with(".css") {
-        "text/css; charset=utf-8"
-    } else {
-        "text/javascript; charset=utf-8"
-    };
-    Some(Response::text(content_type, text))
-}
-
-/// A request that the page makes by itself to stay up to date. The trace leaves these out.
-pub fn is_background(request: &Request) -> bool {
-    request.header("X-Explorer-Background").is_some()
-}
-
-/// The page's own files and its trace are not MCP, so the trace leaves them out too.
-pub fn is_own(request: &Request, response: &Response) -> bool {
-    let is_page = response.json().is_none() && !request.is_for_mcp();
-    is_page || request.path == "/trace"
-}
-
-/// These come every second, and would bury the log.
-pub fn is_polling(request: &Request) -> bool {
-    is_background(request) && !request.is_for_mcp()
+    let is_style = name.ends_with(".css");
+    Some((
+        if is_style { "text/css; charset=utf-8" } else { "text/javascript; charset=utf-8" },
+        text,
+    ))
 }

@@ -1,4 +1,10 @@
-//! The explorer: its page, and the trace that the page draws.
+//! The explorer: a page that is built into the program and is an ordinary client of `/mcp`, and the
+//! trace of every client's messages, which the page draws.
 
-pub mod assets;
-pub mod trace;
+mod assets;
+mod entry;
+mod packed;
+mod trace;
+
+pub use assets::{PAGE, POLICY, asset};
+pub use trace::{Exchange, Trace};

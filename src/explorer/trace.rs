@@ -1,164 +1,227 @@
 //! The latest messages of every client, for the explorer's sequence diagram.
-//!
-//! Masking waits until somebody looks, so that requests do not pay for it.
 
-use super::assets as explorer;
-use crate::json::Json;
-use crate::logging::{MAX_KEPT_BYTES, start_of};
-use crate::mcp::Summary;
+use super::entry::{Entry, Facts, Viewer};
+use super::packed::Packed;
+use crate::api::User;
+use crate::encoding::{form_value, to_json};
+use crate::mcp::{Channel, Kind, Summary};
 use crate::quoting::{clip, shorten};
+use crate::rpc::{self, Message};
 use crate::secrets::Secrets;
-use crate::timestamp;
-use crate::transport::http::message::{HeaderList, Request, Response};
-use std::collections::VecDeque;
+use serde_json::{Value, json};
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, RandomState};
+use std::net::IpAddr;
+use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
-const MAX_ENTRIES: usize = 200;
-const MAX_HEADERS: usize = 30;
-const MAX_HEADER_BYTES: usize = 512;
+const MAX_ENTRIES: usize = 2000;
+const MAX_NAMES: usize = 5000;
 const MAX_FIELD_CHARS: usize = 256;
-const SESSION_HEADER: &str = "Mcp-Session-Id";
-/// Enough to tell sessions apart, and too little to use one.
-const SESSION_CHARS_SHOWN: usize = 8;
+const MAX_HEAD_BYTES: usize = 4096;
+/// Masking takes time, so the entries with their bodies come in pages of about this size.
+const PAGE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Trace {
     entries: VecDeque<Entry>,
     /// The number of the latest entry. The first is 1.
     last: u64,
+    /// What each session called itself, and the sessions from the oldest.
+    names: HashMap<String, String>,
+    sessions: VecDeque<String>,
+    /// The request that opened each stream.
+    streams: HashMap<Channel, Entry>,
+    /// Messages that left in mid-call. They wait, so as to come after the request that caused them.
+    unplaced: VecDeque<(Channel, Summary, Packed)>,
+    /// For each of an entry's four texts, the latest that was unlike the one before.
+    bases: [Rc<[u8]>; 4],
+    ids: RandomState,
 }
 
-struct Entry {
-    time: SystemTime,
-    /// For a notification, the request that opened its stream.
-    request: Request,
-    /// `None` for a notification.
-    handling: Option<Handling>,
-    sent: Vec<u8>,
-    sent_size: usize,
-}
-
-struct Handling {
-    request_size: usize,
-    summary: Summary,
-    status: u16,
-    new_session: Option<String>,
-    duration: Duration,
+/// A request and its response.
+pub struct Exchange<'a> {
+    pub channel: Channel,
+    pub address: IpAddr,
+    pub session: Option<&'a str>,
+    pub user: Option<User>,
+    /// The HTTP method and the path.
+    pub line: [&'a str; 2],
+    pub request_head: &'a [u8],
+    pub reply_head: &'a [u8],
+    pub bodies: [&'a [u8]; 2],
+    pub summary: Summary,
+    pub status: u16,
+    pub is_stream: bool,
+    pub duration: Duration,
 }
 
 impl Trace {
-    pub fn record(&mut self, request: Request, response: Response, duration: Duration) {
-        if explorer::is_background(&request) || explorer::is_own(&request, &response) {
-            return;
+    pub fn record(&mut self, exchange: Exchange) {
+        let Summary { kind, method, target, client, error, is_tool_error, is_question, .. } =
+            exchange.summary;
+        let Exchange { address, user, status, duration, .. } = exchange;
+        let (session, line) = (
+            exchange.session.map(|session| clip(session, MAX_FIELD_CHARS)),
+            exchange.line.join(" "),
+        );
+        let mut facts = Facts {
+            address,
+            session,
+            client,
+            user,
+            is_from_server: false,
+            kind,
+            line,
+            method,
+            target,
+            status,
+            error,
+            is_tool_error,
+            is_question,
+        };
+        let texts = [
+            Some(&mut facts.line),
+            Some(&mut facts.method),
+            facts.target.as_mut(),
+            facts.client.as_mut(),
+        ];
+        texts.into_iter().flatten().for_each(|text| shorten(text, MAX_FIELD_CHARS));
+        if let (Some(session), Some(name), "initialize") =
+            (&facts.session, &facts.client, &*facts.method)
+        {
+            self.remember_name(session.clone(), name.clone());
         }
-        let (sent, sent_size) = (start_of(&response.pieces(), self.make_room()), response.size());
-        let Response { mut summary, status, headers, .. } = response;
-        summary.id = None;
-        summary
-            .target
-            .iter_mut()
-            .chain([&mut summary.method])
-            .for_each(|text| shorten(text, MAX_FIELD_CHARS));
-        let new_session =
-            headers.into_iter().find(|(name, _)| *name == SESSION_HEADER).map(|(_, id)| id.into());
-        let handling =
-            Handling { request_size: request.body.len(), summary, status, new_session, duration };
-        self.push(shortened(request), Some(handling), sent, sent_size);
-    }
 
-    pub fn record_notification(&mut self, opening: &Request, message: &Json) {
-        if !explorer::is_background(opening) {
-            let sent = start_of(&message.pieces(), self.make_room());
-            self.push(opening.clone(), None, sent, message.size());
-        }
-    }
-
-    /// `{last, entries}`, with the entries whose numbers come after the query's `after=N`.
-    pub fn after(&self, query: &str, secrets: &Secrets) -> Json {
-        let seen = query.strip_prefix("after=").and_then(|number| number.parse().ok()).unwrap_or(0);
-        let numbered = (self.last + 1 - self.entries.len() as u64..).zip(&self.entries);
-        let entries = numbered
-            .filter(|(number, _)| *number > seen)
-            .map(|(n, entry)| entry.describe(n, secrets));
-        Json::object().with("last", &self.last).with_json("entries", Json::array(entries))
-    }
-
-    /// Drops the oldest entry of a full trace, and gives its buffer for the next one to use.
-    fn make_room(&mut self) -> Vec<u8> {
-        let oldest =
-            if self.entries.len() == MAX_ENTRIES { self.entries.pop_front() } else { None };
-        oldest.map(|entry| entry.sent).unwrap_or_default()
-    }
-
-    fn push(
-        &mut self,
-        request: Request,
-        handling: Option<Handling>,
-        sent: Vec<u8>,
-        sent_size: usize,
-    ) {
-        self.entries.push_back(Entry {
+        let [request_head, request_body, reply_head, sent] = &mut self.bases;
+        let entry = Entry {
             time: SystemTime::now(),
-            request,
-            handling,
-            sent,
-            sent_size,
-        });
+            facts: self
+                .entries
+                .back()
+                .map(|last| &last.facts)
+                .filter(|last| ***last == facts)
+                .cloned()
+                .unwrap_or_else(|| Rc::new(facts)),
+            duration,
+            request_head: Packed::new(whole_lines(exchange.request_head), request_head),
+            request_body: Packed::new(exchange.bodies[0], request_body),
+            reply_head: Packed::new(whole_lines(exchange.reply_head), reply_head),
+            sent: Packed::new(exchange.bodies[1], sent),
+        };
+        if exchange.is_stream {
+            self.streams.insert(exchange.channel, entry.clone());
+        }
+        self.push(entry);
+    }
+
+    pub fn record_message(&mut self, channel: Channel, message: &[u8]) {
+        if self.unplaced.len() == MAX_ENTRIES {
+            self.unplaced.pop_front();
+        }
+        self.unplaced.push_back((
+            channel,
+            summary_of(message),
+            Packed::new(message, &mut self.bases[3]),
+        ));
+    }
+
+    /// Call this once a round's requests are recorded.
+    pub fn finish_round(&mut self, is_open: impl Fn(Channel) -> bool) {
+        while let Some((channel, summary, sent)) = self.unplaced.pop_front() {
+            let Some(opening) = self.streams.get(&channel) else { continue };
+            let Summary { kind, method, target, error, is_tool_error, is_question, .. } = summary;
+            let facts = Facts {
+                is_from_server: true,
+                kind,
+                method,
+                target,
+                error,
+                is_tool_error,
+                is_question,
+                ..(*opening.facts).clone()
+            };
+            self.push(Entry {
+                time: SystemTime::now(),
+                facts: Rc::new(facts),
+                sent,
+                ..opening.clone()
+            });
+        }
+        self.streams.retain(|&channel, _| is_open(channel));
+    }
+
+    /// The entries `after=N`, at most `limit=N` of them. `brief=1` leaves their bodies out.
+    pub fn show(&self, query: &str, user: Option<&User>, secrets: &Secrets) -> Vec<u8> {
+        let number = |name| form_value(query, name).and_then(|value| value.parse::<u64>().ok());
+        let viewer =
+            Viewer { user, secrets, ids: &self.ids, wants_bodies: number("brief").is_none() };
+        let (dropped, after) =
+            (self.last - self.entries.len() as u64, number("after").unwrap_or(0));
+        let later = (dropped + 1..).zip(&self.entries).filter(|(number, _)| *number > after);
+        let (mut entries, mut bytes) = (Vec::new(), 0);
+        for (number, entry) in later.take(number("limit").unwrap_or(u64::MAX) as usize) {
+            let name = entry.facts.session.as_ref().and_then(|session| self.names.get(session));
+            entries.push(entry.show(number, name.map(String::as_str), &viewer));
+            bytes += [&entry.sent, &entry.request_body]
+                .iter()
+                .map(|body| body.kept_bytes())
+                .sum::<usize>();
+            if viewer.wants_bodies && bytes > PAGE_BYTES {
+                break;
+            }
+        }
+        // `run` is different after a restart.
+        let run = format!("{:016x}", self.ids.hash_one(()));
+        to_json(&json!({ "run": run, "last": self.last, "dropped": dropped, "entries": entries }))
+    }
+
+    fn remember_name(&mut self, session: String, name: String) {
+        if self.names.insert(session.clone(), name).is_none() {
+            self.sessions.push_back(session);
+        }
+        if self.sessions.len() > MAX_NAMES {
+            self.sessions.pop_front().and_then(|oldest| self.names.remove(&oldest));
+        }
+    }
+
+    fn push(&mut self, entry: Entry) {
+        if self.entries.len() == MAX_ENTRIES {
+            self.entries.pop_front();
+        }
+        self.entries.push_back(entry);
         self.last += 1;
     }
 }
 
-/// A request that is small enough to keep.
-pub fn shortened(mut request: Request) -> Request {
-    request.body.truncate(MAX_KEPT_BYTES);
-    request.body.shrink_to(MAX_KEPT_BYTES);
-    let is_short = |(name, value): &(&str, &str)| name.len() + value.len() <= MAX_HEADER_BYTES;
-    if request.headers.iter().len() > MAX_HEADERS || !request.headers.iter().all(|h| is_short(&h)) {
-        let kept: Vec<_> = request.headers.iter().filter(is_short).take(MAX_HEADERS).collect();
-        request.headers = HeaderList::new(kept.into_iter());
+/// What kind of message the server has sent.
+fn summary_of(message: &[u8]) -> Summary {
+    let with =
+        |kind, method: &str| Summary { kind, method: method.to_owned(), ..Summary::default() };
+    match rpc::parse(message) {
+        Message::Request(request) => {
+            Summary { is_question: true, ..with(Kind::Request, &request.method) }
+        }
+        Message::Notification { method, params } => Summary {
+            target: params["uri"].as_str().map(|uri| clip(uri, MAX_FIELD_CHARS)),
+            ..with(Kind::Notification, &method)
+        },
+        Message::Response { outcome: Ok(result), .. } => {
+            let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
+            let (is_tool_error, is_question) =
+                (result["isError"] == true, result["inputRequests"].is_object());
+            Summary { is_tool_error, is_question, ..with(Kind::Answer, "result") }
+        }
+        Message::Response { outcome: Err(error), .. } => Summary {
+            error: error["code"].as_i64().map(|code| code as i32),
+            ..with(Kind::Answer, "error")
+        },
+        _ => with(Kind::Batch, "batch"),
     }
-    for text in [&mut request.method, &mut request.path, &mut request.query] {
-        shorten(text, MAX_FIELD_CHARS);
-    }
-    request
 }
 
-impl Entry {
-    fn describe(&self, number: u64, secrets: &Secrets) -> Json {
-        let Self { request, handling, .. } = self;
-        let hide = |text: &str| secrets.hide_token(text);
-        let hide_session = |id: &str| clip(&hide(id), SESSION_CHARS_SHOWN);
-        let message = |start: &[u8], size: usize| {
-            let text = secrets.mask_message(&String::from_utf8_lossy(start));
-            Json::object()
-                .with("text", &text)
-                .with("bytes", &size)
-                .with("cut", &(start.len() < size))
-        };
-        let new_session = handling.as_ref().and_then(|handling| handling.new_session.as_deref());
-        let entry = Json::object()
-            .with("number", &number)
-            .with("time", &timestamp::format(self.time))
-            .with("address", &request.peer.ip())
-            .with("agent", &hide(request.header("User-Agent").unwrap_or_default()))
-            .with_some("session", new_session.or(request.header(SESSION_HEADER)).map(hide_session))
-            .with_json("sent", message(&self.sent, self.sent_size));
-        let Some(handling) = handling else { return entry };
-        let headers = request.headers.iter().map(|(name, value)| {
-            match name.eq_ignore_ascii_case(SESSION_HEADER) {
-                true => format!("{name}: {}", hide_session(value)),
-                false => format!("{}: {}", hide(name), secrets.mask_header(name, value)),
-            }
-        });
-        let asked = Json::object()
-            .with("line", &hide(&format!("{} {}", request.method, request.path)))
-            .with("headers", &headers.collect::<Vec<_>>())
-            .with("method", &hide(&handling.summary.method))
-            .with_some("target", handling.summary.target.as_deref().map(hide))
-            .with("status", &handling.status)
-            .with_some("error", handling.summary.error)
-            .with("ms", &(handling.duration.as_secs_f64() * 1e3))
-            .with_json("body", message(&request.body, handling.request_size));
-        entry.with_json("request", asked)
-    }
+/// Half a header could be half a secret, with no name to show it.
+fn whole_lines(head: &[u8]) -> &[u8] {
+    let start = &head[..head.len().min(MAX_HEAD_BYTES)];
+    &start[..start.iter().rposition(|&byte| byte == b'\n').unwrap_or(0)]
 }

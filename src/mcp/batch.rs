@@ -1,9 +1,12 @@
-//! Several messages in one array, which only revision 2025-03-26 allows.
+//! Several messages in one array, which only one revision allows.
 
+use super::caller::{Caller, Outbox};
+use super::lifecycle::{agreed_revision, malformed};
+use super::reply::{Kind, Outcome, Reply};
 use super::revision::{self, Revision};
-use super::{Caller, Outcome, Reply, Server, Summary};
-use crate::json::Json;
-use crate::rpc::{self, INVALID_REQUEST, Message, Request, RpcError};
+use crate::rpc::{self, Message};
+use crate::rpc_error::RpcError;
+use crate::server::Server;
 use serde_json::value::RawValue;
 use std::time::{Duration, Instant};
 
@@ -12,59 +15,82 @@ const MAX_REPLY_MIB: usize = 64;
 /// Every other client waits while a batch runs.
 const MAX_DURATION: Duration = Duration::from_secs(2);
 
-impl Server {
-    pub(super) fn handle_batch(&mut self, messages: &[&RawValue], caller: &Caller) -> Reply {
-        let mut reply =
-            self.run_batch(messages, caller).unwrap_or_else(|e| Reply::malformed(None, e));
-        reply.summary.method = "batch".to_owned();
-        reply
-    }
+type Handle = fn(&mut Server, &[u8], &Caller, &mut dyn Outbox) -> Reply;
 
-    fn run_batch(&mut self, messages: &[&RawValue], caller: &Caller) -> Result<Reply, RpcError> {
-        Revision::of_caller(caller, self.handshake)?.check_batch()?;
-        if !(1..=MAX_MESSAGES).contains(&messages.len()) {
-            let count = messages.len();
-            return Err(invalid(format!(
-                "This batch has {count} messages. Send 1 to {MAX_MESSAGES}."
+pub fn run(
+    server: &mut Server,
+    messages: &[Box<RawValue>],
+    caller: &Caller,
+    outbox: &mut dyn Outbox,
+    handle: Handle,
+) -> Reply {
+    let caller = Caller { takes_only_a_reply: true, ..*caller };
+    let reply = run_each(server, messages, &caller, outbox, handle);
+    let mut reply = reply.unwrap_or_else(|error| malformed(server, &caller, None, &error));
+    (reply.summary.kind, reply.summary.method) = (Kind::Batch, "batch".to_owned());
+    reply
+}
+
+fn run_each(
+    server: &mut Server,
+    messages: &[Box<RawValue>],
+    caller: &Caller,
+    outbox: &mut dyn Outbox,
+    handle: Handle,
+) -> Result<Reply, RpcError> {
+    let revision = Revision::of_caller(caller, agreed_revision(server, caller))?;
+    if !revision.has_batches() {
+        return Err(RpcError::invalid_request(format!(
+            "Revision {} has no batches. Send each message by itself.",
+            revision.0
+        )));
+    }
+    if !(1..=MAX_MESSAGES).contains(&messages.len()) {
+        return Err(RpcError::invalid_request(format!(
+            "This batch has {} messages. Send 1 to {MAX_MESSAGES}.",
+            messages.len()
+        )));
+    }
+    let (started, mut whole, mut bodies, mut methods) =
+        (Instant::now(), Reply::default(), Vec::new(), Vec::new());
+    for message in messages.iter().map(|message| message.get().as_bytes()) {
+        let Reply { body, summary, .. } = match refusal(rpc::parse(message), started) {
+            Some((id, error)) => malformed(server, caller, id.as_deref(), &error),
+            None => handle(server, message, caller, outbox),
+        };
+        whole.summary.error = whole.summary.error.or(summary.error);
+        whole.summary.is_tool_error |= summary.is_tool_error;
+        methods.extend(
+            Some(summary.method).filter(|method| !method.is_empty() && !methods.contains(method)),
+        );
+        bodies.extend(body);
+        if bodies.iter().map(Vec::len).sum::<usize>() > MAX_REPLY_MIB << 20 {
+            return Err(RpcError::invalid_request(format!(
+                "The replies pass {MAX_REPLY_MIB} MiB. Split the batch."
             )));
         }
-        let started = Instant::now();
-        let (mut bodies, mut size, mut outcome) = (Vec::new(), 0, Outcome::Answered);
-        for message in messages {
-            let reply = match rpc::parse(message.get()) {
-                Message::Request(request) => match refusal(&request, started) {
-                    Some(cause) => Reply::malformed(Some(&request.id), invalid(cause)),
-                    None => self.handle_message(Message::Request(request), caller),
-                },
-                other => self.handle_message(other, caller),
-            };
-            if matches!(reply.outcome, Outcome::RateLimited) {
-                outcome = Outcome::RateLimited;
-            }
-            size += reply.body.as_ref().map_or(0, Json::size);
-            if size > MAX_REPLY_MIB << 20 {
-                return Err(invalid(format!(
-                    "The replies pass {MAX_REPLY_MIB} MiB. Split the batch."
-                )));
-            }
-            bodies.extend(reply.body);
+    }
+    whole.summary.target = Some(methods.join(","));
+    // Whatever became of each request, the batch is answered: a retry would repeat those that ran.
+    if !bodies.is_empty() {
+        (whole.body, whole.outcome) =
+            (Some([b"[", &bodies.join(&b',')[..], b"]"].concat()), Outcome::Answered);
+    }
+    Ok(whole)
+}
+
+fn refusal(message: Message, started: Instant) -> Option<(Option<rpc::Id>, RpcError)> {
+    let (id, cause) = match message {
+        Message::Batch(_) => return Some((None, RpcError::not_a_request("it is not an object"))),
+        Message::Request(request)
+            if request.method == "initialize" || revision::has_metadata(&request.params) =>
+        {
+            (request.id, "This request cannot be part of a batch. Send it by itself.")
         }
-        let (body, outcome) = match bodies.is_empty() {
-            true => (None, Outcome::Accepted),
-            false => (Some(Json::array(bodies)), outcome),
-        };
-        Ok(Reply { body, outcome, summary: Summary::default() })
-    }
-}
-
-fn refusal(request: &Request, started: Instant) -> Option<&'static str> {
-    if request.method == "initialize" || revision::has_metadata(request) {
-        return Some("This request cannot be part of a batch. Send it by itself.");
-    }
-    let is_late = started.elapsed() > MAX_DURATION;
-    is_late.then_some("The batch ran out of time before this request. Send it again.")
-}
-
-fn invalid(message: impl ToString) -> RpcError {
-    RpcError::new(INVALID_REQUEST, message)
+        Message::Request(request) if started.elapsed() > MAX_DURATION => {
+            (request.id, "The batch ran out of time before this request. Send it again.")
+        }
+        _ => return None,
+    };
+    Some((Some(id), RpcError::invalid_request(cause)))
 }

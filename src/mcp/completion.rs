@@ -5,74 +5,85 @@
 //! ← {"result":{"completion":{"values":["customers"],"total":1,"hasMore":false}}}
 //! ```
 
-use super::files::{FILTER_TEMPLATE, RECORD_TEMPLATE};
-use super::{Server, look_up};
+use super::data_uri::{FILTER_TEMPLATE, RECORD_TEMPLATE};
+use super::incoming::{Incoming, forbidden, position_of};
+use super::reply::Reply;
 use crate::api::Arg;
 use crate::data::Data;
-use crate::json::Json;
 use crate::letters::without_case_or_accents;
 use crate::quoting::{list, quote};
-use crate::rpc::{Request, RpcError};
+use crate::rpc_error::RpcError;
+use crate::server::Server;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
 /// The specification's limit.
 const MAX_VALUES: usize = 100;
 
-impl Server {
-    pub(super) fn complete(&mut self, request: &Request) -> Result<Json, RpcError> {
-        let typed = without_case_or_accents(request.text(&["argument", "value"])?);
-        let candidates = self.candidates(request)?;
-        let mut seen = HashSet::new();
-        let mut values: Vec<_> = candidates
-            .iter()
-            .filter(|c| without_case_or_accents(c.as_str()).starts_with(&*typed) && seen.insert(*c))
-            .collect();
-        let total = values.len();
-        values.truncate(MAX_VALUES);
-        let completion = json!({ "values": values, "total": total, "hasMore": total > MAX_VALUES });
-        Ok(Json::object().with("completion", &completion))
-    }
+pub fn complete(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    server.clients.rate_limit.count(incoming.caller)?;
+    let typed = without_case_or_accents(incoming.text(&["argument", "value"])?);
+    let candidates = candidates(server, incoming)?;
+    let mut seen = HashSet::new();
+    let fits = |value: &&String| without_case_or_accents(*value).starts_with(&*typed);
+    let mut values: Vec<_> =
+        candidates.iter().filter(fits).filter(|value| seen.insert(*value)).collect();
+    let total = values.len();
+    values.truncate(MAX_VALUES);
+    let completion = json!({ "values": values, "total": total, "hasMore": total > MAX_VALUES });
+    incoming.reply(server, json!({ "completion": completion }))
+}
 
-    fn candidates(&mut self, request: &Request) -> Result<Vec<String>, RpcError> {
-        let name = request.text(&["argument", "name"])?;
-        let args = match request.text(&["ref", "type"])? {
-            "ref/prompt" => {
-                &look_up(&mut self.prompts, "prompt", request.text(&["ref", "name"])?)?.args
-            }
-            "ref/resource" => {
-                let uri = request.text(&["ref", "uri"])?;
-                let names: &[&str] = match uri {
-                    RECORD_TEMPLATE => &["table", "id"],
-                    FILTER_TEMPLATE => &["table", "field", "value"],
-                    _ => return suggestions(self.template_args(uri)?, name, &self.data),
-                };
-                if !names.contains(&name) {
-                    return Err(unknown_argument(name, list(names)));
+fn candidates(server: &Server, incoming: &Incoming) -> Result<Vec<String>, RpcError> {
+    let name = incoming.text(&["argument", "name"])?;
+    let (args, scopes) = match incoming.text(&["ref", "type"])? {
+        "ref/prompt" => {
+            let names = server.prompts.iter().map(|prompt| &prompt.name);
+            let prompt =
+                &server.prompts[position_of("prompt", incoming.text(&["ref", "name"])?, names)?];
+            (&prompt.args, &prompt.scopes)
+        }
+        "ref/resource" => {
+            let uri = incoming.text(&["ref", "uri"])?;
+            match (uri, server.resources.iter().find(|resource| resource.template.text == uri)) {
+                (RECORD_TEMPLATE, _) => return for_data(server, incoming, name, &["table", "id"]),
+                (FILTER_TEMPLATE, _) => {
+                    return for_data(server, incoming, name, &["table", "field", "value"]);
                 }
-                let chosen = &request.params["context"]["arguments"];
-                return Ok(from_data(&self.data, name, chosen).unwrap_or_default());
+                (_, Some(resource)) => (&resource.args, &resource.scopes),
+                (_, None) => return Err(unknown_template(server, uri)),
             }
-            _ => {
-                return Err(RpcError::invalid_params(
-                    "params.ref.type must be ref/prompt or ref/resource.",
-                ));
-            }
-        };
-        suggestions(args, name, &self.data)
-    }
+        }
+        _ => {
+            return Err(RpcError::invalid_params(
+                "params.ref.type must be ref/prompt or ref/resource.",
+            ));
+        }
+    };
+    incoming.require_scopes(scopes)?;
+    suggestions(args, name, &server.data)
+}
 
-    fn template_args(&self, uri: &str) -> Result<&[Arg], RpcError> {
-        let found = self.resources.iter().find(|resource| resource.template.text == uri);
-        found.map(|resource| &resource.args[..]).ok_or_else(|| {
-            let registered = self.resources.iter().map(|resource| resource.template.text.as_str());
-            let known = list([RECORD_TEMPLATE, FILTER_TEMPLATE].into_iter().chain(registered));
-            RpcError::invalid_params(format!(
-                "Unknown template {}. Use one of: {known}.",
-                quote(uri)
-            ))
-        })
+fn for_data(
+    server: &Server,
+    incoming: &Incoming,
+    name: &str,
+    names: &[&str],
+) -> Result<Vec<String>, RpcError> {
+    if !names.contains(&name) {
+        return Err(unknown_argument(name, list(names)));
     }
+    let chosen = &incoming.params()["context"]["arguments"];
+    if let Some(table) = chosen["table"].as_str().filter(|_| name != "table") {
+        server.data.require_scopes_for(table).map_err(|missing| forbidden(&missing))?;
+    }
+    Ok(from_data(&server.data, name, chosen).unwrap_or_default())
+}
+
+fn unknown_template(server: &Server, uri: &str) -> RpcError {
+    let registered = server.resources.iter().map(|resource| resource.template.text.as_str());
+    let known = list([RECORD_TEMPLATE, FILTER_TEMPLATE].into_iter().chain(registered));
+    RpcError::invalid_params(format!("Unknown template {}. Use one of: {known}.", quote(uri)))
 }
 
 fn suggestions(args: &[Arg], name: &str, data: &Data) -> Result<Vec<String>, RpcError> {

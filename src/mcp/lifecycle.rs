@@ -5,71 +5,130 @@
 //! ← {"result":{"protocolVersion":"2025-11-25","serverInfo":{…},"capabilities":{…}}}
 //! ```
 
-use super::revision::{self, Revision};
-use super::{Caller, Server};
-use crate::VERSION;
-use crate::json::Json;
-use crate::rpc::{INTERNAL_ERROR, Request, RpcError};
-use serde::Serialize;
-use serde_json::json;
+use super::caller::{Caller, Outbox};
+use super::incoming::{Incoming, info_of};
+use super::reply::{Kind, Outcome, Reply};
+use super::revision::{self, ResultKind, Revision, ServerInfo};
+use super::session::Declared;
+use crate::api::{Abilities, Level};
+use crate::random::unguessable_id;
+use crate::rpc_error::RpcError;
+use crate::server::Server;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 #[derive(Serialize)]
-pub struct ServerInfo<'a> {
-    name: &'a str,
-    version: &'a str,
+#[serde(rename_all = "camelCase")]
+struct InitializeResult<'a> {
+    protocol_version: &'a str,
+    server_info: ServerInfo<'a>,
+    #[serde(flatten)]
+    offer: Offer<'a>,
 }
 
-impl Server {
-    pub(super) fn initialize(&mut self, request: &Request) -> Result<Json, RpcError> {
-        let revision = Revision::negotiate(request.text(&["protocolVersion"])?);
-        self.handshake = Some(revision);
-        self.data.look_now();
-        let result =
-            Json::object().with("protocolVersion", revision.0).with("serverInfo", &self.info());
-        Ok(self.with_offer(result))
-    }
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DiscoverResult<'a> {
+    supported_versions: &'a [&'a str],
+    #[serde(flatten)]
+    offer: Offer<'a>,
+}
 
-    pub(super) fn discover(&self) -> Json {
-        self.with_offer(Json::object().with("supportedVersions", &revision::SUPPORTED))
-    }
+#[derive(Serialize)]
+struct Offer<'a> {
+    capabilities: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<&'a str>,
+}
 
-    /// The lesson teaches that `initialize` comes first. Real clients show that they are past it,
-    /// with a header or metadata, and so carry on when the server restarts.
-    pub(super) fn require_handshake(
-        &self,
-        request: &Request,
-        caller: &Caller,
-    ) -> Result<(), RpcError> {
-        let headers = caller.headers.unwrap_or_default();
-        let is_bare =
-            headers.version.or(headers.session).is_none() && !revision::has_metadata(request);
-        let uses_data = matches!(&*request.method, "resources/read" | "tools/call");
-        if self.handshake.is_none() && is_bare && uses_data {
-            let message =
-                "The server is not initialized. Call initialize first, then send this again.";
-            return Err(RpcError::new(INTERNAL_ERROR, message));
-        }
-        Ok(())
+pub fn initialize(
+    server: &mut Server,
+    incoming: &Incoming,
+    outbox: &mut dyn Outbox,
+) -> Result<Reply, RpcError> {
+    let revision = Revision::negotiate(incoming.text(&["protocolVersion"])?);
+    let abilities = Abilities::declared_in(&incoming.params()["capabilities"]);
+    let (new_session, mut caller) = (unguessable_id(), *incoming.caller);
+    match caller.owns_its_channel() {
+        true => caller.session = Some(&new_session),
+        false => server.clients.followers.add_session(&caller, outbox),
     }
+    let sessions = &mut server.clients.sessions;
+    sessions.declare(&caller, Declared { revision: Some(revision), abilities, log_level: None });
+    sessions.has_handshake = true;
+    server.data.look_now();
 
-    pub(crate) fn has_handshake(&self) -> bool {
-        self.handshake.is_some()
-    }
+    let result = InitializeResult {
+        protocol_version: revision.0,
+        server_info: info_of(server),
+        offer: offer(server),
+    };
+    Ok(Reply { outcome: Outcome::Initialized(new_session), ..incoming.reply(server, result)? })
+}
 
-    pub(super) fn info(&self) -> ServerInfo<'_> {
-        ServerInfo { name: &self.name, version: VERSION }
-    }
+pub fn discover(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let result = DiscoverResult { supported_versions: &revision::SUPPORTED, offer: offer(server) };
+    incoming.reply_as(ResultKind::Cacheable, server, result)
+}
 
-    /// Tools and prompts are fixed once the server runs, so only resources announce changes.
-    fn with_offer(&self, result: Json) -> Json {
-        let capabilities = json!({
-            "resources": { "subscribe": true, "listChanged": true },
-            "tools": {},
-            "prompts": {},
-            "completions": {},
-        });
-        result
-            .with("capabilities", &capabilities)
-            .with_some("instructions", self.instructions.as_ref())
+pub fn set_log_level(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let level = Level::deserialize(json!(incoming.text(&["level"])?));
+    let level = level.map_err(|error| {
+        RpcError::invalid_params(format!("params.level: {error}. Send a level such as info."))
+    })?;
+    let sessions = &mut server.clients.sessions;
+    sessions.declare(
+        incoming.caller,
+        Declared { log_level: Some(level), ..sessions.declared(incoming.caller) },
+    );
+    incoming.reply(server, json!({}))
+}
+
+pub fn on_notification(
+    server: &mut Server,
+    method: String,
+    params: &Value,
+    caller: &Caller,
+    outbox: &mut dyn Outbox,
+) -> Reply {
+    if let Err(error) = Revision::of_caller(caller, None) {
+        return malformed(server, caller, None, &error);
     }
+    if method == "notifications/cancelled" {
+        server.clients.followers.cancel(caller, &params["requestId"]);
+        server.clients.pending.cancel(caller, &params["requestId"], outbox);
+    }
+    Reply::accepted(Kind::Notification, method)
+}
+
+pub fn malformed(
+    server: &Server,
+    caller: &Caller,
+    id: Option<&RawValue>,
+    error: &RpcError,
+) -> Reply {
+    let version = caller.headers.and_then(|headers| headers.version);
+    let version = version.or(agreed_revision(server, caller).map(|revision| revision.0));
+    let mut reply =
+        Reply::failed(id.or(revision::id_of_no_request(version)), error, Outcome::Malformed);
+    reply.summary.id = id.map(RawValue::to_owned);
+    reply
+}
+
+/// What the handshake settled on, for a transport whose requests have no header to say so.
+pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
+    caller.headers.is_none().then(|| server.clients.sessions.declared(caller).revision)?
+}
+
+/// Tools and prompts are fixed once the server runs, so only resources announce changes.
+fn offer(server: &Server) -> Offer<'_> {
+    let capabilities = json!({
+        "resources": { "subscribe": true, "listChanged": true },
+        "tools": {},
+        "prompts": {},
+        "completions": {},
+        "logging": {},
+    });
+    Offer { capabilities, instructions: server.instructions.as_deref() }
 }

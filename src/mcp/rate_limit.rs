@@ -1,37 +1,45 @@
-//! Counts each address's tool calls and completions, since those can be costly.
+//! Counts the tool calls and completions of each user, or else each address, since those can be costly.
 
-use crate::rpc::RpcError;
+use super::caller::Caller;
+use crate::rpc_error::{RATE_LIMITED, RpcError};
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
-/// MCP has no code for this, and asks for one outside JSON-RPC's range. This one is HTTP's.
-pub const RATE_LIMITED: i32 = 429;
 const WINDOW: Duration = Duration::from_secs(1);
 
+#[derive(Default)]
 pub struct RateLimit {
-    per_second: u32,
-    /// When each address's second began, and its calls since then.
-    windows: HashMap<IpAddr, (Instant, u32)>,
+    /// Zero is no limit.
+    pub per_second: u32,
+    /// When each one's second began, and its calls since then.
+    windows: HashMap<Counted, (Instant, u32)>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Counted {
+    User(String),
+    Address(IpAddr),
 }
 
 impl RateLimit {
-    /// Zero is no limit.
-    pub fn new(per_second: u32) -> Self {
-        Self { per_second, windows: HashMap::new() }
-    }
-
-    pub fn count(&mut self, method: &str, address: Option<IpAddr>) -> Result<(), RpcError> {
-        let limit = self.per_second;
-        let is_counted = limit > 0 && matches!(method, "tools/call" | "completion/complete");
-        let Some(address) = address.filter(|_| is_counted) else { return Ok(()) };
+    pub fn count(&mut self, caller: &Caller) -> Result<(), RpcError> {
+        let own_limit = caller.user.and_then(|user| user.rate_limit);
+        let limit = own_limit.unwrap_or(self.per_second);
+        let Some(address) = caller.address.filter(|_| limit > 0) else { return Ok(()) };
+        let counted =
+            caller.user.map_or(Counted::Address(address), |user| Counted::User(user.name.clone()));
         let now = Instant::now();
         self.windows.retain(|_, (start, _)| now - *start < WINDOW);
-        let (_, calls) = self.windows.entry(address).or_insert((now, 0));
-        if *calls == limit {
+        let (_, calls) = self.windows.entry(counted).or_insert((now, 0));
+        if *calls >= limit {
+            let fix = if own_limit.is_some() {
+                ""
+            } else {
+                ", or start the server with a higher --rate-limit"
+            };
             let message = format!(
-                "More than {limit} tool calls and completions in a second. \
-                 Wait a second, or start the server with a higher --rate-limit."
+                "More than {limit} tool calls and completions in a second. Wait a second{fix}."
             );
             return Err(RpcError::new(RATE_LIMITED, message));
         }

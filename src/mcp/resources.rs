@@ -5,166 +5,134 @@
 //! ← {"result":{"contents":[{"uri":"mcp://customers","mimeType":"application/json","text":"[…]"}]}}
 //! ```
 
-use super::uri::Template;
-use super::{Handler, Registered, Server, files, handler_error, register};
-use crate::api::{Arg, Args, Content, declare};
-use crate::data::Data;
-use crate::json::Json;
-use crate::quoting::{list, quote};
-use crate::rpc::{INTERNAL_ERROR, Request, RpcError};
-use crate::{Result, timestamp};
-use serde_json::{Value, json};
+use super::caller::Outbox;
+use super::conversation::{self, Turn};
+use super::data_uri::{DataUri, FILTER_TEMPLATE, RECORD_TEMPLATE};
+use super::filters::{self, Metadata};
+use super::incoming::{Incoming, handler_error};
+use super::reply::Reply;
+use super::revision::ResultKind;
+use crate::api::{Args, Resource};
+use crate::data::FileText;
+use crate::messages::ResourceInfo;
+use crate::quoting::{self, quote};
+use crate::rpc_error::{INTERNAL_ERROR, RESOURCE_NOT_FOUND, RpcError};
+use crate::server::Server;
+use serde::Serialize;
+use serde_json::Value;
 
-pub const RESOURCE_NOT_FOUND: i32 = -32002;
+const JSON: &str = "application/json";
 
-/// A resource or template that you registered. Its methods add to what a client sees of it.
-pub struct Resource {
-    pub(super) template: Template,
-    pub(super) args: Vec<Arg>,
-    name: String,
-    description: String,
-    mime_type: Option<String>,
-    handler: Handler,
+#[derive(Serialize)]
+struct ReadResult<T> {
+    contents: T,
+    /// The lesson's own addition to MCP.
+    metadata: Metadata,
 }
 
-impl Server {
-    pub(super) fn read_resource(&mut self, request: &Request) -> Result<Json, RpcError> {
-        let uri = request.text(&["uri"])?;
-        if let Some((index, values)) = self.registered_at(uri) {
-            return self.resources[index].read(&self.data, uri, &values);
-        }
-        files::read(&self.data, uri, &request.params)?.ok_or_else(|| self.unknown_resource(uri))
-    }
-
-    pub(super) fn list_resources(&self) -> Json {
-        let files =
-            self.data.listing().into_iter().filter(|file| self.registered_at(&file.uri).is_none());
-        let registered = self.resources.iter().filter(|resource| resource.is_fixed());
-        let all =
-            files.map(files::describe).chain(registered.map(|resource| resource.describe("uri")));
-        Json::object().with_json("resources", Json::array(all))
-    }
-
-    pub(super) fn list_templates(&self) -> Json {
-        let registered = self.resources.iter().filter(|resource| !resource.is_fixed());
-        let all =
-            files::templates().chain(registered.map(|resource| resource.describe("uriTemplate")));
-        Json::object().with_json("resourceTemplates", Json::array(all))
-    }
-
-    /// Registers a resource: something with a fixed URI, made anew for each read.
-    ///
-    /// ```
-    /// # let mut server = mcp_aula::Server::new("Shop");
-    /// server.resource("shop://hours", "When the shop is open", |_data| Ok("9:00 to 18:00"));
-    /// ```
-    pub fn resource<C: Into<Content>>(
-        &mut self,
-        uri: &str,
-        description: &str,
-        mut handler: impl FnMut(&Data) -> Result<C> + 'static,
-    ) -> &mut Resource {
-        self.template(uri, description, move |data, _| handler(data))
-    }
-
-    /// Registers a template: a family of resources. Each `{name}` in the URI matches some text
-    /// without a slash, and becomes an argument. An error from the handler tells the client that
-    /// there is no such resource.
-    ///
-    /// ```
-    /// # let mut server = mcp_aula::Server::new("Shop");
-    /// server.template("shop://greeting/{name}", "A greeting for anyone", |_data, args| {
-    ///     Ok(format!("¡Hola, {}!", args.text("name")?))
-    /// });
-    /// ```
-    ///
-    /// # Panics
-    ///
-    /// If the URI has braces around anything but a plain name, as in `{+path}` or `{?query}`.
-    pub fn template<C: Into<Content>>(
-        &mut self,
-        uri_template: &str,
-        description: &str,
-        mut handler: impl FnMut(&Data, &Args) -> Result<C> + 'static,
-    ) -> &mut Resource {
-        let template = Template::parse(uri_template);
-        let resource = Resource {
-            args: template.names().map(|name| Arg::text(name, "")).collect(),
-            template,
-            name: uri_template.rsplit("://").next().unwrap_or_default().to_owned(),
-            description: description.to_owned(),
-            mime_type: None,
-            handler: Box::new(move |data, args| handler(data, args).map(C::into)),
-        };
-        register(&mut self.resources, resource)
-    }
-
-    /// Which registered resource answers for a URI, and the values that the URI gives it.
-    /// A fixed URI comes before a template.
-    pub(super) fn registered_at(&self, uri: &str) -> Option<(usize, Value)> {
-        let resources = self.resources.iter().enumerate();
-        let matches = resources
-            .filter_map(|(index, resource)| Some((index, resource.template.values_in(uri)?)));
-        matches.min_by_key(|(index, _)| !self.resources[*index].is_fixed())
-    }
-
-    pub(super) fn unknown_resource(&self, uri: &str) -> RpcError {
-        let files = self.data.listing().into_iter().map(|file| file.uri);
-        let known =
-            list(files.chain(self.resources.iter().map(|resource| resource.key().to_owned())));
-        not_found(uri, format!("Unknown resource {}. The resources are: {known}.", quote(uri)))
-    }
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FileContents<'a> {
+    uri: &'a str,
+    mime_type: &'a str,
+    text: &'a FileText,
 }
 
-impl Resource {
-    /// Sets the name that people see in a host's list. Without it, the name is the URI's end.
-    pub fn name(&mut self, name: &str) -> &mut Self {
-        self.name = name.to_owned();
-        self
+pub fn read(
+    server: &mut Server,
+    incoming: &Incoming,
+    outbox: &mut dyn Outbox,
+) -> Result<Reply, RpcError> {
+    incoming.require_handshake(server)?;
+    let uri = incoming.text(&["uri"])?;
+    if let Some((index, values)) = server.resource_at(uri) {
+        return read_registered(server, incoming, outbox, index, &values);
     }
+    let address = DataUri::parse(uri).map_err(RpcError::invalid_params)?;
+    let address = address.ok_or_else(|| unknown_resource(server, uri))?;
+    let source =
+        server.data.find(&address.name).map_err(|error| handler_error(&error, INTERNAL_ERROR))?;
+    let source = source.ok_or_else(|| unknown_resource(server, uri))?;
 
-    /// Declares the type of the content, such as `text/markdown`.
-    pub fn mime_type(&mut self, mime_type: &str) -> &mut Self {
-        self.mime_type = Some(mime_type.to_owned());
-        self
-    }
-
-    /// Declares one of a template's `{names}` again, to give it a type, choices or suggestions.
-    pub fn arg(&mut self, arg: Arg) -> &mut Self {
-        declare(&mut self.args, arg);
-        self
-    }
-
-    fn is_fixed(&self) -> bool {
-        self.template.names().next().is_none()
-    }
-
-    fn describe(&self, uri_key: &str) -> Json {
-        Json::object()
-            .with(uri_key, self.key())
-            .with("name", &self.name)
-            .with("description", &self.description)
-            .with_some("mimeType", self.mime_type.as_ref())
-    }
-
-    fn read(&mut self, data: &Data, uri: &str, values: &Value) -> Result<Json, RpcError> {
-        let args = Args::check(&self.args, values).map_err(RpcError::invalid_params)?;
-        let code = if self.is_fixed() { INTERNAL_ERROR } else { RESOURCE_NOT_FOUND };
-        let content = (self.handler)(data, &args).map_err(|error| handler_error(&error, code))?;
-        let metadata = Json::object()
-            .with("timestamp", &timestamp::now())
-            .with("count", &content.record_count());
-        let contents = content.into_resource_contents(uri, self.mime_type.as_deref());
-        Ok(Json::object().with("contents", &contents).with_json("metadata", metadata))
-    }
+    // With no filter and no id, this is the file's text as it was loaded.
+    let (text, metadata) = filters::apply(&server.data, &source, &address, incoming.params())?;
+    let contents = [FileContents { uri, mime_type: JSON, text: &text }];
+    incoming.reply_as(ResultKind::Cacheable, server, ReadResult { contents, metadata })
 }
 
-impl Registered for Resource {
-    fn key(&self) -> &str {
-        &self.template.text
-    }
+pub fn list(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let files =
+        server.data.listing().into_iter().filter(|file| server.resource_at(&file.uri).is_none());
+    let files = files.map(|file| ResourceInfo {
+        uri: file.uri,
+        ..json_resource(&file.title, &file.description)
+    });
+    let registered = server.resources.iter().filter(|resource| resource.is_fixed());
+    incoming.reply_with_list(
+        server,
+        "resources",
+        files.chain(registered.map(Resource::info)).collect(),
+    )
 }
 
-pub fn not_found(uri: &str, message: String) -> RpcError {
-    RpcError::new(RESOURCE_NOT_FOUND, message).with_data(json!({ "uri": uri }))
+pub fn list_templates(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let for_data = [
+        (RECORD_TEMPLATE, json_resource("record", "One record of a table, by its id")),
+        (
+            FILTER_TEMPLATE,
+            json_resource("filter", "The records of a table whose field has this value"),
+        ),
+    ];
+    let for_data = for_data.into_iter().filter(|_| server.data.is_in_use());
+    let for_data =
+        for_data.map(|(template, info)| ResourceInfo { uri_template: template.to_owned(), ..info });
+    let registered = server.resources.iter().filter(|resource| !resource.is_fixed());
+    incoming.reply_with_list(
+        server,
+        "resourceTemplates",
+        for_data.chain(registered.map(Resource::info)).collect(),
+    )
+}
+
+pub fn unknown_resource(server: &Server, uri: &str) -> RpcError {
+    let files = server.data.listing().into_iter().map(|file| file.uri);
+    let known = quoting::list(
+        files.chain(server.resources.iter().map(|resource| resource.template.text.clone())),
+    );
+    RpcError::not_found(
+        uri,
+        format!("Unknown resource {}. The resources are: {known}.", quote(uri)),
+    )
+}
+
+fn read_registered(
+    server: &mut Server,
+    incoming: &Incoming,
+    outbox: &mut dyn Outbox,
+    index: usize,
+    values: &Value,
+) -> Result<Reply, RpcError> {
+    let resource = &mut server.resources[index];
+    incoming.require_scopes(&resource.scopes)?;
+    let args = Args::check(&resource.args, values).map_err(RpcError::invalid_params)?;
+    let code = if resource.is_fixed() { INTERNAL_ERROR } else { RESOURCE_NOT_FOUND };
+    let content = match conversation::run(
+        &mut resource.handler,
+        &server.data,
+        &args,
+        &mut server.clients,
+        incoming,
+        outbox,
+    )? {
+        Turn::Done(result) => result.map_err(|error| handler_error(&error, code))?,
+        Turn::Asks(questions) => return conversation::ask(server, incoming, outbox, questions),
+    };
+    let metadata = Metadata::new(content.record_count());
+    let contents = content.into_contents(incoming.text(&["uri"])?, resource.mime_type.as_deref());
+    incoming.reply_as(ResultKind::Cacheable, server, ReadResult { contents, metadata })
+}
+
+fn json_resource(name: &str, description: &str) -> ResourceInfo {
+    let (description, mime_type) = (Some(description.to_owned()), Some(JSON.to_owned()));
+    ResourceInfo { name: name.to_owned(), description, mime_type, ..ResourceInfo::default() }
 }

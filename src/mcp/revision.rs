@@ -3,15 +3,18 @@
 //! Up to 2025-11-25, a client opens with the `initialize` handshake. From 2026-07-28 there is none:
 //! each request says who sends it in `params._meta`, and repeats its method in HTTP headers.
 
-use super::exchange::target_of;
-use super::lifecycle::ServerInfo;
-use super::resources::RESOURCE_NOT_FOUND;
-use super::{Caller, Headers, Outcome};
+use super::caller::{Caller, Headers};
+use super::reply::Outcome;
+use crate::api::{Abilities, Level, Style};
 use crate::encoding::base64_encode;
-use crate::json::Json;
 use crate::quoting::{list, quote};
-use crate::rpc::{INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Request, RpcError};
-use serde_json::json;
+use crate::rpc::Request;
+use crate::rpc_error::{
+    FORBIDDEN, INVALID_PARAMS, METHOD_NOT_FOUND, RATE_LIMITED, RESOURCE_NOT_FOUND, RpcError,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 /// A date, so that later revisions compare as greater.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -19,55 +22,85 @@ pub struct Revision(pub &'static str);
 
 pub const SUPPORTED: [&str; 5] =
     ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
-const STATELESS: Revision = Revision("2026-07-28");
-const LAST_WITH_HANDSHAKE: Revision = Revision("2025-11-25");
+pub const STATELESS: Revision = Revision("2026-07-28");
+pub const LAST_WITH_HANDSHAKE: Revision = Revision("2025-11-25");
 /// The only revision with batches, and the one to assume when a request names none.
 const WITH_BATCHES: Revision = Revision("2025-03-26");
 
 const HEADER_MISMATCH: i32 = -32020;
+const MISSING_CAPABILITY: i32 = -32021;
 const UNSUPPORTED_VERSION: i32 = -32022;
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
-const SERVER_INFO_KEY: &str = "io.modelcontextprotocol/serverInfo";
+const CLIENT_INFO_KEY: &str = "io.modelcontextprotocol/clientInfo";
+const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
 
-const HANDSHAKE_METHODS: [&str; 4] =
-    ["initialize", "ping", "resources/subscribe", "resources/unsubscribe"];
-const STATELESS_METHODS: [&str; 2] = ["server/discover", "subscriptions/listen"];
-const COMMON_METHODS: [&str; 8] = [
-    "resources/list",
-    "resources/read",
-    "resources/templates/list",
-    "tools/list",
-    "tools/call",
-    "prompts/list",
-    "prompts/get",
-    "completion/complete",
-];
+#[derive(Clone, Copy, Serialize)]
+pub struct ServerInfo<'a> {
+    pub name: &'a str,
+    pub version: &'a str,
+}
+
+/// A result, and what 2026-07-28 adds to it.
+#[derive(Serialize)]
+pub struct Adapted<'a, T> {
+    #[serde(flatten)]
+    result: T,
+    #[serde(flatten)]
+    additions: Option<Additions<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Additions<'a> {
+    result_type: &'static str,
+    #[serde(rename = "_meta")]
+    meta: ResultMeta<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ttl_ms: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_scope: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct ResultMeta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/serverInfo")]
+    server_info: ServerInfo<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ResultKind {
+    Plain,
+    /// A list or a read, which a client might keep.
+    Cacheable,
+    Question,
+}
 
 impl Revision {
+    /// `agreed` is what the caller's handshake settled on.
     pub fn of_request(
         request: &Request,
         caller: &Caller,
-        handshake: Option<Self>,
+        agreed: Option<Self>,
     ) -> Result<Self, RpcError> {
-        if has_metadata(request) || request.method == "server/discover" {
+        if has_metadata(&request.params) || request.method == "server/discover" {
             return Self::of_stateless(request, caller);
         }
         // `initialize` chooses the handshake, whatever header an earlier attempt left behind.
         if request.method == "initialize" {
             return Ok(LAST_WITH_HANDSHAKE);
         }
-        match Self::of_caller(caller, handshake)? {
+        match Self::of_caller(caller, agreed)? {
             revision if revision >= STATELESS => Self::of_stateless(request, caller),
             revision => Ok(revision),
         }
     }
 
-    /// The header's revision over HTTP, and the negotiated one on stdio.
-    pub fn of_caller(caller: &Caller, handshake: Option<Self>) -> Result<Self, RpcError> {
+    /// The header's revision on Streamable HTTP, and the agreed one elsewhere.
+    pub fn of_caller(caller: &Caller, agreed: Option<Self>) -> Result<Self, RpcError> {
         match caller.headers {
             Some(headers) => headers.version.map_or(Ok(WITH_BATCHES), Self::parse),
-            None => Ok(handshake.unwrap_or(WITH_BATCHES)),
+            None => Ok(agreed.unwrap_or(WITH_BATCHES)),
         }
     }
 
@@ -75,54 +108,94 @@ impl Revision {
     pub fn negotiate(wanted: &str) -> Self {
         Self::parse(wanted)
             .ok()
-            .filter(|&revision| revision < STATELESS)
+            .filter(|revision| revision.has_handshake())
             .unwrap_or(LAST_WITH_HANDSHAKE)
     }
 
-    pub fn check_batch(self) -> Result<(), RpcError> {
-        if self == WITH_BATCHES {
-            return Ok(());
-        }
-        let message = format!("Revision {} has no batches. Send each message by itself.", self.0);
-        Err(RpcError::new(INVALID_REQUEST, message))
+    pub fn parse(text: &str) -> Result<Self, RpcError> {
+        SUPPORTED.into_iter().find(|&known| known == text).map(Self).ok_or_else(|| {
+            let (requested, supported) = (quote(text), list(SUPPORTED));
+            let message =
+                format!("Unsupported protocol version {requested}. Use one of: {supported}.");
+            let data = json!({ "supported": SUPPORTED, "requested": text });
+            RpcError::new(UNSUPPORTED_VERSION, message).with_data(data)
+        })
     }
 
-    pub fn check_method(self, method: &str) -> Result<(), RpcError> {
-        let elsewhere: &[&str] =
-            if self >= STATELESS { &HANDSHAKE_METHODS } else { &STATELESS_METHODS };
-        if elsewhere.contains(&method) { Err(unknown_method(method)) } else { Ok(()) }
+    /// With one, there are also sessions, a GET stream, and questions as requests of the server's.
+    pub fn has_handshake(self) -> bool {
+        self < STATELESS
     }
 
-    pub fn adapt_result(self, method: &str, result: Json, server_info: ServerInfo) -> Json {
-        if self < STATELESS {
-            return result;
-        }
-        let meta = Json::object().with(SERVER_INFO_KEY, &server_info);
-        let result = result.with("resultType", "complete").with_json("_meta", meta);
-        match method.ends_with("/list") || matches!(method, "resources/read" | "server/discover") {
+    pub fn has_batches(self) -> bool {
+        self == WITH_BATCHES
+    }
+
+    pub fn form_style(self) -> Style {
+        if self < LAST_WITH_HANDSHAKE { Style::FirstForms } else { Style::Form }
+    }
+
+    pub fn adapt_result<T>(
+        self,
+        result: T,
+        kind: ResultKind,
+        server_info: ServerInfo<'_>,
+    ) -> Adapted<'_, T> {
+        let is_cacheable = kind == ResultKind::Cacheable;
+        let additions = Additions {
+            result_type: if kind == ResultKind::Question { "input_required" } else { "complete" },
+            meta: ResultMeta { server_info },
             // A file may be edited at any moment, so nothing stays fresh.
-            true => result.with("ttlMs", &0).with("cacheScope", "private"),
-            false => result,
-        }
+            ttl_ms: is_cacheable.then_some(0),
+            cache_scope: is_cacheable.then_some("private"),
+        };
+        Adapted { result, additions: (self >= STATELESS).then_some(additions) }
     }
 
-    pub fn adapt_error(self, error: RpcError) -> (RpcError, Outcome) {
-        let is_stateless = self >= STATELESS;
-        match error.code {
-            METHOD_NOT_FOUND => {
-                let own: &[&str] =
-                    if is_stateless { &STATELESS_METHODS } else { &HANDSHAKE_METHODS };
-                let methods = list(own.iter().chain(&COMMON_METHODS));
-                let message =
-                    format!("{} In revision {}, use one of: {methods}.", error.message, self.0);
-                let outcome = if is_stateless { Outcome::NoSuchMethod } else { Outcome::Answered };
-                (RpcError { message, ..error }, outcome)
+    pub fn adapt_error(self, mut error: RpcError) -> (RpcError, Outcome) {
+        let outcome = match error.code {
+            FORBIDDEN => Outcome::Forbidden(
+                error.data.iter().filter_map(|data| data["scope"].as_str()).collect(),
+            ),
+            RATE_LIMITED => Outcome::RateLimited,
+            MISSING_CAPABILITY => Outcome::Malformed,
+            METHOD_NOT_FOUND if self >= STATELESS => Outcome::NoSuchMethod,
+            RESOURCE_NOT_FOUND if self >= STATELESS => {
+                error.code = INVALID_PARAMS;
+                Outcome::Answered
             }
-            RESOURCE_NOT_FOUND if is_stateless => {
-                (RpcError { code: INVALID_PARAMS, ..error }, Outcome::Answered)
-            }
-            _ => (error, Outcome::Answered),
-        }
+            _ => Outcome::Answered,
+        };
+        (error, outcome)
+    }
+
+    pub fn unknown_method(self, method: &str) -> RpcError {
+        let opening = if self.has_handshake() { "initialize" } else { "server/discover" };
+        let fix = format!(
+            "To begin, use one of: {opening}, resources/list, resources/read, tools/list, tools/call"
+        );
+        RpcError::new(
+            METHOD_NOT_FOUND,
+            format!("Unknown method {} in revision {}. {fix}.", quote(method), self.0),
+        )
+    }
+
+    /// Earlier revisions have no code for this, and there it is the handler's error.
+    pub fn missing_capability(self, capability: &str, message: String) -> Option<RpcError> {
+        let data = json!({ "requiredCapabilities": { capability: {} } });
+        (self >= STATELESS).then(|| RpcError::new(MISSING_CAPABILITY, message).with_data(data))
+    }
+
+    /// What a request says of its client, if its revision has no session to remember that.
+    pub fn declared_in(
+        self,
+        params: &Value,
+    ) -> Option<Result<(Abilities, Option<Level>), RpcError>> {
+        let abilities = Abilities::declared_in(&params["_meta"][CAPABILITIES_KEY]);
+        let level = Option::deserialize(&params["_meta"][LOG_LEVEL_KEY]);
+        let level =
+            level.map_err(|error| RpcError::invalid_params(format!("{LOG_LEVEL_KEY}: {error}.")));
+        (self >= STATELESS).then(|| Ok((abilities, level?)))
     }
 
     /// The order of the checks is the specification's: metadata, then headers, then the version.
@@ -142,30 +215,36 @@ impl Revision {
         // Discovery is how a client learns the revisions, so it answers under any of them.
         Ok(if request.method == "server/discover" { STATELESS } else { revision })
     }
-
-    fn parse(text: &str) -> Result<Self, RpcError> {
-        SUPPORTED.into_iter().find(|&known| known == text).map(Self).ok_or_else(|| {
-            let (requested, supported) = (quote(text), list(SUPPORTED));
-            let message =
-                format!("Unsupported protocol version {requested}. Use one of: {supported}.");
-            let data = json!({ "supported": SUPPORTED, "requested": text });
-            RpcError::new(UNSUPPORTED_VERSION, message).with_data(data)
-        })
-    }
 }
 
-pub fn has_metadata(request: &Request) -> bool {
-    request.params["_meta"].get(VERSION_KEY).is_some()
+/// The id of an error that answers no request in particular: null, and from 2025-11-25, none at all.
+pub fn id_of_no_request(version: Option<&str>) -> Option<&'static RawValue> {
+    let is_recent = |version: &str| version.starts_with('2') && version >= LAST_WITH_HANDSHAKE.0;
+    (!version.is_some_and(is_recent)).then_some(RawValue::NULL)
 }
 
-/// Whether the caller's revision has the stream that `GET /mcp` opens.
-pub fn has_get_stream(caller: &Caller) -> Result<bool, RpcError> {
-    Ok(Revision::of_caller(caller, None)? < STATELESS)
+pub fn has_metadata(params: &Value) -> bool {
+    params["_meta"].get(VERSION_KEY).is_some()
 }
 
-/// [`Revision::adapt_error`] adds the methods that there are.
-pub fn unknown_method(method: &str) -> RpcError {
-    RpcError::new(METHOD_NOT_FOUND, format!("Unknown method {}.", quote(method)))
+pub fn client_name(params: &Value) -> Option<&str> {
+    params["clientInfo"]["name"].as_str().or(params["_meta"][CLIENT_INFO_KEY]["name"].as_str())
+}
+
+/// For a client: the `_meta` of a request in 2026-07-28.
+pub fn metadata(client_info: &Value, capabilities: &Value) -> Value {
+    let (version, level) = (STATELESS.0, Level::Info);
+    json!({ VERSION_KEY: version, CLIENT_INFO_KEY: client_info, CAPABILITIES_KEY: capabilities, LOG_LEVEL_KEY: level })
+}
+
+/// The resource, tool or prompt that a request is about.
+pub fn target_of<'a>(method: &str, params: &'a Value) -> Option<&'a str> {
+    params[if method.starts_with("resources/") { "uri" } else { "name" }].as_str()
+}
+
+/// A text as the `Mcp-Name` header carries it when it is not plain ASCII.
+pub fn encoded_name(name: &str) -> String {
+    format!("=?base64?{}?=", base64_encode(name.as_bytes()))
 }
 
 /// A proxy routes by the headers and the server acts on the body, so the two must agree.
@@ -181,17 +260,12 @@ fn check_headers(headers: Headers, request: &Request, version: &str) -> Result<(
     agree("MCP-Protocol-Version", headers.version, version)?;
     agree("Mcp-Method", headers.method, &request.method)?;
     let is_named = matches!(&*request.method, "tools/call" | "resources/read" | "prompts/get");
-    match target_of(request).filter(|_| is_named) {
-        Some(target) if headers.name.is_some_and(is_encoded) => agree(
-            "Mcp-Name",
-            headers.name,
-            &format!("=?base64?{}?=", base64_encode(target.as_bytes())),
-        ),
+    let is_encoded = |header: &str| header.starts_with("=?base64?") && header.ends_with("?=");
+    match target_of(&request.method, &request.params).filter(|_| is_named) {
+        Some(target) if headers.name.is_some_and(is_encoded) => {
+            agree("Mcp-Name", headers.name, &encoded_name(target))
+        }
         Some(target) => agree("Mcp-Name", headers.name, target),
         None => Ok(()),
     }
-}
-
-fn is_encoded(header: &str) -> bool {
-    header.starts_with("=?base64?") && header.ends_with("?=")
 }

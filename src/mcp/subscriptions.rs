@@ -7,177 +7,134 @@
 //! ← {"method":"notifications/resources/updated","params":{"uri":"mcp://customers"}}
 //! ```
 
-use super::uri::DataUri;
-use super::{Caller, Server};
+use super::caller::Outbox;
+use super::data_uri::DataUri;
+use super::followers::{Filter, Follower, Listen};
+use super::incoming::{Incoming, forbidden};
+use super::reply::Reply;
+use super::resources::unknown_resource;
 use crate::data::Changes;
-use crate::json::Json;
-use crate::quoting::clip;
-use crate::rpc::{self, Id, Request, RpcError};
+use crate::rpc;
+use crate::rpc_error::RpcError;
+use crate::server::Server;
 use serde::Deserialize;
-use serde_json::Value;
-use std::collections::VecDeque;
+use serde_json::json;
 
-pub const MAX_STREAMS: usize = 200;
-const MAX_SESSIONS: usize = 500;
 const MAX_URIS: usize = 100;
 const MAX_URI_BYTES: usize = 1024;
-const MAX_LABEL_CHARS: usize = 128;
-const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 
-/// The far end of a stream.
-pub enum Audience {
-    Session(String),
-    Listener(Listener),
+pub fn subscribe(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let (uri, client) = (incoming.text(&["uri"])?, incoming.caller.key());
+    require_scopes(server, incoming, uri)?;
+    let is_file = name_in(uri).is_some_and(|name| !matches!(server.data.find(&name), Ok(None)));
+    if !is_file && server.resource_at(uri).is_none() {
+        return Err(unknown_resource(server, uri));
+    }
+    let mut uris = server.clients.sessions.uris(&client).to_vec();
+    if !uris.iter().any(|known| known == uri) {
+        uris.push(uri.to_owned());
+    }
+    check_bounds(&uris)?;
+    server.clients.sessions.set_uris(client, uris);
+    incoming.reply(server, json!({}))
 }
 
-/// An open `subscriptions/listen` request.
-pub struct Listener {
-    id: Id,
-    filter: Filter,
+pub fn unsubscribe(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let (uri, client) = (incoming.text(&["uri"])?, incoming.caller.key());
+    let others = server
+        .clients
+        .sessions
+        .uris(&client)
+        .iter()
+        .filter(|known| *known != uri)
+        .cloned()
+        .collect();
+    server.clients.sessions.set_uris(client, others);
+    incoming.reply(server, json!({}))
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "an object")]
-struct Filter {
-    resources_list_changed: Option<bool>,
-    resource_subscriptions: Option<Vec<String>>,
+pub fn listen(
+    server: &mut Server,
+    incoming: &Incoming,
+    outbox: &mut dyn Outbox,
+) -> Result<Reply, RpcError> {
+    let mut filter = Filter::deserialize(&incoming.params()["notifications"]).map_err(|error| {
+        let example = r#"{"resourcesListChanged":true,"resourceSubscriptions":["mcp://…"]}"#;
+        RpcError::invalid_params(format!("params.notifications: {error}. Send {example}."))
+    })?;
+    filter.resources_list_changed.take_if(|is_wanted| !*is_wanted);
+    let uris = filter.resource_subscriptions.as_deref().unwrap_or_default();
+    check_bounds(uris)?;
+    uris.iter().try_for_each(|uri| require_scopes(server, incoming, uri))?;
+    if incoming.request.id.get().len() > MAX_URI_BYTES {
+        let message =
+            format!("Every notification repeats the id. Keep it to {MAX_URI_BYTES} bytes.");
+        return Err(RpcError::invalid_params(message));
+    }
+    // The first message repeats the part of the filter that the server honours.
+    let honoured = json!({ "notifications": filter });
+    let followers = &mut server.clients.followers;
+    followers.add(
+        incoming.caller,
+        Some(Listen { id: incoming.request.id.clone(), filter }),
+        outbox,
+    );
+    let follower = followers.0.last().expect("it was just added");
+    outbox.send(
+        follower.channel,
+        &rpc::notification("notifications/subscriptions/acknowledged", follower.tagged(honoured)),
+    );
+    outbox.set_farewell(follower.channel, follower.farewell());
+    Ok(Reply::later())
 }
 
-/// Each session's URIs. The session that subscribed longest ago comes first.
-#[derive(Default)]
-pub struct Sessions(VecDeque<(String, Vec<String>)>);
-
-impl Server {
-    pub(super) fn subscribe(
-        &mut self,
-        request: &Request,
-        caller: &Caller,
-    ) -> Result<Json, RpcError> {
-        let uri = request.text(&["uri"])?;
-        let is_file = name_in(uri).is_some_and(|name| !matches!(self.data.find(&name), Ok(None)));
-        if !is_file && self.registered_at(uri).is_none() {
-            return Err(self.unknown_resource(uri));
+/// What one follower is to be told. `announced` are the URIs that handlers said have changed.
+pub fn news_for(
+    server: &Server,
+    follower: &Follower,
+    changes: &Changes,
+    announced: &[String],
+) -> Vec<Vec<u8>> {
+    let (wants_list, uris) = match &follower.listen {
+        Some(Listen { filter, .. }) => (
+            filter.resources_list_changed.is_some(),
+            filter.resource_subscriptions.as_deref().unwrap_or_default(),
+        ),
+        None => (true, server.clients.sessions.uris(&follower.client)),
+    };
+    let is_touched = |uri: &&String| match server.resource_at(uri) {
+        Some((index, _))
+            if !server.resources[index]
+                .scopes
+                .iter()
+                .all(|scope| follower.scopes.contains(scope)) =>
+        {
+            false
         }
-        let label = caller.label();
-        let mut uris = self.sessions.uris(&label).to_vec();
-        if !uris.iter().any(|known| known == uri) {
-            uris.push(uri.to_owned());
+        // Its closure may read any table.
+        found @ Some(_) => {
+            announced.iter().any(|other| server.resource_at(other) == found)
+                || changes.files.iter().any(|file| server.data.is_changed(file, changes))
         }
-        check_bounds(&uris)?;
-        self.sessions.replace(label, uris);
-        Ok(Json::object())
-    }
-
-    pub(super) fn unsubscribe(
-        &mut self,
-        request: &Request,
-        caller: &Caller,
-    ) -> Result<Json, RpcError> {
-        let (uri, label) = (request.text(&["uri"])?, caller.label());
-        let others =
-            self.sessions.uris(&label).iter().filter(|known| *known != uri).cloned().collect();
-        self.sessions.replace(label, others);
-        Ok(Json::object())
-    }
-
-    pub(crate) fn notifications(&self, audience: &Audience, changes: &Changes) -> Vec<Json> {
-        let (wants_list, uris, params) = match audience {
-            Audience::Session(label) => (true, self.sessions.uris(label), Json::object()),
-            Audience::Listener(listener) => {
-                (listener.wants_list(), listener.uris(), listener.tag())
-            }
-        };
-        let updated = uris.iter().filter(|uri| self.is_touched(uri, changes)).map(|uri| {
-            rpc::notification("notifications/resources/updated", params.clone().with("uri", uri))
-        });
-        let list_changed = (wants_list && changes.list)
-            .then(|| rpc::notification("notifications/resources/list_changed", params.clone()));
-        list_changed.into_iter().chain(updated).collect()
-    }
-
-    fn is_touched(&self, uri: &str, changes: &Changes) -> bool {
-        match self.registered_at(uri) {
-            // Its closure may read any table.
-            Some(_) => !changes.files.is_empty(),
-            None => name_in(uri).is_some_and(|name| self.data.is_changed(&name, changes)),
-        }
-    }
+        None => name_in(uri).is_some_and(|name| server.data.is_changed(&name, changes)),
+    };
+    let notification = |method, params| rpc::notification(method, follower.tagged(params));
+    let updated = uris
+        .iter()
+        .filter(is_touched)
+        .map(|uri| notification("notifications/resources/updated", json!({ "uri": uri })));
+    let list_changed = (wants_list && changes.list)
+        .then(|| notification("notifications/resources/list_changed", json!({})));
+    list_changed.into_iter().chain(updated).collect()
 }
 
-impl Caller<'_> {
-    /// A session id is only a label. A hand-typed request has none, and goes by its address.
-    pub fn label(&self) -> String {
-        match (self.headers.and_then(|headers| headers.session), self.address) {
-            (Some(session), _) => clip(session, MAX_LABEL_CHARS),
-            (None, address) => address.map(|address| address.to_string()).unwrap_or_default(),
+fn require_scopes(server: &Server, incoming: &Incoming, uri: &str) -> Result<(), RpcError> {
+    match (server.resource_at(uri), name_in(uri)) {
+        (Some((index, _)), _) => incoming.require_scopes(&server.resources[index].scopes),
+        (None, Some(name)) => {
+            server.data.require_scopes_for(&name).map_err(|missing| forbidden(&missing))
         }
-    }
-}
-
-impl Audience {
-    /// The stream's last message, when it is the server that ends it.
-    pub fn farewell(&self) -> Option<Json> {
-        let Self::Listener(listener) = self else { return None };
-        Some(rpc::response(Some(&listener.id), Ok(listener.tag().with("resultType", "complete"))))
-    }
-
-    pub fn was_opened_by(&self, request_id: &Value) -> bool {
-        let Self::Listener(listener) = self else { return false };
-        serde_json::from_str::<Value>(listener.id.get()).is_ok_and(|id| id == *request_id)
-    }
-}
-
-impl Listener {
-    pub(super) fn new(request: &Request) -> Result<Self, RpcError> {
-        let filter = Filter::deserialize(&request.params["notifications"]).map_err(|error| {
-            let example = r#"{"resourcesListChanged":true,"resourceSubscriptions":["mcp://…"]}"#;
-            RpcError::invalid_params(format!("params.notifications: {error}. Send {example}."))
-        })?;
-        let listener = Self { id: request.id.clone(), filter };
-        check_bounds(listener.uris())?;
-        if listener.id.get().len() > MAX_URI_BYTES {
-            let message =
-                format!("Every notification repeats the id. Keep it to {MAX_URI_BYTES} bytes.");
-            return Err(RpcError::invalid_params(message));
-        }
-        Ok(listener)
-    }
-
-    /// The stream's first message. It repeats the part of the filter that the server honours.
-    pub(super) fn acknowledgement(&self) -> Json {
-        let honoured = Json::object()
-            .with_some("resourcesListChanged", self.wants_list().then_some(true))
-            .with_some("resourceSubscriptions", self.filter.resource_subscriptions.as_ref());
-        let params = self.tag().with_json("notifications", honoured);
-        rpc::notification("notifications/subscriptions/acknowledged", params)
-    }
-
-    fn tag(&self) -> Json {
-        Json::object().with_json("_meta", Json::object().with(SUBSCRIPTION_KEY, &self.id))
-    }
-
-    fn wants_list(&self) -> bool {
-        self.filter.resources_list_changed == Some(true)
-    }
-
-    fn uris(&self) -> &[String] {
-        self.filter.resource_subscriptions.as_deref().unwrap_or_default()
-    }
-}
-
-impl Sessions {
-    fn uris(&self, label: &str) -> &[String] {
-        self.0.iter().find(|(known, _)| known == label).map_or(&[], |(_, uris)| uris)
-    }
-
-    fn replace(&mut self, label: String, uris: Vec<String>) {
-        self.0.retain(|(known, _)| *known != label);
-        if !uris.is_empty() {
-            self.0.push_back((label, uris));
-        }
-        if self.0.len() > MAX_SESSIONS {
-            self.0.pop_front();
-        }
+        (None, None) => Ok(()),
     }
 }
 

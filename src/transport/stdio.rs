@@ -2,57 +2,73 @@
 //!
 //! The loop sleeps in `read`, so it announces a changed file when the next message wakes it.
 
-use crate::json::Json;
 use crate::logging::{self, RequestLine};
-use crate::mcp::{Audience, Caller, MAX_STREAMS, Outcome, Reply, Server};
-use crate::rpc::{INVALID_REQUEST, MAX_MESSAGE_BYTES, RpcError, TOO_LARGE};
+use crate::mcp::{self, Caller, Channel, Outbox, Reply};
+use crate::rpc_error::{MAX_MESSAGE_BYTES, RpcError, TOO_LARGE};
 use crate::secrets::Secrets;
-use std::collections::VecDeque;
+use crate::server::Server;
 use std::io::{self, BufRead, Read, Write};
 use std::time::Instant;
 
+/// Keeps its first failure, which ends the loop.
+struct Stdout(io::Result<()>);
+
 pub fn serve(mut server: Server, secrets: &Secrets) -> io::Result<()> {
-    let caller = Caller::default();
-    let mut listeners: VecDeque<Audience> = VecDeque::new();
+    let mut stdout = Stdout(Ok(()));
     while let Some(line) = read_line()? {
         let started = Instant::now();
         server.data.look_if_cheap();
-        let changes = server.data.poll();
-        let session = server.has_handshake().then(|| Audience::Session(caller.label()));
-        for audience in session.iter().chain(&listeners) {
-            for notification in server.notifications(audience, &changes) {
-                write_line(&notification)?;
-                logging::messages(secrets, &[], Some(&notification));
-            }
-        }
+        mcp::tick(&mut server, &mut stdout);
 
-        let Reply { body, outcome, summary } = match line.len() {
-            0..=MAX_MESSAGE_BYTES => server.handle(&line, &caller),
-            _ => Reply::malformed(None, RpcError::new(INVALID_REQUEST, TOO_LARGE)),
+        // There are no headers here, so a token comes from the environment.
+        let user = secrets.token().and_then(|token| server.user_of(token));
+        let caller = Caller { user: user.as_ref(), ..Caller::default() };
+        let Reply { body, summary, .. } = match line.len() {
+            0..=MAX_MESSAGE_BYTES => mcp::handle(&mut server, &line, &caller, &mut stdout),
+            _ => mcp::malformed(&server, &caller, None, &RpcError::invalid_request(TOO_LARGE)),
         };
-        body.iter().try_for_each(write_line)?;
+        body.iter().for_each(|body| stdout.write_line(body));
+
         let status = if summary.error.is_some() { &"error" } else { &"ok" };
-        let duration = started.elapsed();
+        let (duration, user) = (started.elapsed(), user.as_ref().map(|user| &*user.name));
         log::info!(
             "{}",
-            RequestLine { summary: &summary, status, duration, client: None, delivered: true }
+            RequestLine {
+                summary: &summary,
+                status,
+                duration,
+                client: None,
+                user,
+                delivered: true
+            }
         );
-        logging::messages(secrets, &line, body.as_ref());
-
-        match outcome {
-            Outcome::Listening(listener) => listeners.push_back(Audience::Listener(listener)),
-            Outcome::Cancelled(id) => listeners.retain(|listener| !listener.was_opened_by(&id)),
-            _ => {}
-        }
-        if listeners.len() > MAX_STREAMS {
-            listeners
-                .pop_front()
-                .and_then(|oldest| oldest.farewell())
-                .iter()
-                .try_for_each(write_line)?;
+        logging::messages(&line, &body.unwrap_or_default(), None);
+        // A handler's save is announced now, and not with the next message.
+        mcp::tick(&mut server, &mut stdout);
+        if stdout.0.is_err() {
+            break;
         }
     }
-    Ok(())
+    stdout.0
+}
+
+impl Outbox for Stdout {
+    fn send(&mut self, _: Channel, message: &[u8]) {
+        self.write_line(message);
+        logging::messages(&[], message, None);
+    }
+}
+
+impl Stdout {
+    fn write_line(&mut self, message: &[u8]) {
+        let mut stdout = io::stdout();
+        if self.0.is_ok() {
+            self.0 = stdout
+                .write_all(message)
+                .and_then(|()| stdout.write_all(b"\n"))
+                .and_then(|()| stdout.flush());
+        }
+    }
 }
 
 /// The next line that is not blank. Of a line past the limit, only enough is kept to show that.
@@ -73,11 +89,4 @@ fn read_line() -> io::Result<Option<Vec<u8>>> {
             return Ok(Some(line));
         }
     }
-}
-
-fn write_line(message: &Json) -> io::Result<()> {
-    let mut stdout = io::stdout();
-    message.pieces().iter().try_for_each(|piece| stdout.write_all(piece))?;
-    stdout.write_all(b"\n")?;
-    stdout.flush()
 }

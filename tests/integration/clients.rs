@@ -3,12 +3,12 @@
 use crate::support::*;
 
 #[test]
-fn notifications_and_responses_get_202_and_no_body() {
+fn notifications_and_complaints_get_202_and_no_body() {
     let server = Folder::sample().serve();
     for body in [
         r#""method":"notifications/initialized""#,
         r#""method":"notifications/unheard-of""#,
-        r#""id":1,"result":{}"#,
+        r#""id":null,"error":{"code":-32700,"message":"A complaint"}"#,
     ] {
         let reply = server.post(format!(r#"{{"jsonrpc":"2.0",{body}}}"#));
         assert_eq!((reply.status, reply.header("Content-Length")), (202, Some("0")));

@@ -143,7 +143,7 @@ fn tool_calls_and_completions_a_second() {
     server.initialize();
     let reply =
         server.post(json!([call, request("completion/complete", json!({})), call, ping(), call]));
-    assert_eq!((reply.status, reply.header("Retry-After")), (429, Some("1")));
+    assert_eq!((reply.status, reply.header("Retry-After")), (200, None));
     assert_eq!(
         pluck(&pluck(&reply.json(), "error"), "code"),
         json!([null, -32602, null, null, 429])
@@ -155,7 +155,11 @@ fn tool_calls_and_completions_a_second() {
         );
     }
     eventually("a new second begins", || server.post(&call).status == 200);
-    eventually("a lone call is refused", || server.post(&call).body.contains("--rate-limit"));
+    eventually("a lone call is refused", || {
+        let reply = server.post(&call);
+        reply.body.contains("--rate-limit")
+            && (reply.status, reply.header("Retry-After")) == (429, Some("1"))
+    });
 }
 
 #[test]
@@ -218,17 +222,20 @@ fn the_lists_in_a_query() {
 }
 
 #[test]
-fn the_trace_keeps_200_short_entries() {
+fn the_trace_keeps_2000_short_entries_and_counts_the_rest() {
     let server = capped(Folder::with(&[("a.json", &padded("[]", 100_000))]));
-    (0..200).for_each(|_| drop(server.post(ping())));
+    (0..2000).for_each(|_| drop(server.post(ping())));
     let long_header = format!("User-Agent: {}", "x".repeat(50_000));
     server.post_with(
         &[VERSION, &long_header],
         padded(&request("resources/read", json!({ "uri": "mcp://a" })).to_string(), MIB),
     );
-    let trace = server.http("GET /trace", &[], "").json();
-    assert_eq!(pluck(&trace["entries"], "number"), (2..=201).collect::<Value>());
-    let last = &trace["entries"][199];
+    let trace = server.http("GET /trace?brief=1", &[], "").json();
+    assert_eq!(
+        (pluck(&trace["entries"], "number"), &trace["dropped"]),
+        ((2..=2001).collect::<Value>(), &json!(1))
+    );
+    let last = &server.http("GET /trace?after=2000", &[], "").json()["entries"][0];
     assert_eq!(json!([last["sent"]["cut"], last["request"]["body"]["bytes"]]), json!([true, MIB]));
     assert!(last.to_string().len() < 35_000);
 }

@@ -1,5 +1,6 @@
 //! Blocking tests against the real binary, each with a server and a folder of its own.
 
+mod client;
 mod clients;
 mod command;
 mod cost;
@@ -7,10 +8,12 @@ mod docs;
 mod errors;
 mod faults;
 mod files;
+mod first_tries;
 mod http;
 mod lesson;
 mod library;
 mod limits;
+mod mismatches;
 mod notifications;
 mod parser_properties;
 mod query_properties;
@@ -19,8 +22,11 @@ mod real_files;
 mod release_1;
 mod reload;
 mod revisions;
+mod saving;
+mod scopes;
 mod sharing;
 mod stdio;
 mod support;
+mod talking_back;
 mod templates;
 mod tools;

@@ -11,7 +11,8 @@ fn assert_well_formed(reply: &Reply) {
     }
     let body = reply.json();
     for message in body.as_array().cloned().unwrap_or_else(|| vec![body]) {
-        assert!(message["jsonrpc"] == "2.0" && message.get("id").is_some(), "{message}");
+        assert!(message["jsonrpc"] == "2.0", "{message}");
+        assert!(message.get("id").or(message.get("error")).is_some(), "{message}");
         assert_ne!(
             message["result"].is_object(),
             message["error"]["message"].is_string(),

@@ -89,8 +89,18 @@ fn each_era_has_the_methods_that_its_error_lists_and_lacks_the_others() {
     let old = |method: &str| server.post_with(&[VERSION], request(method, json!({})));
     let new = |method: &str| server.send_stateless(method, json!({})).reply();
     for (ask, status, lacking) in [
-        (&old as &dyn Fn(&str) -> Reply, 200, &["subscriptions/listen", "logging/setLevel"][..]),
-        (&new, 404, &["initialize", "ping", "resources/subscribe", "resources/unsubscribe"]),
+        (&old as &dyn Fn(&str) -> Reply, 200, &["subscriptions/listen"][..]),
+        (
+            &new,
+            404,
+            &[
+                "initialize",
+                "ping",
+                "logging/setLevel",
+                "resources/subscribe",
+                "resources/unsubscribe",
+            ],
+        ),
     ] {
         lacking.iter().for_each(|method| ask(method).assert_error(status, -32601, &[method]));
         let error = ask("nope").json();

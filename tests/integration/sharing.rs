@@ -26,7 +26,9 @@ fn everything_that_shows_data_needs_the_token() {
         for line in ["POST /mcp", "GET /mcp", "GET /trace"] {
             let reply = server.http(line, &[&[JSON], wrong].concat(), &ping);
             reply.assert_error(401, -32600, &["Bearer", "MCP_AULA_TOKEN"]);
-            assert_eq!(reply.header("WWW-Authenticate"), Some("Bearer"));
+            let has_token = wrong.iter().any(|header| header.contains("Bearer "));
+            let challenge = if has_token { r#"Bearer error="invalid_token""# } else { "Bearer" };
+            assert_eq!(reply.header("WWW-Authenticate"), Some(challenge));
         }
     }
     assert_eq!(server.post_with(&[&BEARER.replace("Bearer", "bearer")], &ping).status, 200);
@@ -91,9 +93,12 @@ fn the_trace_shows_exchanges_and_notifications_but_not_the_page() {
 
     let trace = server.http("GET /trace", &[], "");
     let entries = &trace.json()["entries"];
-    assert_eq!(pluck(&pluck(entries, "request"), "method"), json!(["initialize", "GET", null]));
     assert_eq!(
-        json!([entries[0]["request"]["status"], entries[2]["agent"], entries[2]["session"]]),
+        pluck(entries, "method"),
+        json!(["initialize", "GET", "notifications/resources/list_changed"])
+    );
+    assert_eq!(
+        json!([entries[0]["status"], entries[2]["agent"], entries[2]["session"]]),
         json!([200, "editor", entries[0]["session"]])
     );
     assert_mentions(&entries[2]["sent"]["text"], &["list_changed"]);

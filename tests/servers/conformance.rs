@@ -1,7 +1,9 @@
 //! The fixtures that the MCP conformance suite calls, registered through the public API.
 
-use mcp_aula::{Arg, Content, Result, Server, json};
+use mcp_aula::{Arg, Args, Call, Content, Level, Result, Server, json};
 use std::process::ExitCode;
+use std::thread::sleep;
+use std::time::Duration;
 
 /// One green pixel.
 const PNG: &[u8] =
@@ -16,6 +18,9 @@ const WAV: &[u8] =
 fn main() -> ExitCode {
     let mut server = Server::new("conformance");
     add_tools(&mut server);
+    add_reporting_tools(&mut server);
+    add_forms(&mut server);
+    add_questions(&mut server);
     add_resources(&mut server);
     add_prompts(&mut server);
     server.run()
@@ -39,6 +44,117 @@ fn add_tools(server: &mut Server) {
     });
     server.tool("test_error_handling", "Always fails", |_, _| -> Result<Content> {
         Err("This tool always fails.".into())
+    });
+}
+
+fn add_reporting_tools(server: &mut Server) {
+    for name in ["test_tool_with_logging", "test_logging_tool"] {
+        server.tool_with(name, "Logs three steps", |_, _, call| {
+            for step in ["Started", "Working", "Finished"] {
+                call.log(Level::Info, step);
+                sleep(Duration::from_millis(50));
+            }
+            Ok(())
+        });
+    }
+    server.tool_with("test_tool_with_progress", "Reports three steps", |_, _, call| {
+        for done in [0, 50, 100] {
+            call.progress(done, 100, "Working");
+            sleep(Duration::from_millis(50));
+        }
+        Ok(())
+    });
+}
+
+fn add_forms(server: &mut Server) {
+    let show =
+        |form: Option<Args>| form.map_or("No answer".to_owned(), |form| form.as_sent().to_string());
+    server
+        .tool_with("test_elicitation", "Asks for an account", move |_, args, call| {
+            let fields = [Arg::text("username", "Your name"), Arg::text("email", "Your address")];
+            Ok(show(call.ask_or_skip("account", args.text("message")?, fields)?))
+        })
+        .text_arg("message", "What to ask");
+    server.tool_with(
+        "test_elicitation_sep1034_defaults",
+        "Asks with defaults",
+        move |_, _, call| {
+            let fields = [
+                Arg::text("name", "").default("John Doe"),
+                Arg::integer("age", "").default(30),
+                Arg::number("score", "").default(95.5),
+                Arg::text("status", "")
+                    .one_of(&["active", "inactive", "pending"])
+                    .default("active"),
+                Arg::boolean("verified", "").default(true),
+            ];
+            Ok(show(call.ask_or_skip("profile", "Check your profile", fields)?))
+        },
+    );
+    server.tool_with("test_elicitation_sep1330_enums", "Asks with choices", move |_, _, call| {
+        let plain = ["option1", "option2", "option3"];
+        let titled = [("value1", "One"), ("value2", "Two"), ("value3", "Three")];
+        let old = [("opt1", "One"), ("opt2", "Two"), ("opt3", "Three")];
+        let fields = [
+            Arg::text("untitledSingle", "").one_of(&plain),
+            Arg::text("titledSingle", "").one_of_titled(&titled),
+            Arg::text("legacyEnum", "").one_of_titled(&old).with_enum_names(),
+            Arg::text("untitledMulti", "").one_of(&plain).list(3),
+            Arg::text("titledMulti", "").one_of_titled(&titled).list(3),
+        ];
+        Ok(show(call.ask_or_skip("choices", "Choose", fields)?))
+    });
+}
+
+fn ask_for(call: &mut Call, key: &str, field: &str) -> Result<String> {
+    Ok(call
+        .ask(key, &format!("What is your {field}?"), [Arg::text(field, "")])?
+        .text(field)?
+        .to_owned())
+}
+
+fn add_questions(server: &mut Server) {
+    let name = |end: &str| format!("test_input_required_result_{end}");
+    for name in [name("elicitation"), "test_streaming_elicitation".to_owned()] {
+        server.tool_with(&name, "Asks for a name", |_, _, call| {
+            Ok(format!("Hello, {}!", ask_for(call, "user_name", "name")?))
+        });
+    }
+    for name in [name("sampling"), "test_missing_capability".to_owned()] {
+        server.tool_with(&name, "Asks a model", |_, _, call| {
+            call.sample("capital_question", "What is the capital of France?", 100)
+        });
+    }
+    server
+        .tool_with("test_sampling", "Passes a prompt on", |_, args, call| {
+            call.sample("reply", args.text("prompt")?, 100)
+        })
+        .text_arg("prompt", "What to ask");
+    server
+        .tool_with(&name("list_roots"), "Asks for roots", |_, _, call| call.roots("client_roots"));
+    for name in [name("request_state"), name("tampered_state")] {
+        server.tool_with(&name, "Asks to confirm", |_, _, call| {
+            let form = call.ask("confirm", "Go on?", [Arg::boolean("ok", "")])?;
+            Ok(format!("state-ok: {}", form.boolean("ok")?))
+        });
+    }
+    server.tool_with(&name("multiple_inputs"), "Asks three things at once", |_, _, call| {
+        let (name, greeting) =
+            (ask_for(call, "user_name", "name"), call.sample("greeting", "Greet someone", 50));
+        let roots = call.roots("client_roots");
+        Ok(json!({ "name": name?, "greeting": greeting?, "roots": roots? }))
+    });
+    server.tool_with(&name("multi_round"), "Asks twice", |_, _, call| {
+        let name = ask_for(call, "step1", "name")?;
+        Ok(format!("{name} likes {}.", ask_for(call, "step2", "color")?))
+    });
+    server.tool_with(&name("capabilities"), "Asks what the client can answer", |_, _, call| {
+        let name = call.can_ask().then(|| ask_for(call, "user_name", "name"));
+        let greeting = call.can_sample().then(|| call.sample("greeting", "Greet someone", 50));
+        Ok(json!({ "name": name.transpose()?, "greeting": greeting.transpose()? }))
+    });
+    server.prompt_with(&name("prompt"), "Asks for its context", |_, _, call| {
+        ask_for(call, "user_context", "context")
     });
 }
 

@@ -2,10 +2,17 @@
 //! it was called by (`Host`) and which page is calling (`Origin`).
 
 use super::message::{Refusal, Request, Response};
+use crate::api::User;
 use crate::quoting::quote;
 use crate::secrets::{Secrets, TOKEN_VARIABLE};
+use crate::server::Server;
 use std::net::IpAddr;
 
+/// Where OAuth clients look to learn who gives out a server's tokens.
+const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
+/// A proxy might believe one of a pair, and the server the other.
+const SINGLE_HEADERS: [&str; 6] =
+    ["Host", "Authorization", "Mcp-Method", "Mcp-Name", "MCP-Protocol-Version", "Mcp-Session-Id"];
 const REQUEST_HEADERS: &str = "Accept, Authorization, Content-Type, Last-Event-ID, \
                                Mcp-Method, Mcp-Name, MCP-Protocol-Version, Mcp-Session-Id";
 const PROXY_HEADERS: [&str; 4] = ["Forwarded", "Via", "X-Forwarded-For", "X-Real-IP"];
@@ -21,7 +28,18 @@ impl Guard {
         Self { secrets, hosts: hosts.iter().map(|host| without_port(host)).collect(), origins }
     }
 
-    pub fn check_host_and_origin(&self, request: &Request) -> Result<(), Refusal> {
+    /// What every request must pass, whatever its path.
+    pub fn check(&self, request: &Request) -> Result<(), Refusal> {
+        self.check_host_and_origin(request)?;
+        match SINGLE_HEADERS.iter().find(|name| request.header_values(name).nth(1).is_some()) {
+            Some(name) => {
+                Err(Refusal::new(400, format!("There are two {name} headers. Send one.")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn check_host_and_origin(&self, request: &Request) -> Result<(), Refusal> {
         // A foreign name that points here is DNS rebinding. An IP address cannot be that.
         let is_known = |host: &String| {
             host == "localhost" || as_ip(host).is_some() || self.hosts.contains(host)
@@ -41,15 +59,30 @@ impl Guard {
         Ok(())
     }
 
-    pub fn check_token(&self, request: &Request) -> Result<(), Refusal> {
-        let credentials = request.header("Authorization").and_then(|value| value.split_once(' '));
-        let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"));
-        if self.secrets.accepts(bearer.map_or("", |(_, token)| token.trim())) {
-            return Ok(());
+    /// Whose token it is. The shared token is nobody's in particular, and has no scopes.
+    pub fn identify(
+        &self,
+        server: &mut Server,
+        request: &Request,
+    ) -> Result<Option<User>, Refusal> {
+        let token = request.bearer_token().unwrap_or_default();
+        let has_users = server.authenticator.is_some();
+        if let Some(user) = server.user_of(token) {
+            return Ok(Some(user));
         }
-        let fix =
-            format!("Send 'Authorization: Bearer <token>', with the server's {TOKEN_VARIABLE}");
-        Err((401, format!("The token is missing or wrong. {fix}.")))
+        if self.secrets.accepts(token) && (self.secrets.has_token() || !has_users) {
+            return Ok(None);
+        }
+        let which = if has_users {
+            "your own".to_owned()
+        } else {
+            format!("the server's {TOKEN_VARIABLE}")
+        };
+        let cause = format!(
+            "The token is missing or wrong. Send 'Authorization: Bearer <token>', with {which}."
+        );
+        let error = (!token.is_empty()).then(|| r#"error="invalid_token""#.to_owned());
+        Err(Refusal::new(401, cause).with("WWW-Authenticate", challenge(server, request, error)))
     }
 
     /// A proxy connects from this machine too, but says whom it acts for.
@@ -63,10 +96,10 @@ impl Guard {
         forbid("The trace is shown only on the server's own machine. Open it there, at localhost.")
     }
 
-    pub fn preflight(methods: &'static str) -> Response {
-        Response::new(204, None)
-            .with("Allow", methods)
-            .with("Access-Control-Allow-Methods", methods)
+    pub fn preflight(methods: &str) -> Response {
+        Response::empty(204)
+            .with("Allow", methods.to_owned())
+            .with("Access-Control-Allow-Methods", methods.to_owned())
             .with("Access-Control-Allow-Headers", REQUEST_HEADERS)
             .with("Access-Control-Max-Age", "600")
     }
@@ -99,8 +132,26 @@ impl Guard {
     }
 }
 
+/// The `WWW-Authenticate` of a 403, for scopes with spaces between them.
+pub fn scope_challenge(server: &Server, request: &Request, scopes: &str) -> String {
+    let scopes = scopes.replace(|c: char| !matches!(c, ' '..='~') || matches!(c, '"' | '\\'), "?");
+    challenge(server, request, Some(format!(r#"error="insufficient_scope", scope="{scopes}""#)))
+}
+
+fn challenge(server: &Server, request: &Request, error: Option<String>) -> String {
+    let has_metadata = server.routes.iter().any(|route| route.path == RESOURCE_METADATA);
+    let is_plain =
+        |host: &&str| host.chars().all(|c| c.is_ascii_alphanumeric() || ".-:[]".contains(c));
+    let scheme = if request.lists("X-Forwarded-Proto", "https") { "https" } else { "http" };
+    let host = request.header("Host").filter(|_| has_metadata).filter(is_plain);
+    let metadata =
+        host.map(|host| format!(r#"resource_metadata="{scheme}://{host}{RESOURCE_METADATA}""#));
+    let details: Vec<_> = error.into_iter().chain(metadata).collect();
+    format!("Bearer {}", details.join(", ")).trim_end().to_owned()
+}
+
 fn forbid(cause: impl ToString) -> Result<(), Refusal> {
-    Err((403, cause.to_string()))
+    Err(Refusal::new(403, cause))
 }
 
 fn without_port(authority: &str) -> String {

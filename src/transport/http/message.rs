@@ -1,45 +1,58 @@
 //! An HTTP request and an HTTP response, as plain data.
 
-use crate::json::Json;
-use crate::mcp::{Audience, Caller, Headers, Summary};
-use crate::rpc::{self, INVALID_REQUEST, RpcError};
+use crate::api::User;
+use crate::mcp::revision::id_of_no_request;
+use crate::mcp::{Channel, Summary};
+use crate::rpc::{self, Body};
+use crate::rpc_error::RpcError;
 use std::borrow::Cow;
 use std::net::SocketAddr;
 
-#[derive(Clone)]
+/// Where an HTTP+SSE client posts.
+pub const MESSAGES_PATH: &str = "/messages";
+
 pub struct Request {
     pub peer: SocketAddr,
+    pub channel: Channel,
     pub method: String,
     pub path: String,
     pub query: String,
     pub headers: HeaderList,
     pub body: Vec<u8>,
+    /// Why the body could not be read, if it could not.
+    pub unread: Option<Refusal>,
 }
 
-/// All the names and values in one text, which saves two allocations a header.
-#[derive(Clone)]
+/// All the headers in one text, a line each, which saves two allocations a header.
 pub struct HeaderList {
-    text: String,
-    /// Where each name starts, where its value starts, and where that ends.
+    pub text: String,
+    /// Where each name starts and ends, and where its value ends.
     bounds: Vec<[usize; 3]>,
 }
 
+#[derive(Default)]
 pub struct Response {
     pub status: u16,
-    pub headers: Vec<(&'static str, Cow<'static, str>)>,
-    pub body: Body,
-    /// Makes the response a stream that stays open, with the body as its first event.
-    pub audience: Option<Audience>,
-    /// What MCP made of the request, if it got that far.
+    pub headers: Vec<Header>,
+    pub body: Vec<u8>,
+    /// It stays open, and the outbox writes the rest.
+    pub is_stream: bool,
+    /// The rest is for the log and the trace.
     pub summary: Summary,
+    pub user: Option<User>,
+    pub sse_session: Option<String>,
+    /// Neither body may be kept.
+    pub is_private: bool,
 }
 
-/// An HTTP status, and what the client should change.
-pub type Refusal = (u16, String);
+type Header = (&'static str, Cow<'static, str>);
 
-pub enum Body {
-    Json(Json),
-    Text(&'static str),
+/// An HTTP status, and what the client should change.
+#[derive(Clone)]
+pub struct Refusal {
+    pub status: u16,
+    cause: String,
+    header: Option<Header>,
 }
 
 impl Request {
@@ -52,7 +65,7 @@ impl Request {
         let named = bounds.iter().filter(move |&&[start, middle, _]| {
             text.as_bytes()[start..middle].eq_ignore_ascii_case(name.as_bytes())
         });
-        named.map(|&[_, middle, end]| &text[middle..end])
+        named.map(|&[_, middle, end]| &text[middle + 2..end])
     }
 
     /// Whether a header lists this item, with or without `;` parameters after it.
@@ -64,90 +77,85 @@ impl Request {
     }
 
     pub fn is_for_mcp(&self) -> bool {
-        matches!(self.path.as_str(), "/mcp" | "/mcp/")
+        matches!(self.path.as_str(), "/mcp" | "/mcp/" | "/sse" | MESSAGES_PATH)
     }
 
-    pub fn caller(&self) -> Caller<'_> {
-        let headers = Headers {
-            version: self.header("MCP-Protocol-Version"),
-            session: self.header("Mcp-Session-Id"),
-            method: self.header("Mcp-Method"),
-            name: self.header("Mcp-Name"),
-        };
-        Caller { address: Some(self.peer.ip()), headers: Some(headers) }
+    pub fn session(&self) -> Option<&str> {
+        match self.path.as_str() {
+            MESSAGES_PATH => self.query.split('&').find_map(|pair| pair.strip_prefix("sessionId=")),
+            _ => self.header("Mcp-Session-Id"),
+        }
+    }
+
+    pub fn bearer_token(&self) -> Option<&str> {
+        let (scheme, token) = self.header("Authorization")?.split_once(' ')?;
+        Some(token.trim())
+            .filter(|token| scheme.eq_ignore_ascii_case("Bearer") && !token.is_empty())
     }
 }
 
 impl HeaderList {
-    pub fn new<'a>(headers: impl ExactSizeIterator<Item = (&'a str, &'a str)>) -> Self {
-        let (mut text, mut bounds) =
-            (String::with_capacity(512), Vec::with_capacity(headers.len()));
+    pub fn new<'a>(headers: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let (mut text, mut bounds) = (String::with_capacity(512), Vec::with_capacity(12));
         for (name, value) in headers {
             let start = text.len();
-            text.extend([name, value]);
-            bounds.push([start, start + name.len(), text.len()]);
+            text.extend([name, ": ", value, "\n"]);
+            bounds.push([start, start + name.len(), text.len() - 1]);
         }
         Self { text, bounds }
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.bounds
             .iter()
-            .map(|&[start, middle, end]| (&self.text[start..middle], &self.text[middle..end]))
+            .map(|&[start, middle, end]| (&self.text[start..middle], &self.text[middle + 2..end]))
     }
 }
 
 impl Response {
-    pub fn new(status: u16, body: Option<Json>) -> Self {
-        let content_type =
-            body.is_some().then(|| ("Content-Type", "application/json; charset=utf-8".into()));
-        let body = body.map_or(Body::Text(""), Body::Json);
-        Self {
-            status,
-            headers: content_type.into_iter().collect(),
-            body,
-            audience: None,
-            summary: Summary::default(),
-        }
+    pub fn new(status: u16, content_type: impl Into<Cow<'static, str>>, body: Vec<u8>) -> Self {
+        Self { body, ..Self::empty(status) }.with("Content-Type", content_type)
     }
 
-    /// An error of HTTP's. It has a JSON-RPC body, because that is what a client will try to read.
-    pub fn refusal(status: u16, cause: impl ToString) -> Self {
-        Self::new(status, Some(rpc::response(None, Err(RpcError::new(INVALID_REQUEST, cause)))))
+    pub fn empty(status: u16) -> Self {
+        Self { status, ..Self::default() }
     }
 
-    pub fn text(content_type: &'static str, text: &'static str) -> Self {
-        Self { body: Body::Text(text), ..Self::new(200, None) }.with("Content-Type", content_type)
+    pub fn json(status: u16, body: Option<Vec<u8>>) -> Self {
+        Self::new(status, "application/json; charset=utf-8", body.unwrap_or_default())
     }
 
-    pub fn stream(audience: Audience, first: Option<Json>) -> Self {
-        let stream = Self::text("text/event-stream", "").with("X-Accel-Buffering", "no");
-        Self { body: first.map_or(Body::Text(""), Body::Json), audience: Some(audience), ..stream }
+    pub fn stream() -> Self {
+        Self { is_stream: true, ..Self::new(200, "text/event-stream", Vec::new()) }
+            .with("X-Accel-Buffering", "no")
     }
 
     pub fn with(mut self, name: &'static str, value: impl Into<Cow<'static, str>>) -> Self {
         self.headers.push((name, value.into()));
         self
     }
+}
 
-    pub fn json(&self) -> Option<&Json> {
-        match &self.body {
-            Body::Json(json) => Some(json),
-            Body::Text(_) => None,
-        }
+impl Refusal {
+    pub fn new(status: u16, cause: impl ToString) -> Self {
+        Self { status, cause: cause.to_string(), header: None }
     }
 
-    pub fn size(&self) -> usize {
-        match &self.body {
-            Body::Json(json) => json.size(),
-            Body::Text(text) => text.len(),
-        }
+    /// The first header that it is given stays.
+    pub fn with(mut self, name: &'static str, value: impl Into<Cow<'static, str>>) -> Self {
+        self.header.get_or_insert((name, value.into()));
+        self
     }
 
-    pub fn pieces(&self) -> Vec<&[u8]> {
-        match &self.body {
-            Body::Json(json) => json.pieces(),
-            Body::Text(text) => vec![text.as_bytes()],
-        }
+    /// It has a JSON-RPC body, because that is what a client will try to read.
+    pub fn into_response(self, request: &Request) -> Response {
+        let (id, error) = (
+            id_of_no_request(request.header("MCP-Protocol-Version")),
+            RpcError::invalid_request(self.cause),
+        );
+        let mut response =
+            Response::json(self.status, Some(rpc::write(id, Body::Failure { error })));
+        response.headers.extend(self.header);
+        response
     }
 }

@@ -1,77 +1,29 @@
 //! MCP over HTTP: the accept loop, which owns the server and does one thing at a time.
 
+mod connections;
+mod endpoint;
 mod guard;
-pub mod message;
+mod message;
+mod record;
 mod routes;
+mod site;
 mod socket;
-mod streams;
 
+pub use connections::Connections;
 pub use guard::Guard;
-pub use socket::Listener;
+pub use socket::{Listener, has_deadlines};
 
-use crate::explorer::{assets as explorer, trace::Trace};
-use crate::logging::{self, RequestLine};
-use crate::mcp::Server;
-use log::Level;
-use message::{Request, Response};
-use std::time::{Duration, Instant};
-use streams::Streams;
+use crate::mcp;
+use crate::server::Server;
 
-/// Each turn of the loop is a round: it answers the requests that are waiting, sends the replies
-/// back to back, which wakes their clients only once, and then does the bookkeeping.
-pub fn serve(mut server: Server, mut listener: Listener, guard: &Guard) -> ! {
-    let (mut streams, mut trace) = (Streams::new(), Trace::default());
-    let (mut answered, mut sent) = (Vec::new(), Vec::new());
+pub fn serve(mut server: Server, mut connections: Connections, guard: &Guard) -> ! {
     loop {
-        // This waits a few milliseconds at most, so the last lines run with or without traffic.
-        listener.start_round();
-        while let Some((mut request, mut connection)) = listener.next_request() {
-            let started = Instant::now();
-            streams.end_on_connection(request.peer);
-            let response = match connection.read_body(&mut request) {
-                Ok(()) => routes::answer(&mut server, guard, &trace, &request),
-                Err((status, cause)) => Response::refusal(status, cause),
-            };
-            answered.push((guard.with_cors(&request, response), request, connection, started));
+        // With nobody asking, this waits a few milliseconds and then gives `None`.
+        while let Some(request) = connections.next_request() {
+            let response = routes::answer(&mut server, guard, &request, &mut connections);
+            connections.respond(request, response);
         }
-
-        for (mut response, request, connection, started) in answered.drain(..) {
-            let delivery = listener.send(connection, &response);
-            let delivered = delivery.is_ok();
-            if let (Ok(Some(events)), Some(audience)) = (delivery, response.audience.take()) {
-                streams.add(request.clone(), audience, events);
-            }
-            sent.push((request, response, started.elapsed(), delivered));
-        }
-
-        for (request, mut response, duration, delivered) in sent.drain(..) {
-            log_exchange(&request, &mut response, duration, delivered, guard);
-            trace.record(request, response, duration);
-        }
-        let changes = server.data.poll();
-        streams.announce(&server, &changes, |request, notification| {
-            logging::messages(&guard.secrets, &[], Some(notification));
-            trace.record_notification(request, notification);
-        });
-        streams.keep_alive();
-    }
-}
-
-fn log_exchange(
-    request: &Request,
-    response: &mut Response,
-    duration: Duration,
-    delivered: bool,
-    guard: &Guard,
-) {
-    let Response { summary, status, .. } = response;
-    if summary.method.is_empty() {
-        (summary.method, summary.target) = (request.method.clone(), Some(request.path.clone()));
-    }
-    let level = if explorer::is_polling(request) { Level::Trace } else { Level::Info };
-    let client = Some(request.peer.ip());
-    log::log!(level, "{}", RequestLine { summary, status, duration, client, delivered });
-    if request.is_for_mcp() {
-        logging::messages(&guard.secrets, &request.body, response.json());
+        // Changed files, and questions that nobody answered.
+        mcp::tick(&mut server, &mut connections);
     }
 }

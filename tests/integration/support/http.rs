@@ -67,6 +67,10 @@ impl Connection {
 
     /// A stream's next message, or `None` at its end.
     pub fn event(&mut self) -> Option<Value> {
+        Some(serde_json::from_str(&self.event_of_kind("message")?).unwrap())
+    }
+
+    pub fn event_of_kind(&mut self, kind: &str) -> Option<String> {
         let started = Instant::now();
         while started.elapsed() < HANG {
             let mut size = String::new();
@@ -76,8 +80,8 @@ impl Connection {
             if size == 0 {
                 return None;
             }
-            if let Some(data) = chunk.lines().find_map(|line| line.strip_prefix("data: ")) {
-                return Some(serde_json::from_str(data).unwrap());
+            if let Some(data) = chunk.strip_prefix(&format!("event: {kind}\ndata: ")) {
+                return Some(data.trim_end().to_owned());
             }
         }
         panic!("no event came");

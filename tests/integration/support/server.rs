@@ -1,8 +1,8 @@
 use super::*;
+use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::Once;
 use tempfile::TempDir;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_mcp-aula");
@@ -21,16 +21,9 @@ pub fn command(args: &[&str]) -> Command {
 }
 
 pub fn example(name: &str, args: &[&str]) -> Command {
-    // `cargo test` with a filter on targets leaves the examples unbuilt.
-    static BUILD: Once = Once::new();
-    BUILD.call_once(|| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args(["build", "--quiet", "--examples"])
-            .args((!cfg!(debug_assertions)).then_some("--release"));
-        assert!(cargo.status().unwrap().success());
-    });
-    command_for(&Path::new(BINARY).with_file_name("examples").join(name), args)
+    let program = Path::new(BINARY).with_file_name("examples").join(format!("{name}{EXE_SUFFIX}"));
+    assert!(program.exists(), "--test leaves the examples unbuilt: run cargo build --examples");
+    command_for(&program, args)
 }
 
 fn command_for(program: &Path, args: &[&str]) -> Command {
@@ -126,6 +119,10 @@ impl Server {
         let log = || fs::read_to_string(self.folder.path("log")).unwrap_or_default();
         eventually(&format!("{text:?} in the log"), || log().contains(text));
         log()
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}/mcp", self.port)
     }
 
     pub fn connect(&self) -> Connection {

@@ -10,7 +10,10 @@ pub struct Stdio {
 
 impl Stdio {
     pub fn start(folder: &Folder) -> Self {
-        let mut command = command(&["--stdio"]);
+        Self::start_with(folder, command(&["--stdio"]))
+    }
+
+    pub fn start_with(folder: &Folder, mut command: process::Command) -> Self {
         command
             .current_dir(folder.path(""))
             .env("RUST_LOG", "debug")

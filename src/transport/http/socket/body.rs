@@ -3,14 +3,17 @@
 //! When tiny_http's reader is dropped early, it allocates the declared length and reads the rest
 //! with no deadline. So such a reader is kept until its client has gone.
 
-use super::{Connection, is_timeout, send};
-use crate::rpc::{MAX_MESSAGE_BYTES, TOO_LARGE};
+use super::head;
+use super::timeouts::is_timeout;
+use crate::rpc_error::{MAX_MESSAGE_BYTES, TOO_LARGE};
 use crate::transport::http::message::{Refusal, Request, Response};
 use std::io::{self, ErrorKind, Read, Write};
 use std::mem;
 use std::time::{Duration, Instant};
 use tiny_http::ReadWrite;
 
+/// How long a body may take. One last silence can follow.
+pub const PATIENCE: Duration = Duration::from_secs(3);
 /// tiny_http reads a body of up to this size along with the head.
 const READ_AHEAD_BYTES: usize = 1024;
 /// A reader that declares more is never dropped: the allocation could abort the process. It is
@@ -32,33 +35,55 @@ pub enum BodyState {
 #[derive(Default)]
 pub struct Abandoned(Vec<Box<dyn ReadWrite + Send>>);
 
-impl Connection {
-    pub fn read_body(&mut self, request: &mut Request) -> Result<(), Refusal> {
-        let declared = self.arrival.request.body_length();
-        let unread = |state| if declared.is_some() { state } else { BodyState::Unframed };
-        let is_chunked = check_framing(request).inspect_err(|(status, _)| {
-            self.body =
-                unread(if *status == 413 { BodyState::TooLarge } else { BodyState::Misframed });
-        })?;
-        // With `Connection: Upgrade` the reader is the bare socket, which does not end by itself.
-        let length = if is_chunked { u64::MAX } else { declared.unwrap_or(0) as u64 };
-        let started = Instant::now();
-        let reader = self.arrival.request.as_reader().take(length);
-        let received = read_within(reader, self.patience, &mut request.body);
-        self.patience = self.patience.saturating_sub(started.elapsed());
-        self.body = match &received {
-            Ok(_) => BodyState::Read,
-            Err(_) => unread(BodyState::Stalled),
-        };
-        match received {
-            _ if request.body.len() > MAX_MESSAGE_BYTES => Err((413, TOO_LARGE.into())),
-            Ok(size) if is_chunked || size == length => Ok(()),
-            Err(error) if is_timeout(&error) => {
-                Err((408, "The body came too slowly. Send it again.".into()))
-            }
-            _ => Err((400, "The body is cut short or badly chunked. Send it again, whole.".into())),
+/// With `is_too_late`, the body is refused unread.
+pub fn read(
+    source: &mut tiny_http::Request,
+    request: &mut Request,
+    is_too_late: bool,
+) -> Result<(), (Refusal, BodyState)> {
+    let declared = source.body_length();
+    let unread = |state| if declared.is_some() { state } else { BodyState::Unframed };
+    let is_chunked = check_framing(request).map_err(|refusal| {
+        let state = if refusal.status == 413 { BodyState::TooLarge } else { BodyState::Misframed };
+        (refusal, unread(state))
+    })?;
+    if is_too_late {
+        let refusal = Refusal::new(
+            503,
+            "The server was waiting for other uploads. Nothing was done: send this again.",
+        );
+        return Err((refusal.with("Retry-After", "1"), unread(BodyState::Stalled)));
+    }
+    // With `Connection: Upgrade` the reader is the bare socket, which does not end by itself.
+    let length = if is_chunked { u64::MAX } else { declared.unwrap_or(0) as u64 };
+    let received = read_within(source.as_reader().take(length), &mut request.body);
+    let state = if received.is_ok() { BodyState::Read } else { unread(BodyState::Stalled) };
+    let refusal = match received {
+        _ if request.body.len() > MAX_MESSAGE_BYTES => Refusal::new(413, TOO_LARGE),
+        Ok(size) if is_chunked || size == length => return Ok(()),
+        Err(error) if is_timeout(&error) => {
+            Refusal::new(408, "The body came too slowly. Send it again.")
+        }
+        _ => Refusal::new(400, "The body is cut short or badly chunked. Send it again, whole."),
+    };
+    Err((refusal, state))
+}
+
+/// Whether reading the body means reading from the client, and not from what tiny_http has read.
+pub fn is_still_to_come(request: &tiny_http::Request) -> bool {
+    let has = |name| request.headers().iter().any(|header| header.field.equiv(name));
+    match request.body_length() {
+        None => has("Transfer-Encoding"),
+        Some(0) => false,
+        Some(length) => {
+            length > READ_AHEAD_BYTES || has("Expect") || has_connection_option(request, "upgrade")
         }
     }
+}
+
+pub fn has_connection_option(request: &tiny_http::Request, option: &str) -> bool {
+    let mut headers = request.headers().iter().filter(|header| header.field.equiv("Connection"));
+    headers.any(|header| header.value.as_str().to_ascii_lowercase().contains(option))
 }
 
 /// Says whether the body is chunked. tiny_http guesses where these headers are wrong, and a proxy
@@ -71,20 +96,23 @@ fn check_framing(request: &Request) -> Result<bool, Refusal> {
         ([], []) => Ok(false),
         ([length], []) if is_number(length) => match length.parse() {
             Ok(0..=MAX_MESSAGE_BYTES) => Ok(false),
-            _ => Err((413, TOO_LARGE.into())),
+            _ => Err(Refusal::new(413, TOO_LARGE)),
         },
-        ([], [_]) if request.lists("Connection", "upgrade") => {
-            Err((411, "With 'Connection: Upgrade', send a Content-Length and no chunks.".into()))
-        }
+        ([], [_]) if request.lists("Connection", "upgrade") => Err(Refusal::new(
+            411,
+            "With 'Connection: Upgrade', send a Content-Length and no chunks.",
+        )),
         ([], [encoding]) if encoding.eq_ignore_ascii_case("chunked") => Ok(true),
-        _ => Err((400, "Send one Content-Length, or else 'Transfer-Encoding: chunked'.".into())),
+        _ => {
+            Err(Refusal::new(400, "Send one Content-Length, or else 'Transfer-Encoding: chunked'."))
+        }
     }
 }
 
 /// Reads to the end, so that the sender gets to read the reply, but stops keeping past the limit.
-fn read_within(mut reader: impl Read, patience: Duration, kept: &mut Vec<u8>) -> io::Result<u64> {
+fn read_within(mut reader: impl Read, kept: &mut Vec<u8>) -> io::Result<u64> {
     let (started, mut buffer, mut total) = (Instant::now(), [0; READ_AHEAD_BYTES], 0);
-    while started.elapsed() < patience {
+    while started.elapsed() < PATIENCE {
         match reader.read(&mut buffer) {
             Ok(0) => return Ok(total),
             Ok(size) => {
@@ -99,21 +127,25 @@ fn read_within(mut reader: impl Read, patience: Duration, kept: &mut Vec<u8>) ->
 }
 
 impl Abandoned {
-    pub fn refuse(&mut self, connection: Connection, response: &Response) -> io::Result<()> {
-        let Connection { arrival, body, patience } = connection;
-        let declared = arrival.request.body_length().unwrap_or(0);
+    /// With `drains`, the body is read and thrown away, so that its sender gets to read the reply.
+    pub fn refuse(
+        &mut self,
+        request: tiny_http::Request,
+        response: &Response,
+        drains: bool,
+    ) -> io::Result<()> {
+        let declared = request.body_length().unwrap_or(0);
         // Only `upgrade` gives up the reader without dropping it. It writes a head of its own with
         // no length, so our headers ride in on the one value that it lets us choose.
         let mut headers = b"HTTP/1.1".to_vec();
-        send::write_headers(&mut headers, response, send::CLOSE).expect("a Vec takes any write");
+        head::write_headers(&mut headers, response, head::CLOSE);
         let headers = String::from_utf8_lossy(&headers);
-        let mut stream =
-            arrival.request.upgrade(&headers, tiny_http::Response::empty(response.status));
-        let sent = stream.write_all(&response.pieces().concat()).and_then(|()| stream.flush());
+        let mut stream = request.upgrade(&headers, tiny_http::Response::empty(response.status));
+        let sent = stream.write_all(&response.body).and_then(|()| stream.flush());
         if declared > MAX_DROPPABLE_BYTES || sent.as_ref().is_err_and(is_timeout) {
             mem::forget(stream);
-        } else if matches!(body, BodyState::Stalled)
-            || read_within((&mut stream).take(declared as u64), patience, &mut Vec::new()).is_err()
+        } else if !drains
+            || read_within((&mut stream).take(declared as u64), &mut Vec::new()).is_err()
         {
             self.0.push(stream);
         }
@@ -125,7 +157,7 @@ impl Abandoned {
         for mut stream in mem::take(&mut self.0) {
             match stream.write_all(b"\r\n").and_then(|()| stream.flush()) {
                 Ok(()) => self.0.push(stream),
-                Err(error) if error.kind() == ErrorKind::WouldBlock => mem::forget(stream),
+                Err(error) if is_timeout(&error) => mem::forget(stream),
                 Err(_) => drop(stream),
             }
         }

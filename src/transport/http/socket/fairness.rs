@@ -1,11 +1,13 @@
 //! Connections take turns, so that one which sends many requests at once delays the others by one.
 
-use super::{PATIENCE, body};
+use super::body;
 use std::collections::{HashMap, VecDeque};
 use std::net::SocketAddr;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const MAX_WAITING_REQUESTS: usize = 10_000;
+/// By then, a silent connection has timed out.
+const IDLE: Duration = Duration::from_secs(4);
 
 #[derive(Default)]
 pub struct Turns {
@@ -13,6 +15,11 @@ pub struct Turns {
     line: VecDeque<SocketAddr>,
     /// Those with more to ask. They go behind whoever came during their turn.
     served: Vec<SocketAddr>,
+    /// Those that have yet to take an earlier reply.
+    held: Vec<SocketAddr>,
+    /// All the time that the loop has spent waiting for uploads, and how much at the last collection.
+    pub uploading: Duration,
+    uploading_when_collected: Duration,
 }
 
 pub struct Arrival {
@@ -20,6 +27,8 @@ pub struct Arrival {
     pub peer: SocketAddr,
     /// The earliest that it can have come. `None` if its connection is not to be used again.
     pub since: Option<Instant>,
+    /// [`Turns::uploading`] at that time.
+    pub uploading: Duration,
 }
 
 struct Peer {
@@ -40,7 +49,12 @@ impl Turns {
         if peer.waiting.is_empty() && !peer.is_ignored {
             self.line.push_back(address);
         }
-        peer.waiting.push_back(Arrival { request, peer: address, since });
+        peer.waiting.push_back(Arrival {
+            request,
+            peer: address,
+            since,
+            uploading: self.uploading_when_collected,
+        });
         if peer.is_ignored || peer.waiting.len() > MAX_WAITING_REQUESTS {
             self.ignore(address);
         }
@@ -55,8 +69,23 @@ impl Turns {
         self.line.is_empty()
     }
 
-    pub fn next(&mut self) -> Option<Arrival> {
-        let address = self.line.pop_front()?;
+    pub fn note_collected(&mut self) {
+        self.uploading_when_collected = self.uploading;
+    }
+
+    pub fn release(&mut self, address: SocketAddr) {
+        if let Some(index) = self.held.iter().position(|other| *other == address) {
+            self.line.push_back(self.held.swap_remove(index));
+        }
+    }
+
+    /// A connection that is not free is held until it is released.
+    pub fn next(&mut self, mut is_free: impl FnMut(SocketAddr) -> bool) -> Option<Arrival> {
+        let mut address = self.line.pop_front()?;
+        while !is_free(address) {
+            self.held.push(address);
+            address = self.line.pop_front()?;
+        }
         let waiting = &mut self.peers.get_mut(&address)?.waiting;
         if waiting.len() > 1 {
             self.served.push(address);
@@ -71,10 +100,11 @@ impl Turns {
             peer.waiting.drain(..).for_each(|arrival| body::discard(arrival.request));
             self.line.retain(|other| *other != address);
             self.served.retain(|other| *other != address);
+            self.held.retain(|other| *other != address);
         }
     }
 
     pub fn forget_idle_peers(&mut self) {
-        self.peers.retain(|_, peer| !peer.waiting.is_empty() || peer.seen_at.elapsed() < PATIENCE);
+        self.peers.retain(|_, peer| !peer.waiting.is_empty() || peer.seen_at.elapsed() < IDLE);
     }
 }

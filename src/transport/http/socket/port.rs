@@ -5,14 +5,10 @@
 //! both: it keeps `accept` from timing out, shows whether anything still accepts, and makes the
 //! pool start one more thread.
 
-use super::SILENCE;
 use super::fairness::Turns;
+use super::timeouts::listen;
 use std::io::{self, ErrorKind, Read};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
-#[cfg(unix)]
-use std::os::fd::OwnedFd as OwnedSocket;
-#[cfg(windows)]
-use std::os::windows::io::OwnedSocket;
 use std::time::{Duration, Instant};
 use std::{iter, mem, panic};
 use tiny_http::Server;
@@ -41,6 +37,11 @@ pub struct Port {
 
 impl Port {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
+        // macOS and Windows let one server take 0.0.0.0 and another 127.0.0.1, on the same port.
+        drop(listen(address)?);
+        if address.port() != 0 && knock(address).is_ok() {
+            return Err(ErrorKind::AddrInUse.into());
+        }
         let socket = listen(address)?;
         Ok(Self {
             address: socket.local_addr()?,
@@ -77,7 +78,7 @@ impl Port {
         }
         if self.knocks_owed > 0 && self.knocked_at.elapsed() >= KNOCK_PAUSE {
             let owed = mem::take(&mut self.knocks_owed).min(MAX_KNOCKS_IN_A_ROW);
-            let _ = (0..owed).try_for_each(|_| self.knock().map(drop));
+            let _ = (0..owed).try_for_each(|_| knock(self.address).map(drop));
             self.knocked_at = Instant::now();
         }
         has_requests
@@ -102,20 +103,20 @@ impl Port {
                 (self.has_failed, self.unanswered_knocks) = (false, 0);
             }
         }
-        self.last_knock = Some(self.knock());
+        self.last_knock = Some(knock(self.address));
     }
+}
 
-    fn knock(&self) -> io::Result<TcpStream> {
-        let ip = match self.address.ip() {
-            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
-            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
-            ip => ip,
-        };
-        let knock = TcpStream::connect_timeout(&(ip, self.address.port()).into(), KNOCK_TIMEOUT)?;
-        knock.shutdown(Shutdown::Write)?;
-        knock.set_nonblocking(true)?;
-        Ok(knock)
-    }
+fn knock(address: SocketAddr) -> io::Result<TcpStream> {
+    let ip = match address.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+        ip => ip,
+    };
+    let knock = TcpStream::connect_timeout(&(ip, address.port()).into(), KNOCK_TIMEOUT)?;
+    knock.shutdown(Shutdown::Write)?;
+    knock.set_nonblocking(true)?;
+    Ok(knock)
 }
 
 /// tiny_http answers a knock by closing it. `None` if we could not even knock.
@@ -128,34 +129,8 @@ fn was_answered(knock: io::Result<TcpStream>) -> Option<bool> {
     }
 }
 
-/// tiny_http hides its sockets, but each inherits these options from the listening one.
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    // Only `TcpStream` has the setters, hence the round trip.
-    let socket = TcpStream::from(OwnedSocket::from(TcpListener::bind(address)?));
-    // Otherwise the end of a reply can wait 40 ms for an acknowledgement.
-    socket.set_nodelay(true)?;
-    socket.set_read_timeout(Some(SILENCE))?;
-    socket.set_write_timeout(Some(SILENCE))?;
-    Ok(TcpListener::from(OwnedSocket::from(socket)))
-}
-
 fn start_server(socket: &TcpListener) -> io::Result<Server> {
     let socket = socket.try_clone()?;
     let started = panic::catch_unwind(|| Server::from_listener(socket, None));
     started.map_err(|_| io::Error::other("no thread is left"))?.map_err(io::Error::other)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn accepted_sockets_inherit_the_options() {
-        let listener = listen((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
-        let _client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        let (accepted, _) = listener.accept().unwrap();
-        assert!(accepted.nodelay().unwrap());
-        assert_eq!(accepted.read_timeout().unwrap(), Some(SILENCE));
-        assert_eq!(accepted.write_timeout().unwrap(), Some(SILENCE));
-    }
 }

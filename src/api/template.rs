@@ -1,45 +1,8 @@
-//! Takes URIs apart: those of the data files, and those that fit a registered template.
+//! The URI of a registered resource, which may have `{names}` in it.
 
 use crate::encoding::{percent_decode, percent_normalize};
-use crate::quoting::quote;
 use serde_json::{Map, Value};
 
-/// `mcp://name/id?key=value`, with each part decoded.
-pub struct DataUri {
-    pub name: String,
-    pub id: Option<String>,
-    pub query: Vec<(String, String)>,
-}
-
-impl DataUri {
-    /// `None` for another scheme.
-    pub fn parse(uri: &str) -> Result<Option<Self>, String> {
-        let Some((_, rest)) =
-            uri.split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("mcp"))
-        else {
-            return Ok(None);
-        };
-        let decode = |part| {
-            percent_decode(part).ok_or_else(|| {
-                format!(
-                    "{} is not percent-encoded UTF-8. Write % as %25, and ñ as %C3%B1.",
-                    quote(part)
-                )
-            })
-        };
-        let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-        let path = path.strip_suffix('/').unwrap_or(path);
-        let (name, id) = path.split_once('/').map_or((path, None), |(name, id)| (name, Some(id)));
-        let pairs = query.split('&').filter(|pair| !pair.is_empty()).map(|pair| {
-            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-            Ok((decode(key)?, decode(value)?))
-        });
-        let query = pairs.collect::<Result<_, String>>()?;
-        Ok(Some(Self { name: decode(name)?, id: id.map(decode).transpose()?, query }))
-    }
-}
-
-/// A URI with `{names}` in it, or with none.
 pub struct Template {
     pub text: String,
     start: String,
@@ -67,6 +30,8 @@ impl Template {
 
     /// An object with each name's value, if the URI fits.
     pub fn values_in(&self, uri: &str) -> Option<Value> {
+        // A fragment is no part of the name, unless the author wrote one.
+        let uri = if self.text.contains('#') { uri } else { uri.split('#').next()? };
         let uri = percent_normalize(&normalize(uri));
         let mut rest = uri.strip_prefix(&self.start)?;
         let mut values = Map::new();

@@ -1,0 +1,243 @@
+//! How a handler talks back while it runs: progress, log messages and questions.
+//!
+//! A handler never waits. A question with no answer yet ends it through `?`, and it runs again from
+//! the top when the answer has come.
+
+use super::arg::Arg;
+use super::args::Args;
+use super::content::Content;
+use super::mistakes;
+use super::schema::{Schema, Style, unfit_for_a_form};
+use super::user::User;
+use crate::Result;
+use crate::data::Data;
+use crate::messages::Question;
+use serde::{Deserialize, Serialize};
+use serde_json::value::to_raw_value;
+use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// A student's closure.
+pub type Handler = Box<dyn FnMut(&Data, &Args, &mut Call) -> Result<Content>>;
+
+/// The call that a handler is answering: who made it, and the way to talk back to them.
+///
+/// Your handler runs again from the top after each question, so **ask first, and change things last**.
+///
+/// ```
+/// use mcp_aula::Arg;
+///
+/// # let mut server = mcp_aula::Server::new("Shop");
+/// server.tool_with("greet", "Greet the user by name", |_data, _args, call| {
+///     let form = call.ask("who", "What is your name?", [Arg::text("name", "")])?;
+///     Ok(format!("¡Hola, {}!", form.text("name")?))
+/// });
+/// ```
+pub struct Call<'a> {
+    pub(crate) user: Option<&'a User>,
+    pub(crate) abilities: Abilities,
+    pub(crate) form_style: Style,
+    pub(crate) answers: &'a Map<String, Value>,
+    pub(crate) report: &'a mut dyn FnMut(Report),
+    pub(crate) unanswered: BTreeMap<String, Question>,
+    /// A capability that the handler needed, and the client did not declare.
+    pub(crate) lacking: Option<&'static str>,
+    pub(crate) announced: Vec<String>,
+}
+
+/// How much a log message matters, from least to most.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum Level {
+    Debug,
+    Info,
+    Notice,
+    Warning,
+    Error,
+    Critical,
+    Alert,
+    Emergency,
+}
+
+/// The questions that a client said it can answer.
+#[derive(Clone, Copy, Default)]
+pub struct Abilities {
+    forms: bool,
+    sampling: bool,
+    roots: bool,
+}
+
+pub enum Report {
+    Progress { done: usize, total: usize, message: String },
+    Log { level: Level, data: Value },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Form<'a> {
+    message: &'a str,
+    requested_schema: Schema,
+}
+
+impl Call<'_> {
+    /// Asks the user to fill in a form, which MCP calls elicitation. If they decline or cancel,
+    /// the error says so. `key` tells this question from your handler's others.
+    ///
+    /// To ask several things at once, make all the calls before you put `?` on any result.
+    pub fn ask(
+        &mut self,
+        key: &str,
+        message: &str,
+        fields: impl IntoIterator<Item = Arg>,
+    ) -> Result<Args> {
+        self.ask_or_skip(key, message, fields)?.ok_or_else(|| {
+            let did =
+                if self.answers[key]["action"] == "decline" { "declined" } else { "cancelled" };
+            format!("The user {did} the question: {message}").into()
+        })
+    }
+
+    /// As [`ask`](Self::ask), but gives `None` if the user declines or cancels.
+    pub fn ask_or_skip(
+        &mut self,
+        key: &str,
+        message: &str,
+        fields: impl IntoIterator<Item = Arg>,
+    ) -> Result<Option<Args>> {
+        let fields: Vec<_> = fields.into_iter().collect();
+        let unfit = fields.iter().find_map(|field| {
+            Some(format!("'{}': {}", field.name, unfit_for_a_form(field, self.form_style)?))
+        });
+        if let Some(mistake) = unfit.or_else(|| mistakes::in_args(&fields).pop()) {
+            return Err(format!("The form '{key}' cannot be shown: {mistake}.").into());
+        }
+        self.require("elicitation", self.can_ask())?;
+        let form = Form { message, requested_schema: Schema::of_object(&fields, self.form_style) };
+        self.answer_to(key, "elicitation/create", &form, |answer| {
+            match answer["action"].as_str()? {
+                "decline" | "cancel" => Some(None),
+                "accept" if answer["content"].is_object() || answer["content"].is_null() => {
+                    let mut content = answer["content"].as_object().cloned().unwrap_or_default();
+                    content.retain(|name, _| fields.iter().any(|field| field.name == *name));
+                    Args::check(&fields, &content.into()).ok().map(Some)
+                }
+                _ => None,
+            }
+        })
+    }
+
+    /// Asks the client's model, which MCP calls sampling. Revision 2026-07-28 deprecates it.
+    pub fn sample(&mut self, key: &str, prompt: &str, max_tokens: u32) -> Result<String> {
+        self.require("sampling", self.can_sample())?;
+        let message = json!({ "role": "user", "content": { "type": "text", "text": prompt } });
+        let params = json!({ "messages": [message], "maxTokens": max_tokens });
+        self.answer_to(key, "sampling/createMessage", &params, |answer| {
+            let blocks = answer["content"]
+                .as_array()
+                .map_or(std::slice::from_ref(&answer["content"]), |b| b);
+            let texts: Vec<_> = blocks.iter().filter_map(|block| block["text"].as_str()).collect();
+            (!texts.is_empty()).then(|| texts.join("\n"))
+        })
+    }
+
+    /// The URIs of the folders that the client works in. Revision 2026-07-28 deprecates them.
+    pub fn roots(&mut self, key: &str) -> Result<Vec<String>> {
+        self.require("roots", self.can_list_roots())?;
+        self.answer_to(key, "roots/list", &json!({}), |answer| {
+            answer["roots"]
+                .as_array()?
+                .iter()
+                .map(|root| Some(root["uri"].as_str()?.to_owned()))
+                .collect()
+        })
+    }
+
+    /// Whether the client declared that it can show a form.
+    pub fn can_ask(&self) -> bool {
+        self.abilities.forms
+    }
+
+    /// Whether the client declared that it lends its model.
+    pub fn can_sample(&self) -> bool {
+        self.abilities.sampling
+    }
+
+    /// Whether the client declared that it has roots.
+    pub fn can_list_roots(&self) -> bool {
+        self.abilities.roots
+    }
+
+    /// Tells a client that asked for it how far the work has come. `done` must grow each time.
+    pub fn progress(&mut self, done: usize, total: usize, message: &str) {
+        (self.report)(Report::Progress { done, total, message: message.to_owned() });
+    }
+
+    /// Sends a log message to a client that asked for this level. Revision 2026-07-28 deprecates it.
+    pub fn log(&mut self, level: Level, message: impl Into<Value>) {
+        (self.report)(Report::Log { level, data: message.into() });
+    }
+
+    /// Tells those who follow a resource of yours that it has changed. A save needs no announcing.
+    pub fn announce(&mut self, uri: &str) {
+        self.announced.push(uri.to_owned());
+    }
+
+    /// Who is calling. It is an error if no token said so.
+    pub fn user(&self) -> Result<User> {
+        let fix = "Send a token that the server's authenticate knows; on stdio, set MCP_AULA_TOKEN";
+        self.user.cloned().ok_or_else(|| format!("This call needs a user. {fix}.").into())
+    }
+
+    fn require(&mut self, capability: &'static str, is_declared: bool) -> Result<()> {
+        if is_declared {
+            return Ok(());
+        }
+        self.lacking = Some(capability);
+        Err(format!(
+            "This call asks the client a question, which needs the capability '{capability}'. \
+             Use a client that declares it. If yours does, connect it again."
+        )
+        .into())
+    }
+
+    /// `read` gives `None` for an answer that does not fit, and then the question is asked again.
+    fn answer_to<T>(
+        &mut self,
+        key: &str,
+        method: &str,
+        params: &impl Serialize,
+        read: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<T> {
+        let answer = self.answers.get(key).unwrap_or(&Value::Null);
+        if let Some(refusal) = answer["error"]["message"].as_str() {
+            return Err(format!("The client did not answer {method}: {refusal}").into());
+        }
+        read(answer).ok_or_else(|| {
+            let question =
+                Question { method: method.to_owned(), params: to_raw_value(params).ok() };
+            self.unanswered.insert(key.to_owned(), question);
+            format!("The question '{key}' has no answer yet. Pass this error on with ?.").into()
+        })
+    }
+}
+
+impl Abilities {
+    pub fn declared_in(capabilities: &Value) -> Self {
+        let elicitation = &capabilities["elicitation"];
+        Self {
+            // With no mode named, a client means forms.
+            forms: elicitation.is_object()
+                && (elicitation["form"].is_object() || elicitation["url"].is_null()),
+            sampling: capabilities["sampling"].is_object(),
+            roots: capabilities["roots"].is_object(),
+        }
+    }
+}
+
+impl fmt::Debug for Call<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Call").field("user", &self.user).finish_non_exhaustive()
+    }
+}

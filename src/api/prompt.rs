@@ -1,0 +1,50 @@
+//! A registered prompt.
+
+use super::arg::{Arg, declare};
+use super::call::Handler;
+use crate::messages::PromptInfo;
+use serde_json::json;
+use std::fmt;
+
+/// A prompt that you registered. Its methods declare the arguments.
+pub struct Prompt {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) args: Vec<Arg>,
+    pub(crate) scopes: Vec<String>,
+    pub(crate) handler: Handler,
+}
+
+impl Prompt {
+    /// Declares any argument. Hosts send text, which is converted to the declared type.
+    pub fn arg(&mut self, arg: Arg) -> &mut Self {
+        declare(&mut self.args, arg);
+        self
+    }
+
+    /// Declares a required text.
+    pub fn text_arg(&mut self, name: &str, description: &str) -> &mut Self {
+        self.arg(Arg::text(name, description))
+    }
+
+    /// Refuses it to any user who lacks this scope. Call it again to need several.
+    pub fn needs_scope(&mut self, scope: &str) -> &mut Self {
+        self.scopes.push(scope.to_owned());
+        self
+    }
+
+    pub(crate) fn info(&self) -> PromptInfo {
+        let describe = |arg: &Arg| json!({ "name": arg.name, "description": arg.description, "required": arg.required });
+        PromptInfo {
+            name: self.name.clone(),
+            description: Some(self.description.clone()),
+            arguments: Some(self.args.iter().map(describe).collect()),
+        }
+    }
+}
+
+impl fmt::Debug for Prompt {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Prompt").field("name", &self.name).finish_non_exhaustive()
+    }
+}

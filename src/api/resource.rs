@@ -1,0 +1,74 @@
+//! A registered resource or template.
+
+use super::arg::{Arg, declare};
+use super::call::Handler;
+use super::template::Template;
+use crate::messages::ResourceInfo;
+use std::fmt;
+
+/// A resource or template that you registered. Its methods add to what a client sees of it.
+pub struct Resource {
+    pub(crate) template: Template,
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) mime_type: Option<String>,
+    pub(crate) args: Vec<Arg>,
+    pub(crate) scopes: Vec<String>,
+    pub(crate) handler: Handler,
+}
+
+impl Resource {
+    /// Sets the name that people see in a host's list. Without it, the name is the URI's end.
+    pub fn name(&mut self, name: &str) -> &mut Self {
+        self.name = name.to_owned();
+        self
+    }
+
+    /// Declares the type of the content, such as `text/markdown`.
+    pub fn mime_type(&mut self, mime_type: &str) -> &mut Self {
+        self.mime_type = Some(mime_type.to_owned());
+        self
+    }
+
+    /// Declares one of a template's `{names}` again, to give it a type, choices or suggestions.
+    pub fn arg(&mut self, arg: Arg) -> &mut Self {
+        declare(&mut self.args, arg);
+        self
+    }
+
+    /// Refuses it to any user who lacks this scope. Call it again to need several.
+    pub fn needs_scope(&mut self, scope: &str) -> &mut Self {
+        self.scopes.push(scope.to_owned());
+        self
+    }
+
+    pub(crate) fn new(uri: &str, description: &str, handler: Handler) -> Self {
+        let template = Template::parse(uri);
+        Self {
+            args: template.names().map(|name| Arg::text(name, "")).collect(),
+            template,
+            name: uri.rsplit("://").next().unwrap_or_default().to_owned(),
+            description: description.to_owned(),
+            mime_type: None,
+            scopes: Vec::new(),
+            handler,
+        }
+    }
+
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.template.names().next().is_none()
+    }
+
+    pub(crate) fn info(&self) -> ResourceInfo {
+        let (text, none) = (self.template.text.clone(), String::new());
+        let (uri, uri_template) = if self.is_fixed() { (text, none) } else { (none, text) };
+        let (name, description) = (self.name.clone(), Some(self.description.clone()));
+        ResourceInfo { uri, uri_template, name, description, mime_type: self.mime_type.clone() }
+    }
+}
+
+impl fmt::Debug for Resource {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Resource").field("uri", &self.template.text).finish_non_exhaustive()
+    }
+}

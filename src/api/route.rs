@@ -1,0 +1,114 @@
+//! A plain HTTP route of the author's own, beside MCP.
+
+use super::content::Content;
+use super::user::User;
+use crate::Result;
+use crate::data::{Data, read_in_any_case};
+use crate::encoding::form_value;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::fmt;
+
+/// A route that you registered with [`Server::route`](crate::Server::route).
+pub struct Route {
+    pub(crate) method: String,
+    pub(crate) path: String,
+    pub(crate) scopes: Vec<String>,
+    pub(crate) handler: RouteHandler,
+}
+
+pub type RouteHandler = Box<dyn FnMut(&Data, &HttpRequest) -> Result<Content>>;
+
+/// What a route's handler gets.
+pub struct HttpRequest {
+    pub(crate) query: String,
+    pub(crate) headers: Vec<(String, String)>,
+    pub(crate) body: String,
+    pub(crate) user: Option<User>,
+}
+
+/// An error that gives a route's response a status of your choice. Any other error gives 400.
+#[derive(Debug)]
+pub struct HttpError {
+    pub(crate) status: u16,
+    message: String,
+}
+
+impl Route {
+    /// Refuses it to any user who lacks this scope. Call it again to need several.
+    pub fn needs_scope(&mut self, scope: &str) -> &mut Self {
+        self.scopes.push(scope.to_owned());
+        self
+    }
+}
+
+impl HttpRequest {
+    /// A value that the client sent: in a JSON body, in a form, or after the URL's `?`.
+    pub fn field(&self, name: &str) -> Result<String> {
+        let in_json = match serde_json::from_str::<Value>(&self.body).unwrap_or_default().get(name)
+        {
+            Some(Value::String(text)) => Some(text.clone()),
+            other => other.filter(|value| !value.is_null()).map(Value::to_string),
+        };
+        let found = in_json
+            .or_else(|| form_value(&self.body, name))
+            .or_else(|| form_value(&self.query, name));
+        found.ok_or_else(|| {
+            format!("Missing '{name}'. Send it in a JSON body, a form or the URL.").into()
+        })
+    }
+
+    /// A JSON body as a struct of yours.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        Ok(read_in_any_case(&serde_json::from_str(&self.body)?)?)
+    }
+
+    /// The body as it was sent.
+    pub fn body(&self) -> &str {
+        &self.body
+    }
+
+    /// A header, by its name in any letter case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let found = self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value.as_str())
+    }
+
+    /// Who is calling. With no token that the server knows, it is an error with the status 401.
+    pub fn user(&self) -> Result<User> {
+        self.user
+            .clone()
+            .ok_or_else(|| HttpError::new(401, "Send 'Authorization: Bearer <token>'.").into())
+    }
+}
+
+impl HttpError {
+    /// # Panics
+    ///
+    /// If the status is not one of an error, from 400 to 599.
+    pub fn new(status: u16, message: &str) -> Self {
+        assert!((400..600).contains(&status), "an error's status is from 400 to 599, not {status}");
+        Self { status, message: message.to_owned() }
+    }
+}
+
+impl fmt::Display for HttpError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for HttpError {}
+
+impl fmt::Debug for Route {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Route").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
+/// Without the headers and the body, which may hold secrets.
+impl fmt::Debug for HttpRequest {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("HttpRequest").field("user", &self.user).finish_non_exhaustive()
+    }
+}

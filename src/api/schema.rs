@@ -1,0 +1,122 @@
+//! The JSON Schema that a client sees for some declarations.
+//!
+//! A tool's has one `type` a property, and no `anyOf` or `$ref`: some hosts refuse anything richer.
+
+use super::arg::{Arg, Shape};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Tool,
+    /// As forms were at first: titles go in `enumNames`, and nothing has several choices.
+    FirstForms,
+    Form,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Schema {
+    #[serde(skip_serializing_if = "str::is_empty")]
+    r#type: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    properties: Option<Properties>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    items: Option<Box<Schema>>,
+    /// The keywords whose order does not matter.
+    #[serde(flatten)]
+    rest: serde_json::Map<String, Value>,
+}
+
+/// In the order in which they were declared, which is the order of a form's fields.
+struct Properties(Vec<(String, Schema)>);
+
+impl Schema {
+    pub fn of_object(args: &[Arg], style: Style) -> Self {
+        let properties = args.iter().map(|arg| (arg.name.clone(), Self::of(arg, style))).collect();
+        let required: Vec<_> =
+            args.iter().filter(|arg| arg.required).map(|arg| &arg.name).collect();
+        let schema = Self { properties: Some(Properties(properties)), ..Self::typed("object") };
+        schema.with("required", (!required.is_empty()).then_some(required))
+    }
+
+    fn of(arg: &Arg, style: Style) -> Self {
+        let ranged = |name| {
+            Self::typed(name)
+                .with("minimum", arg.min.map(bound))
+                .with("maximum", arg.max.map(bound))
+        };
+        let schema = match &arg.shape {
+            Shape::Text | Shape::FileName => Self::typed("string").with_choices(arg, style),
+            Shape::Integer => ranged("integer").with_choices(arg, style),
+            Shape::Number => ranged("number").with_choices(arg, style),
+            Shape::Boolean => Self::typed("boolean"),
+            Shape::Object(members) => Self::of_object(members, style),
+            Shape::List { item, max_items } => {
+                let items = match style == Style::Form && !item.titles.is_empty() {
+                    true => Self::default().with("anyOf", Some(titled_choices(item))),
+                    false => Self::of(item, style),
+                };
+                Self { items: Some(Box::new(items)), ..Self::typed("array") }
+                    .with("maxItems", Some(max_items))
+            }
+        };
+        let description = Some(&arg.description).filter(|text| !text.is_empty());
+        schema.with("description", description).with("default", arg.default.as_ref())
+    }
+
+    fn with_choices(self, arg: &Arg, style: Style) -> Self {
+        let as_value = |choice: &String| match arg.shape {
+            Shape::Integer | Shape::Number => choice.parse().map_or(json!(choice), bound),
+            _ => json!(choice),
+        };
+        let values =
+            (!arg.choices.is_empty()).then(|| arg.choices.iter().map(as_value).collect::<Value>());
+        match style {
+            _ if arg.titles.is_empty() || style == Style::Tool => self.with("enum", values),
+            Style::Form if !arg.has_enum_names => self.with("oneOf", Some(titled_choices(arg))),
+            _ => self.with("enum", values).with("enumNames", Some(&arg.titles)),
+        }
+    }
+
+    fn typed(name: &'static str) -> Self {
+        Self { r#type: name, ..Self::default() }
+    }
+
+    fn with(mut self, keyword: &str, value: Option<impl Serialize>) -> Self {
+        self.rest.extend(value.map(|value| (keyword.to_owned(), json!(value))));
+        self
+    }
+}
+
+impl Serialize for Properties {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, schema)| (name, schema)))
+    }
+}
+
+/// Why a form cannot have this field, if it cannot.
+pub fn unfit_for_a_form(arg: &Arg, style: Style) -> Option<&'static str> {
+    match &arg.shape {
+        Shape::Object(_) => Some("a form has no objects"),
+        Shape::List { .. } if style == Style::FirstForms => {
+            Some("this client's revision has no lists in forms")
+        }
+        Shape::List { item, .. }
+            if item.choices.is_empty() || !matches!(item.shape, Shape::Text) =>
+        {
+            Some("a list in a form needs texts to choose from, with one_of")
+        }
+        _ => None,
+    }
+}
+
+fn titled_choices(arg: &Arg) -> Value {
+    let pairs = arg.choices.iter().zip(&arg.titles);
+    pairs.map(|(value, title)| json!({ "const": value, "title": title })).collect()
+}
+
+/// 1, and not 1.0.
+fn bound(number: f64) -> Value {
+    if number == number as i64 as f64 { json!(number as i64) } else { json!(number) }
+}

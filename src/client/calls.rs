@@ -1,0 +1,221 @@
+//! [`Client`]: what a program asks of a server.
+
+use super::http::Url;
+use super::link::Link;
+use super::memory::InMemory;
+use super::over_http::OverHttp;
+use super::session::{Session, message_of};
+use super::spawned::Spawned;
+use crate::Result;
+use crate::api::Content;
+use crate::messages::{
+    Block, Contents, PromptInfo, PromptResult, ResourceInfo, ToolInfo, ToolResult,
+};
+use crate::server::Server;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use std::collections::HashMap;
+use std::fmt;
+use std::process::Command;
+use std::time::Duration;
+
+const MAX_PAGES: usize = 1000;
+
+/// A blocking MCP client. It connects at its first call, and again after a failure. Every error
+/// names the server.
+///
+/// ```
+/// use mcp_aula::{Client, Server, json};
+///
+/// let mut server = Server::new("Calculator");
+/// server.tool("double", "Double a number", |_, args| Ok(args.integer("n")? * 2)).integer_arg("n", "");
+///
+/// let mut client = Client::in_memory(server);
+/// assert_eq!(client.call_tool("double", json!({ "n": 21 }))?.to_text(), "42");
+/// # mcp_aula::Result::<()>::Ok(())
+/// ```
+pub struct Client {
+    name: String,
+    session: Session,
+}
+
+impl Client {
+    /// For the server at a URL such as `http://localhost:5001/mcp`. There is no `https`.
+    pub fn http(url: &str) -> Result<Self> {
+        // A query may hold a key, and errors are passed on to others.
+        Ok(Self::new(url.split('?').next().unwrap_or(url), OverHttp::new(Url::parse(url)?)))
+    }
+
+    /// For a server that speaks on stdio. The client starts it, and ends it when it is dropped.
+    /// On Windows there is no timeout: a server that hangs holds its caller.
+    pub fn spawn(command: Command) -> Result<Self> {
+        Ok(Self::new(&command.get_program().to_string_lossy().into_owned(), Spawned::new(command)))
+    }
+
+    /// For a server of your own, with no socket. Its data is what [`Server::table`] and
+    /// [`Server::data_from`] gave it.
+    pub fn in_memory(server: Server) -> Self {
+        Self::new(&server.name.clone(), InMemory::new(server))
+    }
+
+    /// Sends this bearer token. A spawned server gets it in `MCP_AULA_TOKEN`.
+    pub fn token(self, token: &str) -> Self {
+        self.with(|session| session.token = Some(token.to_owned()))
+    }
+
+    /// Sets how long the server may take over each request. The default is 5 s.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        self.with(|session| session.timeout = timeout)
+    }
+
+    /// Asks for one revision, such as `2026-07-28`. By default the client tries the handshake, and
+    /// then 2026-07-28.
+    pub fn revision(self, revision: &str) -> Self {
+        self.with(|session| session.wanted_revision = Some(revision.to_owned()))
+    }
+
+    /// Answers the server's forms. The closure gets the message and the form's JSON Schema, and
+    /// gives the fields, or `None` to decline.
+    pub fn on_question(self, fill_in: impl FnMut(&str, &Value) -> Option<Value> + 'static) -> Self {
+        self.with(|session| session.answers.form = Some(Box::new(fill_in)))
+    }
+
+    /// Answers the server's requests for a model's text. Revision 2026-07-28 deprecates them.
+    pub fn on_sampling(self, sample: impl FnMut(&str) -> Result<String> + 'static) -> Self {
+        self.with(|session| session.answers.sampling = Some(Box::new(sample)))
+    }
+
+    /// Gives the server these `file://` URIs when it asks. Revision 2026-07-28 deprecates them.
+    pub fn roots(self, uris: &[&str]) -> Self {
+        self.with(|session| {
+            session.answers.roots = Some(uris.iter().map(ToString::to_string).collect())
+        })
+    }
+
+    /// Asks for progress and log messages, and gives the closure each one's method and parameters.
+    pub fn on_notification(self, listen: impl FnMut(&str, &Value) + 'static) -> Self {
+        self.with(|session| session.on_notification = Some(Box::new(listen)))
+    }
+
+    /// Connects now, and gives the revision in use.
+    pub fn connect(&mut self) -> Result<&'static str> {
+        self.session.connect().map_err(|error| self.named(error))?;
+        Ok(self.session.revision.map_or("", |revision| revision.0))
+    }
+
+    /// Every tool, from all the pages.
+    pub fn list_tools(&mut self) -> Result<Vec<ToolInfo>> {
+        self.list("tools/list", "tools")
+    }
+
+    /// Every resource, from all the pages.
+    pub fn list_resources(&mut self) -> Result<Vec<ResourceInfo>> {
+        self.list("resources/list", "resources")
+    }
+
+    /// Every resource template, from all the pages.
+    pub fn list_templates(&mut self) -> Result<Vec<ResourceInfo>> {
+        self.list("resources/templates/list", "resourceTemplates")
+    }
+
+    /// Every prompt, from all the pages.
+    pub fn list_prompts(&mut self) -> Result<Vec<PromptInfo>> {
+        self.list("prompts/list", "prompts")
+    }
+
+    /// A resource's contents. [`Content::parse`] reads JSON into your structs.
+    pub fn read(&mut self, uri: &str) -> Result<Content> {
+        #[derive(Deserialize)]
+        struct ReadResult {
+            contents: Vec<Contents>,
+        }
+        let ReadResult { contents } = self.ask("resources/read", &json!({ "uri": uri }))?;
+        Ok(contents.into_iter().map(Content::from_contents).collect::<Vec<_>>().into())
+    }
+
+    /// A tool's result. One with `isError` is an error here.
+    pub fn call_tool(&mut self, name: &str, arguments: Value) -> Result<Content> {
+        let ToolResult { content, structured_content, is_error } =
+            self.ask("tools/call", &named(name, arguments))?;
+        let is_same = |text: &str, json: &RawValue| {
+            serde_json::from_str::<Value>(text).ok() == serde_json::from_str(json.get()).ok()
+        };
+        let content = match (&content[..], structured_content) {
+            ([], Some(json)) => Content::json(&json)?,
+            ([Block::Text { text }], Some(json)) if is_same(text, &json) => Content::json(&json)?,
+            _ => content.into_iter().map(Content::from_block).collect::<Vec<_>>().into(),
+        };
+        if is_error == Some(true) { Err(self.named(content.to_text())) } else { Ok(content) }
+    }
+
+    /// A prompt's messages, each as one part.
+    pub fn get_prompt(&mut self, name: &str, arguments: Value) -> Result<Content> {
+        let PromptResult { messages, .. } = self.ask("prompts/get", &named(name, arguments))?;
+        Ok(messages
+            .into_iter()
+            .map(|message| Content::from_block(message.content))
+            .collect::<Vec<_>>()
+            .into())
+    }
+
+    /// The result of any other method. `params` is a JSON object.
+    pub fn request(&mut self, method: &str, params: Value) -> Result<Value> {
+        match params {
+            Value::Object(_) => self.ask(method, &params),
+            _ => Err(self.named("params must be a JSON object, such as json!({})")),
+        }
+    }
+
+    fn new(name: &str, link: impl Link + 'static) -> Self {
+        Self { name: name.to_owned(), session: Session::new(Box::new(link)) }
+    }
+
+    /// A new setting takes a new connection.
+    fn with(mut self, set: impl FnOnce(&mut Session)) -> Self {
+        set(&mut self.session);
+        self.session.revision = None;
+        self
+    }
+
+    fn list<T: DeserializeOwned>(&mut self, method: &str, key: &str) -> Result<Vec<T>> {
+        let (mut items, mut params) = (Vec::new(), json!({}));
+        for _ in 0..MAX_PAGES {
+            let page: HashMap<String, Box<RawValue>> = self.ask(method, &params)?;
+            let member = |key| page.get(key).map_or("null", |value| value.get());
+            let found = serde_json::from_str::<Vec<T>>(member(key));
+            items.extend(found.map_err(|error| {
+                self.named(format!("its {key} are not as MCP has them: {error}"))
+            })?);
+            match serde_json::from_str(member("nextCursor"))? {
+                Value::String(cursor) if params["cursor"] == cursor => break,
+                Value::String(cursor) if !cursor.is_empty() => params["cursor"] = cursor.into(),
+                _ => return Ok(items),
+            }
+        }
+        Err(self.named(format!("the pages of {method} never end")))
+    }
+
+    fn ask<T: DeserializeOwned>(&mut self, method: &str, params: &Value) -> Result<T> {
+        let response = self.session.request(method, params).map_err(|error| self.named(error))?;
+        let result = response.map_err(|error| self.named(message_of(&error)))?;
+        serde_json::from_str(result.get()).map_err(|error| {
+            self.named(format!("its result for {method} is not as MCP has it: {error}"))
+        })
+    }
+
+    fn named(&self, error: impl fmt::Display) -> crate::Error {
+        format!("{}: {error}", self.name).into()
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Client").field("server", &self.name).finish_non_exhaustive()
+    }
+}
+
+fn named(name: &str, arguments: Value) -> Value {
+    json!({ "name": name, "arguments": if arguments.is_null() { json!({}) } else { arguments } })
+}

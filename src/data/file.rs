@@ -1,0 +1,76 @@
+//! One data file as the server holds it.
+
+use super::catalog::{Catalogs, Models};
+use super::document::Document;
+use super::watched::{Watched, hash_of};
+use std::rc::Rc;
+
+/// A smaller file is reloaded as soon as it changes. A larger one may have to wait.
+const LARGE_FILE_BYTES: u64 = 256 << 10;
+
+pub struct File {
+    pub watched: Watched<Rc<Document>>,
+    pub models: Rc<Models>,
+    pub origin: Origin,
+    /// It has changed, and waits its turn to be reloaded.
+    pub is_behind: bool,
+    /// The hash of the version that a handler last loaded.
+    loaded_hash: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Disk,
+    Program,
+    Sample,
+}
+
+impl File {
+    /// `key` is its name in lower case.
+    pub fn new(
+        watched: Watched<Rc<Document>>,
+        catalogs: &Catalogs,
+        key: &str,
+        origin: Origin,
+    ) -> Self {
+        let models = Rc::new(catalogs.models(&watched.path, key));
+        Self { watched, models, origin, is_behind: false, loaded_hash: None }
+    }
+
+    pub fn note_loaded(&mut self) {
+        self.loaded_hash = self.watched.content_hash;
+    }
+
+    /// Whether these bytes are the version in memory, and the one that a handler last loaded.
+    pub fn is_as_loaded(&self, bytes: &[u8]) -> bool {
+        let hash = Some(hash_of(bytes));
+        self.watched.content_hash == hash && self.loaded_hash.or(hash) == hash
+    }
+
+    pub fn accept_saved(&mut self, document: Rc<Document>, bytes: &[u8]) {
+        self.watched.accept(Ok(document));
+        self.watched.note_written(bytes);
+        self.is_behind = false;
+        self.note_loaded();
+    }
+
+    /// Says whether it had changed.
+    pub fn refresh(&mut self) -> bool {
+        self.is_behind = false;
+        self.origin == Origin::Disk
+            && self.watched.refresh(|path, bytes| Document::parse(path, bytes, &self.models))
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.watched.size() >= LARGE_FILE_BYTES
+    }
+
+    /// A new title needs no reload, but a new model has to be checked.
+    pub fn apply(&mut self, catalogs: &Catalogs, key: &str) {
+        let models = catalogs.models(&self.watched.path, key);
+        if models != *self.models {
+            self.models = Rc::new(models);
+            self.watched.invalidate();
+        }
+    }
+}

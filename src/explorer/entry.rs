@@ -1,0 +1,142 @@
+//! One line of the diagram, and how much of it a viewer is shown.
+//!
+//! Masking waits until somebody looks, so that requests do not pay for it.
+
+use super::packed::Packed;
+use crate::api::User;
+use crate::masks::{self, MASK};
+use crate::mcp::Kind;
+use crate::quoting::clip;
+use crate::secrets::Secrets;
+use crate::timestamp;
+use serde_json::{Value, json};
+use std::hash::{BuildHasher, RandomState};
+use std::net::IpAddr;
+use std::rc::Rc;
+use std::time::{Duration, SystemTime};
+
+/// Enough to tell sessions apart, and too little to use one.
+const SESSION_CHARS_SHOWN: usize = 8;
+
+/// A request with its response, or one message that the server sent on a stream.
+#[derive(Clone)]
+pub struct Entry {
+    pub time: SystemTime,
+    pub facts: Rc<Facts>,
+    pub duration: Duration,
+    /// For a message on a stream, these three are of the request that opened it.
+    pub request_head: Packed,
+    pub request_body: Packed,
+    pub reply_head: Packed,
+    pub sent: Packed,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Facts {
+    pub address: IpAddr,
+    pub session: Option<String>,
+    pub client: Option<String>,
+    pub user: Option<User>,
+    pub is_from_server: bool,
+    pub kind: Kind,
+    pub line: String,
+    pub method: String,
+    pub target: Option<String>,
+    pub status: u16,
+    pub error: Option<i32>,
+    pub is_tool_error: bool,
+    pub is_question: bool,
+}
+
+pub struct Viewer<'a> {
+    pub user: Option<&'a User>,
+    pub secrets: &'a Secrets,
+    /// Makes ids that tell clients apart, and give nothing of them away.
+    pub ids: &'a RandomState,
+    pub wants_bodies: bool,
+}
+
+impl Entry {
+    /// `name` is what the entry's session called itself.
+    pub fn show(&self, number: u64, name: Option<&str>, viewer: &Viewer) -> Value {
+        let (facts, head) = (&*self.facts, self.request_head.text());
+        let header = |wanted: &str| {
+            let mut headers = head.lines().filter_map(|line| line.split_once(": "));
+            headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
+        };
+        let token = header("Authorization")
+            .filter(|_| facts.user.is_some())
+            .and_then(|value| value.split_whitespace().nth(1));
+        let hide = |text: &str| masks::without(token, &viewer.secrets.hide_token(text));
+        let (agent, user) = (
+            clip(header("User-Agent").unwrap_or_default(), 200),
+            facts.user.as_ref().map(|user| &user.name),
+        );
+        let name = facts.client.as_deref().or(name);
+        let id = match &facts.session {
+            Some(session) => viewer.ids.hash_one((user, session)),
+            None => viewer.ids.hash_one((
+                user,
+                name,
+                &agent,
+                Some(facts.address).filter(|ip| !ip.is_loopback()),
+            )),
+        };
+        // What one user was allowed to send and to read is not for another to see.
+        let is_own = facts.user.as_ref().is_none_or(|owner| {
+            viewer.user.is_some_and(|viewer| {
+                viewer.name == owner.name
+                    && owner.scopes.iter().all(|scope| viewer.has_scope(scope))
+            })
+        });
+        let target = facts.target.as_deref().filter(|_| is_own);
+        let mut shown = json!({
+            "number": number,
+            "time": timestamp::format(self.time),
+            "client": { "id": format!("{id:016x}"), "name": name.map(hide), "user": user },
+            "address": facts.address,
+            "agent": hide(&agent),
+            "session": facts.session.as_deref().map(|session| clip(&hide(session), SESSION_CHARS_SHOWN)),
+            "from": if facts.is_from_server { "server" } else { "client" },
+            "kind": facts.kind,
+            "method": hide(&facts.method),
+            "target": target.map(|target| hide(&masks::mask(target, masks::names_a_secret(target)))),
+            "status": facts.status,
+            "error": facts.error,
+            "isError": facts.is_tool_error,
+            "isQuestion": facts.is_question,
+            "isStream": self.reply_head.text().contains("text/event-stream"),
+            "ms": self.duration.as_secs_f64() * 1e3,
+            "isWithheld": !is_own,
+        });
+        if viewer.wants_bodies && is_own {
+            let is_about_a_secret = masks::names_a_secret(&self.request_body.text());
+            let body = |packed: &Packed| {
+                let text = hide(&masks::mask(&packed.text(), is_about_a_secret));
+                json!({ "text": text, "bytes": packed.size, "cut": packed.is_cut() })
+            };
+            let lines = |head: &str| {
+                head.trim_end().lines().map(|line| hide(&mask_header(line))).collect::<Vec<_>>()
+            };
+            shown["sent"] = body(&self.sent);
+            if !facts.is_from_server {
+                shown["request"] = json!({ "line": hide(&facts.line), "headers": lines(&head), "body": body(&self.request_body) });
+                shown["replyHeaders"] = json!(lines(&self.reply_head.text()));
+            }
+        }
+        shown
+    }
+}
+
+fn mask_header(line: &str) -> String {
+    match line.split_once(": ") {
+        Some((name, value)) if name.eq_ignore_ascii_case("Mcp-Session-Id") => {
+            format!("{name}: {}", clip(value, SESSION_CHARS_SHOWN))
+        }
+        // In base64 it could be a URI with a password in it.
+        Some((name, value)) if masks::is_secret(name) || value.starts_with("=?base64?") => {
+            format!("{name}: {MASK}")
+        }
+        _ => clip(&masks::mask(line, masks::names_a_secret(line)), 512),
+    }
+}

@@ -1,0 +1,112 @@
+//! Keeps secrets out of the log and the trace, and changes nothing else of a message.
+//!
+//! It works on text and not on parsed JSON, because a message may be malformed, cut short, or JSON
+//! inside a JSON string.
+
+pub const MASK: &str = "***";
+const SECRET_ENDINGS: [&str; 9] = [
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "contraseña",
+    "apikey",
+    "privatekey",
+    "authorization",
+    "cookie",
+];
+
+/// Where a field's values stand, in a condition, a description or a completion.
+const VALUE_KEYS: [&str; 5] = ["value", "values", "common", "min", "max"];
+/// Where the answer to a question about a field stands.
+const ANSWER_KEYS: [&str; 2] = ["records", "text"];
+
+pub fn is_secret(key: &str) -> bool {
+    let key = key.to_lowercase().replace(['_', '-'], "");
+    key != "progresstoken" && SECRET_ENDINGS.iter().any(|ending| key.ends_with(ending))
+}
+
+/// Whether a request is about a secret field, as `"field":"password"` is.
+pub fn names_a_secret(request: &str) -> bool {
+    words(request).any(|(start, word)| {
+        let rest = &request[start + word.len()..];
+        is_secret(word) && value_after(rest).is_none() && !rest.starts_with([' ', '/'])
+    })
+}
+
+/// With `is_about_a_secret`, the values and answers in the text are masked too.
+pub fn mask(text: &str, is_about_a_secret: bool) -> String {
+    let (mut masked, mut copied, mut is_in_secret_field) = (String::new(), 0, false);
+    for (start, word) in words(text) {
+        let end = start + word.len();
+        let Some((gap, depth)) = value_after(&text[end..]).filter(|_| start >= copied) else {
+            continue;
+        };
+        let is_quoted = text[end..].starts_with(['"', '\'', '\\']);
+        let before = text[..start].trim_end();
+        if !is_quoted && !before.is_empty() && !before.ends_with(['{', ',', '?', '&', '"']) {
+            continue;
+        }
+        let is_hidden = is_secret(word)
+            || (is_about_a_secret || is_in_secret_field) && VALUE_KEYS.contains(&word)
+            || is_about_a_secret && ANSWER_KEYS.contains(&word);
+        let value = || &text[end + gap..][..value_length(&text[end + gap..], depth)];
+        if is_hidden {
+            let quote = if is_quoted { "\\".repeat(depth) + "\"" } else { String::new() };
+            masked.extend([&text[copied..end + gap], &quote, MASK, &quote]);
+            copied = end + gap + value().len();
+        } else if matches!(word, "name" | "field") {
+            is_in_secret_field = is_secret(value().trim_matches(['"', '\\']));
+        }
+    }
+    masked + &text[copied..]
+}
+
+/// The text with a mask wherever it has this token.
+pub fn without(token: Option<&str>, text: &str) -> String {
+    token.map_or_else(|| text.to_owned(), |token| text.replace(token, MASK))
+}
+
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+    words
+        .filter(|word| !word.is_empty())
+        .map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+/// If a key ends just before `rest`: where its value starts, and how many backslashes a quote has there.
+fn value_after(rest: &str) -> Option<(usize, usize)> {
+    let unescaped = rest.trim_start_matches('\\');
+    let after_quote = unescaped.strip_prefix(['"', '\'']).unwrap_or(unescaped);
+    let mut value = after_quote.trim_start().strip_prefix([':', '='])?.trim_start();
+    while let Some(later) = ["\\n", "\\r", "\\t"].iter().find_map(|space| value.strip_prefix(space))
+    {
+        value = later.trim_start();
+    }
+    Some((rest.len() - value.len(), rest.len() - unescaped.len()))
+}
+
+/// The length of the value that the text starts with, or all of the text if it never ends.
+fn value_length(text: &str, depth: usize) -> usize {
+    let (mut brackets, mut in_string, mut backslashes) = (0, false, 0);
+    for (index, byte) in text.bytes().enumerate() {
+        let is_quote = byte == b'"' && backslashes % (2 * depth + 2) == depth;
+        match byte {
+            _ if is_quote && (in_string || brackets > 0 || index == depth) => {
+                in_string = !in_string
+            }
+            _ if in_string => {}
+            b'[' | b'{' => brackets += 1,
+            b']' | b'}' | b',' | b'&' | b'"' | b'\n' if brackets == 0 => {
+                return index - backslashes;
+            }
+            b']' | b'}' => brackets -= 1,
+            _ => {}
+        }
+        if brackets == 0 && !in_string && (is_quote || matches!(byte, b']' | b'}')) {
+            return index + 1;
+        }
+        backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
+    }
+    text.len()
+}

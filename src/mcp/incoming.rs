@@ -1,0 +1,149 @@
+//! A request while it is being answered: its parameters, its caller, and the way to reply.
+
+use super::caller::Caller;
+use super::pending::Progress;
+use super::reply::{Kind, Reply, Summary};
+use super::revision::{self, ResultKind, Revision, ServerInfo};
+use crate::api::scopes_of;
+use crate::data::{MissingScope, Problem};
+use crate::quoting::{list, quote};
+use crate::rpc::{self, Body, Request};
+use crate::rpc_error::{FORBIDDEN, INTERNAL_ERROR, RpcError};
+use crate::server::Server;
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+pub struct Incoming<'a> {
+    pub request: &'a Request,
+    pub caller: &'a Caller<'a>,
+    pub revision: Revision,
+    /// Set when the request runs again, because the answers that it waited for have come.
+    pub resumed: Option<&'a Progress>,
+}
+
+impl Incoming<'_> {
+    pub fn params(&self) -> &Value {
+        &self.request.params
+    }
+
+    /// A required text parameter, by its path: `&["ref", "name"]` is `params.ref.name`.
+    pub fn text(&self, path: &[&str]) -> Result<&str, RpcError> {
+        path.iter().fold(self.params(), |value, key| &value[key]).as_str().ok_or_else(|| {
+            let (method, path) = (&self.request.method, path.join("."));
+            RpcError::invalid_params(format!("{method} needs params.{path}, as a string."))
+        })
+    }
+
+    /// An optional parameter that holds names and values. It is null if it was left out.
+    pub fn object(&self, key: &str) -> Result<&Value, RpcError> {
+        let value = Some(&self.params()[key]).filter(|value| value.is_object() || value.is_null());
+        value.ok_or_else(|| {
+            RpcError::invalid_params(format!("params.{key} must be an object of names and values."))
+        })
+    }
+
+    pub fn reply(&self, server: &Server, result: impl Serialize) -> Result<Reply, RpcError> {
+        self.reply_as(ResultKind::Plain, server, result)
+    }
+
+    pub fn reply_as(
+        &self,
+        kind: ResultKind,
+        server: &Server,
+        result: impl Serialize,
+    ) -> Result<Reply, RpcError> {
+        let result = self.revision.adapt_result(result, kind, info_of(server));
+        Ok(Reply::answered(rpc::write(Some(&self.request.id), Body::Success { result })))
+    }
+
+    /// `{"<key>": [items]}`, all in one page.
+    pub fn reply_with_list(
+        &self,
+        server: &Server,
+        key: &str,
+        items: Vec<impl Serialize>,
+    ) -> Result<Reply, RpcError> {
+        if !self.params()["cursor"].is_null() && self.params()["cursor"] != "" {
+            return Err(RpcError::invalid_params(
+                "Lists come whole, in one page. Leave the cursor out.",
+            ));
+        }
+        self.reply_as(ResultKind::Cacheable, server, BTreeMap::from([(key, items)]))
+    }
+
+    pub fn fail(&self, error: RpcError) -> Reply {
+        let (error, outcome) = self.revision.adapt_error(error);
+        Reply::failed(Some(&self.request.id), &error, outcome)
+    }
+
+    pub fn require_scopes(&self, needed: &[String]) -> Result<(), RpcError> {
+        MissingScope::check(needed, scopes_of(self.caller.user))
+            .map_err(|missing| forbidden(&missing))
+    }
+
+    pub fn require_object_params(&self) -> Result<(), RpcError> {
+        match self.params() {
+            Value::Object(_) | Value::Null => Ok(()),
+            _ => Err(RpcError::invalid_params(r#"params must be an object, such as {"uri":"…"}."#)),
+        }
+    }
+
+    /// The lesson teaches that `initialize` comes first. Real clients show that they are past it,
+    /// with a header or metadata, and so carry on when the server restarts.
+    pub fn require_handshake(&self, server: &Server) -> Result<(), RpcError> {
+        let version = self.caller.headers.and_then(|headers| headers.version);
+        let is_past_it =
+            version.or(self.caller.session).is_some() || revision::has_metadata(self.params());
+        if is_past_it || server.clients.sessions.has_handshake {
+            return Ok(());
+        }
+        let message = "The server is not initialized. Call initialize first, then send this again.";
+        Err(RpcError::new(INTERNAL_ERROR, message))
+    }
+}
+
+pub fn info_of(server: &Server) -> ServerInfo<'_> {
+    ServerInfo { name: &server.name, version: &server.version }
+}
+
+/// Adds to a reply's summary what its request was.
+pub fn summarized(mut reply: Reply, Request { id, method, params }: Request) -> Reply {
+    let target = revision::target_of(&method, &params).map(str::to_owned);
+    let client = revision::client_name(&params).map(str::to_owned);
+    reply.summary =
+        Summary { kind: Kind::Request, id: Some(id), method, target, client, ..reply.summary };
+    reply
+}
+
+/// Where a tool or a prompt is among its kind.
+pub fn position_of<'a>(
+    kind: &str,
+    name: &str,
+    names: impl Iterator<Item = &'a String> + Clone,
+) -> Result<usize, RpcError> {
+    names.clone().position(|known| known == name).ok_or_else(|| {
+        RpcError::invalid_params(format!(
+            "Unknown {kind} {}. The {kind}s are: {}.",
+            quote(name),
+            list(names)
+        ))
+    })
+}
+
+/// A broken file or a missing scope, which are no fault of the arguments.
+pub fn protocol_error(error: &crate::Error) -> Option<RpcError> {
+    match error.downcast_ref::<MissingScope>() {
+        Some(missing) => Some(forbidden(missing)),
+        None => error.is::<Problem>().then(|| RpcError::new(INTERNAL_ERROR, error)),
+    }
+}
+
+/// As [`protocol_error`], with `code` for any other error.
+pub fn handler_error(error: &crate::Error, code: i32) -> RpcError {
+    protocol_error(error).unwrap_or_else(|| RpcError::new(code, error))
+}
+
+pub fn forbidden(missing: &MissingScope) -> RpcError {
+    RpcError::new(FORBIDDEN, missing).with_data(json!({ "scope": missing.0.join(" ") }))
+}

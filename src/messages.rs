@@ -1,0 +1,129 @@
+//! The shapes that MCP's messages share. The server writes them, and the client reads them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+/// A tool, as `tools/list` shows it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ToolInfo {
+    /// What to call it by.
+    pub name: String,
+    /// What it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// As text, which keeps the arguments in their order.
+    #[serde(default)]
+    pub(crate) input_schema: Option<Box<RawValue>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) annotations: Option<Value>,
+}
+
+/// A resource or a template, as its list shows it.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ResourceInfo {
+    /// What to read it by. It is empty for a template.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub uri: String,
+    /// A template's URI, with its `{names}`. It is empty for a resource.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub uri_template: String,
+    /// What people see in a host's list.
+    pub name: String,
+    /// What it holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// Such as `application/json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mime_type: Option<String>,
+}
+
+/// A prompt, as `prompts/list` shows it.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PromptInfo {
+    /// What to get it by.
+    pub name: String,
+    /// What it asks for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// Each argument's `name`, `description` and `required`.
+    #[serde(default)]
+    pub arguments: Option<Vec<Value>>,
+}
+
+/// One part of a tool's result or of a prompt's message.
+#[derive(Deserialize, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
+pub enum Block {
+    Text {
+        text: String,
+    },
+    Image {
+        data: String,
+        mime_type: String,
+    },
+    Audio {
+        data: String,
+        mime_type: String,
+    },
+    Resource {
+        resource: Contents,
+    },
+    /// A kind that only other servers send, such as a link.
+    #[serde(untagged)]
+    Other(Value),
+}
+
+/// What a resource holds: a text, or bytes in base64.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Contents {
+    pub uri: String,
+    pub mime_type: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blob: Option<String>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ToolResult {
+    pub content: Vec<Block>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub structured_content: Option<Box<RawValue>>,
+    pub is_error: Option<bool>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct PromptResult {
+    pub description: Option<String>,
+    pub messages: Vec<PromptMessage>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct PromptMessage {
+    pub role: String,
+    pub content: Block,
+}
+
+/// What the server asks of the client in mid-call.
+#[derive(Deserialize, Serialize)]
+pub struct Question {
+    pub method: String,
+    #[serde(default)]
+    pub params: Option<Box<RawValue>>,
+}
+
+impl ToolInfo {
+    /// The JSON Schema of its arguments.
+    pub fn input_schema(&self) -> Value {
+        let schema = self.input_schema.as_ref();
+        schema.and_then(|schema| serde_json::from_str(schema.get()).ok()).unwrap_or_default()
+    }
+}

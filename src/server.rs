@@ -1,0 +1,336 @@
+//! [`Server`]: everything that the loop owns, and the ways to register things on it.
+
+use crate::Result;
+use crate::api::{Args, Call, Content, HttpRequest, Prompt, Resource, Route, Tool, User, mistakes};
+use crate::data::Data;
+use crate::mcp::Clients;
+use serde::Serialize;
+use serde_json::Value;
+use std::fmt;
+use std::path::PathBuf;
+
+/// An MCP server: its data, and the tools, resources and prompts registered on it.
+///
+/// ```no_run
+/// let mut server = mcp_aula::Server::new("Greeter");
+/// server.tool("hello", "Say hello", |_, _| Ok("¡Hola!"));
+/// server.run();
+/// ```
+pub struct Server {
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) instructions: Option<String>,
+    pub(crate) data: Data,
+    /// `None` leaves the choice to the command line's default.
+    pub(crate) data_paths: Option<Vec<PathBuf>>,
+    pub(crate) tools: Vec<Tool>,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) prompts: Vec<Prompt>,
+    pub(crate) routes: Vec<Route>,
+    pub(crate) authenticator: Option<Authenticator>,
+    pub(crate) clients: Clients,
+}
+
+type Authenticator = Box<dyn FnMut(&str) -> Option<User>>;
+
+impl Server {
+    /// A server with nothing registered, which offers its data files as resources.
+    /// Clients see `name` unless the `--name` flag gives another.
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            version: crate::VERSION.to_owned(),
+            instructions: None,
+            data: Data::new(),
+            data_paths: None,
+            tools: Vec::new(),
+            resources: Vec::new(),
+            prompts: Vec::new(),
+            routes: Vec::new(),
+            authenticator: None,
+            clients: Clients::default(),
+        }
+    }
+
+    /// Registers a tool. The description is all that a model knows of it, so say when to use it.
+    ///
+    /// The handler runs only if the arguments fit their declarations. It returns anything that
+    /// converts to [`Content`], or an error whose text the model gets to read.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server
+    ///     .tool("add_tax", "Add 21% tax to a price", |_data, args| {
+    ///         Ok(mcp_aula::json!({ "total": args.number("price")? * 1.21 }))
+    ///     })
+    ///     .number_arg("price", "The price before tax")
+    ///     .read_only();
+    /// ```
+    pub fn tool<C: Into<Content>>(
+        &mut self,
+        name: &str,
+        description: &str,
+        mut handler: impl FnMut(&Data, &Args) -> Result<C> + 'static,
+    ) -> &mut Tool {
+        self.tool_with(name, description, move |data, args, _| handler(data, args))
+    }
+
+    /// As [`tool`](Self::tool), for a handler that also gets the [`Call`], to talk back with.
+    pub fn tool_with<C: Into<Content>>(
+        &mut self,
+        name: &str,
+        description: &str,
+        mut handler: impl FnMut(&Data, &Args, &mut Call) -> Result<C> + 'static,
+    ) -> &mut Tool {
+        let tool = Tool {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            args: Vec::new(),
+            scopes: Vec::new(),
+            read_only: false,
+            handler: Box::new(move |data, args, call| handler(data, args, call).map(C::into)),
+        };
+        register(&mut self.tools, tool, |other| other.name == name)
+    }
+
+    /// Registers a prompt. Each part of the [`Content`] becomes one message from the user.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server
+    ///     .prompt("advert", "Write an advert for a product", |_data, args| {
+    ///         Ok(format!("Write a two-line advert for {}.", args.text("product")?))
+    ///     })
+    ///     .text_arg("product", "The product's name");
+    /// ```
+    pub fn prompt<C: Into<Content>>(
+        &mut self,
+        name: &str,
+        description: &str,
+        mut handler: impl FnMut(&Data, &Args) -> Result<C> + 'static,
+    ) -> &mut Prompt {
+        self.prompt_with(name, description, move |data, args, _| handler(data, args))
+    }
+
+    /// As [`prompt`](Self::prompt), for a handler that also gets the [`Call`].
+    pub fn prompt_with<C: Into<Content>>(
+        &mut self,
+        name: &str,
+        description: &str,
+        mut handler: impl FnMut(&Data, &Args, &mut Call) -> Result<C> + 'static,
+    ) -> &mut Prompt {
+        let prompt = Prompt {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            args: Vec::new(),
+            scopes: Vec::new(),
+            handler: Box::new(move |data, args, call| handler(data, args, call).map(C::into)),
+        };
+        register(&mut self.prompts, prompt, |other| other.name == name)
+    }
+
+    /// Registers a resource: something with a fixed URI, made anew for each read.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server.resource("shop://hours", "When the shop is open", |_data| Ok("9:00 to 18:00"));
+    /// ```
+    pub fn resource<C: Into<Content>>(
+        &mut self,
+        uri: &str,
+        description: &str,
+        mut handler: impl FnMut(&Data) -> Result<C> + 'static,
+    ) -> &mut Resource {
+        self.template(uri, description, move |data, _| handler(data))
+    }
+
+    /// Registers a template: a family of resources. Each `{name}` in the URI becomes an argument.
+    /// An error from the handler tells the client that there is no such resource.
+    ///
+    /// A value can be any text: `..%2Fx` arrives as `../x`. Before you join one to a folder, declare
+    /// it with [`Arg::file_name`](crate::Arg::file_name).
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server.template("shop://greeting/{name}", "A greeting for anyone", |_data, args| {
+    ///     Ok(format!("¡Hola, {}!", args.text("name")?))
+    /// });
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the URI has braces around anything but a plain name, as in `{+path}` or `{?query}`.
+    pub fn template<C: Into<Content>>(
+        &mut self,
+        uri_template: &str,
+        description: &str,
+        mut handler: impl FnMut(&Data, &Args) -> Result<C> + 'static,
+    ) -> &mut Resource {
+        self.template_with(uri_template, description, move |data, args, _| handler(data, args))
+    }
+
+    /// As [`template`](Self::template), for a handler that also gets the [`Call`]. The URI may
+    /// have no `{name}` at all.
+    pub fn template_with<C: Into<Content>>(
+        &mut self,
+        uri_template: &str,
+        description: &str,
+        mut handler: impl FnMut(&Data, &Args, &mut Call) -> Result<C> + 'static,
+    ) -> &mut Resource {
+        let handler =
+            move |data: &Data, args: &Args, call: &mut Call| handler(data, args, call).map(C::into);
+        let resource = Resource::new(uri_template, description, Box::new(handler));
+        register(&mut self.resources, resource, |other| other.template.text == uri_template)
+    }
+
+    /// Adds a plain HTTP route, behind the same guards on host, origin and size as `/mcp`.
+    /// It needs no user's token unless you give it a scope.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server.route("POST /shout", |_data, request| Ok(request.field("text")?.to_uppercase()));
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `line` is not a method and a path, or the path is one of the server's own.
+    pub fn route<C: Into<Content>>(
+        &mut self,
+        line: &str,
+        mut handler: impl FnMut(&Data, &HttpRequest) -> Result<C> + 'static,
+    ) -> &mut Route {
+        let (method, path) = line.split_once(' ').unwrap_or_default();
+        let is_plain = path.starts_with('/')
+            && path.chars().all(|c| c.is_ascii_graphic() && !"?#{}".contains(c));
+        let is_method = ["GET", "POST", "PUT", "PATCH", "DELETE"].contains(&method);
+        assert!(
+            is_method && is_plain,
+            "write the route {line:?} as a method and a plain path, as in POST /auth/token"
+        );
+        let is_taken = ["", "mcp", "sse", "messages", "health", "trace", "explorer"]
+            .contains(&path[1..].split('/').next().unwrap_or_default());
+        assert!(!is_taken, "the path {path} is the server's own: choose another");
+        let route = Route {
+            method: method.to_owned(),
+            path: path.to_owned(),
+            scopes: Vec::new(),
+            handler: Box::new(move |data, request| handler(data, request).map(C::into)),
+        };
+        register(&mut self.routes, route, |other| other.method == method && other.path == path)
+    }
+
+    /// Turns a bearer token into a user. Over HTTP, a token that gives `None` then gets 401.
+    ///
+    /// ```
+    /// use mcp_aula::User;
+    ///
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// # let secret = String::new();
+    /// server.authenticate(move |token| (token == secret).then(|| User::new("ana").scopes(["write"])));
+    /// ```
+    pub fn authenticate(
+        &mut self,
+        user_of: impl FnMut(&str) -> Option<User> + 'static,
+    ) -> &mut Self {
+        self.authenticator = Some(Box::new(user_of));
+        self
+    }
+
+    /// Refuses a table or a whole file to any user who lacks this scope, by whatever way they
+    /// come, your own handlers' [`load`](Data::load) and [`save`](Data::save) included.
+    pub fn table_needs_scope(&mut self, table: &str, scope: &str) -> &mut Self {
+        self.data.restrict(table, Some(scope));
+        self
+    }
+
+    /// Keeps a table or a whole file from every client. Your handlers can still load and save it.
+    pub fn hide_table(&mut self, table: &str) -> &mut Self {
+        self.data.restrict(table, None);
+        self
+    }
+
+    /// Serves this folder or file, unless the command line names others. Call it again for more.
+    pub fn data_from(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.data_paths.get_or_insert_default().push(path.into());
+        self
+    }
+
+    /// Serves no files, unless the command line names some: not `./data`, and not the sample.
+    pub fn no_data(&mut self) -> &mut Self {
+        self.data_paths = Some(Vec::new());
+        self
+    }
+
+    /// Gives a table that lives in memory, as a test needs. It takes the place of a file with its
+    /// name, and of the default data.
+    ///
+    /// # Panics
+    ///
+    /// If serde cannot write the records as JSON.
+    pub fn table(&mut self, name: &str, records: impl Serialize) -> &mut Self {
+        let json = serde_json::to_string_pretty(&records).expect("a table must be JSON");
+        self.data.keep_in_memory(name, &json);
+        self.data_paths.get_or_insert_default();
+        self
+    }
+
+    /// Sets the version that clients see. `env!("CARGO_PKG_VERSION")` is your crate's.
+    pub fn version(&mut self, version: &str) -> &mut Self {
+        self.version = version.to_owned();
+        self
+    }
+
+    /// Tells a model what this server is for and how to use it.
+    pub fn instructions(&mut self, text: &str) -> &mut Self {
+        self.instructions = Some(text.to_owned());
+        self
+    }
+
+    /// A panic in the author's closure costs one request.
+    pub(crate) fn user_of(&mut self, token: &str) -> Option<User> {
+        let user_of = self.authenticator.as_mut().filter(|_| !token.is_empty())?;
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| user_of(token))).ok()?
+    }
+
+    /// Which registered resource answers for a URI, and the values that the URI gives it.
+    /// A fixed URI comes before a template.
+    pub(crate) fn resource_at(&self, uri: &str) -> Option<(usize, Value)> {
+        let resources = self.resources.iter().enumerate();
+        let matches = resources
+            .filter_map(|(index, resource)| Some((index, resource.template.values_in(uri)?)));
+        matches.min_by_key(|(index, _)| !self.resources[*index].is_fixed())
+    }
+
+    /// What was declared and cannot work as its author meant.
+    pub(crate) fn mistakes(&self) -> Vec<String> {
+        let mut found = self.data.mistakes();
+        found.extend(self.tools.iter().flat_map(mistakes::in_tool));
+        found.extend(self.prompts.iter().flat_map(mistakes::in_prompt));
+        found.extend(self.resources.iter().flat_map(mistakes::in_resource));
+        let needs_scopes = self.data.needs_scopes()
+            || self.tools.iter().any(|tool| !tool.scopes.is_empty())
+            || self.prompts.iter().any(|prompt| !prompt.scopes.is_empty())
+            || self.resources.iter().any(|resource| !resource.scopes.is_empty())
+            || self.routes.iter().any(|route| !route.scopes.is_empty());
+        if needs_scopes && self.authenticator.is_none() {
+            found.push(
+                "some things need a scope, which nobody can have: call server.authenticate"
+                    .to_owned(),
+            );
+        }
+        found
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Server").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// A later item replaces an earlier one with the same name.
+fn register<T>(items: &mut Vec<T>, item: T, is_same: impl Fn(&T) -> bool) -> &mut T {
+    items.retain(|other| !is_same(other));
+    items.push(item);
+    items.last_mut().expect("it was just added")
+}

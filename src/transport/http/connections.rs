@@ -1,0 +1,177 @@
+//! The loop's clients: it takes their requests in, and sends their responses and streams out.
+//!
+//! Requests come in rounds. A round's responses leave back to back, which wakes their clients only
+//! once, and are logged after that.
+
+use super::guard::Guard;
+use super::message::{Request, Response};
+use super::record::record;
+use super::socket::{Connection, Listener};
+use crate::api::User;
+use crate::explorer::Trace;
+use crate::logging;
+use crate::mcp::{Channel, Outbox};
+use std::collections::HashMap;
+use std::time::Instant;
+
+/// A response larger than this leaves at once, while it is still in the processor's cache.
+const MAX_HELD_BYTES: usize = 64 << 10;
+
+pub struct Connections<'a> {
+    listener: Listener,
+    guard: &'a Guard,
+    trace: Trace,
+    current: Option<Current>,
+    answered: Vec<Answered>,
+    /// Each HTTP+SSE session's channel and user.
+    sse_streams: HashMap<String, (Channel, Option<String>)>,
+}
+
+/// The request that is being answered.
+struct Current {
+    channel: Channel,
+    started: Instant,
+    /// For a request from a web page: how a stream has to begin, for the page to read it.
+    stream_head: Option<Response>,
+    state: State,
+}
+
+enum State {
+    Unsent(Connection),
+    Sent { head: Vec<u8>, is_delivered: bool },
+}
+
+struct Answered {
+    request: Request,
+    response: Response,
+    started: Instant,
+    state: State,
+}
+
+impl<'a> Connections<'a> {
+    pub fn new(listener: Listener, guard: &'a Guard) -> Self {
+        let (trace, current, answered, sse_streams) = Default::default();
+        Self { listener, guard, trace, current, answered, sse_streams }
+    }
+
+    /// `None` at the end of each round.
+    pub fn next_request(&mut self) -> Option<Request> {
+        let Some((mut request, mut connection)) = self.listener.next_request() else {
+            self.finish_round();
+            return None;
+        };
+        if connection.may_keep_us_waiting() {
+            self.finish_round();
+        }
+        let started = Instant::now();
+        request.unread = self.listener.read_body(&mut connection, &mut request).err();
+        let stream_head =
+            request.header("Origin").map(|_| self.guard.with_cors(&request, Response::stream()));
+        self.current = Some(Current {
+            channel: request.channel,
+            started,
+            stream_head,
+            state: State::Unsent(connection),
+        });
+        Some(request)
+    }
+
+    pub fn respond(&mut self, request: Request, mut response: Response) {
+        let has_begun = matches!(self.current, Some(Current { state: State::Sent { .. }, .. }));
+        if response.is_stream {
+            self.begin_stream(request.channel);
+        } else if has_begun {
+            // Progress made the response a stream, so the reply is that stream's last event.
+            self.send(request.channel, &std::mem::take(&mut response.body));
+            self.close(request.channel);
+            (response.status, response.is_stream) = (200, true);
+        }
+        let Current { started, state, .. } =
+            self.current.take().expect("a request is being answered");
+        let is_large = response.body.len() > MAX_HELD_BYTES;
+        self.answered.push(Answered { request, response, started, state });
+        if is_large {
+            self.finish_round();
+        }
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    pub fn start_sse(
+        &mut self,
+        channel: Channel,
+        session: &str,
+        user: Option<&User>,
+        endpoint: &str,
+    ) {
+        self.begin_stream(channel);
+        self.listener.wires.send_event(channel, "endpoint", endpoint.as_bytes());
+        self.sse_streams.retain(|_, (channel, _)| self.listener.wires.is_open(*channel));
+        self.sse_streams.insert(session.to_owned(), (channel, user.map(|user| user.name.clone())));
+    }
+
+    pub fn sse_stream(&self, session: &str, user: Option<&User>) -> Option<Channel> {
+        let (channel, owner) = self.sse_streams.get(session)?;
+        (owner.as_ref() == user.map(|user| &user.name) && self.is_open(*channel))
+            .then_some(*channel)
+    }
+
+    /// If this is the present request's channel, and nothing has been sent on it yet.
+    fn begin_stream(&mut self, channel: Channel) {
+        let Some(mut current) = self.current.take_if(|current| current.channel == channel) else {
+            return;
+        };
+        let head = current.stream_head.take().unwrap_or_else(Response::stream);
+        current.state = current.state.sent(&mut self.listener, &head);
+        self.current = Some(current);
+    }
+
+    fn finish_round(&mut self) {
+        let mut sent = Vec::with_capacity(self.answered.len());
+        for Answered { request, response, started, state } in self.answered.drain(..) {
+            let state = state.sent(&mut self.listener, &response);
+            sent.push((request, response, state, started.elapsed()));
+        }
+        for (request, response, state, duration) in sent {
+            let State::Sent { head, is_delivered } = state else { continue };
+            record(&mut self.trace, request, response, &head, duration, is_delivered);
+        }
+        self.trace.finish_round(|channel| self.listener.wires.is_open(channel));
+    }
+}
+
+impl State {
+    fn sent(self, listener: &mut Listener, response: &Response) -> Self {
+        match self {
+            Self::Unsent(connection) => {
+                let (head, is_delivered) = listener.send(connection, response);
+                Self::Sent { head, is_delivered }
+            }
+            sent => sent,
+        }
+    }
+}
+
+impl Outbox for Connections<'_> {
+    fn send(&mut self, channel: Channel, message: &[u8]) {
+        self.begin_stream(channel);
+        if self.listener.wires.send_event(channel, "message", message) {
+            logging::messages(&[], message, None);
+            self.trace.record_message(channel, message);
+        }
+    }
+
+    fn set_farewell(&mut self, channel: Channel, message: Vec<u8>) {
+        self.listener.wires.set_farewell(channel, message);
+    }
+
+    fn close(&mut self, channel: Channel) {
+        self.listener.wires.end_stream(channel);
+    }
+
+    fn is_open(&self, channel: Channel) -> bool {
+        self.listener.wires.is_open(channel)
+    }
+}

@@ -1,0 +1,100 @@
+//! The two ways to carry MCP over HTTP.
+//!
+//! In Streamable HTTP, each POST to `/mcp` gets its own reply, and a GET opens a stream for news.
+//! In HTTP+SSE, of 2024-11-05, the GET comes first. Its stream names a URL to POST to, and then
+//! carries every reply.
+
+use super::connections::Connections;
+use super::message::{MESSAGES_PATH, Refusal, Request, Response};
+use crate::api::User;
+use crate::mcp::revision::Revision;
+use crate::mcp::{self, Caller, Headers, Outbox};
+use crate::random::unguessable_id;
+use crate::server::Server;
+
+pub fn caller<'a>(
+    request: &'a Request,
+    user: Option<&'a User>,
+    connections: &Connections,
+) -> Result<Caller<'a>, Refusal> {
+    let (address, session) = (Some(request.peer.ip()), request.session());
+    match request.path.as_str() {
+        MESSAGES_PATH => {
+            let channel = session.and_then(|session| connections.sse_stream(session, user));
+            let cause =
+                "There is no such stream: it has closed, or is someone else's. GET /sse again.";
+            let channel = channel.ok_or_else(|| Refusal::new(404, cause))?;
+            Ok(Caller { address, session, user, channel, ..Caller::default() })
+        }
+        "/sse" if request.method == "POST" => {
+            Err(Refusal::new(405, "/sse only takes GET. POST to /mcp.")
+                .with("Allow", "GET, OPTIONS"))
+        }
+        _ => Ok(Caller {
+            address,
+            session,
+            user,
+            headers: Some(Headers {
+                version: request.header("MCP-Protocol-Version"),
+                method: request.header("Mcp-Method"),
+                name: request.header("Mcp-Name"),
+            }),
+            channel: request.channel,
+            takes_only_a_reply: !request.lists("Accept", "text/event-stream"),
+        }),
+    }
+}
+
+pub fn open_stream(
+    server: &mut Server,
+    request: &Request,
+    user: Option<&User>,
+    connections: &mut Connections,
+) -> Result<Response, Refusal> {
+    if request.path == MESSAGES_PATH {
+        return Err(Refusal::new(405, "Send JSON-RPC here with POST."));
+    }
+    let caller = caller(request, user, connections)?;
+    let is_sse_path = request.path == "/sse";
+    match Revision::of_caller(&caller, None) {
+        Err(error) => {
+            return Ok(Response::json(400, mcp::malformed(server, &caller, None, &error).body));
+        }
+        Ok(revision) if !revision.has_handshake() => {
+            return Err(Refusal::new(
+                405,
+                "This revision has no GET stream. POST subscriptions/listen.",
+            ));
+        }
+        Ok(_) if caller.takes_only_a_reply && !is_sse_path => {
+            return Err(Refusal::new(
+                405,
+                "Send JSON-RPC with POST. For notifications, add 'Accept: text/event-stream'.",
+            ));
+        }
+        Ok(_) => mcp::open_stream(server, &caller, connections),
+    }
+    // A Streamable HTTP client has had its handshake by now, and shows it.
+    let has_had_handshake = caller.session.or(request.header("MCP-Protocol-Version")).is_some();
+    if has_had_handshake && !is_sse_path {
+        return Ok(Response::stream());
+    }
+    let session = unguessable_id();
+    connections.start_sse(
+        request.channel,
+        &session,
+        user,
+        &format!("{MESSAGES_PATH}?sessionId={session}"),
+    );
+    Ok(Response { sse_session: Some(session), ..Response::stream() })
+}
+
+/// For HTTP+SSE, where the POST itself only gets a 202.
+pub fn reply_on_stream(
+    caller: &Caller,
+    body: Option<Vec<u8>>,
+    connections: &mut Connections,
+) -> Response {
+    body.iter().for_each(|body| connections.send(caller.channel, body));
+    Response::empty(202)
+}

@@ -1,0 +1,160 @@
+//! Every path that is not MCP: the health check, the explorer, and the author's own routes.
+
+use super::guard::{Guard, scope_challenge};
+use super::message::{Refusal, Request, Response};
+use crate::api::{HttpError, HttpRequest, scopes_of};
+use crate::data::{MissingScope, Problem};
+use crate::encoding::to_json;
+use crate::explorer::{self, Trace};
+use crate::quoting::quote;
+use crate::rpc_error::RpcError;
+use crate::server::Server;
+use crate::timestamp;
+use serde::Serialize;
+use serde_json::json;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+#[derive(Serialize)]
+struct Health<'a> {
+    status: &'a str,
+    server: &'a str,
+    version: &'a str,
+    timestamp: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    problems: Vec<Problem>,
+}
+
+pub fn answer(
+    server: &mut Server,
+    guard: &Guard,
+    request: &Request,
+    trace: &Trace,
+) -> Result<Response, Refusal> {
+    let path = request.path.as_str();
+    if server.routes.iter().any(|route| route.path == path) {
+        return answer_route(server, guard, request);
+    }
+    let response = match path {
+        "/" if request.lists("Accept", "text/html") => {
+            Response::new(200, "text/html; charset=utf-8", explorer::PAGE.into())
+                .with("Content-Security-Policy", explorer::POLICY)
+        }
+        "/" | "/health" => health(server, guard, request),
+        "/trace" => {
+            let viewer = guard.identify(server, request)?;
+            guard.check_local(request)?;
+            Response::json(200, Some(trace.show(&request.query, viewer.as_ref(), &guard.secrets)))
+        }
+        "/explorer/about" => {
+            let needs_token = guard.secrets.has_token() || server.authenticator.is_some();
+            Response::json(
+                200,
+                Some(to_json(
+                    &json!({ "isSample": server.data.is_sample(), "needsToken": needs_token }),
+                )),
+            )
+        }
+        _ => {
+            let cause = || {
+                format!(
+                    "There is nothing at {}. MCP is at /mcp, and the health check at /health.",
+                    quote(path)
+                )
+            };
+            let (content_type, text) =
+                explorer::asset(path).ok_or_else(|| Refusal::new(404, cause()))?;
+            Response::new(200, content_type, text.into())
+        }
+    };
+    match request.method.as_str() {
+        "GET" | "HEAD" => Ok(response),
+        _ => Err(Refusal::new(
+            405,
+            format!("{path} only takes GET. Send JSON-RPC with POST to /mcp."),
+        )
+        .with("Allow", "GET, HEAD")),
+    }
+}
+
+/// Problems quote the files, so a client gets only those of the files that it may read.
+fn health(server: &mut Server, guard: &Guard, request: &Request) -> Response {
+    let status = if server.data.problems().is_empty() { "healthy" } else { "degraded" };
+    let problems = guard.identify(server, request).map_or(Vec::new(), |user| {
+        server.data.act_for(Some(scopes_of(user.as_ref())));
+        server.data.problems()
+    });
+    server.data.act_for(None);
+    let (version, timestamp) = (&server.version, timestamp::now());
+    Response::json(
+        200,
+        Some(to_json(&Health { status, server: &server.name, version, timestamp, problems })),
+    )
+}
+
+fn answer_route(
+    server: &mut Server,
+    guard: &Guard,
+    request: &Request,
+) -> Result<Response, Refusal> {
+    let method = if request.method == "HEAD" { "GET" } else { &request.method };
+    let here = server.routes.iter().filter(|route| route.path == request.path);
+    let allowed = here.map(|route| route.method.as_str()).collect::<Vec<_>>().join(", ");
+    let Some(index) =
+        server.routes.iter().position(|route| route.path == request.path && route.method == method)
+    else {
+        return match method {
+            "OPTIONS" => Ok(Guard::preflight(&allowed)),
+            _ => Err(Refusal::new(405, format!("{} takes {allowed}.", request.path))
+                .with("Allow", allowed)),
+        };
+    };
+    // A route may be where users get their tokens. The shared token still guards the whole server.
+    let is_open = server.routes[index].scopes.is_empty() && !guard.secrets.has_token();
+    let user = guard
+        .identify(server, request)
+        .or_else(|refusal| if is_open { Ok(None) } else { Err(refusal) })?;
+    let body = String::from_utf8(request.body.clone())
+        .map_err(|_| Refusal::new(400, "The body is not UTF-8. Send it as UTF-8."))?;
+    let headers =
+        request.headers.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+    let given = HttpRequest { query: request.query.clone(), headers, body, user };
+
+    let (route, scopes) = (&mut server.routes[index], scopes_of(given.user.as_ref()));
+    server.data.act_for(Some(scopes));
+    let result = catch_unwind(AssertUnwindSafe(|| {
+        MissingScope::check(&route.scopes, scopes)?;
+        (route.handler)(&server.data, &given)
+    }));
+    server.data.act_for(None);
+    let response = match result
+        .unwrap_or_else(|_| Err(HttpError::new(500, &RpcError::panicked().message).into()))
+    {
+        Ok(content) => {
+            let (content_type, body) = content.into_body();
+            Response::new(200, content_type.replace(|c: char| !matches!(c, ' '..='~'), ""), body)
+        }
+        Err(error) => failure(server, request, &error),
+    };
+    // Whatever a handler sends back, a browser must not run it.
+    Ok(Response { user: given.user, is_private: true, ..response }
+        .with("Content-Security-Policy", "sandbox"))
+}
+
+fn failure(server: &Server, request: &Request, error: &crate::Error) -> Response {
+    let respond =
+        |status, message: &str| Response::json(status, Some(to_json(&json!({ "error": message }))));
+    let message = error.to_string();
+    match (error.downcast_ref::<MissingScope>(), error.downcast_ref::<HttpError>()) {
+        (Some(missing), _) => respond(403, &message)
+            .with("WWW-Authenticate", scope_challenge(server, request, &missing.0.join(" "))),
+        (_, Some(HttpError { status: 401, .. })) => {
+            respond(401, &message).with("WWW-Authenticate", "Bearer")
+        }
+        (_, Some(error)) => respond(error.status, &message),
+        // A problem quotes its file, and this caller may be anyone.
+        _ if error.is::<Problem>() => {
+            respond(500, "A data file is broken. The server's log says where.")
+        }
+        _ => respond(400, &message),
+    }
+}

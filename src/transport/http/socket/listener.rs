@@ -1,0 +1,263 @@
+//! Takes requests from tiny_http in rounds, and gives their responses back to it.
+
+use super::body::{self, Abandoned, BodyState};
+use super::fairness::{Arrival, Turns};
+use super::head::{self, Clock};
+use super::port::Port;
+use super::timeouts::is_timeout;
+use super::wires::{Framing, Wire, Wires};
+use crate::mcp::Channel;
+use crate::transport::http::message::{HeaderList, Refusal, Request, Response};
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::{Duration, Instant};
+use std::{mem, thread};
+use tiny_http::{HTTPVersion, Method};
+
+/// Clients are told to reuse a connection for 2 s. That is only safe within a second of its
+/// request, because the connection's silence counts from the request and not from the reply.
+const REUSABLE_FOR: Duration = Duration::from_millis(800);
+const UPKEEP_INTERVAL: Duration = Duration::from_millis(250);
+/// A round takes no new request after this long, so that finished replies go out.
+const LONGEST_ROUND: Duration = Duration::from_millis(1);
+const SHORTEST_WAIT: Duration = Duration::from_millis(2);
+const LONGEST_WAIT: Duration = Duration::from_millis(25);
+
+/// An upload that has waited this long for other uploads is sent away, so that stalls do not add up.
+const LONGEST_WAIT_FOR_UPLOADS: Duration = Duration::from_millis(400);
+/// A small write ahead of a large one costs more than copying this much of the body after the head.
+const FIRST_WRITE_BYTES: usize = 64 << 10;
+
+pub struct Listener {
+    pub wires: Wires,
+    /// The one with the latest request comes first.
+    ports: Vec<Port>,
+    turns: Turns,
+    abandoned: Abandoned,
+    clock: Clock,
+    last_channel: Channel,
+    is_in_round: bool,
+    collected_at: Instant,
+    round_started_at: Instant,
+    tended_at: Instant,
+}
+
+/// The way back to the client of one request.
+pub struct Connection {
+    arrival: Arrival,
+    channel: Channel,
+    body: BodyState,
+}
+
+impl Listener {
+    /// With no host, listens on both loopbacks: for `localhost`, Windows clients try ::1 first.
+    pub fn bind(host: Option<IpAddr>, port: u16) -> Result<Self, String> {
+        let first = Port::bind((host.unwrap_or(Ipv4Addr::LOCALHOST.into()), port).into());
+        let mut ports = vec![first.map_err(|error| explain(&error, port))?];
+        if host.is_none() {
+            match Port::bind((Ipv6Addr::LOCALHOST, ports[0].address.port()).into()) {
+                Ok(second) => ports.push(second),
+                Err(error) if error.kind() != ErrorKind::AddrInUse => {
+                    log::debug!("event=no-ipv6 detail={error:?}")
+                }
+                Err(_) if port == 0 => return Self::bind(host, port),
+                Err(error) => return Err(explain(&error, port)),
+            }
+        }
+        let now = Instant::now();
+        let (wires, turns, abandoned, clock, last_channel, is_in_round) = Default::default();
+        Ok(Self {
+            wires,
+            ports,
+            turns,
+            abandoned,
+            clock,
+            last_channel,
+            is_in_round,
+            collected_at: now,
+            round_started_at: now,
+            tended_at: now,
+        })
+    }
+
+    pub fn addresses(&self) -> Vec<SocketAddr> {
+        self.ports.iter().map(|port| port.address).collect()
+    }
+
+    /// The next request, with its body still to be read. A connection has one a round, and each
+    /// round ends with `None`.
+    pub fn next_request(&mut self) -> Option<(Request, Connection)> {
+        let is_first = !mem::replace(&mut self.is_in_round, true);
+        if is_first {
+            self.start_round();
+        }
+        let has_time = is_first || self.round_started_at.elapsed() <= LONGEST_ROUND;
+        let Some(arrival) =
+            has_time.then(|| self.turns.next(|peer| self.wires.make_way(peer))).flatten()
+        else {
+            self.is_in_round = false;
+            return None;
+        };
+        self.last_channel += 1;
+        let channel = self.last_channel;
+        Some((describe(&arrival, channel), Connection { arrival, channel, body: BodyState::Read }))
+    }
+
+    pub fn read_body(
+        &mut self,
+        connection: &mut Connection,
+        request: &mut Request,
+    ) -> Result<(), Refusal> {
+        let (started, may_wait) = (Instant::now(), connection.may_keep_us_waiting());
+        let is_too_late = may_wait && self.has_waited_long(&connection.arrival);
+        let read = body::read(&mut connection.arrival.request, request, is_too_late);
+        if may_wait {
+            self.turns.uploading += started.elapsed();
+        }
+        read.map_err(|(refusal, state)| {
+            connection.body = state;
+            refusal
+        })
+    }
+
+    /// Gives the head that was sent, and whether the client is still there.
+    pub fn send(&mut self, connection: Connection, response: &Response) -> (Vec<u8>, bool) {
+        let (peer, manner) = (connection.arrival.peer, connection.manner(response));
+        let mut head = head::head(response, manner, &mut self.clock);
+        let (head_length, may_drain) = (head.len(), !self.has_waited_long(&connection.arrival));
+        let Connection { arrival: Arrival { request, .. }, channel, body } = connection;
+        // What follows a badly framed body is not a request.
+        if matches!(body, BodyState::Unframed | BodyState::Misframed) {
+            self.turns.ignore(peer);
+        }
+        if !matches!(body, BodyState::Read | BodyState::Unframed) {
+            let started = Instant::now();
+            let sent = self.abandoned.refuse(
+                request,
+                response,
+                may_drain && !matches!(body, BodyState::Stalled),
+            );
+            self.turns.uploading += started.elapsed();
+            self.wires.ended.push((peer, sent.as_ref().is_err_and(is_timeout)));
+            return (head, sent.is_ok());
+        }
+        let body: &[u8] = if *request.method() == Method::Head { &[] } else { &response.body };
+        let (start, rest) = body.split_at(body.len().min(FIRST_WRITE_BYTES));
+        head.extend(start);
+        let framing = if manner == head::CHUNKED { Framing::Chunked } else { Framing::Bare };
+        let wire = Wire::new(peer, request.into_writer(), response.is_stream.then_some(framing));
+        let is_delivered = self.wires.start(channel, wire, [&head, rest]);
+        if response.is_stream {
+            // Some clients and proxies show nothing of a stream until its first byte.
+            self.wires.send_comment(channel);
+        }
+        head.truncate(head_length);
+        (head, is_delivered)
+    }
+
+    /// Gathers the requests that have come, and waits a moment if there are none.
+    fn start_round(&mut self) {
+        self.wires.tend();
+        for (peer, has_stalled) in self.wires.ended.drain(..) {
+            self.turns.release(peer);
+            // It would stall again. Others are never ignored: a new connection may get their port.
+            if has_stalled {
+                log::info!("event=dropped client={} delivered=false", peer.ip());
+                self.turns.ignore(peer);
+            }
+        }
+        // On a busy core, this lets tiny_http's threads hand in their requests all at once.
+        thread::yield_now();
+        self.collect(Duration::ZERO);
+        if self.tended_at.elapsed() >= UPKEEP_INTERVAL {
+            self.ports.iter_mut().for_each(Port::tend);
+            self.abandoned.release_the_gone();
+            self.turns.forget_idle_peers();
+            self.tended_at = Instant::now();
+        }
+        self.turns.start_round();
+        if self.turns.is_over() && !self.wires.is_busy() {
+            // Only one port can be waited on. Short waits suit a busy server, long ones a battery.
+            self.collect((self.round_started_at.elapsed() / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT));
+        }
+        if !self.turns.is_over() {
+            self.round_started_at = Instant::now();
+        }
+    }
+
+    fn collect(&mut self, wait: Duration) {
+        let mut busy = 0;
+        for (index, port) in self.ports.iter_mut().enumerate() {
+            let wait = if index == 0 { wait } else { Duration::ZERO };
+            if port.collect(wait, self.collected_at, &mut self.turns) {
+                busy = index;
+            }
+        }
+        self.ports.swap(0, busy);
+        self.collected_at = Instant::now();
+        self.turns.note_collected();
+    }
+
+    fn has_waited_long(&self, arrival: &Arrival) -> bool {
+        self.turns.uploading - arrival.uploading > LONGEST_WAIT_FOR_UPLOADS
+    }
+}
+
+impl Connection {
+    /// Whether its body is still to come from the client.
+    pub fn may_keep_us_waiting(&self) -> bool {
+        body::is_still_to_come(&self.arrival.request)
+    }
+
+    /// The headers that say what becomes of the connection.
+    fn manner(&self, response: &Response) -> &'static str {
+        let Arrival { request, since, .. } = &self.arrival;
+        let is_recent = since.is_some_and(|since| since.elapsed() < REUSABLE_FOR);
+        let is_final = body::has_connection_option(request, "close")
+            || body::has_connection_option(request, "upgrade");
+        match *request.http_version() >= HTTPVersion(1, 1) {
+            true if response.is_stream => head::CHUNKED,
+            true if is_recent && !is_final && matches!(self.body, BodyState::Read) => {
+                head::KEEP_ALIVE
+            }
+            _ => head::CLOSE,
+        }
+    }
+}
+
+fn describe(Arrival { request, peer, .. }: &Arrival, channel: Channel) -> Request {
+    // A client that takes us for a proxy sends the whole URL, whose host then counts as `Host`.
+    let absolute =
+        request.url().split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("http"));
+    let absolute =
+        absolute.map(|(_, rest)| rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len())));
+    let (host, target) =
+        absolute.map_or((None, request.url()), |(host, target)| (Some(host), target));
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let headers = request.headers().iter().map(|header| match host {
+        Some(host) if header.field.equiv("Host") => ("Host", host),
+        _ => (header.field.as_str().as_str(), header.value.as_str()),
+    });
+    Request {
+        peer: *peer,
+        channel,
+        method: request.method().as_str().to_owned(),
+        path: if path.is_empty() { "/" } else { path }.to_owned(),
+        query: query.to_owned(),
+        headers: HeaderList::new(headers),
+        body: Vec::new(),
+        unread: None,
+    }
+}
+
+fn explain(error: &io::Error, port: u16) -> String {
+    match error.kind() {
+        ErrorKind::AddrInUse => format!(
+            "Port {port} is in use. Stop the other server, or choose another port with --port (make run PORT=…)."
+        ),
+        ErrorKind::AddrNotAvailable => {
+            "This machine does not have that address. Correct --host.".to_owned()
+        }
+        _ => format!("Cannot listen on port {port}: {error}. Choose another with --port."),
+    }
+}
