@@ -3,6 +3,7 @@
 mod options;
 mod report;
 
+use crate::client::Url;
 use crate::data::write_sample;
 use crate::secrets::Secrets;
 use crate::server::Server;
@@ -54,7 +55,7 @@ impl Server {
             Action::Verify(url) => {
                 let token =
                     options.token.clone().or(Secrets::from_env()?.token().map(str::to_owned));
-                if !verify::run(url, token, &options.calls, options.language, print) {
+                if !verify::run(&Url::parse(url)?, token, &options.calls, options.language, print) {
                     return Ok(ExitCode::FAILURE);
                 }
             }

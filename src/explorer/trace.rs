@@ -126,8 +126,8 @@ impl Trace {
         ));
     }
 
-    /// Call this once a round's requests are recorded.
-    pub fn finish_round(&mut self, is_open: impl Fn(Channel) -> bool) {
+    /// Call this when every request that has been answered is recorded.
+    pub fn place_messages(&mut self) {
         while let Some((channel, summary, sent)) = self.unplaced.pop_front() {
             let Some(opening) = self.streams.get(&channel) else { continue };
             let Summary { kind, method, target, error, is_tool_error, is_question, .. } = summary;
@@ -148,6 +148,9 @@ impl Trace {
                 ..opening.clone()
             });
         }
+    }
+
+    pub fn forget_closed_streams(&mut self, is_open: impl Fn(Channel) -> bool) {
         self.streams.retain(|&channel, _| is_open(channel));
     }
 

@@ -56,6 +56,9 @@ impl<'a> Connections<'a> {
 
     /// `None` at the end of each round.
     pub fn next_request(&mut self) -> Option<Request> {
+        if self.answered.is_empty() {
+            self.trace.place_messages();
+        }
         let Some((mut request, mut connection)) = self.listener.next_request() else {
             self.finish_round();
             return None;
@@ -138,7 +141,8 @@ impl<'a> Connections<'a> {
             let State::Sent { head, is_delivered } = state else { continue };
             record(&mut self.trace, request, response, &head, duration, is_delivered);
         }
-        self.trace.finish_round(|channel| self.listener.wires.is_open(channel));
+        self.trace.place_messages();
+        self.trace.forget_closed_streams(|channel| self.listener.wires.is_open(channel));
     }
 }
 

@@ -1,0 +1,77 @@
+//! Checks what the server does with requests that are wrong, or that it does not expect.
+
+use super::checker::Checker;
+use super::greeting::no_reply_is_due;
+use super::report::{Finding, Verdict, words};
+use crate::rpc_error::{INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR};
+use serde_json::{Value, json};
+
+pub fn try_all(checker: &mut Checker, has_met: bool) {
+    checker.check(words!("an unknown method", "un método desconocido"), |checker| {
+        let fix = words!("Answer it with the error -32601.", "Responde con el error -32601.");
+        match checker.request("no/such-method", json!({}))? {
+            Err(error) if error["code"] == METHOD_NOT_FOUND => Ok(()),
+            Err(_) => Err(Finding::Advice(fix)),
+            Ok(_) => Err(Finding::Failure(fix)),
+        }
+    });
+    checker.check(words!("a body that is not JSON", "un cuerpo que no es JSON"), |checker| {
+        refuses(checker, r#"{"jsonrpc":"#, PARSE_ERROR)
+    });
+    checker.check(words!("a request with no method", "una petición sin método"), |checker| {
+        refuses(checker, r#"{"jsonrpc":"2.0","id":99}"#, INVALID_REQUEST)
+    });
+    if !has_met {
+        return;
+    }
+    checker.check(words!("an unknown notification", "una notificación desconocida"), |checker| {
+        let answer = checker
+            .post_message(json!({ "jsonrpc": "2.0", "method": "notifications/no-such-thing" }))?;
+        match (answer.status, answer.body.trim()) {
+            (202, "") | (400..500, _) => Ok(()),
+            _ => Err(no_reply_is_due()),
+        }
+    });
+    checker.check(words!("a GET to the MCP URL", "un GET a la URL de MCP"), |checker| {
+        let answer = checker.send("GET", &checker.headers(None), "")?;
+        let fix = words!(
+            "Clients look for a stream here. Answer 405 if you have none.",
+            "Los clientes buscan aquí un flujo de eventos. Responde 405 si no lo tienes."
+        );
+        match answer.status == 405 || answer.content_type.starts_with("text/event-stream") {
+            true => Ok(()),
+            false if checker.is_stateless() => Err(Finding::Advice(fix)),
+            false => Err(Finding::Failure(fix)),
+        }
+    });
+    // The specification requires this one, but official SDKs leave it to their users.
+    checker.check(words!("a request from a foreign web page", "una petición desde una web ajena"), |checker| {
+        let headers = [checker.headers(None), vec![("Origin", "http://foreign.example".to_owned())]].concat();
+        match checker.send("POST", &headers, r#"{"jsonrpc":"2.0","id":98,"method":"ping"}"#)?.status {
+            403 => Ok(()),
+            _ => Err(Finding::Advice(words!(
+                "Answer 403 to an Origin header that you do not know, or any web page can call your server.",
+                "Responde 403 a una cabecera Origin que no conozcas, o cualquier web podrá llamar a tu servidor."
+            ))),
+        }
+    });
+}
+
+/// The transport lets a server refuse with an HTTP error alone.
+fn refuses(checker: &mut Checker, body: &str, code: i32) -> Verdict {
+    let answer = checker.send("POST", &checker.headers(None), body)?;
+    let error = serde_json::from_str::<Value>(&answer.body).unwrap_or_default()["error"].take();
+    let fix = words!(
+        "Answer it with the JSON-RPC error {code}.",
+        "Responde con el error JSON-RPC {code}."
+    );
+    match answer.status {
+        _ if error["code"] == code => Ok(()),
+        401 | 404 | 405 => Err(Finding::Skipped(words!(
+            "the server does not get as far as reading it",
+            "el servidor no llega a leerlo"
+        ))),
+        status if status >= 400 || error.is_object() => Err(Finding::Advice(fix)),
+        _ => Err(Finding::Failure(fix)),
+    }
+}

@@ -1,0 +1,99 @@
+//! Checks the HTTP and the JSON-RPC around a reply.
+
+use super::probe::Answer;
+use super::report::{Finding, Verdict, words};
+use super::shape::{self, Shape};
+use crate::rpc_error::METHOD_NOT_FOUND;
+use serde_json::Value;
+
+/// Gives the result or the error.
+pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value, Value>> {
+    let Answer { status, content_type, body, .. } = answer;
+    let message = serde_json::from_str::<Value>(body).unwrap_or_default();
+    let (result, error) = (message.get("result"), message.get("error"));
+    let other = message.as_object().and_then(|members| {
+        members.keys().find(|key| !["jsonrpc", "id", "result", "error"].contains(&key.as_str()))
+    });
+    let fix = match status {
+        403 | 429 if has_met => {
+            return Err(Finding::Skipped(words!(
+                "the server refuses it, with HTTP {status}",
+                "el servidor lo rechaza, con HTTP {status}"
+            )));
+        }
+        401 => words!(
+            "The server wants a token that it knows. Give one with --token.",
+            "El servidor pide un token que conozca. Dáselo con --token."
+        ),
+        300..=399 => words!(
+            "This URL redirects. Check the one that it leads to.",
+            "Esta URL redirige. Comprueba la de destino."
+        ),
+        404 | 405 if error.is_none_or(|error| error["code"] != METHOD_NOT_FOUND) && !has_met => {
+            words!(
+                "Nothing here takes a POST. Handle POST at this path, or give the whole URL, which often ends in /mcp.",
+                "Aquí nadie atiende un POST. Atiéndelo en esta ruta o da la URL entera, que suele acabar en /mcp."
+            )
+        }
+        _ if body.trim().is_empty() => words!(
+            "A message with an id needs a reply, even when the id is 0.",
+            "Un mensaje con id necesita respuesta, aunque el id sea 0."
+        ),
+        _ if message.is_string() => words!(
+            "The reply was turned into JSON twice. Do it once.",
+            "La respuesta se ha convertido a JSON dos veces. Hazlo una."
+        ),
+        _ if !message.is_object() => words!(
+            "Reply with one JSON-RPC object, also for an error.",
+            "Responde con un objeto JSON-RPC, también cuando sea un error."
+        ),
+        200 if !["application/json", "text/event-stream"]
+            .iter()
+            .any(|kind| content_type.starts_with(kind)) =>
+        {
+            words!(
+                "Add the header Content-Type: application/json.",
+                "Añade la cabecera Content-Type: application/json."
+            )
+        }
+        _ if message["jsonrpc"] != "2.0" => words!(
+            r#"Add "jsonrpc":"2.0", in lower case."#,
+            r#"Añade "jsonrpc":"2.0", en minúsculas."#
+        ),
+        _ if result.is_some() == error.is_some() => words!(
+            r#"Send "result" or "error", and leave the other out, even as null."#,
+            r#"Envía "result" o "error" y omite el otro, aunque sea null."#
+        ),
+        // An HTTP error may come before the server has read the id.
+        _ if message["id"] != *id && (*status == 200 || !message["id"].is_null()) => words!(
+            "Repeat the request's id just as it came, number or text: {id}.",
+            "Repite el id de la petición tal como llegó, número o texto: {id}."
+        ),
+        _ if other.is_some() => words!(
+            r#"Official clients refuse other keys beside "jsonrpc", "id" and "result". Move them inside the result."#,
+            r#"Los clientes oficiales rechazan otras claves junto a "jsonrpc", "id" y "result". Mételas en el resultado."#
+        ),
+        _ => match (result, error) {
+            (Some(result), _) if *status == 200 => {
+                return shape::check(result, "result", &Shape::Object(&[]))
+                    .map(|()| Ok(result.clone()));
+            }
+            (_, Some(error)) => {
+                return shape::check(error, "error", &shape::ERROR).map(|()| Err(error.clone()));
+            }
+            _ => words!("Send a result with HTTP 200.", "Envía el resultado con HTTP 200."),
+        },
+    };
+    Err(Finding::Failure(fix))
+}
+
+/// For an error where a result was due.
+pub fn unwanted(method: &str, error: &Value) -> Finding {
+    Finding::Failure(match error["code"] == METHOD_NOT_FOUND {
+        true => words!("Add the method {method}.", "Añade el método {method}."),
+        false => words!(
+            "This request is in order, so {method} must give a result.",
+            "La petición es correcta, así que {method} debe dar un resultado."
+        ),
+    })
+}

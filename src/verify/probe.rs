@@ -1,0 +1,60 @@
+//! Sends one request, and takes what comes back, however wrong it is.
+
+use crate::client::{Download, Events, Url};
+use serde_json::Value;
+use std::io;
+use std::time::{Duration, Instant};
+
+pub const PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Answer {
+    pub status: u16,
+    pub content_type: String,
+    pub session: Option<String>,
+    /// Of an event stream: its first response, if one came.
+    pub body: String,
+}
+
+/// Without `reads_streams`, an event stream is left as soon as its head has come.
+pub fn send(
+    url: &Url,
+    method: &str,
+    headers: &[(&str, String)],
+    body: &str,
+    reads_streams: bool,
+) -> io::Result<Answer> {
+    let deadline = Instant::now() + PATIENCE;
+    let mut reply = url.request(method, headers, body.as_bytes(), deadline)?;
+    reply.advance_until(deadline, |reply| reply.status != 0 && reply.is_event_stream())?;
+    let body = match reply.is_event_stream() {
+        true if reads_streams => first_response(&mut reply, deadline)?,
+        true => Vec::new(),
+        false => std::mem::take(&mut reply.body),
+    };
+    Ok(Answer {
+        status: reply.status,
+        content_type: reply.header("Content-Type").unwrap_or_default().to_lowercase(),
+        session: reply.header("Mcp-Session-Id").map(str::to_owned),
+        body: String::from_utf8(body)
+            .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?,
+    })
+}
+
+fn first_response(stream: &mut Download, deadline: Instant) -> io::Result<Vec<u8>> {
+    let mut events = Events::default();
+    let is_response = |message: &Vec<u8>| {
+        serde_json::from_slice::<Value>(message).unwrap_or_default().get("method").is_none()
+    };
+    loop {
+        if let Some(response) =
+            std::iter::from_fn(|| events.next(&mut stream.body)).find(is_response)
+        {
+            return Ok(response);
+        }
+        if stream.is_over {
+            return Ok(Vec::new());
+        }
+        let length = stream.body.len();
+        stream.advance_until(deadline, |stream| stream.body.len() > length)?;
+    }
+}
