@@ -11,6 +11,8 @@ help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /make \1@/p' Makefile | awk -F@ '{ printf "%-14s%s\n", $$1, $$2 }'
 
 run: ## Serve ./data on port 5001, or set PORT=8080 and DATA="folder file.json"
+	@# Also gets what the course needs later, so that it works with no network.
+	-@cargo fetch --quiet --locked --target "$$(rustc --print host-tuple)" --config net.retry=0
 	cargo run -- --port $(PORT) $(DATA)
 
 test: ## Run the tests, which need only Rust

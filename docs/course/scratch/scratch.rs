@@ -38,7 +38,7 @@ fn main() -> Result<(), Failure> {
     env_logger::init_from_env(env_logger::Env::new().default_filter_or("info"));
     let port = std::env::args().skip_while(|word| word != "--port").nth(1);
     let server = Server::http(format!("127.0.0.1:{}", port.as_deref().unwrap_or("5001")))?;
-    let mut shop = Shop { customers: load("customers")?, products: load("products")? };
+    let mut shop = load_shop()?;
     log::info!("MCP at http://{}/mcp", server.server_addr());
 
     for mut request in server.incoming_requests() {
@@ -82,7 +82,7 @@ fn answer(shop: &mut Shop, request: &mut Request) -> (u16, String) {
     log::info!("{method:?} id={}", message["id"]);
     // A message with no id is a notification, and gets no reply.
     let Some(id) = message.get("id") else { return (202, String::new()) };
-    (200, reply(id, shop.handle(method, &message["params"])))
+    (200, reply(id, handle(shop, method, &message["params"])))
 }
 
 fn reply(id: &Value, outcome: Result<Value, RpcError>) -> String {
@@ -94,27 +94,13 @@ fn reply(id: &Value, outcome: Result<Value, RpcError>) -> String {
     reply.to_string()
 }
 
-impl Shop {
-    fn handle(&mut self, method: &str, params: &Value) -> Result<Value, RpcError> {
-        match method {
-            "ping" => Ok(json!({})),
-            "initialize" => Ok(initialize(params)),
-            "resources/list" => Ok(list_resources()),
-            "resources/read" => self.read_resource(params),
-            _ => Err((-32601, format!("Unknown method {method}"))),
-        }
-    }
-
-    fn read_resource(&self, params: &Value) -> Result<Value, RpcError> {
-        let uri = params["uri"].as_str().ok_or((-32602, "params.uri is missing".into()))?;
-        let records = match uri {
-            "mcp://customers" => json!(self.customers),
-            "mcp://products" => json!(self.products),
-            _ => return Err((-32002, format!("Unknown resource {uri}"))),
-        };
-        // A resource holds text, so the JSON travels inside a string.
-        let text = records.to_string();
-        Ok(json!({ "contents": [{ "uri": uri, "mimeType": "application/json", "text": text }] }))
+fn handle(shop: &mut Shop, method: &str, params: &Value) -> Result<Value, RpcError> {
+    match method {
+        "ping" => Ok(json!({})),
+        "initialize" => Ok(initialize(params)),
+        "resources/list" => Ok(list_resources()),
+        "resources/read" => read_resource(shop, params),
+        _ => Err((-32601, format!("Unknown method {method}"))),
     }
 }
 
@@ -134,6 +120,22 @@ fn list_resources() -> Value {
         { "uri": "mcp://customers", "name": "Customers", "mimeType": "application/json" },
         { "uri": "mcp://products", "name": "Products", "mimeType": "application/json" },
     ] })
+}
+
+fn read_resource(shop: &Shop, params: &Value) -> Result<Value, RpcError> {
+    let uri = params["uri"].as_str().ok_or((-32602, "params.uri is missing".into()))?;
+    let records = match uri {
+        "mcp://customers" => json!(shop.customers),
+        "mcp://products" => json!(shop.products),
+        _ => return Err((-32002, format!("Unknown resource {uri}"))),
+    };
+    // A resource holds text, so the JSON travels inside a string.
+    let text = records.to_string();
+    Ok(json!({ "contents": [{ "uri": uri, "mimeType": "application/json", "text": text }] }))
+}
+
+fn load_shop() -> Result<Shop, Failure> {
+    Ok(Shop { customers: load("customers")?, products: load("products")? })
 }
 
 fn load<T: DeserializeOwned>(name: &str) -> Result<Vec<T>, Failure> {
