@@ -51,7 +51,8 @@ impl Client {
     /// For a server that speaks on stdio. The client starts it, and ends it when it is dropped.
     /// On Windows there is no timeout: a server that hangs holds its caller.
     pub fn spawn(command: Command) -> Result<Self> {
-        Ok(Self::new(&command.get_program().to_string_lossy().into_owned(), Spawned::new(command)))
+        let name = command.get_program().to_string_lossy().into_owned();
+        Ok(Self::new(&name, Spawned::new(command)))
     }
 
     /// For a server of your own, with no socket. Its data is what [`Server::table`] and

@@ -10,12 +10,14 @@ use super::{discover, lines, syntax};
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Instant;
 
 pub struct Document {
     pub name: String,
     pub path: PathBuf,
     /// For JSON Lines, the lines as one list.
     pub text: Rc<FileText>,
+    pub loaded_at: Instant,
     pub is_lines: bool,
     pub has_unfinished_line: bool,
     /// The lists of objects that the file is or wraps, or else the file as a single record.
@@ -65,6 +67,7 @@ impl Document {
             name,
             path: path.to_owned(),
             text,
+            loaded_at: Instant::now(),
             is_lines,
             has_unfinished_line: unfinished.is_some(),
             main_tables,

@@ -21,6 +21,7 @@ pub struct Store {
     /// By name in lower case.
     pub files: BTreeMap<String, File>,
     pub catalogs: Catalogs,
+    pub catalog_edits: u64,
     pub changes: Changes,
     pub paths: Vec<PathBuf>,
     path_problems: Vec<Problem>,
@@ -49,6 +50,7 @@ impl Store {
         Self {
             files: BTreeMap::new(),
             catalogs: Catalogs::default(),
+            catalog_edits: 0,
             changes: Changes::default(),
             paths: Vec::new(),
             path_problems: Vec::new(),
@@ -157,6 +159,7 @@ impl Store {
         }
         if changed || !previous.is_empty() {
             self.changes.catalog = true;
+            self.catalog_edits += 1;
             self.files.iter_mut().for_each(|(key, file)| file.apply(&self.catalogs, key));
         }
         self.departed_catalogs.remember(previous);

@@ -13,6 +13,7 @@ use crate::Result;
 use crate::quoting::{list, quote};
 use serde::de::DeserializeOwned;
 use std::cell::{Cell, RefCell};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fmt, mem};
 
@@ -114,6 +115,22 @@ impl Data {
 
     pub(crate) fn is_sample(&self) -> bool {
         self.store.borrow().files.values().any(|file| file.origin == Origin::Sample)
+    }
+
+    /// Whether the lesson's `orders.json` is there to be copied.
+    pub(crate) fn has_spare_orders(&self) -> bool {
+        self.store.borrow().paths.iter().any(|path| path.join("extensions/orders.json").exists())
+    }
+
+    /// A number that changes with the catalog, and with any file that the caller may see.
+    pub(crate) fn version(&self) -> u64 {
+        let (store, mut hasher) = (self.store.borrow(), DefaultHasher::new());
+        for File { watched, .. } in self.shown_files(&store) {
+            let loaded_at = watched.good.as_ref().map(|document| document.loaded_at);
+            (&watched.path, loaded_at, watched.problem.is_some()).hash(&mut hasher);
+        }
+        store.catalog_edits.hash(&mut hasher);
+        hasher.finish()
     }
 
     /// How many saves there have been.

@@ -8,20 +8,37 @@ pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self
                       require-trusted-types-for 'script'";
 
 const ASSETS: &[(&str, &str)] = &[
+    ("answer.js", include_str!("page/answer.js")),
     ("app.js", include_str!("page/app.js")),
+    ("call.js", include_str!("page/call.js")),
     ("calls.js", include_str!("page/calls.js")),
     ("client.js", include_str!("page/client.js")),
+    ("copy.js", include_str!("page/copy.js")),
+    ("diagram.js", include_str!("page/diagram.js")),
     ("dom.js", include_str!("page/dom.js")),
+    ("english.js", include_str!("page/english.js")),
     ("exchange.js", include_str!("page/exchange.js")),
     ("forms.js", include_str!("page/forms.js")),
     ("hosts.js", include_str!("page/hosts.js")),
     ("json.js", include_str!("page/json.js")),
     ("lesson.js", include_str!("page/lesson.js")),
+    ("menu.js", include_str!("page/menu.js")),
+    ("mermaid.js", include_str!("page/mermaid.js")),
+    ("pager.js", include_str!("page/pager.js")),
+    ("question.js", include_str!("page/question.js")),
     ("resources.js", include_str!("page/resources.js")),
+    ("server.js", include_str!("page/server.js")),
     ("shell.js", include_str!("page/shell.js")),
+    ("source.js", include_str!("page/source.js")),
+    ("spanish.js", include_str!("page/spanish.js")),
+    ("state.js", include_str!("page/state.js")),
     ("style.css", include_str!("page/style.css")),
+    ("suggestions.js", include_str!("page/suggestions.js")),
+    ("table.js", include_str!("page/table.js")),
     ("text.js", include_str!("page/text.js")),
+    ("token.js", include_str!("page/token.js")),
     ("trace.js", include_str!("page/trace.js")),
+    ("translations.js", include_str!("page/translations.js")),
 ];
 
 /// A file's type and its text.

@@ -72,9 +72,11 @@ impl Entry {
             clip(header("User-Agent").unwrap_or_default(), 200),
             facts.user.as_ref().map(|user| &user.name),
         );
-        let name = facts.client.as_deref().or(name);
-        let id = match &facts.session {
-            Some(session) => viewer.ids.hash_one((user, session)),
+        // One tab of the page is one client, though it changes revision and sends bare requests.
+        let tab = header("X-Explorer-Tab");
+        let name = facts.client.as_deref().or(name).or(tab.map(|_| "Explorer"));
+        let id = match tab.or(facts.session.as_deref()) {
+            Some(key) => viewer.ids.hash_one((user, name, key)),
             None => viewer.ids.hash_one((
                 user,
                 name,

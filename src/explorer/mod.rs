@@ -5,6 +5,7 @@ mod assets;
 mod entry;
 mod packed;
 mod trace;
+pub mod views;
 
 pub use assets::{PAGE, POLICY, asset};
 pub use trace::{Exchange, Trace};

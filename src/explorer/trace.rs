@@ -174,9 +174,13 @@ impl Trace {
                 break;
             }
         }
-        // `run` is different after a restart.
-        let run = format!("{:016x}", self.ids.hash_one(()));
+        let run = self.run();
         to_json(&json!({ "run": run, "last": self.last, "dropped": dropped, "entries": entries }))
+    }
+
+    /// An id that is different after a restart.
+    pub fn run(&self) -> String {
+        format!("{:016x}", self.ids.hash_one(()))
     }
 
     fn remember_name(&mut self, session: String, name: String) {

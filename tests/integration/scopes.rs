@@ -311,3 +311,23 @@ fn on_stdio_the_token_comes_from_the_environment() {
         server.finish();
     }
 }
+
+#[test]
+fn the_explorers_own_routes_keep_to_the_scopes() {
+    let server = office();
+    let get =
+        |path: &str, headers: &[&str]| server.http(&format!("GET /explorer/{path}"), headers, "");
+    for path in ["records?table=salaries", "records?table=db.bonuses", "fields?table=salaries"] {
+        assert_mentions(get(path, &[BOSS]).body, &["CLASSIFIED"]);
+        assert_eq!([get(path, &[CLERK]).status, get(path, &[]).status], [403, 401], "{path}");
+    }
+    assert!(!get("fields?table=db", &[CLERK]).body.contains("CLASSIFIED"));
+    assert_mentions(get("records?table=logins", &[BOSS]).body, &["Unknown table"]);
+
+    let about = |user| get("about", &[user]).body;
+    assert!(about(BOSS).contains("/payroll") && !about(CLERK).contains("/payroll"));
+    let (for_boss, for_clerk) = (about(BOSS), about(CLERK));
+    server.folder.write("salaries.json", "[]");
+    eventually(|| about(BOSS) != for_boss);
+    assert_eq!(about(CLERK), for_clerk);
+}

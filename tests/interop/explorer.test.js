@@ -1,42 +1,9 @@
-// The explorer in headless Chromium. SCREENSHOTS=folder keeps a picture of each test's end.
+// The explorer's lesson, forms and words, and what it remembers.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
-import { after, test } from "node:test";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { chromium } from "playwright-core";
-import { eventually, runIn, sample, serve } from "./support.js";
-
-const MARKUP = `<img src=x onerror="document.title='broken'"><b id="injected">`;
-
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
-after(() => browser.close());
-
-async function visit(t, { tab = "", orders = true, env, ...options } = {}) {
-  const page = await browser.newPage({
-    viewport: { width: 1440, height: 900 },
-    permissions: ["clipboard-read", "clipboard-write"],
-    ...options,
-  });
-  const faults = [];
-  t.after(async () => {
-    if (process.env.SCREENSHOTS)
-      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${t.name}.png`), fullPage: true });
-    await page.close();
-  });
-  const folder = sample(t, { orders });
-  const server = await serve(t, folder.path, { env });
-  t.after(() => assert.deepEqual(faults, []));
-  page.on("pageerror", (error) => faults.push(error));
-  page.on("console", (line) => line.text().startsWith("Failed to load resource") || faults.push(line.text()));
-  page.on("request", (request) => request.url().startsWith(server.origin) || faults.push(request.url()));
-  await page.goto(`${server.origin}/#${tab}`);
-  const press = (name) => page.getByRole("button", { name, exact: true }).click();
-  const sees = (selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
-  return { page, folder, server, press, sees };
-}
+import { test } from "node:test";
+import { ERAS, isInView, MARKUP, visit } from "./browser.js";
+import { eventually, runIn, scratch } from "./support.js";
 
 test("the lesson, in both eras", async (t) => {
   const { page, folder, press, sees } = await visit(t, { orders: false });
@@ -46,6 +13,8 @@ test("the lesson, in both eras", async (t) => {
     await sees(".reply", expected);
   };
   await step("4 Customers", "Call initialize first");
+  await press("Go to step 2: initialize");
+  await sees("h2", "Shake hands");
   for (const [era, greeting, answer] of [
     ["Handshake", "2 Initialize", "2024-11-05"],
     ["2026-07-28", "2 Discover", "supportedVersions"],
@@ -59,6 +28,8 @@ test("the lesson, in both eras", async (t) => {
     await sees("td", "19.90");
     await press("Show all");
     await sees(".reply", "Tableta");
+    assert.equal(await page.locator(":focus").textContent(), "Show less");
+    await press("Show less");
     await step("6 Orders", "Unknown resource");
     await step("8 Metadata", '"count": 1');
     await step("9 Tool", "structuredContent");
@@ -75,19 +46,33 @@ test("the lesson, in both eras", async (t) => {
 test("copied commands run as pasted", async (t) => {
   const env = { MCP_AULA_TOKEN: "a'b$c`d" };
   const { page, folder, press, sees } = await visit(t, { env });
-  await page.getByLabel("needs its token").fill("wrong");
-  await page.keyboard.press("Enter");
-  await page.getByLabel("not the token").fill(env.MCP_AULA_TOKEN);
-  await page.keyboard.press("Enter");
+  await sees("dialog", "Type the token");
+  assert.doesNotMatch(await page.locator("dialog").innerText(), /not the token/);
+  await page.keyboard.press("Escape");
+  await page.waitForTimeout(1500);
+  assert.equal(await page.locator("dialog").count(), 0, "it stays closed");
+  await press("Give a token");
+  for (const [token, complaint] of [["a b", "no spaces"], ["wrong", "not the token"], [env.MCP_AULA_TOKEN]]) {
+    await page.getByLabel("Type the token").fill(token);
+    await page.keyboard.press("Enter");
+    if (complaint) await sees("dialog", complaint);
+  }
 
   const name = `O'Neill ’Ñ‘ "dos" “tres” $HOME \`x\` \\ ! 😀`;
-  folder.write("customers.json", JSON.stringify([{ id: 4242, name }, { id: 1717 }]));
+  folder.write(
+    "customers.json",
+    JSON.stringify([
+      { id: 4242, name },
+      { id: 1717, country: "Chile" },
+    ]),
+  );
   await press("2 Initialize");
   await press("Send");
   await sees(".reply", "serverInfo");
   await press("7 Filter");
   for (const era of ["Handshake", "2026-07-28"]) {
     await press(era);
+    await press("Reset");
     const message = JSON.parse(await page.locator("textarea").inputValue());
     message.params = { ...message.params, country: undefined, name, uri: "mcp://customers?name=" };
     await page.locator("textarea").fill(JSON.stringify(message, null, 2));
@@ -102,36 +87,15 @@ test("copied commands run as pasted", async (t) => {
     }
   }
   assert.doesNotMatch(await page.locator("body").innerText(), /b\$c/);
-});
-
-test("tables follow the files, and markup stays text", async (t) => {
-  const { page, folder, server, press, sees } = await visit(t, { tab: "resources", colorScheme: "dark" });
-  await sees("td", "Lucía Fernández");
-  folder.write("_catalog.json", JSON.stringify({ odd: { name: MARKUP, description: MARKUP } }));
-  folder.write(
-    "odd.json",
-    `[{${JSON.stringify(MARKUP)}: ${JSON.stringify(MARKUP)}, "id": 9007199254740993, "n": [19.90]}]`,
-  );
-  await press("mcp://odd");
-  for (const selector of ["h2", "th", "td"]) await sees(selector, MARKUP);
-  await sees("td", "9007199254740993");
-  await sees("td", "[19.90]");
-
-  folder.write("odd.json", `[\n  {"id": 1},\n  <b id="injected">\n]`);
-  await sees("#problems", "line 3, column 3");
-  await sees("#problems pre", '<b id="injected">');
-  await sees("#panel", "last good version");
-
-  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: MARKUP, params: { clientInfo: { name: MARKUP } } });
-  await fetch(server.url, { method: "POST", headers: { "Content-Type": "application/json" }, body });
-  await page.locator("summary").filter({ hasText: MARKUP }).click();
-  await sees(".raw", "onerror");
-  assert.equal(await page.locator("#injected, img").count(), 0);
-  assert.equal(await page.locator("summary").count(), 1, "the page's own polling is left out");
+  assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /b\$c/);
+  await page.getByRole("link", { name: "Connect" }).click();
+  await sees(".notice", "Replace YOUR_TOKEN");
 });
 
 test("forms make tool calls and prompts", async (t) => {
-  const { page, press, sees } = await visit(t, { tab: "prompts" });
+  const { page, press, sees, find } = await visit(t, { tab: "prompts" });
+  const offers = (name, value) =>
+    page.locator(`[name=${name}] + datalist [value="${value}"]`).last().waitFor({ state: "attached" });
   await page.locator("[name=table]").fill("orders");
   await page.keyboard.press("Enter");
   await sees(".decoded", "short tour");
@@ -149,42 +113,41 @@ test("forms make tool calls and prompts", async (t) => {
   await add("metrics", ["field", "totalAmount"]);
   await page.locator("[name=op]").selectOption("sum");
   await page.locator("[name=limit]").fill("1");
-  await press("Send");
-  await sees(".decoded tr", /^España1975\.53$/);
-  await sees("summary", "notifications/initialized");
-});
+  await page.locator("[name=limit]").press("Enter");
+  await sees(".decoded tr", /^1España1975\.53$/);
+  assert.ok(await isInView(find(".decoded td", "España")));
+  await sees(".message", "notifications/initialized");
+  await sees(".hint", "distinct counts the different values");
+  await add("where", ["field", "status"]);
+  for (const [name, value] of [
+    ["table", "products"],
+    ["on", "customerId"],
+    ["to", "email"],
+    ["groupBy", "customers.country"],
+    ["groupBy", "orderDate.month"],
+    ["value", "shipped"],
+    ["sort", "sum_totalAmount"],
+  ]) {
+    await offers(name, value);
+  }
 
-test("another client's messages show live", async (t) => {
-  const { page, folder, server, press, sees } = await visit(t);
-  await press("2 Initialize");
+  await page.locator("[name=value]").fill("shipped");
+  await page.locator("[name=sort]").fill("nope");
   await press("Send");
-  await sees("summary", "initialize");
-  const editor = new Client({ name: "Editor", version: "1" }, { versionNegotiation: { mode: "auto" } });
-  t.after(() => editor.close());
-  await editor.connect(new StreamableHTTPClientTransport(new URL(server.url)));
-  await editor.listen({ resourceSubscriptions: ["mcp://products"] });
-  await editor.callTool({ name: "describe_data" });
-  folder.write("products.json", `${folder.read("products.json")}\n`);
-  await sees("summary", /Editor.*resources\/updated mcp:\/\/products/);
-  await runIn(
-    "sh",
-    `curl -s ${server.url} -H 'Content-Type: application/json' -d '{"jsonrpc":"2.0","id":1,"method":"resources/read","params":{"uri":"mcp://nope"}}'`,
-  );
-  await sees("summary", /curl.*mcp:\/\/nope.*200 · -32002 · [\d.]+ ms/);
-  await press("7 Filter");
+  await sees(".notice", /The tool failed.*nope.*sum_totalAmount/);
+  await press("describe_data");
   await press("Send");
-  await sees("summary", "mcp://customers");
-  await page.mouse.move(0, 0);
-  assert.deepEqual(await page.locator(".lanes span").allTextContents(), ["Explorer", "Editor", "curl", "", "Server"]);
+  await sees(".decoded h4", "products · 12 records");
+  await sees(".decoded tr", /^inStock.*boolean/);
 });
 
 test("Spanish at 400 px, by keyboard", async (t) => {
-  const { page, server, sees } = await visit(t, { locale: "es-MX", viewport: { width: 400, height: 800 } });
+  const { page, server, sees, find } = await visit(t, { locale: "es-MX", viewport: { width: 400, height: 800 } });
   const reach = async (text) => {
     await eventually(async () => {
       await page.keyboard.press("Tab");
       return page.evaluate(
-        (wanted) => document.querySelector(":is(a, button, summary):focus")?.textContent.startsWith(wanted),
+        (wanted) => document.querySelector(":is(a, button):focus")?.textContent.startsWith(wanted),
         text,
       );
     });
@@ -203,8 +166,134 @@ test("Spanish at 400 px, by keyboard", async (t) => {
   }
   await reach("2 Inicializar");
   await reach("Enviar");
-  await sees("summary", "initialize");
+  await sees(".reply", "serverInfo");
+  assert.ok(await isInView(find(".reply", "serverInfo")));
+  await sees(".message", "initialize");
   await reach("Explorer");
   await sees(".raw", "protocolVersion");
   await fits();
+});
+
+test("work survives moving about, and settings a reload", async (t) => {
+  const { page, press, open, type, sees } = await visit(t, { tab: "tools" });
+  const editor = page.locator("textarea");
+  await press("query_records");
+  await type("table", "products");
+  const edited = (await editor.inputValue()).replace("products", "customers");
+  await editor.fill(edited);
+  await press("Send");
+  await sees("td", "Lucía");
+  await type("limit", "3");
+  await sees(".warning", "Edited by hand");
+  for (const name of ["describe_data", "2026-07-28", "Español", "English", "Light / dark"]) await press(name);
+  await open("Lesson");
+  await press("3 List");
+  await open("Tools");
+  await press("query_records");
+  assert.equal(await editor.inputValue(), edited);
+  await sees("td", "Lucía");
+  await sees(".editor pre", /^1\s2\s3/);
+  await press("Drop the edit");
+  assert.deepEqual(JSON.parse(await editor.inputValue()).params.arguments, { table: "products", limit: 3 });
+  await editor.fill((await editor.inputValue()).replace("tools/call", "añadir"));
+  await press("Send");
+  await sees(".notice", "cannot carry an accent");
+  await press("Reset");
+  assert.equal(await page.locator("[name=table]").inputValue(), "");
+
+  await open("Lesson");
+  await sees(".message", "query_records");
+  await press("Clear");
+  await press("Español");
+  await page.reload();
+  await sees("h2", "Lista los recursos");
+  await sees("[aria-pressed=true]", "2026-07-28");
+  assert.equal(await page.locator("html.dark").count(), 1);
+  await press("Enviar");
+  await sees(".message", "resources/list");
+  assert.equal(await page.locator(".message").count(), 1, "what was cleared stays so");
+});
+
+test("it waits, gives up and recovers", async (t) => {
+  const { page, server, press, open, sees, startAgain } = await visit(t, { tab: "lesson" });
+  await press("Send");
+  await sees(".exchange .good", "200");
+  server.signal("SIGSTOP");
+  await press("Send");
+  await sees(".exchange .badge", "waiting");
+  await sees(".exchange .badge", "not answering");
+  await sees("#health", "not answering");
+  server.signal("SIGCONT");
+  await sees(".exchange .good", "200");
+
+  await server.stop();
+  await open("Prompts");
+  await sees("#panel .notice", "Start it again");
+  const again = await startAgain();
+  await sees("h2", "explore_table");
+  await page.locator("[name=table]").fill("products");
+  await press("Send");
+  await sees(".decoded", "short tour");
+  await again.stop();
+  await press("Send");
+  await sees("#panel .notice", "Start it again");
+});
+
+test("eight tabs all follow a file", async (t) => {
+  const { page, folder, server } = await visit(t, { tab: "resources" });
+  const tabs = [page];
+  while (tabs.length < 8) {
+    tabs.push(await page.context().newPage());
+    await tabs.at(-1).goto(`${server.origin}/#resources`);
+    await tabs.at(-1).getByText("Lucía Fernández").waitFor();
+  }
+  folder.write("customers.json", `[{"name":"Recién llegada"}]`);
+  for (const tab of tabs) await tab.getByText("Recién llegada").waitFor();
+});
+
+test("the built-in sample says how to go on", async (t) => {
+  const { press, sees } = await visit(t, { cwd: scratch(t) });
+  await press("6 Orders");
+  await sees("#panel", "--write-sample data");
+});
+
+test("the server's own words are in Spanish too", async (t) => {
+  const broken = [
+    "",
+    "[1,]",
+    "[",
+    "// x",
+    "{a:1}",
+    "['a']",
+    "[NaN]",
+    "[1 2]",
+    '{"a" 1}',
+    "[x]",
+    '{"a":1,"a":2}',
+    "[01]",
+  ];
+  const files = Object.fromEntries(broken.map((text, index) => [`roto${index}.json`, text]));
+  files["año.json"] = `[{"n": ${JSON.stringify(MARKUP)}}]`;
+  files["_catalog.json"] = `{"products": {"fields": {"name": "integer"}}}`;
+  const { page, press, open, sees } = await visit(t, { locale: "es-ES", tab: "tools", files });
+  const isSpanish = async (selector) => {
+    const texts = (await page.locator(selector).allInnerTexts()).join("\n");
+    assert.match(texts, /\b(el|la|de)\b/);
+    assert.doesNotMatch(texts, /\b(the|of|to|is|it|default)\b/i);
+  };
+  await sees("#problems", "roto11.json");
+  await isSpanish("#problems");
+  for (const tool of ["describe_data", "query_records", "aggregate_records"]) {
+    await press(tool);
+    for (const add of (await page.getByRole("button", { name: "Añadir" }).all()).reverse()) await add.click();
+    await isSpanish("#panel :is(.description, .hint)");
+  }
+  await open("Recursos");
+  await press("mcp://año");
+  await sees(".caption", /^1 registro$/);
+  await open("Lección");
+  await press(ERAS[1]);
+  await press("Enviar");
+  await page.locator(".message").last().click();
+  await sees(".raw .hint", /^\d+:\d\d:\d\d · /);
 });

@@ -54,7 +54,7 @@ export function start(t, program, args, options) {
     if (isRunning()) process.kill(-child.pid, "SIGKILL");
     await exited;
   };
-  const started = { log: "", isRunning, stop };
+  const started = { log: "", isRunning, stop, signal: (name) => process.kill(child.pid, name) };
   child.stderr.setEncoding("utf8").on("data", (text) => {
     started.log += text;
   });

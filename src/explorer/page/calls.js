@@ -1,75 +1,109 @@
-// Tools and prompts: pick one, fill in its form, and watch the request take shape.
+// Tools, prompts and the author's routes: pick one, fill in its form, and watch the request take shape.
 
-import { ask, message } from "./client.js";
-import { chooser, el, fill, find } from "./dom.js";
+import { message, post } from "./client.js";
+import { el } from "./dom.js";
 import { exchange } from "./exchange.js";
-import { control } from "./forms.js";
-import { text } from "./text.js";
+import { fields, jsonOf } from "./forms.js";
+import { menu } from "./menu.js";
+import { awaited, listed } from "./server.js";
+import { state, workOn } from "./state.js";
+import { complete, forQuery } from "./suggestions.js";
+import { text, translated } from "./text.js";
 
 /** @import { Schema } from "./forms.js" */
-/** @typedef {{ name: string, description: string, inputSchema: Schema }} Callable */
-/** @typedef {{ name: string, description: string, required: boolean }} PromptArgument */
+/** @typedef {{ name: string, description?: string, required?: boolean }} Argument */
 
-/** @type {Map<string, number>} */
-const chosen = new Map();
+const BUILT_IN = ["describe_data", "query_records", "aggregate_records"];
 
-/**
- * @param {HTMLElement} panel
- * @param {AbortSignal} signal
- */
-export async function showTools(panel, signal) {
-  await show(panel, signal, "tools/call", (await ask("tools/list", signal)).tools);
+/** @returns {{ name: string, description?: string, inputSchema: Schema }[] | undefined} the author's first */
+function tools() {
+  const rank = (/** @type {{ name: string }} */ { name }) => BUILT_IN.indexOf(name);
+  return listed("tools")
+    ?.slice()
+    .sort((a, b) => rank(a) - rank(b));
 }
 
-/**
- * @param {HTMLElement} panel
- * @param {AbortSignal} signal
- */
-export async function showPrompts(panel, signal) {
-  /** @type {{ prompts: (Callable & { arguments: PromptArgument[] })[] }} */
-  const { prompts } = await ask("prompts/list", signal);
-  for (const prompt of prompts) {
-    const properties = prompt.arguments.map(({ name, description }) => [name, { type: "string", description }]);
-    const required = prompt.arguments.filter((argument) => argument.required).map(({ name }) => name);
-    prompt.inputSchema = { type: "object", properties: Object.fromEntries(properties), required };
-  }
-  await show(panel, signal, "prompts/get", prompts);
+export function hasOwnTools() {
+  return tools()?.some(({ name }) => !BUILT_IN.includes(name));
 }
 
-/**
- * @param {HTMLElement} panel
- * @param {AbortSignal} signal
- * @param {string} method
- * @param {Callable[]} callables
- */
-async function show(panel, signal, method, callables) {
-  if (callables.length === 0) return fill(panel, el("p", {}, text().nothing));
-  const stage = el("div");
-  /** @param {number} index */
-  const choose = (index) => {
-    chosen.set(method, index);
-    const { name, description, inputSchema } = callables[index];
-    const fields = control("", inputSchema);
-    const request = () => message(1, method, { name, arguments: fields.value() });
-    const { element, edit, run } = exchange(request());
-    const form = el("form", { oninput: () => edit(request()) }, fields.element, el("button", { hidden: true }));
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      run();
+export function toolsTab() {
+  const items = tools()?.map(({ name, description, inputSchema }) => {
+    const show = () => {
+      const key = `tool ${name}`;
+      const { values } = workOn(key);
+      const { table, offset } = inputSchema.properties ?? {};
+      const form = fields(inputSchema, values, { id: "tool", suggest: table && forQuery(values) });
+      const body = () =>
+        message(1, "tools/call", { name, arguments: jsonOf(inputSchema, values) }, { wantsReports: true });
+      return [...heading(name, description), exchange({ key, form, body, request: post, takesOffset: !!offset })];
     };
-    fill(stage, el("h2", {}, name), el("p", { className: "description" }, description), form, element);
-  };
-  const first = Math.min(chosen.get(method) ?? 0, callables.length - 1);
-  const names = callables.map(({ name }) => name);
-  fill(panel, chooser(names, first, choose), stage);
-  choose(first);
-  await suggestTables(signal);
+    return { key: name, label: name, show };
+  });
+  return items ? menu("tools", items) : awaited();
 }
 
-/** @param {AbortSignal} signal */
-async function suggestTables(signal) {
-  const params = { ref: { type: "ref/resource", uri: "mcp://{table}/{id}" }, argument: { name: "table", value: "" } };
-  /** @type {{ completion?: { values: string[] } }} */
-  const { completion } = await ask("completion/complete", signal, params).catch(() => ({}));
-  fill(find("#tables"), ...(completion?.values ?? []).map((value) => el("option", { value })));
+export function promptsTab() {
+  const items = listed("prompts")?.map(({ name, description, arguments: declared = [] }) => {
+    const params = (/** @type {object} */ given) => ({ name, arguments: given });
+    const show = () => [
+      ...heading(name, description),
+      completing({ type: "ref/prompt", name }, declared, "prompts/get", params),
+    ];
+    return { key: name, label: name, show };
+  });
+  return items ? menu("prompts", items) : awaited();
+}
+
+export function routesTab() {
+  const items = state.about.routes.map((route) => {
+    const show = () => {
+      const [key, [method, path]] = [`route ${route}`, route.split(" ")];
+      const { values } = workOn(key);
+      const form = fields({ properties: { query: { description: text().routeQuery } } }, values, { id: "route" });
+      const body = method === "GET" ? undefined : () => "{}";
+      /** @type {Record<string, string>} */
+      const headers = body ? { "Content-Type": "application/json" } : {};
+      const request = (/** @type {string} */ typed) => ({
+        method,
+        path: values.query ? `${path}?${values.query}` : path,
+        headers,
+        body: body && typed,
+      });
+      return [...heading(route, text().routeIntro), exchange({ key, form: body ? undefined : form, body, request })];
+    };
+    return { key: route, label: route, show };
+  });
+  return menu("routes", items);
+}
+
+/**
+ * The form of a prompt or a template, whose arguments the server completes.
+ * @param {{ type: string, name?: string, uri?: string }} ref
+ * @param {Argument[]} declared
+ * @param {string} method
+ * @param {(given: Record<string, string>) => Record<string, unknown>} params
+ */
+export function completing(ref, declared, method, params) {
+  const key = `${ref.type} ${ref.name ?? ref.uri}`;
+  const work = workOn(key);
+  const schema = {
+    properties: Object.fromEntries(declared.map(({ name, description }) => [name, { type: "string", description }])),
+    required: declared.filter(({ required }) => required).map(({ name }) => name),
+  };
+  const form = fields(schema, work.values, {
+    id: "argument",
+    suggest: (name) => (Object.hasOwn(work.completions, name) ? work.completions[name] : []),
+    onTyping: (name) => complete(ref, work, name),
+  });
+  const body = () => message(1, method, params(jsonOf(schema, work.values)), { wantsReports: true });
+  return exchange({ key, form, body, request: post });
+}
+
+/**
+ * @param {string} name
+ * @param {string} [description]
+ */
+export function heading(name, description = "") {
+  return [el("h2", {}, name), el("p", { className: "description" }, translated(description))];
 }

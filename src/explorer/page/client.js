@@ -1,32 +1,29 @@
-// A whole MCP client, for both eras of the protocol.
+// The page's side of MCP: messages and headers, for both eras of the protocol.
 
 import { parse } from "./json.js";
+import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
 
-export const HANDSHAKE = "2025-11-25";
-export const STATELESS = "2026-07-28";
-export const CLIENT_INFO = { name: "Explorer", version: "1.0.0" };
+/** @typedef {{ method: string, path: string, headers: Record<string, string>, body?: string }} HttpRequest */
 
-/** @typedef {{ path: string, headers: Record<string, string>, body?: string }} HttpRequest */
-
-export const client = {
-  revision: HANDSHAKE,
-  session: "",
-  token: sessionStorage.getItem("token") ?? "",
-  onUnauthorized: () => {},
+export const HELLO = {
+  capabilities: { elicitation: {}, sampling: {}, roots: {} },
+  clientInfo: { name: "Explorer", version: "1.0.0" },
 };
 
 /**
  * @param {string | number} id
  * @param {string} method
- * @param {object} params
+ * @param {Record<string, unknown>} params
  */
-export function message(id, method, params, revision = client.revision) {
-  const _meta = {
+export function message(id, method, params, { revision = state.settings.revision, wantsReports = false } = {}) {
+  const stateless = revision === STATELESS && {
     "io.modelcontextprotocol/protocolVersion": STATELESS,
-    "io.modelcontextprotocol/clientInfo": CLIENT_INFO,
-    "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientInfo": HELLO.clientInfo,
+    "io.modelcontextprotocol/clientCapabilities": HELLO.capabilities,
+    "io.modelcontextprotocol/logLevel": wantsReports ? "debug" : undefined,
   };
-  return { jsonrpc: "2.0", id, method, params: revision === STATELESS ? { ...params, _meta } : params };
+  const _meta = stateless || wantsReports ? { ...stateless, progressToken: wantsReports ? id : undefined } : undefined;
+  return JSON.stringify({ jsonrpc: "2.0", id, method, params: { ...params, _meta } }, null, 2);
 }
 
 /**
@@ -34,102 +31,97 @@ export function message(id, method, params, revision = client.revision) {
  * @param {string} body
  * @returns {HttpRequest}
  */
-export function post(body, { revision = client.revision, bare = false } = {}) {
+export function post(body, revision = state.settings.revision, isBare = false) {
   /** @type {Record<string, string>} */
   const headers = { "Content-Type": "application/json" };
-  if (revision === STATELESS || !bare) {
+  if (revision === STATELESS || !isBare) {
     headers.Accept = "application/json, text/event-stream";
     headers["MCP-Protocol-Version"] = revision;
   }
   if (revision === STATELESS) {
     const { method, params } = parse(body) ?? {};
     const name = params?.uri ?? params?.name;
-    if (typeof method === "string") headers["Mcp-Method"] = headerValue(method);
-    if (typeof name === "string") headers["Mcp-Name"] = headerValue(name);
-  } else if (!bare && client.session) {
-    headers["Mcp-Session-Id"] = client.session;
+    if (typeof method === "string") headers["Mcp-Method"] = method;
+    if (typeof name === "string") headers["Mcp-Name"] = nameAsHeader(name);
+  } else if (!isBare && state.session) {
+    headers["Mcp-Session-Id"] = state.session;
   }
-  return { path: "/mcp", headers, body };
+  return { method: "POST", path: "/mcp", headers, body };
+}
+
+/**
+ * @param {string} path
+ * @returns {HttpRequest}
+ */
+export function get(path) {
+  return { method: "GET", path, headers: {} };
 }
 
 /**
  * @param {HttpRequest} request
  * @returns {HttpRequest}
  */
-export function withToken(request, token = client.token) {
-  return client.token ? { ...request, headers: { ...request.headers, Authorization: `Bearer ${token}` } } : request;
+export function withToken(request, shown = state.token) {
+  return state.token ? { ...request, headers: { Authorization: `Bearer ${shown}`, ...request.headers } } : request;
 }
 
 /**
+ * The mark tells the server which tab speaks, or to leave the page's own upkeep out of the diagram.
  * @param {HttpRequest} request
  * @param {AbortSignal} [signal]
  */
-export async function send(request, signal) {
-  const { path, headers, body } = withToken(request);
-  const response = await fetch(path, { method: body === undefined ? "GET" : "POST", headers, body, signal });
-  if (response.status === 401) client.onUnauthorized();
-  return response;
-}
-
-/** Opens a session, if the chosen revision needs one and there is none yet. */
-export async function shakeHands() {
-  if (client.revision === STATELESS || client.session) return;
-  const params = { protocolVersion: HANDSHAKE, capabilities: {}, clientInfo: CLIENT_INFO };
-  const response = await send(post(JSON.stringify(message(0, "initialize", params))));
-  client.session = response.headers.get("Mcp-Session-Id") ?? "";
-  await send(post(JSON.stringify({ jsonrpc: "2.0", method: "notifications/initialized" })));
+export function send(request, signal, mark = "X-Explorer-Tab") {
+  const { method, path, headers, body } = withToken(request);
+  return fetch(path, { method, headers: { ...headers, [mark]: state.tabId }, body, signal, cache: "no-store" });
 }
 
 /**
- * A request that only keeps the page up to date. The server leaves it out of the trace.
- * @param {HttpRequest} request
+ * Opens a session, if there is none yet.
  * @param {AbortSignal} [signal]
  */
-export function sendQuietly(request, signal) {
-  return send({ ...request, headers: { ...request.headers, "X-Explorer-Background": "1" } }, signal);
+export async function shakeHands(signal) {
+  if (state.session) return;
+  const tell = (/** @type {object} */ rest) =>
+    send(post(JSON.stringify({ jsonrpc: "2.0", ...rest }), HANDSHAKE), signal);
+  const response = await tell({ id: "hello", method: "initialize", params: { protocolVersion: HANDSHAKE, ...HELLO } });
+  if (!response.ok) return;
+  state.session = response.headers.get("Mcp-Session-Id") ?? "";
+  redraw();
+  await tell({ method: "notifications/initialized" });
+  await tell({ id: "logs", method: "logging/setLevel", params: { level: "debug" } });
 }
 
 /**
- * A method's result, for the page's own use.
- * @param {string} method
- * @param {AbortSignal} signal
- * @returns {Promise<any>}
+ * Each message of a response as it arrives, whether that is a stream or one body.
+ * @param {Response} response
  */
-export async function ask(method, signal, params = {}) {
-  const reply = await (await sendQuietly(statelessPost(method, params), signal)).json();
-  if (reply.error) throw new Error(reply.error.message);
-  return reply.result;
-}
-
-/**
- * Calls `onEvent` when the stream opens and for each notification, until the stream ends.
- * @param {object} notifications
- * @param {AbortSignal} signal
- * @param {() => Promise<void>} onEvent
- */
-export async function listen(notifications, signal, onEvent) {
-  const response = await sendQuietly(statelessPost("subscriptions/listen", { notifications }), signal);
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let pending = "";
-  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
-    const lines = (pending + chunk.value).split("\n");
-    pending = lines.pop() ?? "";
-    if (lines.some((line) => line.startsWith("data:"))) await onEvent();
+export async function* messagesIn(response) {
+  if (!response.body || !response.headers.get("Content-Type")?.startsWith("text/event-stream")) {
+    yield await response.text();
+    return;
+  }
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = chunk.value.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    yield* lines.filter((line) => line.startsWith("data: ")).map((line) => line.slice("data: ".length));
   }
 }
 
-/**
- * Always stateless, so that the page never takes the lesson's first step for the student.
- * @param {string} method
- * @param {object} params
- */
-function statelessPost(method, params) {
-  return post(JSON.stringify(message(1, method, params, STATELESS)), { revision: STATELESS });
+/** @param {string} name */
+function nameAsHeader(name) {
+  if (/^[!-~]+$/.test(name) && !name.startsWith("=?base64?")) return name;
+  const bytes = Array.from(new TextEncoder().encode(name), (byte) => String.fromCharCode(byte));
+  return `=?base64?${btoa(bytes.join(""))}?=`;
 }
 
-/** @param {string} value */
-function headerValue(value) {
-  if (/^[!-~]+$/.test(value) && !value.startsWith("=?base64?")) return value;
-  const bytes = Array.from(new TextEncoder().encode(value), (byte) => String.fromCharCode(byte));
-  return `=?base64?${btoa(bytes.join(""))}?=`;
+/** @param {string} uri to show with its accents, and not as %C3%B1 */
+export function readable(uri) {
+  try {
+    return decodeURIComponent(uri);
+  } catch {
+    return uri;
+  }
 }

@@ -1,76 +1,130 @@
-// Builds the page from nodes. A string always becomes text, so no data can become markup.
+// Each view describes what the page should be, and `patch` changes only what differs. So the focus,
+// the scroll and a half-typed letter survive. A string always becomes text, never markup.
 
-/** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {{ tag: string, props: Record<string, any>, children: Child[] }} View */
+/** @typedef {View | string | false | null | undefined} Child */
+/**
+ * @typedef {object} Extras
+ * @property {string} [key] tells a view from its neighbours, where its place does not
+ * @property {string} [suggestions] the id of a datalist
+ * @property {(element: HTMLElement) => void} [onShown] runs when the element joins the page
+ * @property {(element: HTMLElement) => void} [onDrawn] runs after every drawing
+ */
+
+/** @type {WeakMap<Node, { key: string, view: View | string }>} */
+const drawn = new WeakMap();
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @param {Partial<HTMLElementTagNameMap[Tag]> & Extras} props
  * @param {Child[]} children
- * @returns {HTMLElementTagNameMap[Tag]}
+ * @returns {View}
  */
-export function el(tag, properties, ...children) {
-  const element = document.createElement(tag);
-  fill(Object.assign(element, properties), ...children);
-  return element;
+export function el(tag, props = {}, ...children) {
+  return { tag, props, children };
 }
 
 /**
- * @param {Element} element
+ * @param {Element} parent
  * @param {Child[]} children
  */
-export function fill(element, ...children) {
-  element.replaceChildren(...children.map((child) => child || ""));
+export function patch(parent, children) {
+  /** @type {(() => void)[]} */
+  const afterwards = [];
+  patchChildren(parent, children, afterwards);
+  for (const task of afterwards) task();
 }
 
-/** @param {string} selector of something in index.html */
-export function find(selector) {
-  return /** @type {HTMLElement} */ (document.querySelector(selector));
+/**
+ * @param {Element} parent
+ * @param {Child[]} children
+ * @param {(() => void)[]} afterwards
+ */
+function patchChildren(parent, children, afterwards) {
+  /** @type {Map<string, View | string>} */
+  const wanted = new Map();
+  children.forEach((view, index) => {
+    if (!view) return;
+    if (typeof view === "string") wanted.set(`text ${index}`, view);
+    else wanted.set(`${view.tag} ${Object.keys(view.props)} ${view.props.key ?? `#${index}`}`, view);
+  });
+  /** @type {Map<string, ChildNode>} */
+  const kept = new Map();
+  for (const node of [...parent.childNodes]) {
+    const key = drawn.get(node)?.key ?? "";
+    if (wanted.has(key)) kept.set(key, node);
+    else node.remove();
+  }
+  let next = parent.firstChild;
+  for (const [key, view] of wanted) {
+    const node = kept.get(key) ?? (typeof view === "string" ? new Text() : document.createElement(view.tag));
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+    const before = drawn.get(node)?.view;
+    drawn.set(node, { key, view });
+    if (view === before) continue;
+    if (typeof view === "string") node.nodeValue = view;
+    else patchElement(/** @type {HTMLElement} */ (node), view, /** @type {View | undefined} */ (before), afterwards);
+  }
+}
+
+/**
+ * @param {HTMLElement & Record<string, any>} element
+ * @param {View} view
+ * @param {View | undefined} before
+ * @param {(() => void)[]} afterwards
+ */
+function patchElement(element, view, before, afterwards) {
+  const { key: _, suggestions, onShown, onDrawn, ...props } = view.props;
+  // First, since a select can only take a value that it has an option for.
+  patchChildren(element, view.children, afterwards);
+  for (const [name, value] of Object.entries(props)) {
+    const present = name === "value" || name === "checked" ? element[name] : before?.props[name];
+    if (value !== present) element[name] = value;
+  }
+  if (suggestions && suggestions !== before?.props.suggestions) element.setAttribute("list", suggestions);
+  if (onShown && !before) afterwards.push(() => onShown(element));
+  if (onDrawn) afterwards.push(() => onDrawn(element));
 }
 
 /**
  * @param {string} label
- * @param {() => void} onclick
+ * @param {() => unknown} action
  */
-export function button(label, onclick, className = "") {
-  return el("button", { type: "button", className, onclick }, label);
+export function button(label, action, className = "") {
+  return el("button", { type: "button", className, onclick: () => void action() }, label);
 }
 
 /**
  * A row of buttons, of which one is pressed.
- * @param {string[]} labels
- * @param {number} chosen
- * @param {(index: number) => void} choose
+ * @param {[value: string, label: string][]} choices
+ * @param {string} chosen
+ * @param {(value: string) => unknown} choose
  */
-export function chooser(labels, chosen, choose) {
-  const buttons = labels.map((label, index) => button(label, () => pick(index)));
-  /** @param {number} index */
-  const press = (index) => {
-    for (const each of buttons) each.ariaPressed = String(each === buttons[index]);
-  };
-  /** @param {number} index */
-  const pick = (index) => {
-    press(index);
-    choose(index);
-  };
-  press(chosen);
-  return el("div", { className: "chooser", role: "group" }, ...buttons);
+export function chooser(choices, chosen, choose, ariaLabel = "") {
+  const buttons = choices.map(([key, label]) =>
+    el("button", { key, type: "button", ariaPressed: String(key === chosen), onclick: () => void choose(key) }, label),
+  );
+  return el("div", { className: "chooser", role: "group", ariaLabel }, ...buttons);
 }
 
-/**
- * A page served over plain HTTP to another machine has no clipboard.
- * @param {string} text
- */
-export async function copy(text) {
-  try {
-    await navigator.clipboard.writeText(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
+/** @param {Child[]} children */
+export const hint = (...children) => el("p", { className: "hint" }, ...children);
 
-/** @param {number} ms */
-export function sleep(ms) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+/** @param {Child[]} children */
+export const notice = (...children) => el("div", { className: "notice" }, ...children);
+
+/** @param {Child[]} children */
+export const warning = (...children) => el("div", { className: "notice warning" }, ...children);
+
+/** @param {Event} event from a field of a form */
+export const typed = (event) => /** @type {HTMLInputElement} */ (event.target).value;
+
+/** @param {() => unknown} action */
+export function onSubmit(action) {
+  return (/** @type {Event} */ event) => {
+    event.preventDefault();
+    action();
+  };
 }

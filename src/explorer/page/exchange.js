@@ -1,99 +1,136 @@
-// A request that can be edited, sent and copied, beside its reply.
+// A request that can be edited, sent and copied, with what came of it.
 
-import { post, send, shakeHands, withToken } from "./client.js";
-import { button, copy, el, fill } from "./dom.js";
-import { parse, pretty, tables } from "./json.js";
+import { badge, contents, reports, trouble } from "./answer.js";
+import { startCall, stopCall } from "./call.js";
+import { withToken } from "./client.js";
+import { copied, copyButton } from "./copy.js";
+import { button, el, hint, onSubmit, typed, warning } from "./dom.js";
+import { parse, withValue } from "./json.js";
+import { questionForm } from "./question.js";
 import { asCurl, asPowerShell } from "./shell.js";
+import { pretty } from "./source.js";
+import { state, workOn } from "./state.js";
 import { text } from "./text.js";
 
 /** @import { HttpRequest } from "./client.js" */
+/** @import { View } from "./dom.js" */
+/**
+ * @typedef {object} Exchange
+ * @property {string} key under which the page keeps its work
+ * @property {() => string} [body] as the form has it
+ * @property {(body: string, revision: string) => HttpRequest} request
+ * @property {View} [form]
+ * @property {boolean} [isLesson] there the messages matter most, and elsewhere their contents
+ * @property {boolean} [takesOffset]
+ */
 
-/** @param {object | undefined} message undefined for the health check, which is a plain GET */
-export function exchange(message, { bare = false } = {}) {
-  const editor = el("textarea", { spellcheck: false, ariaLabel: text().request, hidden: !message });
-  const head = el("pre", { className: "head" });
-  const reply = el("div", { className: "reply" }, el("p", { className: "hint" }, text().noReply));
-  const status = el("span", { role: "status" });
-  const [command, decoded] = [el("div", { className: "command" }), el("div", { className: "decoded" })];
-
-  /** @returns {HttpRequest} */
-  const request = () => (message ? post(editor.value, { bare }) : { path: "/health", headers: {} });
-
-  const showHead = () => {
-    const { path, headers } = withToken(request(), "***");
-    const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
-    head.textContent = [`${message ? "POST" : "GET"} ${path}`, ...lines].join("\n");
-    editor.rows = Math.min(editor.value.split("\n").length + 1, 18);
+/** @param {Exchange} exchange */
+export function exchange({ key, body, request, form, isLesson, takesOffset }) {
+  const work = workOn(key);
+  const { call, draft } = work;
+  const current = () => request(work.draft?.body ?? body?.() ?? "", work.draft?.revision ?? state.settings.revision);
+  const run = () => {
+    stopCall(work.call);
+    work.call = startCall(current);
   };
-
-  /** @param {object} [next] */
-  const edit = (next) => {
-    editor.value = JSON.stringify(next, null, 2) ?? "";
-    showHead();
+  const reset = () => {
+    stopCall(call);
+    state.work.delete(key);
   };
-
-  const run = async () => {
-    fill(decoded);
-    try {
-      if (!bare) await shakeHands();
-      showHead();
-      const started = performance.now();
-      const response = await send(request());
-      const body = await firstMessage(response);
-      const { result, error } = parse(body) ?? {};
-      status.className = response.ok && !error && !result?.isError ? "badge good" : "badge bad";
-      status.textContent = `${response.status} · ${(performance.now() - started).toFixed(1)} ms`;
-      fill(reply, body ? pretty(body) : el("p", { className: "hint" }, text().noBody));
-      const inner = (result?.contents?.[0] ?? result?.content?.[0] ?? result?.messages?.[0]?.content)?.text;
-      if (inner) fill(decoded, el("h3", {}, text().decoded), ...tables(inner));
-    } catch {
-      status.className = "badge bad";
-      status.textContent = text().offline;
-      fill(reply, el("p", { className: "hint" }, text().restart));
-    }
+  /** @param {number} offset */
+  const turn = (offset) => {
+    if (draft && parse(draft.body)) draft.body = withValue(draft.body, ["params", "arguments", "offset"], offset);
+    else work.values.offset = String(offset);
+    run();
   };
-
-  /** @param {(request: HttpRequest) => string} write */
-  const copyAs = async (write) => {
-    const isCopied = await copy(write(withToken(request())));
-    // The screen may be a projector, so the token shows only when it must be copied by hand.
-    const shown = write(isCopied ? withToken(request(), "***") : withToken(request()));
-    fill(
-      command,
-      el("p", { role: "status" }, isCopied ? text().copied : text().copyByHand),
-      el("pre", { tabIndex: 0 }, shown),
+  /** @type {(name: string, write: (request: HttpRequest) => string) => View} */
+  const copyAs = (name, write) =>
+    copyButton(
+      key,
+      text().copyAs(name),
+      () => write(withToken(current())),
+      () => write(withToken(current(), "***")),
     );
-  };
 
-  editor.oninput = showHead;
-  editor.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
-  };
-  edit(message);
   const actions = el(
     "div",
     { className: "actions" },
     button(text().send, run, "primary"),
-    button(text().copyAs("curl"), () => copyAs(asCurl)),
-    button(text().copyAs("PowerShell"), () => copyAs(asPowerShell)),
+    copyAs("curl", asCurl),
+    copyAs("PowerShell", asPowerShell),
+    button(text().reset, reset),
+    call?.stage === "waiting" && button(text().stop, () => stopCall(call)),
+    el("span", { role: "status" }, call && badge(call)),
   );
+  const edited =
+    draft &&
+    (form || draft.revision !== state.settings.revision) &&
+    warning(
+      `${text().edited(draft.revision)} `,
+      button(text().dropEdit, () => delete work.draft),
+    );
+  const edit = (/** @type {string} */ body) =>
+    Object.assign(work, { draft: { revision: state.settings.revision, ...draft, body } });
+  const { method, path, headers, body: shown } = withToken(current(), "***");
+  const head = [`${method} ${path}`, ...Object.entries(headers).map((header) => header.join(": "))].join("\n");
+  const reply = call?.reply
+    ? pretty(`${key} reply`, call.reply)
+    : hint(call?.stage === "done" ? text().noBody : call ? "…" : body ? text().editOrSend : text().pressSend);
   const sides = el(
     "div",
-    { className: "sides" },
-    el("section", {}, el("h3", {}, text().request), head, editor),
-    el("section", {}, el("h3", {}, text().reply, status), reply),
+    { key: "sides", className: call ? "sides sent" : "sides" },
+    el(
+      "section",
+      {},
+      el("h3", {}, text().request),
+      el("pre", { className: "head" }, head),
+      body && editor(shown ?? "", edit, run),
+    ),
+    el("section", { className: "reply" }, el("h3", {}, text().reply), reply),
   );
-  return { element: el("div", { className: "exchange" }, actions, command, sides, decoded), edit, run };
+  const decoded = call && contents(key, call, { turn: takesOffset ? turn : undefined });
+  /** @param {HTMLElement} element */
+  const showNews = (element) => {
+    if (!call || call.isSeen) return;
+    call.isSeen = true;
+    const { top, height } = element.getBoundingClientRect();
+    if (top < 0 || top + Math.min(height, innerHeight / 2) > innerHeight) element.scrollIntoView();
+  };
+  return el(
+    "div",
+    { key },
+    form && el("form", { onsubmit: onSubmit(run) }, form, el("button", { hidden: true })),
+    el(
+      "div",
+      { className: "exchange", onDrawn: showNews },
+      actions,
+      copied(key),
+      edited,
+      el("div", { role: "alert" }, call && trouble(call)),
+      call && reports(call),
+      el("div", {}, ...(call?.questions ?? []).map((question) => call && questionForm(call, question))),
+      ...(isLesson ? [sides, decoded && el("h3", {}, text().decoded), decoded] : [decoded, sides]),
+    ),
+  );
 }
 
 /**
- * A stream never ends, so only its first event is read.
- * @param {Response} response
+ * With line numbers, since errors give them. It does not wrap, so that they line up.
+ * @param {string} value
+ * @param {(value: string) => unknown} edit
+ * @param {() => void} run
  */
-async function firstMessage(response) {
-  if (response.headers.get("Content-Type") !== "text/event-stream") return response.text();
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  const chunk = await reader?.read();
-  await reader?.cancel();
-  return chunk?.value?.match(/^data: (.*)/m)?.[1] ?? "";
+function editor(value, edit, run) {
+  const lines = value.split("\n");
+  const area = el("textarea", {
+    value,
+    rows: lines.length + 1,
+    wrap: "off",
+    spellcheck: false,
+    ariaLabel: text().request,
+    oninput: (event) => void edit(typed(event)),
+    onkeydown: (event) => void (event.key === "Enter" && (event.ctrlKey || event.metaKey) && run()),
+  });
+  const numbers = el("pre", { ariaHidden: "true" }, lines.map((_, index) => index + 1).join("\n"));
+  return el("div", { className: "editor" }, numbers, area);
 }

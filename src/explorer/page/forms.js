@@ -1,92 +1,191 @@
-// Makes a form from a JSON Schema.
+// Makes a form from a JSON Schema. What is typed is kept as text, in an object of the schema's shape.
 
-import { button, el } from "./dom.js";
-import { text } from "./text.js";
+import { el, typed } from "./dom.js";
+import { text, translated } from "./text.js";
 
+/** @import { View } from "./dom.js" */
 /**
  * @typedef {object} Schema
- * @property {string} type
+ * @property {string} [type]
+ * @property {string} [title]
  * @property {string} [description]
- * @property {string[]} [enum]
+ * @property {any} [default]
+ * @property {unknown[]} [enum]
+ * @property {string[]} [enumNames]
+ * @property {{ const: string, title: string }[]} [oneOf]
+ * @property {{ const: string, title: string }[]} [anyOf]
+ * @property {number} [minimum]
+ * @property {number} [maximum]
  * @property {Schema} [items]
  * @property {Record<string, Schema>} [properties]
  * @property {string[]} [required]
  */
-
-/** @typedef {{ element: HTMLElement, value: () => unknown }} Control an empty one gives undefined */
+/**
+ * @typedef {object} Options
+ * @property {string} id
+ * @property {boolean} [isQuestion] its defaults are filled in, and the browser checks it
+ * @property {(name: string, neighbours: Record<string, any>, list?: string) => string[]} [suggest]
+ * @property {(name: string) => unknown} [onTyping]
+ * @property {string} [list] the name of the list that these fields are an item of
+ */
 
 /**
- * @param {string} name
- * @param {Schema} schema
- * @returns {Control}
+ * @param {Schema} schema of an object
+ * @param {Record<string, any>} values
+ * @param {Options} options
+ * @returns {View}
  */
-export function control(name, schema) {
-  if (schema.items) return listControl(name, schema.items);
-  if (schema.properties) return objectControl(schema.properties, schema.required ?? []);
-  const choices = schema.type === "boolean" ? ["true", "false"] : schema.enum;
-  const element = choices
-    ? el("select", { name, ariaLabel: name }, ...["", ...choices].map((choice) => el("option", {}, choice)))
-    : el("input", { name, ariaLabel: name, autocomplete: "off", spellcheck: false });
-  if (name === "table") element.setAttribute("list", "tables");
-  const value = () => {
-    if (element.value === "") return undefined;
-    if (schema.type === "boolean") return element.value === "true";
-    // What a double cannot hold goes as text, for the server to read or refuse.
-    const isNumber = schema.type !== "string" && String(Number(element.value)) === element.value;
-    return isNumber && Number.isFinite(Number(element.value)) ? Number(element.value) : element.value;
-  };
-  return { element, value };
+export function fields({ properties = {}, required = [] }, values, options) {
+  const all = Object.entries(properties).map(([name, schema], index) => {
+    if (!Object.hasOwn(values, name))
+      Object.defineProperty(values, name, { value: blank(schema, options), writable: true, enumerable: true });
+    const isRequired = required.includes(name);
+    const title = el("span", { className: "name" }, schema.title ?? name, isRequired && " *");
+    const inner = { ...options, id: `${options.id}-${index}` };
+    const element = control(name, schema, values, name, inner, isRequired, values);
+    const about = el("span", { className: "hint" }, translated(schema.description ?? ""), rangeOf(schema));
+    return schema.items || schema.properties
+      ? el("div", { className: "field", role: "group", ariaLabel: name }, title, element, about)
+      : el("label", { className: "field" }, title, element, about);
+  });
+  return el("div", { className: "fields" }, ...all);
 }
 
 /**
- * @param {Record<string, Schema>} properties
- * @param {string[]} required
- * @returns {Control}
+ * The JSON for what was typed, or undefined for nothing.
+ * @param {Schema} schema
+ * @param {any} value
+ * @returns {any}
  */
-function objectControl(properties, required) {
-  const members = Object.entries(properties).map(([name, schema]) => {
-    const { element, value } = control(name, schema);
-    const title = el("span", { className: "name" }, name, required.includes(name) && " *");
-    const hint = el("span", { className: "hint" }, schema.description);
-    const isGroup = schema.items || schema.properties;
-    const field = isGroup
-      ? el("div", { className: "field", role: "group", ariaLabel: name }, title, element, hint)
-      : el("label", { className: "field", title: schema.description ?? "" }, title, element, hint);
-    return { name, field, value };
-  });
-  return {
-    element: el("div", { className: "fields" }, ...members.map(({ field }) => field)),
-    value: () => Object.fromEntries(members.map(({ name, value }) => [name, value()])),
+export function jsonOf(schema, value, keepsEmptyLists = false) {
+  const { items, properties, type, required } = schema;
+  if (value === undefined || value === "") return undefined;
+  if (properties) {
+    const member = (/** @type {string} */ name) =>
+      jsonOf(
+        properties[name],
+        Object.hasOwn(value, name) ? value[name] : undefined,
+        keepsEmptyLists && !!required?.includes(name),
+      );
+    return Object.fromEntries(Object.keys(properties).map((name) => [name, member(name)]));
+  }
+  if (items) {
+    const all = /** @type {any[]} */ (value).map((item) => jsonOf(items, item)).filter((item) => item !== undefined);
+    return all.length > 0 || keepsEmptyLists ? all : undefined;
+  }
+  if (type === "boolean") return value === "true";
+  // What a double cannot hold goes as text, for the server to read or refuse.
+  const isNumber = (type === "number" || type === "integer") && /^-?\d+(\.\d+)?$/.test(value) && value.length <= 15;
+  return isNumber ? Number(value) : value;
+}
+
+/**
+ * @param {Schema} schema
+ * @param {Options} options
+ */
+function blank(schema, { isQuestion }) {
+  if (schema.properties) return {};
+  if (schema.items) return isQuestion ? [...(schema.default ?? [])] : [];
+  return isQuestion ? String(schema.default ?? (schema.type === "boolean" ? false : "")) : "";
+}
+
+/**
+ * The control for `holder[slot]`.
+ * @param {string} name
+ * @param {Schema} schema
+ * @param {any} holder
+ * @param {string | number} slot
+ * @param {Options} options
+ * @param {boolean} isRequired
+ * @param {Record<string, any>} neighbours
+ * @returns {View}
+ */
+function control(name, schema, holder, slot, options, isRequired, neighbours) {
+  const value = holder[slot];
+  if (schema.properties) return fields(schema, value, { ...options, list: name });
+  if (schema.items) return listControl(name, schema.items, value, options, neighbours);
+  const set = (/** @type {string} */ to) => {
+    holder[slot] = to;
+    options.onTyping?.(name);
   };
+  if (schema.type === "boolean" && options.isQuestion) {
+    return el("input", {
+      type: "checkbox",
+      name,
+      checked: value === "true",
+      onclick: () => set(String(value !== "true")),
+    });
+  }
+  const common = {
+    name,
+    ariaLabel: name,
+    value,
+    required: isRequired && !!options.isQuestion,
+    oninput: (/** @type {Event} */ event) => set(typed(event)),
+  };
+  const choices = choicesOf(schema);
+  if (choices)
+    return el("select", common, ...[["", ""], ...choices].map(([value, label]) => el("option", { value }, label)));
+  const placeholder = String(schema.default ?? "");
+  const onfocus = () => void options.onTyping?.(name);
+  const suggested = new Set(options.suggest?.(name, neighbours, options.list));
+  return el(
+    "span",
+    { className: "input" },
+    el("input", { ...common, placeholder, onfocus, suggestions: options.id, autocomplete: "off", spellcheck: false }),
+    el("datalist", { id: options.id }, ...[...suggested].map((value) => el("option", { value }))),
+  );
 }
 
 /**
  * @param {string} name
  * @param {Schema} schema of one item
- * @returns {Control}
+ * @param {any[]} items
+ * @param {Options} options
+ * @param {Record<string, any>} neighbours
  */
-function listControl(name, schema) {
-  /** @type {Set<Control>} */
-  const items = new Set();
-  const changed = () => element.dispatchEvent(new Event("input", { bubbles: true }));
-  const add = button(text().add, () => {
-    const item = control(name, schema);
-    const remove = button(text().remove, () => {
-      items.delete(item);
-      row.remove();
-      add.focus();
-      changed();
+function listControl(name, schema, items, options, neighbours) {
+  const choices = choicesOf(schema);
+  if (choices) {
+    const boxes = choices.map(([value, label]) => {
+      const checked = items.includes(value);
+      const onclick = () => void (checked ? items.splice(items.indexOf(value), 1) : items.push(value));
+      return el("label", {}, el("input", { type: "checkbox", checked, onclick }), ` ${label}`);
     });
-    const row = el("div", { className: "item" }, item.element, remove);
-    items.add(item);
-    add.before(row);
-    row.querySelector("input")?.focus();
-    changed();
-  });
-  const element = el("div", { className: "list" }, add);
-  const value = () => {
-    const values = [...items].map((item) => item.value()).filter((value) => value !== undefined);
-    return values.length > 0 ? values : undefined;
+    return el("div", { className: "actions" }, ...boxes);
+  }
+  /** The button that was pressed may be gone, or behind the new item. @type {(event: Event, selector: string) => void} */
+  const focusNext = (event, selector) => {
+    const list = /** @type {HTMLElement} */ (event.target).closest(".list");
+    requestAnimationFrame(() => /** @type {HTMLElement} */ (list?.querySelector(selector))?.focus());
   };
-  return { element, value };
+  const rows = items.map((_, index) => {
+    const onclick = (/** @type {Event} */ event) => {
+      items.splice(index, 1);
+      focusNext(event, ":scope > button");
+    };
+    const item = control(name, schema, items, index, { ...options, id: `${options.id}-${index}` }, false, neighbours);
+    return el("div", { className: "item" }, item, el("button", { type: "button", onclick }, text().remove));
+  });
+  const onclick = (/** @type {Event} */ event) => {
+    items.push(blank(schema, options));
+    focusNext(event, ":scope > .item:last-of-type :is(input, select)");
+  };
+  return el("div", { className: "list" }, ...rows, el("button", { key: "add", type: "button", onclick }, text().add));
+}
+
+/**
+ * @param {Schema} schema
+ * @returns {string[][] | undefined} each value, with its label
+ */
+function choicesOf(schema) {
+  const titled = (schema.oneOf ?? schema.anyOf)?.map((choice) => [choice.const, choice.title]);
+  const values = schema.type === "boolean" ? [true, false] : schema.enum;
+  return titled ?? values?.map((value, index) => [String(value), schema.enumNames?.[index] ?? String(value)]);
+}
+
+/** @param {Schema} schema */
+function rangeOf({ minimum, maximum }) {
+  const bounds = [minimum !== undefined && `≥ ${minimum}`, maximum !== undefined && `≤ ${maximum}`].filter(Boolean);
+  return bounds.length > 0 && ` (${bounds.join(", ")})`;
 }

@@ -1,13 +1,13 @@
 // What to paste into each host so that it reaches this server.
 
-import { client } from "./client.js";
-import { button, copy, el, fill } from "./dom.js";
+import { copied, copyButton } from "./copy.js";
+import { el, warning } from "./dom.js";
+import { state } from "./state.js";
 import { text } from "./text.js";
 
-/** @param {HTMLElement} panel */
-export async function showHosts(panel) {
+export function hostsTab() {
   const url = `${location.origin}/mcp`;
-  const headers = client.token ? { Authorization: "Bearer YOUR_TOKEN" } : undefined;
+  const headers = state.about.needsToken ? { Authorization: "Bearer YOUR_TOKEN" } : undefined;
   const header = headers ? ` --header "Authorization: ${headers.Authorization}"` : "";
   const local = { command: "/absolute/path/to/mcp-aula", args: ["--stdio", "/absolute/path/to/data"] };
   /** @param {object} value */
@@ -24,11 +24,12 @@ export async function showHosts(panel) {
     ["Claude Desktop", text().desktop, json({ mcpServers: { aula: local } })],
   ];
   const cards = hosts.map(([name, where, configuration]) => {
-    const status = el("span", { className: "hint", role: "status" });
-    const copyButton = button(text().copy, async () => {
-      status.textContent = (await copy(configuration)) ? text().copied : text().copyByHand;
-    });
-    const actions = el("div", { className: "actions" }, copyButton, status);
+    const actions = el(
+      "div",
+      { className: "actions" },
+      copyButton(name, text().copy, () => configuration),
+      copied(name),
+    );
     return el(
       "section",
       {},
@@ -38,5 +39,6 @@ export async function showHosts(panel) {
       actions,
     );
   });
-  fill(panel, el("p", {}, text().hostsIntro), el("div", { className: "cards" }, ...cards));
+  const replace = headers && warning(text().replaceToken);
+  return el("div", {}, el("p", {}, text().hostsIntro), replace, el("div", { className: "cards" }, ...cards));
 }

@@ -1,136 +1,105 @@
-// Shows JSON as the server wrote it. JSON.parse would round 64-bit ids and turn 19.90 into 19.9,
-// so these functions work on its tokens.
+// Takes JSON apart as text. JSON.parse would round 64-bit ids and turn 19.90 into 19.9.
 
-import { button, el, fill } from "./dom.js";
-import { text } from "./text.js";
-
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[{}[\],:]|[^\s"{}[\],:]+/g;
-const MAX_SHOWN_CHARS = 100_000;
-/** Their long values would push the rest of a reply out of sight. */
-const FOLDED_KEYS = ['"text"', '"instructions"', '"description"'];
-const FOLDED_CHARS = 64;
-const MAX_ROWS = 200;
-const MAX_COLUMNS = 40;
-
-/** @typedef {{ source: string, items?: Tree[], members?: Map<string, Tree> }} Tree */
+const MAX_REMEMBERED = 100;
 
 /**
- * @param {string} json
- * @returns {any} undefined if it is not JSON
+ * @template Result
+ * @param {(json: string) => Result} work which would otherwise be done again at every drawing
+ * @returns {(json: string) => Result}
  */
-export function parse(json) {
+export function remembered(work) {
+  const results = new Map();
+  return (json) => {
+    const result = results.has(json) ? results.get(json) : work(json);
+    results.delete(json);
+    results.set(json, result);
+    if (results.size > MAX_REMEMBERED) results.delete(results.keys().next().value);
+    return result;
+  };
+}
+
+/** @type {(json: string) => any} undefined if it is not JSON. Do not change what it gives. */
+export const parse = remembered((json) => {
   try {
     return JSON.parse(json);
   } catch {
     return undefined;
   }
+});
+
+/**
+ * Each string, word and mark, with where it starts. The text may be malformed or cut short.
+ * @param {string} json
+ * @returns {Generator<[start: number, end: number]>}
+ */
+export function* tokens(json) {
+  const next = /[{}[\],:"]|[^\s"{}[\],:]+/g;
+  for (let found = next.exec(json); found; found = next.exec(json)) {
+    if (found[0] === '"') next.lastIndex = endOfString(json, found.index);
+    yield [found.index, next.lastIndex];
+  }
+}
+
+/** The items of a valid list, or the keys and values of a valid object by turns. */
+export const parts = remembered(split);
+
+/** @param {string} json a valid object */
+export function members(json, cut = parts) {
+  const all = cut(json);
+  /** @type {Map<string, string>} */
+  const found = new Map();
+  for (let index = 0; index < all.length; index += 2) found.set(JSON.parse(all[index]), all[index + 1]);
+  return found;
 }
 
 /**
- * Indented and coloured. The text may be malformed or cut short.
+ * A record's fields. A row's are its positions, and anything else is one field.
  * @param {string} json
  */
-export function pretty(json) {
-  const block = el("pre", { tabIndex: 0 });
-  const tokens = json.slice(0, MAX_SHOWN_CHARS).match(TOKEN) ?? [];
-  let depth = 0;
-  const newLine = () => `\n${"  ".repeat(Math.min(Math.max(depth, 0), 20))}`;
-  tokens.forEach((token, index) => {
-    const [before, after] = [tokens[index - 1] ?? "", tokens[index + 1] ?? ""];
-    if (isOpening(token)) {
-      depth += 1;
-      block.append(token, isClosing(after) ? "" : newLine());
-    } else if (isClosing(token)) {
-      depth -= 1;
-      block.append(isOpening(before) ? "" : newLine(), token);
-    } else if (token === "," || token === ":") {
-      block.append(token, token === "," ? newLine() : " ");
-    } else {
-      const className = after === ":" ? "key" : token.startsWith('"') ? "string" : "literal";
-      const isFolded = token.length > 2 * FOLDED_CHARS && FOLDED_KEYS.includes(tokens[index - 2]);
-      block.append(isFolded ? folded(token) : el("span", { className }, token), /^[,:\]}]?$/.test(after) ? "" : " ");
-    }
-  });
-  if (json.length > MAX_SHOWN_CHARS) block.append("…");
-  return block;
-}
-
-/** @param {string} string */
-function folded(string) {
-  const unfold = button(text().showAll, () => fill(span, string));
-  const span = el("span", { className: "string" }, `${string.slice(0, FOLDED_CHARS)}… `, unfold);
-  return span;
+export function fieldsOf(json) {
+  if (json.startsWith("{")) return members(json, split);
+  return new Map(json.startsWith("[") ? split(json).map((item, index) => [String(index), item]) : [["value", json]]);
 }
 
 /**
- * The records in a JSON text as tables, or else the text itself.
+ * The same JSON with one value set, at a path through objects.
  * @param {string} json
+ * @param {string[]} path
+ * @param {unknown} value
+ * @returns {string}
  */
-export function tables(json) {
-  if (parse(json) === undefined) return [el("pre", { tabIndex: 0 }, json.slice(0, MAX_SHOWN_CHARS))];
-  const root = toTree(json);
-  /** @param {Tree} tree */
-  const holdsRecords = (tree) => tree.items?.every((item) => item.members);
-  if (!root.members) return [holdsRecords(root) ? table("", root.items ?? []) : pretty(json)];
-  const lists = [...root.members].filter(([, tree]) => holdsRecords(tree) && tree.items?.length);
-  const hasId = [...root.members.keys()].some((key) => key.toLowerCase() === "id");
-  if (hasId || lists.length === 0) return [table("", [root])];
-  return lists.map(([key, tree]) => table(key, tree.items ?? []));
+export function withValue(json, [key, ...rest], value) {
+  if (key === undefined) return JSON.stringify(value);
+  const all = members(json);
+  all.set(key, withValue(all.get(key) ?? "{}", rest, value));
+  return `{${[...all].map(([name, member]) => `${JSON.stringify(name)}:${member}`).join(",")}}`;
+}
+
+/** @param {string} json */
+function split(json) {
+  const found = [];
+  let [depth, start] = [0, 0];
+  for (let at = 0; at < json.length; at++) {
+    const char = json[at];
+    if (char === '"') at = endOfString(json, at) - 1;
+    const opens = char === "{" || char === "[";
+    const closes = char === "}" || char === "]";
+    if (depth === 1 && (closes || char === "," || char === ":")) {
+      found.push(json.slice(start, at).trim());
+      start = at + 1;
+    }
+    if (opens && depth === 0) start = at + 1;
+    depth += Number(opens) - Number(closes);
+  }
+  return found[0] ? found : [];
 }
 
 /**
- * @param {string} name
- * @param {Tree[]} records
+ * @param {string} json
+ * @param {number} start of the opening quote
  */
-function table(name, records) {
-  const shown = records.slice(0, MAX_ROWS);
-  const allKeys = new Set(shown.flatMap((record) => [...(record.members?.keys() ?? [])]));
-  const keys = [...allKeys].slice(0, MAX_COLUMNS);
-  /** @param {Tree | undefined} value */
-  const cell = (value) => {
-    const source = value?.source ?? "";
-    const className = /^[-\d]/.test(source) ? "number" : "";
-    return el("td", { className }, source.startsWith('"') ? JSON.parse(source) : source);
-  };
-  const rows = shown.map((record) => el("tr", {}, ...keys.map((key) => cell(record.members?.get(key)))));
-  const caption = [name, text().records(shown.length, records.length)];
-  if (allKeys.size > keys.length) caption.push(text().columns(keys.length, allKeys.size));
-  const head = el("tr", {}, ...keys.map((key) => el("th", { scope: "col" }, key)));
-  const parts = [
-    el("caption", {}, caption.filter(Boolean).join(" · ")),
-    el("thead", {}, head),
-    el("tbody", {}, ...rows),
-  ];
-  return el("div", { className: "scroller", tabIndex: 0 }, el("table", {}, ...parts));
-}
-
-/** @param {string} json which must be valid */
-function toTree(json) {
-  const tokens = json.matchAll(TOKEN);
-  const next = () => /** @type {RegExpExecArray} */ (tokens.next().value);
-  /** @type {(first: RegExpExecArray) => Tree} */
-  const read = (first) => {
-    if (!isOpening(first[0])) return { source: first[0] };
-    const parts = [];
-    let token = next();
-    for (; !isClosing(token[0]); token = next()) {
-      if (token[0] !== "," && token[0] !== ":") parts.push(read(token));
-    }
-    const source = json.slice(first.index, token.index + 1);
-    if (first[0] === "[") return { source, items: parts };
-    const members = new Map();
-    for (let i = 0; i < parts.length; i += 2) members.set(JSON.parse(parts[i].source), parts[i + 1]);
-    return { source, members };
-  };
-  return read(next());
-}
-
-/** @param {string} token */
-function isOpening(token) {
-  return token === "{" || token === "[";
-}
-
-/** @param {string} token */
-function isClosing(token) {
-  return token === "}" || token === "]";
+function endOfString(json, start) {
+  let at = start + 1;
+  while (at < json.length && json[at] !== '"') at += json[at] === "\\" ? 2 : 1;
+  return Math.min(at + 1, json.length);
 }

@@ -1,42 +1,59 @@
-// The lesson's steps, as a guided walk.
+// The lesson's steps, as a guided walk. Each is offered only on a server where it can work.
 
-import { CLIENT_INFO, client, message, STATELESS } from "./client.js";
-import { chooser, el, fill } from "./dom.js";
+import { get, HELLO, message, post } from "./client.js";
+import { el } from "./dom.js";
 import { exchange } from "./exchange.js";
+import { menu } from "./menu.js";
+import { described, listed } from "./server.js";
+import { STATELESS, state } from "./state.js";
 import { text } from "./text.js";
 
-let current = 0;
+/** @typedef {[name: keyof ReturnType<typeof text>["steps"], works: unknown, body?: () => string]} Step */
 
-/** @returns {[keyof ReturnType<typeof text>["steps"], object | undefined][]} */
+/** @returns {Step[]} */
 function steps() {
-  const hello = { protocolVersion: "2024-11-05", capabilities: {}, clientInfo: CLIENT_INFO };
+  const has = (/** @type {string} */ table) => listed("resources")?.some(({ uri }) => uri === `mcp://${table}`);
+  /** @type {(table: string, field: string) => import("./server.js").Field | undefined} */
+  const field = (table, field) =>
+    has(table) ? described(table).tables?.[0].fields?.find(({ name }) => name.toLowerCase() === field) : undefined;
+  /** @type {(id: string, params: Record<string, unknown>) => () => string} */
+  const read = (id, params) => () => message(id, "resources/read", params);
+  const { isSample, hasSpareOrders } = state.about;
+  const ids = field("products", "id");
+  const hello = { protocolVersion: "2024-11-05", ...HELLO, capabilities: {} };
   const query = { table: "customers", groupBy: ["country"], sort: "count", descending: true };
+  const canAggregate =
+    field("customers", "country") && listed("tools")?.some(({ name }) => name === "aggregate_records");
   return [
-    ["health", undefined],
-    client.revision === STATELESS
-      ? ["discover", message("discover-001", "server/discover", {})]
-      : ["initialize", message("init-001", "initialize", hello)],
-    ["list", message("list-001", "resources/list", {})],
-    ["customers", message("read-001", "resources/read", { uri: "mcp://customers" })],
-    ["products", message("read-002", "resources/read", { uri: "mcp://products" })],
-    ["orders", message("read-003", "resources/read", { uri: "mcp://orders" })],
-    ["filter", message("read-004", "resources/read", { uri: "mcp://customers", country: "España" })],
-    ["metadata", message("read-005", "resources/read", { uri: "mcp://products/2" })],
-    ["tool", message("call-001", "tools/call", { name: "aggregate_records", arguments: query })],
+    ["health", true],
+    state.settings.revision === STATELESS
+      ? ["discover", true, () => message("discover-001", "server/discover", {})]
+      : ["initialize", true, () => message("init-001", "initialize", hello)],
+    ["list", true, () => message("list-001", "resources/list", {})],
+    ["customers", has("customers"), read("read-001", { uri: "mcp://customers" })],
+    ["products", has("products"), read("read-002", { uri: "mcp://products" })],
+    [
+      isSample ? "ordersOnSample" : "orders",
+      has("orders") || hasSpareOrders || isSample,
+      read("read-003", { uri: "mcp://orders" }),
+    ],
+    ["filter", field("customers", "country"), read("read-004", { uri: "mcp://customers", country: "España" })],
+    ["metadata", ids?.min <= 2 && ids?.max >= 2, read("read-005", { uri: "mcp://products/2" })],
+    ["tool", canAggregate, () => message("call-001", "tools/call", { name: "aggregate_records", arguments: query })],
   ];
 }
 
-/** @param {HTMLElement} panel */
-export async function showLesson(panel) {
-  const stage = el("div");
-  /** @param {number} index */
-  const show = (index) => {
-    current = index;
-    const [name, request] = steps()[index];
-    const [, title, explanation] = text().steps[name];
-    fill(stage, el("h2", {}, title), el("p", {}, explanation), exchange(request, { bare: true }).element);
-  };
-  const labels = steps().map(([name], index) => `${index + 1} ${text().steps[name][0]}`);
-  fill(panel, chooser(labels, current, show), stage);
-  show(current);
+export function lessonTab() {
+  const items = steps().flatMap(([name, works, body], index) => {
+    const [label, title, explanation] = text().steps[name];
+    /** @type {import("./exchange.js").Exchange["request"]} */
+    const request = (typed, revision) => (body ? post(typed, revision, true) : get("/health"));
+    const show = () => [
+      el("h2", {}, title),
+      el("p", {}, explanation),
+      exchange({ key: `step ${name}`, body, request, isLesson: true }),
+    ];
+    return works ? [{ key: String(index + 1), label: `${index + 1} ${label}`, show }] : [];
+  });
+  return menu("lesson", items);
 }

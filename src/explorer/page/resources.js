@@ -1,66 +1,110 @@
-// Resources as tables, which the server's own notifications keep up to date.
+// Resources: each file's tables, which follow the file, and forms for the templates.
 
-import { ask, listen } from "./client.js";
-import { chooser, el, fill, sleep } from "./dom.js";
-import { tables } from "./json.js";
+import { completing, heading } from "./calls.js";
+import { get, message, post, readable } from "./client.js";
+import { button, el, hint, notice, typed, warning } from "./dom.js";
+import { exchange } from "./exchange.js";
+import { menu } from "./menu.js";
+import { awaited, described, fetched, listed } from "./server.js";
+import { placeIn, state } from "./state.js";
+import { anyValue } from "./table.js";
 import { text } from "./text.js";
 
-const RETRY_MS = 1000;
+const VARIABLES = /\{([+?]?)([^}]*)\}/g;
 
-let chosenUri = "";
+export function resourcesTab() {
+  const items = listed("resources")?.map(({ uri, name, description }) => ({
+    key: uri,
+    label: readable(uri),
+    show: () => [...heading(name, description), resource(uri)],
+  }));
+  // An editor may take a file away for a moment while it saves.
+  return items ? menu("resources", items, (uri) => [warning(text().gone(readable(uri)))]) : awaited();
+}
 
-/**
- * @param {HTMLElement} panel
- * @param {AbortSignal} signal
- */
-export async function showResources(panel, signal) {
-  const [menu, stage] = [el("div"), el("div")];
-  let [listed, stream] = ["", new AbortController()];
+export function templatesTab() {
+  const items = listed("resources/templates")?.map(({ uriTemplate, name, description }) => {
+    const declared = [...uriTemplate.matchAll(VARIABLES)].flatMap(([, operator, names]) =>
+      names.split(",").map((/** @type {string} */ name) => ({ name, required: operator !== "?" })),
+    );
+    const params = (/** @type {Record<string, string>} */ given) => ({ uri: expand(uriTemplate, given) });
+    const show = () => [
+      ...heading(name, description),
+      completing({ type: "ref/resource", uri: uriTemplate }, declared, "resources/read", params),
+    ];
+    return { key: uriTemplate, label: readable(uriTemplate), show };
+  });
+  return items ? menu("templates", items) : awaited();
+}
 
-  /** @param {string} uri */
-  const choose = (uri) => {
-    chosenUri = uri;
-    stream.abort();
+/** @param {string} uri */
+function resource(uri) {
+  const whole = () =>
+    exchange({
+      key: `read ${uri}`,
+      body: () => message(1, "resources/read", { uri }, { wantsReports: true }),
+      request: post,
+    });
+  if (!uri.startsWith("mcp://")) return whole();
+  const file = readable(uri.slice("mcp://".length));
+  const { tables, isWholeFile, error } = described(file);
+  if (!tables) return error ? whole() : awaited();
+  const items = tables.map(({ name }) => ({
+    key: name,
+    label: name,
+    show: () => [liveTable(name), hint(isWholeFile && name === file ? text().live : text().partOfFile)],
+  }));
+  return menu(uri, [...items, { key: uri, label: text().wholeFile, show: () => [whole()] }]);
+}
+
+/** @param {string} table */
+function liveTable(table) {
+  const key = `table ${table}`;
+  const place = placeIn(key);
+  const { search, sort, descending, offset } = place;
+  const given = Object.entries({ table, search, sort, descending, offset }).filter(([, value]) => value);
+  const { value, error } = fetched(
+    key,
+    get(`/explorer/records?${new URLSearchParams(given.map((pair) => pair.map(String)))}`),
+  );
+  const controls = {
+    turn: (/** @type {number} */ to) => Object.assign(place, { offset: to }),
+    // Up, then down, then as in the file.
+    sort: (/** @type {string} */ field) =>
+      Object.assign(place, {
+        offset: 0,
+        sort: sort === field && descending ? "" : field,
+        descending: sort === field && !descending,
+      }),
   };
-
-  const refresh = async () => {
-    /** @type {{ resources: { uri: string, name: string, description: string }[] }} */
-    const { resources } = await ask("resources/list", signal);
-    const uris = resources.map(({ uri }) => uri);
-    if (uris.length > 0 && !uris.includes(chosenUri)) return choose(uris[0]);
-    // Rebuilding the same buttons would take the keyboard's focus away.
-    if (listed !== uris.join())
-      fill(
-        menu,
-        chooser(uris, uris.indexOf(chosenUri), (index) => choose(uris[index])),
-      );
-    listed = uris.join();
-    if (uris.length === 0) return fill(stage, el("p", {}, text().nothing));
-    const { uri, name, description } = resources[uris.indexOf(chosenUri)];
-    const heading = [el("h2", {}, name), el("p", {}, description), el("p", { className: "hint" }, text().live)];
-    fill(stage, ...heading, ...(await read(uri, signal)));
-  };
-
-  fill(panel, menu, stage);
-  signal.addEventListener("abort", () => stream.abort());
-  while (!signal.aborted) {
-    stream = new AbortController();
-    const filter = { resourcesListChanged: true, resourceSubscriptions: [chosenUri] };
-    await listen(filter, stream.signal, refresh).catch(() => {});
-    if (!stream.signal.aborted) await sleep(RETRY_MS);
-  }
+  const oninput = (/** @type {Event} */ event) => void Object.assign(place, { search: typed(event), offset: 0 });
+  const reset = button(text().reset, () => state.places.delete(key));
+  return el(
+    "div",
+    {},
+    el("input", {
+      type: "search",
+      className: "search",
+      value: search,
+      placeholder: text().search,
+      ariaLabel: text().search,
+      oninput,
+    }),
+    error ? notice(`${error} `, reset) : value ? anyValue(key, value, controls) : awaited(),
+  );
 }
 
 /**
- * @param {string} uri
- * @param {AbortSignal} signal
+ * @param {string} template
+ * @param {Record<string, string>} given
  */
-async function read(uri, signal) {
-  try {
-    const { contents, metadata } = await ask("resources/read", signal, { uri });
-    const stale = metadata.stale && el("p", { className: "notice" }, text().stale);
-    return [stale, ...tables(contents[0].text ?? contents[0].mimeType)];
-  } catch (error) {
-    return [el("p", { className: "notice" }, /** @type {Error} */ (error).message)];
-  }
+function expand(template, given) {
+  return template.replace(VARIABLES, (_, operator, /** @type {string} */ names) => {
+    if (operator !== "?") return (operator === "+" ? encodeURI : encodeURIComponent)(given[names] ?? "");
+    const pairs = names
+      .split(",")
+      .filter((name) => given[name])
+      .map((name) => `${name}=${encodeURIComponent(given[name])}`);
+    return pairs.length > 0 ? `?${pairs.join("&")}` : "";
+  });
 }

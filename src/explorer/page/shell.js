@@ -3,18 +3,19 @@
 /** @import { HttpRequest } from "./client.js" */
 
 /** @param {HttpRequest} request */
-export function asCurl({ path, headers, body }) {
+export function asCurl({ method, path, headers, body }) {
   /** @param {string} text */
   const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
   // With --globoff, curl takes the brackets of an IPv6 address as they are.
   const lines = [`curl ${location.host.includes("[") ? "--globoff " : ""}${quote(location.origin + path)}`];
+  if (method !== "GET" && method !== "POST") lines.push(`-X ${quote(method)}`);
   lines.push(...Object.entries(headers).map(([name, value]) => `-H ${quote(`${name}: ${value}`)}`));
   if (body !== undefined) lines.push(`--data-raw ${quote(body)}`);
   return lines.join(" \\\n  ");
 }
 
 /** @param {HttpRequest} request */
-export function asPowerShell({ path, headers, body }) {
+export function asPowerShell({ method, path, headers, body }) {
   // PowerShell also ends a string at a typographic quote.
   /** @param {string} text */
   const quote = (text) => `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
@@ -24,7 +25,7 @@ export function asPowerShell({ path, headers, body }) {
     words.push(`-Headers @{${pairs.map(([name, value]) => `${quote(name)} = ${quote(value)}`).join("; ")}}`);
   }
   if (body !== undefined) {
-    words.push("-Method Post -ContentType 'application/json; charset=utf-8' -Body", quote(body));
+    words.push("-Method", quote(method), "-ContentType 'application/json; charset=utf-8' -Body", quote(body));
   }
   return `${words.join(" ")} | ConvertTo-Json -Depth 20`;
 }

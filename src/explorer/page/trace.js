@@ -1,144 +1,140 @@
-// The live sequence diagram: one lifeline for each client, one for the server, and time running down.
+// The page's copy of the server's trace, and what each entry means. The server says who sent each
+// message and what became of it, so nothing here is guessed from a message's text.
 
-import { CLIENT_INFO, sendQuietly } from "./client.js";
-import { button, el, fill, find } from "./dom.js";
-import { parse, pretty } from "./json.js";
+import { get, readable } from "./client.js";
+import { sendQuietly } from "./server.js";
+import { redraw, state } from "./state.js";
 import { text } from "./text.js";
 
-/** @typedef {{ text: string, bytes: number, cut: boolean }} Message */
+/** @typedef {{ text: string, bytes: number, cut: boolean }} Body */
+/** @typedef {{ sent?: Body, request?: { line: string, headers: string[], body: Body }, replyHeaders?: string[] }} Details */
 /**
- * @typedef {object} Asked
- * @property {string} line
- * @property {string[]} headers
+ * @typedef {object} Entry
+ * @property {string} run
+ * @property {number} number
+ * @property {string} time
+ * @property {{ id: string, name?: string, user?: string }} client
+ * @property {string} address
+ * @property {string} agent
+ * @property {"client" | "server"} from
+ * @property {"http" | "request" | "notification" | "answer" | "batch"} kind
  * @property {string} method
  * @property {string} [target]
  * @property {number} status
  * @property {number} [error]
+ * @property {boolean} isError
+ * @property {boolean} isQuestion
+ * @property {boolean} isStream
  * @property {number} ms
- * @property {Message} body
+ * @property {boolean} followsRestart
+ * @property {number} missed how many the server had dropped just before this one
+ * @property {boolean} [isOpen]
+ * @property {Details | "gone"} [details]
  */
-/** @typedef {{ time: string, address: string, agent: string, session?: string, sent: Message, request?: Asked }} Entry */
+/** @typedef {{ from: "client" | "server", look: "request" | "response" | "notification", verb: string, rest: string, hasFailed?: boolean }} Arrow */
 
-/** Further clients share these, and each message still names its own. */
-const LANES = 4;
-const MAX_ROWS = 200;
-const MAX_REMEMBERED = 1000;
+/** As many as the server keeps. */
+const MAX_ENTRIES = 2000;
+/** Each poll is work for the server's one thread. */
+const MAX_AT_ONCE = 500;
 
-const heads = el("div", { className: "lanes" });
-const rows = el("ol", { tabIndex: 0 });
-const hint = el("p", { className: "hint" });
-/** @type {Map<string, string>} a client's name, by its session and by its program */
-const names = new Map();
-/** @type {Map<string, number>} */
-const lanes = new Map();
-let last = 0;
-
-/** Draws the frame in the current language. The next poll fills it again. */
-export function showTrace() {
-  const title = el("div", { className: "actions" }, el("h2", {}, text().traceTitle), button(text().clear, clear));
-  fill(find("#trace"), title, heads, rows, hint);
-  last = 0;
-  clear();
-}
-
+/** @returns {Promise<boolean>} whether there is more to come at once */
 export async function pollTrace() {
-  const after = last;
-  const response = await sendQuietly({ path: `/trace?after=${after}`, headers: {} });
-  if (response.status === 403) hint.textContent = text().traceElsewhere;
-  if (!response.ok) return;
-  /** @type {{ last: number, entries: Entry[] }} */
-  const trace = await response.json();
-  if (after !== last) return;
-  // A smaller number means that the server has restarted.
-  last = trace.last < last ? 0 : trace.last;
-  if (trace.entries.length === 0) return;
-  const isAtEnd = rows.scrollHeight - rows.scrollTop - rows.clientHeight < 40;
-  rows.append(...trace.entries.map(row));
-  while (rows.children.length > MAX_ROWS) rows.firstChild?.remove();
-  if (isAtEnd) rows.scrollTop = rows.scrollHeight;
-  hint.textContent = text().traceOpen;
+  const { trace, about, settings } = state;
+  if (!about.isAdmitted || trace.isRefused) return false;
+  const start = settings.cleared.run === about.run ? settings.cleared.upTo : 0;
+  const after = trace.run === about.run ? trace.last : start;
+  const response = await sendQuietly(get(`/trace?brief=1&limit=${MAX_AT_ONCE}&after=${after}`));
+  trace.isRefused = response.status === 403;
+  if (trace.isRefused) redraw();
+  /** @type {{ run: string, entries: Entry[] }} */
+  const { run, entries } = await response.json();
+  if (run !== about.run || entries.length === 0) return false;
+
+  const followsRestart = trace.run !== run && trace.entries.length > 0;
+  for (const entry of entries) Object.assign(entry, { run, followsRestart: false, missed: 0 });
+  Object.assign(entries[0], { followsRestart, missed: entries[0].number - after - 1 });
+  const all = [...trace.entries, ...entries];
+  const isKept = (/** @type {Entry} */ entry, /** @type {number} */ index) =>
+    entry.isOpen || index >= all.length - MAX_ENTRIES;
+  for (const [index, entry] of all.entries()) if (!isKept(entry, index)) trace.dropped += 1 + entry.missed;
+  Object.assign(trace, { entries: all.filter(isKept), run, last: entries[entries.length - 1].number });
+  redraw();
+  return entries.length === MAX_AT_ONCE;
 }
 
-function clear() {
-  lanes.clear();
-  rows.style.removeProperty("--used");
-  fill(rows);
-  fill(heads, ...Array.from({ length: LANES }, () => el("span")), el("span", { className: "server" }, text().server));
-  hint.textContent = text().traceEmpty;
+export function clearTrace() {
+  const { trace } = state;
+  state.settings.cleared = { run: trace.run, upTo: trace.last };
+  Object.assign(trace, { entries: [], dropped: 0, isAtEnd: true });
 }
 
 /** @param {Entry} entry */
-function row(entry) {
-  // One client may use both loopback addresses.
-  if (["::1", "127.0.0.1"].includes(entry.address)) entry.address = "localhost";
-  const { request, sent } = entry;
-  const name = nameOf(entry);
-  const who = el("span", { className: "who" }, name);
-  const summary = el("summary");
-  if (request) {
-    const hasFailed = request.status >= 400 || request.error || /"isError":true/.test(sent.text);
-    const outcome = [request.status, request.error, `${request.ms.toFixed(2)} ms`].filter(Boolean).join(" · ");
-    summary.append(
-      ...arrow("request", who, el("b", {}, request.method), ` ${request.target ?? ""}`),
-      ...arrow(hasFailed ? "response failed" : "response", outcome),
-    );
-  } else {
-    const { method, params } = parse(sent.text) ?? {};
-    summary.append(...arrow("notification", who, el("b", {}, method), ` ${params?.uri ?? ""}`));
-  }
-  const details = el("details", {}, summary);
-  details.addEventListener("toggle", () => details.append(raw(entry)), { once: true });
-  return el("li", { className: `lane-${laneOf(entry.address, name)}` }, details);
+export async function loadDetails(entry) {
+  const response = await sendQuietly(get(`/trace?limit=1&after=${entry.number - 1}`)).catch(() => undefined);
+  const { run, entries } = response?.ok ? await response.json() : { run: "", entries: [] };
+  entry.details = run === entry.run && entries[0]?.number === entry.number ? entries[0] : "gone";
+  redraw();
 }
 
 /**
- * @param {string} kind
- * @param {(Node | string)[]} label
+ * Each client's name, by its id. Those of one name are numbered.
+ * @param {Entry[]} entries
  */
-function arrow(kind, ...label) {
-  return [el("span", { className: `label ${kind}` }, ...label), el("span", { className: `arrow ${kind}` })];
-}
-
-/** @param {Entry} entry */
-function raw({ time, address, request, sent }) {
-  /** @param {Message} message */
-  const show = (message) => [
-    message.text && pretty(message.text),
-    message.cut && el("p", { className: "hint" }, text().cut(message.bytes)),
-  ];
-  const head = request && el("pre", { className: "head" }, [request.line, ...request.headers].join("\n"));
-  const asked = request ? [el("h3", {}, text().request), head, ...show(request.body)] : [];
-  const when = el("p", { className: "hint" }, `${new Date(time).toLocaleTimeString()} · ${address}`);
-  const title = el("h3", {}, request ? text().reply : text().notification);
-  const empty = !sent.text && el("p", { className: "hint" }, text().noBody);
-  return el("div", { className: "raw" }, when, ...asked, title, ...show(sent), empty);
+export function namesIn(entries) {
+  /** @type {Map<string, string>} */
+  const names = new Map();
+  const uses = new Map();
+  for (const { client, agent, address } of entries) {
+    if (names.has(client.id)) continue;
+    const program = agent.split(" ").at(-1)?.split("/")[0];
+    const name = [(client.name || program || address).slice(0, 40), client.user].filter(Boolean).join(" · ");
+    uses.set(name, (uses.get(name) ?? 0) + 1);
+    names.set(client.id, uses.get(name) > 1 ? `${name} (${uses.get(name)})` : name);
+  }
+  return names;
 }
 
 /**
- * A client gives its name in `initialize` or in each request's metadata. Until then it goes by
- * its program's name.
+ * A few words for why it failed, if it did.
  * @param {Entry} entry
  */
-function nameOf({ address, agent, session, request }) {
-  const params = parse(request?.body.text ?? "")?.params;
-  const given = (params?.clientInfo ?? params?._meta?.["io.modelcontextprotocol/clientInfo"])?.name;
-  const keys = [session ?? "", `${address} ${agent}`].filter(Boolean);
-  if (names.size > MAX_REMEMBERED) names.clear();
-  if (typeof given === "string") for (const key of keys) names.set(key, given.slice(0, 40));
-  const program = agent === navigator.userAgent ? CLIENT_INFO.name : agent.split(" ").at(-1)?.split("/")[0];
-  return keys.map((key) => names.get(key)).find(Boolean) || program || address;
+export function failureOf({ status, error, isError }) {
+  /** @type {Record<number, string>} */
+  const words = text().failures;
+  const code = status === 401 ? status : error;
+  if (code) return `${code} ${words[code] ?? text().refused}`;
+  if (isError) return text().toolError;
+  return status >= 400 ? (words[status] ?? text().refused) : "";
 }
 
 /**
- * @param {string} address
- * @param {string} name
+ * @param {Entry} entry
+ * @returns {Arrow[]}
  */
-function laneOf(address, name) {
-  const key = `${address} ${name}`;
-  if (lanes.size > MAX_REMEMBERED) lanes.clear();
-  const lane = lanes.get(key) ?? lanes.size % LANES;
-  lanes.set(key, lane);
-  rows.style.setProperty("--used", `${(100 * Math.min(lanes.size, LANES)) / (LANES + 1)}%`);
-  Object.assign(heads.children[lane], { className: `lane-${lane}`, textContent: name, title: key });
-  return lane;
+export function arrowsOf(entry) {
+  const { from, kind, method, status, isQuestion } = entry;
+  const [target, failure] = [readable(entry.target ?? ""), failureOf(entry)];
+  const look = kind === "notification" ? kind : kind === "answer" ? "response" : "request";
+  const verb =
+    kind === "batch"
+      ? text().batch
+      : kind !== "answer"
+        ? method
+        : from === "client"
+          ? text().answerNoun
+          : text().result;
+  const question = isQuestion && text().question;
+  if (from === "server")
+    return [
+      { from, look, verb, rest: failure || question ? `· ${failure || question}` : target, hasFailed: !!failure },
+    ];
+
+  /** @type {Arrow} */
+  const sent = { from, look, verb, rest: kind === "batch" ? target.replaceAll(",", ", ") : target };
+  // A notification and an answer get no reply, unless they are refused.
+  if (look !== "request" && status < 400) return [sent];
+  const outcome = entry.isStream ? text().streamOpens : failure.replace(`${status} `, "") || question;
+  const rest = [status, outcome, `${entry.ms.toFixed(2)} ms`].filter(Boolean).join(" · ");
+  return [sent, { from: "server", look: "response", verb: "", rest, hasFailed: !!failure }];
 }

@@ -37,7 +37,7 @@ struct Current {
 }
 
 enum State {
-    Unsent(Connection),
+    Unsent(Box<Connection>),
     Sent { head: Vec<u8>, is_delivered: bool },
 }
 
@@ -74,7 +74,7 @@ impl<'a> Connections<'a> {
             channel: request.channel,
             started,
             stream_head,
-            state: State::Unsent(connection),
+            state: State::Unsent(Box::new(connection)),
         });
         Some(request)
     }
@@ -150,7 +150,7 @@ impl State {
     fn sent(self, listener: &mut Listener, response: &Response) -> Self {
         match self {
             Self::Unsent(connection) => {
-                let (head, is_delivered) = listener.send(connection, response);
+                let (head, is_delivered) = listener.send(*connection, response);
                 Self::Sent { head, is_delivered }
             }
             sent => sent,

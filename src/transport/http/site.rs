@@ -2,10 +2,10 @@
 
 use super::guard::{Guard, scope_challenge};
 use super::message::{Refusal, Request, Response};
-use crate::api::{HttpError, HttpRequest, scopes_of};
+use crate::api::{Content, HttpError, HttpRequest, scopes_of};
 use crate::data::{MissingScope, Problem};
 use crate::encoding::to_json;
-use crate::explorer::{self, Trace};
+use crate::explorer::{self, Trace, views};
 use crate::quoting::quote;
 use crate::rpc_error::RpcError;
 use crate::server::Server;
@@ -46,14 +46,13 @@ pub fn answer(
             Response::json(200, Some(trace.show(&request.query, viewer.as_ref(), &guard.secrets)))
         }
         "/explorer/about" => {
-            let needs_token = guard.secrets.has_token() || server.authenticator.is_some();
-            Response::json(
-                200,
-                Some(to_json(
-                    &json!({ "isSample": server.data.is_sample(), "needsToken": needs_token }),
-                )),
-            )
+            let caller = guard.identify(server, request).ok();
+            let caller = caller.as_ref().map(Option::as_ref);
+            let about = views::about(server, &trace.run(), guard.secrets.has_token(), caller);
+            Response::json(200, Some(to_json(&about)))
         }
+        "/explorer/fields" => answer_view(server, guard, request, views::fields)?,
+        "/explorer/records" => answer_view(server, guard, request, views::records)?,
         _ => {
             let cause = || {
                 format!(
@@ -89,6 +88,22 @@ fn health(server: &mut Server, guard: &Guard, request: &Request) -> Response {
         200,
         Some(to_json(&Health { status, server: &server.name, version, timestamp, problems })),
     )
+}
+
+fn answer_view(
+    server: &mut Server,
+    guard: &Guard,
+    request: &Request,
+    view: fn(&Server, &str) -> crate::Result<Content>,
+) -> Result<Response, Refusal> {
+    let user = guard.identify(server, request)?;
+    server.data.act_for(Some(scopes_of(user.as_ref())));
+    let result = view(server, &request.query);
+    server.data.act_for(None);
+    Ok(match result {
+        Ok(content) => Response::json(200, Some(content.into_body().1)),
+        Err(error) => failure(server, request, &error),
+    })
 }
 
 fn answer_route(

@@ -28,7 +28,11 @@ pub fn example(name: &str, args: &[&str]) -> Command {
 
 fn command_for(program: &Path, args: &[&str]) -> Command {
     let mut command = Command::new(program);
-    command.args(args).env_remove("MCP_AULA_TOKEN").env_remove("RUST_LOG");
+    command
+        .args(args)
+        .env_remove("MCP_AULA_TOKEN")
+        .env_remove("RUST_LOG")
+        .env_remove("RUST_BACKTRACE");
     command
 }
 

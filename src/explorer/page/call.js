@@ -1,0 +1,126 @@
+// One call from Send to its reply, with the progress and the questions on the way.
+
+import { messagesIn, post, send, shakeHands } from "./client.js";
+import { parse, withValue } from "./json.js";
+import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
+
+/** @import { HttpRequest } from "./client.js" */
+/** @typedef {{ id: string, method: string, params: any, values: Record<string, any> }} Question */
+/**
+ * @typedef {object} Call
+ * @property {"waiting" | "done" | "lost" | "stopped" | "unsendable"} stage
+ * @property {HttpRequest} request
+ * @property {AbortController} stop
+ * @property {number} started
+ * @property {number} [status]
+ * @property {number} [ms]
+ * @property {string} [reply]
+ * @property {{ progress: number, total?: number, message?: string }} [progress]
+ * @property {string[]} reports log messages and other notifications
+ * @property {Question[]} questions
+ * @property {Record<string, unknown>} answers of this round, under 2026-07-28
+ * @property {boolean} isSeen whether the page has scrolled to the latest news
+ */
+
+const MAX_REPORTS = 200;
+
+/**
+ * @param {() => HttpRequest} request asked for again after the handshake, which gives it a header
+ * @returns {Call}
+ */
+export function startCall(request) {
+  const [stop, started] = [new AbortController(), performance.now()];
+  /** @type {Call} */
+  const call = {
+    stage: "waiting",
+    request: request(),
+    stop,
+    started,
+    reports: [],
+    questions: [],
+    answers: {},
+    isSeen: true,
+  };
+  if (/[^ -~]/.test(call.request.headers["Mcp-Method"] ?? "")) return { ...call, stage: "unsendable", isSeen: false };
+  orLose(call, async () => {
+    if (call.request.headers["MCP-Protocol-Version"] === HANDSHAKE) await shakeHands(stop.signal);
+    call.request = request();
+    await converse(call);
+  });
+  return call;
+}
+
+/** @param {Call | undefined} call */
+export function stopCall(call) {
+  if (!call || (call.stage !== "waiting" && call.questions.length === 0)) return;
+  const { headers, body = "" } = call.request;
+  const cancelled = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: parse(body)?.id } };
+  if (headers["Mcp-Session-Id"]) send({ ...call.request, body: JSON.stringify(cancelled) }).catch(() => {});
+  call.stop.abort();
+  Object.assign(call, { stage: "stopped", questions: [] });
+}
+
+/**
+ * @param {Call} call
+ * @param {Question} question
+ * @param {object} result
+ */
+export function answer(call, question, result) {
+  call.questions = call.questions.filter((other) => other !== question);
+  call.started = performance.now();
+  const { headers, body = "" } = call.request;
+  if (headers["MCP-Protocol-Version"] !== STATELESS) {
+    const response = JSON.stringify({ jsonrpc: "2.0", id: question.id, result });
+    return orLose(call, () => send({ ...call.request, body: response }, call.stop.signal));
+  }
+  // With no handshake, the answers go together in the same request, sent again under a new id.
+  call.answers[question.id] = result;
+  if (call.questions.length > 0) return;
+  let again = withValue(body, ["id"], `${parse(body).id}+`);
+  again = withValue(again, ["params", "inputResponses"], call.answers);
+  again = withValue(again, ["params", "requestState"], parse(call.reply ?? "").result.requestState);
+  Object.assign(call, { request: post(again, STATELESS), stage: "waiting", reply: undefined, answers: {} });
+  return orLose(call, () => converse(call));
+}
+
+/** @param {Call} call */
+async function converse(call) {
+  const response = await send(call.request, call.stop.signal);
+  call.status = response.status;
+  for await (const json of messagesIn(response)) {
+    state.lastHeard = Date.now();
+    const { id, method, params, result } = (call.request.path === "/mcp" && parse(json)) || {};
+    if (method === "notifications/progress") {
+      call.progress = params;
+    } else if (method === "notifications/cancelled") {
+      call.questions = call.questions.filter((question) => question.id !== params.requestId);
+    } else if (method && id === undefined) {
+      call.reports = [...call.reports, json].slice(-MAX_REPORTS);
+    } else if (method) {
+      Object.assign(call, { questions: [...call.questions, { id, method, params, values: {} }], isSeen: false });
+    } else {
+      const asked = Object.entries(result?.inputRequests ?? {});
+      const questions = asked.map(([key, question]) => ({ ...question, id: key, values: {} }));
+      Object.assign(call, {
+        stage: "done",
+        reply: json,
+        questions,
+        ms: performance.now() - call.started,
+        isSeen: false,
+      });
+    }
+    redraw();
+  }
+  if (call.stage === "waiting") throw new Error("the stream ended with no reply");
+}
+
+/**
+ * @param {Call} call
+ * @param {() => Promise<unknown>} task
+ */
+async function orLose(call, task) {
+  await task().catch(
+    () => call.stage === "waiting" && Object.assign(call, { stage: "lost", questions: [], isSeen: false }),
+  );
+  redraw();
+}

@@ -1,0 +1,37 @@
+// A button that copies, and shows what to select where it cannot.
+
+import { button, el } from "./dom.js";
+import { redraw, state } from "./state.js";
+import { text } from "./text.js";
+
+/**
+ * @param {string} key
+ * @param {string} label
+ * @param {() => string} write
+ * @param {() => string} [show] what to put on the screen after copying, which may be a projector
+ */
+export function copyButton(key, label, write, show = () => "") {
+  return button(label, async () => {
+    // A page served over plain HTTP to another machine has no clipboard.
+    const isCopied = await Promise.resolve()
+      .then(() => navigator.clipboard.writeText(write()))
+      .then(
+        () => true,
+        () => false,
+      );
+    state.copied = { key, isCopied, text: isCopied ? show() : write() };
+    redraw();
+  });
+}
+
+/** @param {string} key */
+export function copied(key) {
+  const copy = state.copied?.key === key ? state.copied : undefined;
+  const words = copy && (copy.isCopied ? text().copied : text().copyByHand);
+  return el(
+    "div",
+    { className: "command", role: "status" },
+    words,
+    copy?.text && el("pre", { tabIndex: 0 }, copy.text),
+  );
+}

@@ -1,0 +1,214 @@
+// Everything that the page says, in English.
+
+/** @typedef {{ offset: number, count: number, total: number }} Page */
+
+const n = new Intl.NumberFormat("en").format;
+/** @type {(page: Page, things: string) => string} */
+const part = ({ offset, count, total }, things) =>
+  count === total
+    ? `${n(total)} ${things}`
+    : `${n(count)} of ${n(total)} ${things}${offset ? `, from no. ${n(offset + 1)}` : ""}`;
+
+export const en = {
+  tabs: {
+    lesson: "Lesson",
+    resources: "Resources",
+    templates: "Templates",
+    tools: "Tools",
+    prompts: "Prompts",
+    routes: "Routes",
+    hosts: "Connect",
+  },
+  /** Each step's label, title and explanation. */
+  steps: {
+    health: [
+      "Health",
+      "Is the server there?",
+      "A plain HTTP request, with no MCP in it yet. Press Send, and watch it appear among the messages.",
+    ],
+    initialize: [
+      "Initialize",
+      "Shake hands",
+      "The client says which revision of MCP it speaks. The server agrees, and lists what it can do. The reply repeats the id, which is how a client matches the two.",
+    ],
+    discover: [
+      "Discover",
+      "Ask what the server can do",
+      "Revision 2026-07-28 has no handshake. Every request says who sends it in _meta, and repeats its method in a header. Even this step is optional.",
+    ],
+    list: [
+      "List",
+      "List the resources",
+      "A resource is something to read, named by a URI. Each JSON file in the data folder is one.",
+    ],
+    customers: [
+      "Customers",
+      "Read the customers",
+      "The file comes as a string in contents[0].text: JSON inside JSON. Try a wrong URI too, and read the error.",
+    ],
+    products: [
+      "Products",
+      "Read the products",
+      "The same method with another URI. A host reads any resource of any server in this way.",
+    ],
+    orders: [
+      "Orders",
+      "Add a resource",
+      "Send this, and it fails. Copy data/extensions/orders.json into data, and send it again. There is no need to restart.",
+    ],
+    ordersOnSample: [
+      "Orders",
+      "Add a resource",
+      "This server has the built-in sample, which cannot change. Stop it, run it once with --write-sample data, and start it again. Then this step goes on.",
+    ],
+    filter: [
+      "Filter",
+      "Filter by country",
+      "An extra parameter that names a field keeps the records that match. Try espana, or Chile. This is the server's own addition to MCP.",
+    ],
+    metadata: [
+      "Metadata",
+      "See what came back",
+      "Every read has metadata, with the time and the count of its records. This URI names one product. Remove /2, and compare.",
+    ],
+    tool: [
+      "Tool",
+      "Call a tool",
+      "A person picks resources, but a model calls tools by itself. This call counts the customers of each country.",
+    ],
+  },
+  handshake: "Handshake",
+  revision: "Protocol revision",
+  theme: "Light / dark",
+  healthy: "healthy",
+  degraded: "a file is broken",
+  offline: "not answering",
+  /** @type {(line: number, column: number) => string} */
+  place: (line, column) => `line ${line}, column ${column}`,
+  tokenWrong: "That is not the token. Try again.",
+  enter: "Enter",
+  request: "Request",
+  reply: "Reply",
+  send: "Send",
+  noBody: "No body.",
+  showAll: "Show all",
+  decoded: "The text inside the reply",
+  copy: "Copy",
+  /** @type {(shell: string) => string} */
+  copyAs: (shell) => `Copy as ${shell}`,
+  copied: "Copied.",
+  copyByHand: "Select the text and copy it.",
+  live: "Edit the file and save it: this table follows.",
+  stale: "The file is broken, so this is its last good version.",
+  nothing: "This server has none.",
+  add: "Add",
+  remove: "Remove",
+  hostsIntro: "Connect a host, ask it about the data, and watch what it sends.",
+  /** @type {(file: string) => string} */
+  saveAs: (file) => `Save this in your project as ${file}.`,
+  runIt: "Run this in a terminal.",
+  desktop:
+    "Put this in claude_desktop_config.json, with your own paths. It starts a server of its own, so its messages do not show here.",
+  traceTitle: "Messages",
+  server: "Server",
+  clear: "Clear",
+  traceEmpty: "Nothing yet. Send a request from here, a terminal or an editor.",
+  traceElsewhere: "Messages show only on the machine that runs the server, at localhost.",
+  /** @type {(bytes: number) => string} */
+  cut: (bytes) => `This is the start of ${n(bytes)} bytes.`,
+  waiting: "waiting…",
+  restart: "The server is not answering. Start it again: this page will carry on.",
+  restartWithCargo: "The server is not answering. Start it again with make run or cargo run: this page will carry on.",
+  tokenNeeded: "Type the token. This tab keeps it until you close it.",
+  tokenMissing: "This server needs a token. Ask whoever started it.",
+  tokenOdd: "A token has no spaces and no accents. Check what you pasted.",
+  giveToken: "Give a token",
+  replaceToken: "Replace YOUR_TOKEN with your token after you paste.",
+  editOrSend: "Edit the request if you like, then press Send or Ctrl+Enter.",
+  pressSend: "Press Send.",
+  reset: "Reset",
+  stop: "Stop",
+  stopped: "stopped",
+  notSent: "not sent",
+  dropEdit: "Drop the edit",
+  accentedMethod:
+    "Revision 2026-07-28 repeats the method in a header, which cannot carry an accent. No method of MCP has one: check its spelling.",
+  toInitialize: "Go to step 2: initialize",
+  toolFailed: "The tool failed.",
+  asking: "waiting for your answer",
+  serverAsks: "The server asks",
+  answer: "Answer",
+  decline: "Decline",
+  cancel: "Cancel",
+  playTheModel: "A host would ask its model. Type what the model would say.",
+  whichRoots: "Which folders may this server work in?",
+  link: "A link to the resource",
+  play: "Play",
+  cannotPlay: "This browser cannot play that sound. Save it.",
+  save: "Save",
+  showLess: "Show less",
+  close: "Close",
+  previous: "Previous",
+  next: "Next",
+  goTo: "Go to no.",
+  search: "Search",
+  note: "Note:",
+  field: "field",
+  value: "value",
+  otherMembers: "The other members",
+  wholeFile: "The whole file",
+  partOfFile: "This table is one part of the file, and follows it when you save. For the rest, read the whole file.",
+  routeIntro: "A plain HTTP route, outside MCP.",
+  routeQuery: "What goes after the ?, such as name=ana",
+  allClients: "All clients",
+  allMethods: "All methods",
+  onlyFailures: "Failures",
+  restarted: "The server restarted",
+  withheld: "This is another user's message, so its text is not shown.",
+  noLongerKept: "The server no longer has this message's text.",
+  fromServer: "From the server, on a stream",
+  batch: "batch",
+  answerNoun: "answer",
+  result: "result",
+  question: "question",
+  streamOpens: "a stream opens",
+  refused: "refused",
+  toolError: "the tool failed",
+  failures: {
+    "-32700": "not JSON",
+    "-32600": "invalid request",
+    "-32601": "unknown method",
+    "-32602": "invalid params",
+    "-32603": "server error",
+    "-32002": "no such resource",
+    "-32020": "header mismatch",
+    "-32021": "missing capability",
+    "-32022": "unknown revision",
+    401: "no valid token",
+    403: "not allowed",
+    404: "not found",
+    429: "too many calls",
+  },
+  /** @type {(scope: string) => string} */
+  needsScope: (scope) => `Missing scope: ${scope}.`,
+  /** @type {(revision: string) => string} */
+  edited: (revision) => `Edited by hand, so it goes as you typed it, under ${revision}. No form changes it.`,
+  /** @type {(uri: string) => string} */
+  gone: (uri) => `${uri} is not there now. It will show again if it comes back.`,
+  /** @type {(field: string, record: number) => string} */
+  cellOf: (field, record) => `${field}, in record ${n(record)}`,
+  /** @type {(page: Page) => string} */
+  records: (page) => part(page, page.total === 1 ? "record" : "records"),
+  /** @type {(page: Page) => string} */
+  fields: (page) => part(page, "fields"),
+  /** @type {(page: Page) => string} */
+  characters: (page) => part(page, "characters"),
+  /** @type {(count: number) => string} */
+  bytes: (count) => `${n(count)} bytes`,
+  /** @type {(count: number) => string} */
+  others: (count) => `${count} others`,
+  /** @type {(count: number) => string} */
+  dropped: (count) => `Dropped to make room: ${n(count)}`,
+  /** @type {(shown: number, total: number) => string} */
+  traceOpen: (shown, total) => `${n(shown)} of ${n(total)}. Open a message to see it as it was sent.`,
+};

@@ -1,0 +1,59 @@
+// A server's question as a form. The student stands in for the user, the model and the host.
+
+import { answer, stopCall } from "./call.js";
+import { button, el, hint, onSubmit } from "./dom.js";
+import { fields, jsonOf } from "./forms.js";
+import { text } from "./text.js";
+
+/** @import { Call, Question } from "./call.js" */
+/** @import { Schema } from "./forms.js" */
+
+/**
+ * @param {Call} call
+ * @param {Question} question
+ */
+export function questionForm(call, question) {
+  const { id, method, params, values } = question;
+  const { asks, schema, result } = kindOf(question);
+  const reply = (/** @type {string} */ action) => () => answer(call, question, { action });
+  const refusals =
+    method === "elicitation/create"
+      ? [button(text().decline, reply("decline")), button(text().cancel, reply("cancel"))]
+      : [button(text().cancel, () => stopCall(call))];
+  return el(
+    "form",
+    {
+      key: id,
+      className: "question",
+      onsubmit: onSubmit(() => answer(call, question, result(jsonOf(schema, values, true) ?? {}))),
+      onShown: (/** @type {HTMLElement} */ form) =>
+        /** @type {HTMLElement} */ (form.querySelector("input, select, button"))?.focus(),
+    },
+    hint(`${text().serverAsks} · ${method}`),
+    el("p", { className: "description" }, el("b", {}, asks), params?.systemPrompt),
+    fields(schema, values, { id: `question-${id}`, isQuestion: true }),
+    el("div", { className: "actions" }, el("button", { className: "primary" }, text().answer), ...refusals),
+  );
+}
+
+/**
+ * @param {Question} question
+ * @returns {{ asks: string, schema: Schema, result: (filled: any) => object }}
+ */
+function kindOf({ method, params }) {
+  if (method === "sampling/createMessage") {
+    return {
+      asks: params.messages.map((/** @type {any} */ message) => message.content.text).join("\n"),
+      schema: { properties: { text: { type: "string", description: text().playTheModel } }, required: ["text"] },
+      result: (filled) => ({ role: "assistant", content: { type: "text", ...filled }, model: "explorer" }),
+    };
+  }
+  if (method === "roots/list") {
+    return {
+      asks: text().whichRoots,
+      schema: { properties: { roots: { items: { type: "string" }, description: "file:///home/ana/project" } } },
+      result: ({ roots = [] }) => ({ roots: roots.map((/** @type {string} */ uri) => ({ uri })) }),
+    };
+  }
+  return { asks: params.message, schema: params.requestedSchema, result: (content) => ({ action: "accept", content }) };
+}

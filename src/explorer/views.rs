@@ -1,0 +1,67 @@
+//! What the page asks of the server, beyond MCP.
+//!
+//! MCP reads a resource whole, which is too much for a page when a file has 200,000 records. These
+//! give a table a page at a time, on any server, and under the caller's scopes.
+
+use crate::api::{Content, User, scopes_of};
+use crate::data::{FileText, uri_of};
+use crate::encoding::form_value;
+use crate::server::Server;
+use serde_json::{Value, json};
+
+const PAGE_ARGUMENTS: [&str; 5] = ["table", "search", "sort", "descending", "offset"];
+
+/// The page polls this, so it answers a stranger too: `caller` is then `None`.
+pub fn about(
+    server: &mut Server,
+    run: &str,
+    has_shared_token: bool,
+    caller: Option<Option<&User>>,
+) -> Value {
+    let scopes = scopes_of(caller.flatten());
+    let routes = server.routes.iter().filter(|route| {
+        (caller.is_some() || !has_shared_token) && route.scopes.iter().all(|s| scopes.contains(s))
+    });
+    let routes: Vec<_> = routes.map(|route| format!("{} {}", route.method, route.path)).collect();
+    server.data.act_for(Some(scopes));
+    let data_version = caller.map(|_| format!("{:x}", server.data.version()));
+    server.data.act_for(None);
+    json!({
+        "run": run,
+        "needsToken": has_shared_token || server.authenticator.is_some(),
+        "isAdmitted": caller.is_some(),
+        "user": caller.flatten().map(|user| &user.name),
+        "routes": routes,
+        "dataVersion": data_version,
+        "isSample": server.data.is_sample(),
+        "hasSpareOrders": server.data.has_spare_orders(),
+        "isRunByCargo": std::env::var_os("CARGO").is_some(),
+    })
+}
+
+/// As `describe_data` for `?table=`, and whether its file holds anything besides.
+pub fn fields(server: &Server, query: &str) -> crate::Result<Content> {
+    let name = table_in(server, query)?;
+    let (source, described) = (server.data.source(&name)?, server.data.describe(Some(&name))?);
+    let length = |text: &FileText| text.as_str().trim().len();
+    let is_whole_file =
+        source.table().is_ok_and(|table| length(&table.text) == length(&source.document.text));
+    Content::json(
+        &json!({ "isWholeFile": is_whole_file, "tables": described.parse::<Value>()?["tables"] }),
+    )
+}
+
+/// As `query_records`, for `?table=&search=&sort=&descending=&offset=`.
+pub fn records(server: &Server, query: &str) -> crate::Result<Content> {
+    table_in(server, query)?;
+    let given = |name| Some((name, form_value(query, name)?));
+    server.data.query(&PAGE_ARGUMENTS.into_iter().filter_map(given).collect())
+}
+
+fn table_in(server: &Server, query: &str) -> crate::Result<String> {
+    let table = form_value(query, "table").ok_or("Name a table, as in ?table=customers.")?;
+    match server.resource_at(&uri_of(&table)) {
+        Some(_) => Err("A handler serves this resource. Read it with resources/read.".into()),
+        None => Ok(table),
+    }
+}

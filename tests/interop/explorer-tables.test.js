@@ -1,0 +1,129 @@
+// The explorer's table, on large and awkward files.
+
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { MARKUP, visit } from "./browser.js";
+
+const many = (length, record) => JSON.stringify(Array.from({ length }, (_, index) => record(index + 1)));
+const wide = (length) => Object.fromEntries(Array.from({ length }, (_, index) => [`f${index + 1}`, index + 1]));
+
+test("any record of 200,000 and any field can be reached, and the place is kept", async (t) => {
+  const big = (word) => many(200_000, (id) => ({ id, name: `${word} ${id}`, group: id <= 152 ? "few" : "rest" }));
+  const files = { "big.json": big("old"), "wide.json": JSON.stringify([wide(250)]) };
+  const { page, folder, press, open, type, sees } = await visit(t, { tab: "resources", files });
+  let largest = 0;
+  page.on("response", (response) => {
+    largest = Math.max(largest, Number(response.headers()["content-length"] ?? 0));
+  });
+  await sees(".caption", "50 of 200,000 records");
+  await page.getByLabel("Go to no.").fill("123456");
+  await page.keyboard.press("Enter");
+  await sees("td", "old 123456");
+  await press("Next");
+  await sees(".caption", "from no. 123,506");
+  const scroller = page.locator(".scroller");
+  const isInPlace = async () => assert.equal(await scroller.evaluate((element) => element.scrollTop), 300);
+  await scroller.evaluate((element) => element.scrollTo(0, 300));
+  assert.ok(Math.abs((await page.locator("thead th").first().boundingBox()).y - (await scroller.boundingBox()).y) < 3);
+
+  folder.write("big.json", big("new"));
+  await sees("td", "new 123506");
+  await isInPlace();
+  assert.equal(await page.locator(":focus").textContent(), "Next");
+  rmSync(join(folder.data, "big.json"));
+  await sees(".warning", "mcp://big is not there now");
+  folder.write("big.json", big("back"));
+  await sees("td", "back 123506");
+  await open("Connect");
+  await open("Resources");
+  await isInPlace();
+
+  await press("id");
+  await press("id");
+  await sees("tbody tr", /^1200000/);
+  await page.getByLabel("Search").fill("back 77777");
+  await sees(".caption", /^1 record$/);
+  await press("mcp://wide");
+  await sees(".caption", "100 of 250 fields");
+  await press("Next");
+  await press("Next");
+  await sees("th", "f250");
+
+  await open("Tools");
+  await press("query_records");
+  await type("table", "big");
+  await type("search", "few");
+  await press("Send");
+  await sees(".caption", "50 of 152 records");
+  await press("Next");
+  await sees("td", /^back 51$/);
+  await press("Reset");
+  await type("table", "big");
+  await type("search", "nobody");
+  await press("Send");
+  await sees(".caption", /^0 records$/);
+  assert.ok(largest < 100_000, `the page fetched ${largest} bytes at once`);
+
+  await open("Resources");
+  await press("mcp://big");
+  await press("The whole file");
+  await press("Send");
+  await sees(".decoded .caption", "50 of 200,000 records");
+});
+
+test("nothing of an awkward file is hidden", async (t) => {
+  const files = {
+    "mixed.json": `{"title": "Census", "rows": [{"a": null}, {"a": "null"}, {}, {"a": "${"long ".repeat(900)}END"},
+      {"a": [{"deep": 19.90}, {"deep": 9007199254740993}, {"deep": 3}]}], "users": {"k1": {"n": 1}, "k2": {"n": 2}}}`,
+    "numbers.json": "[4, 5, 6]",
+    "weights.json": `[{"w": "95 kg"}, {"w": "460 kg"}]`,
+  };
+  const { page, press, sees, find } = await visit(t, { tab: "resources", files });
+  await press("mcp://mixed");
+  await sees("td.literal", /^null$/);
+  await sees("td", /^"null"$/);
+  await sees(".hint", "one part of the file");
+  for (const row of await page.locator("tbody tr").all()) assert.ok((await row.boundingBox()).height < 50);
+  await find("td button", "long long").click();
+  await sees(".cell", "long END");
+  await find("td button", "deep").click();
+  await sees(".cell td", "19.90");
+  await sees(".cell td", "9007199254740993");
+  await press("mixed.users");
+  await sees("th", "_key");
+  await press("The whole file");
+  await press("Send");
+  await sees(".decoded tr", /^titleCensus$/);
+
+  await press("mcp://numbers");
+  await press("Send");
+  await sees(".decoded td", "6");
+  await press("mcp://weights");
+  await press("w");
+  await sees(".warning", "Note:");
+});
+
+test("markup stays text", async (t) => {
+  const { page, folder, press, sees, post, find } = await visit(t, { tab: "resources", colorScheme: "dark" });
+  await sees("td", "Lucía Fernández");
+  const quoted = JSON.stringify(MARKUP);
+  folder.write("_catalog.json", JSON.stringify({ odd: { name: MARKUP, description: MARKUP } }));
+  folder.write("odd.json", `[{${quoted}: ${quoted}, "__proto__": 1, "n": [19.90]}]`);
+  await press("mcp://odd");
+  await find("td button", "<img").click();
+  for (const selector of ["h2", ".description", "th", ".cell pre"]) await sees(selector, MARKUP);
+  await sees("td", "[19.90]");
+
+  folder.write("odd.json", `[\n  {"id": 1},\n  <b id="injected">\n]`);
+  await sees("#problems", "line 3, column 3");
+  await sees("#problems pre", '<b id="injected">');
+  await sees("#panel", "last good version");
+
+  await post({ method: MARKUP, params: { clientInfo: { name: MARKUP } } });
+  await find(".message", MARKUP).click();
+  await sees(".raw", "onerror");
+  assert.equal(await page.locator("#injected, img").count(), 0);
+  assert.equal(await page.locator(".message").count(), 1, "the page's own polling is left out");
+});
