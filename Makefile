@@ -5,7 +5,7 @@ DATA ?=
 # Many tests wait on purpose, so more of them than there are cores can run at once.
 export RUST_TEST_THREADS ?= 8
 
-.PHONY: help run test lint demo interop bench
+.PHONY: help run test lint demo interop windows macos bench
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /make \1@/p' Makefile | awk -F@ '{ printf "%-14s%s\n", $$1, $$2 }'
@@ -30,6 +30,12 @@ interop: ## Test with official clients, the conformance suite, Chromium and ngin
 	cargo build --bins --examples
 	bash tests/interop/run.sh
 
+windows: ## Build for Windows, and run the tests under Wine (Debian)
+	bash tests/platforms/windows.sh
+
+macos: ## Run the tests on Linux, with sockets that behave as macOS's do
+	sh tests/platforms/macos.sh
+
 bench: ## Measure the figures in docs/performance.md (Debian, about 15 minutes)
-	cargo build --release
+	cargo build --release --bins --example office
 	bash tests/bench/run.sh "$${CARGO_TARGET_DIR:-target}/release/mcp-aula"

@@ -2,14 +2,14 @@
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/mcp-aula
 
-# Debian packages, each named as the command that it brings.
+# Debian packages, each named as the command that it brings, or as COMMAND:PACKAGES.
 need_debian() {
     PATH=$PATH:/usr/sbin
     for package in "$@"; do
-        if ! command -v "$package" >/dev/null; then
+        if ! command -v "${package%%:*}" >/dev/null; then
             as_root=$([ "$(id -u)" = 0 ] || echo sudo)
             $as_root apt-get update -qq
-            $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$package" >/dev/null
+            $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq ${package#*:} >/dev/null
         fi
     done
 }

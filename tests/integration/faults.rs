@@ -116,6 +116,9 @@ fn an_offer_to_upgrade_gets_a_plain_answer() {
 
 #[test]
 fn a_stalled_upload_is_dropped_and_freed_when_its_client_goes() {
+    if lacks_deadlines() {
+        return;
+    }
     let server = start();
     let mut stalled = server.connect();
     stalled.send(post_head("Content-Length: 5000") + "{");
@@ -162,6 +165,9 @@ fn a_request_behind_a_stream_ends_the_stream() {
 
 #[test]
 fn a_stalled_download_is_dropped_with_all_that_it_asked_for() {
+    if lacks_deadlines() {
+        return;
+    }
     let server = start();
     server.folder.write("large.json", json!([{ "text": "x".repeat(12 << 20) }]).to_string());
     server.initialize();
@@ -170,6 +176,54 @@ fn a_stalled_download_is_dropped_with_all_that_it_asked_for() {
     server.wait_for_log("delivered=false");
     assert_others_are_served(&server);
     assert_eq!(server.wait_for_log("target=mcp://small").matches("target=mcp://large").count(), 1);
+}
+
+#[test]
+fn stalled_uploads_are_waited_for_once_and_the_rest_may_retry() {
+    if lacks_deadlines() {
+        return;
+    }
+    let server = start();
+    let mut stalled: Vec<_> = (0..5).map(|_| server.connect()).collect();
+    for connection in &mut stalled {
+        connection.send(post_head("Content-Length: 5000") + "{");
+    }
+    assert_others_are_served(&server);
+    let mut replies: Vec<_> = stalled.iter_mut().map(Connection::reply).collect();
+    replies.sort_by_key(|reply| reply.status);
+    assert_eq!(
+        replies.iter().map(|reply| reply.status).collect::<Vec<_>>(),
+        [408, 503, 503, 503, 503]
+    );
+    assert_eq!(replies[1].header("Retry-After"), Some("1"));
+    assert_read(
+        &server.connect().send(whole_request(&(read("small") + &" ".repeat(5000)))).reply(),
+    );
+}
+
+/// On Windows, a write that has timed out cannot go on.
+#[test]
+#[cfg(unix)]
+fn stalled_downloads_hold_up_nobody_and_end_whole() {
+    if lacks_deadlines() {
+        return;
+    }
+    let server = start();
+    server.folder.write("large.json", json!([{ "text": "x".repeat(8 << 20) }]).to_string());
+    server.initialize();
+    let mut stalled: Vec<_> = (0..5).map(|_| server.connect()).collect();
+    for connection in &mut stalled {
+        connection.send(whole_request(&read("large")));
+    }
+    eventually("all are begun", || {
+        server.wait_for_log("").matches("target=mcp://large").count() == 5
+    });
+    assert_others_are_served(&server);
+    thread::scope(|scope| {
+        for connection in &mut stalled {
+            scope.spawn(|| assert_read(&connection.reply()));
+        }
+    });
 }
 
 #[test]
@@ -271,6 +325,9 @@ fn the_server_survives_being_idle_and_suspended() {
 
 #[test]
 fn a_kept_connection_is_told_to_close_when_it_may_not_last() {
+    if lacks_deadlines() {
+        return;
+    }
     let server = start();
     let mut kept = server.connect();
     assert_eq!(

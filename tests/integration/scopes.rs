@@ -328,6 +328,6 @@ fn the_explorers_own_routes_keep_to_the_scopes() {
     assert!(about(BOSS).contains("/payroll") && !about(CLERK).contains("/payroll"));
     let (for_boss, for_clerk) = (about(BOSS), about(CLERK));
     server.folder.write("salaries.json", "[]");
-    eventually(|| about(BOSS) != for_boss);
+    eventually("the boss sees the change", || about(BOSS) != for_boss);
     assert_eq!(about(CLERK), for_clerk);
 }

@@ -13,6 +13,12 @@ from mcp import Client, MCPError, StdioServerParameters, stdio_client
 PRODUCTS = "mcp://products"
 
 
+def server_at(target, data, log):
+    if target.startswith("http"):
+        return target
+    return stdio_client(StdioServerParameters(command=target, args=["--stdio", data]), log)
+
+
 async def tour(target, mode, data, sales):
     is_stdio = not target.startswith("http")
     updated = anyio.Event()
@@ -27,10 +33,7 @@ async def tour(target, mode, data, sales):
             await client.call_tool("describe_data")
 
     with open(Path(data).with_name("log"), "w") as log, anyio.fail_after(60):
-        server = (
-            stdio_client(StdioServerParameters(command=target, args=["--stdio", data]), log) if is_stdio else target
-        )
-        async with Client(server, mode=mode, message_handler=on_message) as client:
+        async with Client(server_at(target, data, log), mode=mode, message_handler=on_message) as client:
             assert client.protocol_version == ("2025-11-25" if mode == "legacy" else "2026-07-28")
             resources = (await client.list_resources()).resources
             assert len(resources) == 3
@@ -68,6 +71,22 @@ async def tour(target, mode, data, sales):
                     assert (await anext(aiter(events))).uri == PRODUCTS
 
 
+async def talk(target, mode, data):
+    actions = iter(["accept", "decline", "cancel"])
+
+    async def answer(_context, _params):
+        action = next(actions)
+        return types.ElicitResult(action=action, content={"name": "Ana"} if action == "accept" else None)
+
+    async def on_progress(_done, _total, message):
+        print(message)
+
+    with open(Path(data).with_name("log"), "w") as log, anyio.fail_after(60):
+        async with Client(server_at(target, data, log), mode=mode, elicitation_callback=answer) as client:
+            for _ in range(3):
+                print((await client.call_tool("greet", progress_callback=on_progress)).content[0].text)
+
+
 async def idle(url, *pauses):
     async with Client(url) as client:
         for seconds in pauses:
@@ -76,4 +95,4 @@ async def idle(url, *pauses):
 
 
 logging.basicConfig(level=logging.WARNING)
-anyio.run({"tour": tour, "idle": idle}[sys.argv[1]], *sys.argv[2:])
+anyio.run({"tour": tour, "talk": talk, "idle": idle}[sys.argv[1]], *sys.argv[2:])

@@ -8,9 +8,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as v2 from "@modelcontextprotocol/client";
 import * as v2Stdio from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { BINARY, eventually, run, sample, serve } from "./support.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { BINARY, eventually, example, run, sample, serve } from "./support.js";
 
 const SDKS = { v1: { Client, StdioClientTransport, StreamableHTTPClientTransport }, v2: { ...v2, ...v2Stdio } };
 const SALES = {
@@ -37,7 +39,10 @@ function salesIn(folder) {
 }
 
 async function open(t, sdk, mode, transport) {
-  const client = new SDKS[sdk].Client({ name: "interop", version: "1" }, { versionNegotiation: { mode } });
+  const client = new SDKS[sdk].Client(
+    { name: "interop", version: "1" },
+    { versionNegotiation: { mode }, capabilities: { elicitation: {} } },
+  );
   const [complaints, heard] = [[], []];
   for (const level of ["warn", "error"]) t.mock.method(console, level, (message) => complaints.push(message));
   client.onerror = (error) => complaints.push(error);
@@ -103,7 +108,50 @@ for (const [sdk, mode, isStateless] of [
       await eventually(() => heard.some(({ method }) => method === "notifications/resources/list_changed"));
       assert.deepEqual(complaints, []);
     });
+
+    test(`TypeScript ${sdk}, ${mode.pin ?? mode}, over ${over}: questions and progress`, async (t) => {
+      const [folder, program] = [sample(t), example("office")];
+      const url = over === "HTTP" && new URL((await serve(t, folder.path, { program })).url);
+      const transport = url
+        ? new SDKS[sdk].StreamableHTTPClientTransport(url)
+        : new SDKS[sdk].StdioClientTransport({ command: program, args: ["--stdio", folder.data], stderr: "ignore" });
+      const { client, complaints } = await open(t, sdk, mode, transport);
+      const reader = url ? (await open(t, "v2", "auto", new v2.StreamableHTTPClientTransport(url))).client : client;
+      for (const [action, expected] of [
+        ["accept", /^¡Hola, Ana!$/],
+        ["decline", /declined/],
+        ["cancel", /cancelled/],
+      ]) {
+        const events = [];
+        client.setRequestHandler(sdk === "v1" ? ElicitRequestSchema : "elicitation/create", async () => {
+          // The question is open, and the server goes on serving.
+          for (let count = 0; count < 20; count++) await reader.readResource({ uri: "mcp://products" });
+          events.push("asked");
+          return action === "accept" ? { action, content: { name: "Ana" } } : { action };
+        });
+        const options = { onprogress: ({ message }) => events.push(message) };
+        const result = await client.callTool({ name: "greet" }, ...(sdk === "v1" ? [undefined, options] : [options]));
+        assert.match(result.content[0].text, expected);
+        assert.equal(result.isError, action !== "accept");
+        assert.deepEqual(
+          events.filter((event) => /^(Asking|asked)$/.test(event)),
+          ["Asking", "asked"],
+        );
+      }
+      assert.deepEqual(complaints, []);
+    });
   }
+}
+
+for (const path of ["/sse", "/mcp"]) {
+  test(`the SSE client of 2024-11-05, at ${path}`, async (t) => {
+    const folder = sample(t);
+    const transport = new SSEClientTransport(new URL(path, (await serve(t, folder.path)).url));
+    const { client, complaints } = await open(t, "v1", "default", transport);
+    const [{ uri }] = (await client.listResources()).resources;
+    assert.equal((await client.readResource({ uri })).contents[0].text, folder.read("customers.json"));
+    assert.deepEqual(complaints, []);
+  });
 }
 
 function python(...args) {
@@ -119,8 +167,27 @@ for (const mode of ["legacy", "auto", "2026-07-28"]) {
       assert.deepEqual(JSON.parse(stdout), salesIn(folder));
       assert.equal(stderr, "");
     });
+
+    test(`Python, ${mode}, over ${over}: questions and progress`, async (t) => {
+      const [folder, program] = [sample(t), example("office")];
+      const target = over === "HTTP" ? (await serve(t, folder.path, { program })).url : program;
+      const { stdout, stderr } = await python("talk", target, mode, folder.data);
+      assert.match(stdout, /^Asking\n(Greeting\n)?¡Hola, Ana!\nAsking\n.*declined.*\nAsking\n.*cancelled.*\n$/);
+      assert.equal(stderr, "");
+    });
   }
 }
+
+test("official clients read the course's scratch server", async (t) => {
+  const { url } = await serve(t, sample(t).path, { program: example("scratch") });
+  for (const [sdk, mode] of [["v1"], ["v2", "auto"]]) {
+    const { client, complaints } = await open(t, sdk, mode, new SDKS[sdk].StreamableHTTPClientTransport(new URL(url)));
+    const [{ uri }] = (await client.listResources()).resources;
+    assert.equal(JSON.parse((await client.readResource({ uri })).contents[0].text).length, 15);
+    assert.deepEqual(complaints, []);
+  }
+  assert.equal((await python("idle", url, "0")).stderr, "");
+});
 
 test("the Inspector's command line finds nothing wrong with the tools", async (t) => {
   const folder = sample(t);

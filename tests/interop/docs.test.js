@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BINARY, blocksOf, example, freePort, ROOT, run, runIn, sample, scratch, serve } from "./support.js";
+import { BINARY, blocksOf, example, freePort, freshClone, run, runIn, sample, scratch, serve } from "./support.js";
 
 for (const page of ["docs/lesson.md", "docs/lesson.es.md"]) {
   for (const shell of ["sh", "powershell"]) {
@@ -26,12 +26,6 @@ for (const page of ["docs/lesson.md", "docs/lesson.es.md"]) {
       }
     });
   }
-}
-
-async function freshClone(t) {
-  const folder = scratch(t);
-  await run("git", ["clone", "--quiet", ROOT, folder]);
-  return folder;
 }
 
 const ownTarget = { CARGO_TARGET_DIR: undefined };
@@ -63,6 +57,10 @@ for (const { code } of blocksOf("docs/install.md").filter(({ code }) => code.inc
           .replaceAll("5001", server.port),
       ),
       /Lucía/,
+    );
+    assert.match(
+      (await run(join(home, "bin/mcp-aula"), ["--verify", server.url], { cwd: scratch(t) })).stdout,
+      /passes/,
     );
   });
 }

@@ -7,14 +7,15 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { eventually, freePort, ROOT, sample, serve, start } from "./support.js";
+import { Client, SSEClientTransport, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { visit } from "./browser.js";
+import { eventually, example, freePort, ROOT, sample, serve, start } from "./support.js";
 
 const uri = "mcp://products";
 
-async function deploy(t) {
+async function deploy(t, program) {
   const folder = sample(t);
-  const replica = () => serve(t, folder.path, { args: ["--port", "0", "--rate-limit", "0"] });
+  const replica = () => serve(t, folder.path, { program, args: ["--port", "0", "--rate-limit", "0"] });
   const [replicas, port] = [[await replica(), await replica()], await freePort()];
   const addresses = { ":5002": `:${replicas[0].port}`, ":5003": `:${replicas[1].port}`, " 8080": ` 127.0.0.1:${port}` };
   const configuration = readFileSync(join(ROOT, "docs/nginx.conf"), "utf8").replace(
@@ -35,10 +36,12 @@ async function deploy(t) {
   return { folder, replicas, origin, port };
 }
 
-async function open(t, origin, mode) {
-  const client = new Client({ name: "interop", version: "1" }, { versionNegotiation: { mode } });
+async function open(t, origin, mode, transport = new StreamableHTTPClientTransport(new URL("/mcp", origin))) {
+  const options = { versionNegotiation: { mode }, capabilities: { elicitation: {} } };
+  const client = new Client({ name: "interop", version: "1" }, options);
+  client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { name: "Ana" } }));
   t.after(() => client.close());
-  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", origin)));
+  await client.connect(transport);
   return client;
 }
 
@@ -54,13 +57,19 @@ for (const mode of ["legacy", "auto"]) {
     await eventually(() => heard.includes(uri));
   });
 
-  test(`no read is lost when the busy replica is killed (${mode})`, async (t) => {
+  test(`only requests under way fail when the busy replica is killed (${mode})`, async (t) => {
     const { folder, replicas, origin } = await deploy(t);
     const client = await open(t, origin, mode);
     const reads = ({ log }) => log.split("method=resources/read").length - 1;
     const reader = async () => {
+      const failures = [];
       for (let count = 0; count < 100; count++) {
-        assert.equal((await client.readResource({ uri })).contents[0].text, folder.read("products.json"));
+        const read = await client.readResource({ uri }).catch((error) => void failures.push(error.message));
+        if (read) assert.equal(read.contents[0].text, folder.read("products.json"));
+        assert.ok(
+          failures.length <= 1 && failures.every((message) => message.includes("No replica answered")),
+          failures[0],
+        );
         await sleep(20);
       }
     };
@@ -85,7 +94,7 @@ test("nginx buffers and bounds requests, limits their rate, and hides the trace"
 
   const status = async (path, options) => {
     const response = await fetch(origin + path, options);
-    await response.text();
+    assert.ok((await response.json()).error.message);
     return response.status;
   };
   assert.equal(await status("/trace"), 403);
@@ -108,4 +117,63 @@ test("nginx buffers and bounds requests, limits their rate, and hides the trace"
     });
   flood.write("GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(900));
   await eventually(() => /HTTP\/1.1 429 [^{]*Retry-After: 1/.test(replies));
+});
+
+test("questions and HTTP+SSE work through nginx", async (t) => {
+  const { origin } = await deploy(t, example("office"));
+  for (const [mode, transport] of [["legacy"], ["auto"], ["legacy", new SSEClientTransport(new URL("/sse", origin))]]) {
+    const client = await open(t, origin, mode, transport);
+    assert.equal((await client.callTool({ name: "greet" })).content[0].text, "¡Hola, Ana!");
+  }
+});
+
+test("an odd request fails alone", async (t) => {
+  const { origin } = await deploy(t);
+  const status = async (headers) => (await fetch(`${origin}/health`, { headers })).status;
+  assert.equal(await status({ Cookie: "user=José" }), 200);
+  for (let count = 0; count < 3; count++) {
+    assert.equal(await status({ "X-Name": "José" }), 502);
+    assert.equal(await status({}), 200);
+  }
+});
+
+test("a POST that reached a replica is never sent to the other", async (t) => {
+  const { origin, replicas } = await deploy(t, example("office"));
+  const params = { name: "work", arguments: { wait: true } };
+  const headers = { "Content-Type": "application/json", "MCP-Protocol-Version": "2025-11-25" };
+  const post = (method) =>
+    fetch(`${origin}/mcp`, {
+      method: "POST",
+      headers,
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
+    });
+  await post("ping");
+  await eventually(() => replicas.some(({ log }) => log.includes("method=ping")));
+  const [spare, busy] = replicas.toSorted((a, b) => a.log.includes("method=ping") - b.log.includes("method=ping"));
+  const call = post("tools/call");
+  await sleep(1000);
+  await busy.stop();
+  assert.match((await (await call).json()).error.message, /A tool may have run/);
+  assert.equal((await post("ping")).status, 200);
+  await eventually(() => spare.log.includes("method=ping"));
+  assert.doesNotMatch(spare.log, /tools\/call/);
+});
+
+test("a page of another origin can read nginx's own refusals", async (t) => {
+  const { origin, replicas } = await deploy(t);
+  const { page, server } = await visit(t);
+  const other = await page.context().newPage();
+  await other.goto(`${server.origin}/health`);
+  const refusal = (size) =>
+    other.evaluate(
+      async ([url, size]) => {
+        const headers = { "Content-Type": "application/json", Authorization: "Bearer x" };
+        const response = await fetch(url, { method: "POST", headers, body: " ".repeat(size) });
+        return [response.status, (await response.json()).error.code];
+      },
+      [`${origin}/mcp?${size}`, size],
+    );
+  assert.deepEqual(await refusal((1 << 20) + 1), [413, -32600]);
+  for (const replica of replicas) await replica.stop();
+  assert.deepEqual(await refusal(1), [502, -32603]);
 });

@@ -87,11 +87,18 @@ export async function eventually(holds, patience = 30_000) {
   }
 }
 
-/** A page's fenced blocks, each with the words of the next `<!-- shows: … -->` in its section. */
+export async function freshClone(t) {
+  const folder = join(scratch(t), "mcp-aula");
+  await run("git", ["clone", "--quiet", ROOT, folder]);
+  return folder;
+}
+
+/** A page's fenced blocks, each with the next `<!-- shows: … -->` and `<!-- runs: … -->` of its section. */
 export function blocksOf(page) {
   const markdown = readFileSync(join(ROOT, page), "utf8");
   return [...markdown.matchAll(/^```(\w+)\n([\s\S]*?)^```$/gm)].map((match) => {
     const rest = markdown.slice(match.index + match[0].length).split(/^#+ /m)[0];
-    return { language: match[1], code: match[2], shows: rest.match(/<!-- shows: (.*?) -->/)?.[1] };
+    const noted = (word) => rest.match(new RegExp(`<!-- ${word}: (.*?) -->`))?.[1];
+    return { language: match[1], code: match[2], shows: noted("shows"), runs: noted("runs") };
   });
 }

@@ -1,10 +1,12 @@
 //! Starts servers, and talks to them as a student or a client does.
 
+mod deadlines;
 mod http;
 mod mock;
 mod server;
 mod stdio;
 
+pub use deadlines::lacks_deadlines;
 pub use http::{Connection, Reply, head};
 pub use mock::{dead_url, error, http, mock, result};
 pub use serde_json::{Value, json};
