@@ -1,11 +1,11 @@
 #!/bin/sh
-# Plays the lesson with curl, on a copy of the sample and a free port. Usage: demo.sh BINARY
+# Plays the lesson with curl, on a copy of the sample and a free port. Usage: demo.sh COMMAND…
 set -eu
 
 folder=$(mktemp -d)
-"$1" --write-sample "$folder/data" >/dev/null
+"$@" --write-sample "$folder/data" >/dev/null
 : >"$folder/log"
-env -u MCP_AULA_TOKEN "$1" --port 0 "$folder/data" "$folder/data/extensions" 2>>"$folder/log" &
+env -u MCP_AULA_TOKEN "$@" --port 0 "$folder/data" "$folder/data/extensions" 2>>"$folder/log" &
 server=$!
 trap 'kill $server; rm -r "$folder"' EXIT
 trap 'exit 1' INT TERM

@@ -10,20 +10,23 @@ import * as types from "@modelcontextprotocol/sdk/types.js";
 
 const capabilities = { resources: {}, tools: {}, prompts: {} };
 const server = new Server({ name: "typescript", version: "1" }, { capabilities });
-const on = (name, handler) => server.setRequestHandler(types[`${name}RequestSchema`], handler);
 const text = (text) => ({ type: "text", text });
 
-on("ListResources", ({ params: { cursor = "1" } = {} }) => ({
+server.setRequestHandler(types.ListResourcesRequestSchema, ({ params: { cursor = "1" } = {} }) => ({
   resources: [{ uri: `test://${cursor}`, name: cursor }],
   nextCursor: cursor === "1" ? "2" : undefined,
 }));
-on("ReadResource", ({ params: { uri } }) => ({ contents: [{ uri, text: `página ${uri.at(-1)}` }] }));
-on("ListPrompts", () => ({ prompts: [{ name: "essay" }] }));
-on("GetPrompt", ({ params }) => ({
+server.setRequestHandler(types.ReadResourceRequestSchema, ({ params: { uri } }) => ({
+  contents: [{ uri, text: `página ${uri.at(-1)}` }],
+}));
+server.setRequestHandler(types.ListPromptsRequestSchema, () => ({ prompts: [{ name: "essay" }] }));
+server.setRequestHandler(types.GetPromptRequestSchema, ({ params }) => ({
   messages: [{ role: "user", content: text(`Write on ${params.arguments.topic}`) }],
 }));
-on("ListTools", () => ({ tools: [{ name: "greet", inputSchema: { type: "object" } }] }));
-on("CallTool", async (_, { requestId }) => {
+server.setRequestHandler(types.ListToolsRequestSchema, () => ({
+  tools: [{ name: "greet", inputSchema: { type: "object" } }],
+}));
+server.setRequestHandler(types.CallToolRequestSchema, async (_, { requestId }) => {
   const requestedSchema = { type: "object", properties: { name: { type: "string" } } };
   const { content } = await server.elicitInput({ message: "Who?", requestedSchema }, { relatedRequestId: requestId });
   return { content: [text(`¡Hola, ${content.name}!`)] };
