@@ -17,7 +17,7 @@ pub struct Route {
     pub(crate) handler: RouteHandler,
 }
 
-pub type RouteHandler = Box<dyn FnMut(&Data, &HttpRequest) -> Result<Content>>;
+type RouteHandler = Box<dyn FnMut(&Data, &HttpRequest) -> Result<Content>>;
 
 /// What a route's handler gets.
 pub struct HttpRequest {

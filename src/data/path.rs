@@ -23,7 +23,7 @@ pub struct Route {
     /// The lists that it passes through, outermost first, each with its name.
     pub lists: Vec<(String, Rc<Column>)>,
     /// Whether the last word is no key, but a position or a part of a date.
-    pub is_derived: bool,
+    is_derived: bool,
     /// For a part of a date: the form of its values, and the dates.
     pub date_part: Option<(&'static str, Rc<Column>)>,
 }

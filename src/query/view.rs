@@ -108,7 +108,7 @@ impl View {
     }
 
     /// A part's text, with the row's item standing in the place of its list.
-    pub fn with_items(&self, part: usize, row: u32) -> String {
+    fn with_items(&self, part: usize, row: u32) -> String {
         let outer = &self.parts[part];
         let mut text = outer.cell(row).0.to_owned();
         if let Some(Role::Item { list }) = self.parts.get(part + 1).map(|inner| &inner.role) {

@@ -18,12 +18,19 @@ for name in rsbegin rsend; do
 done
 
 export WINEPREFIX=$tools/wine WINEDEBUG=-all LC_ALL=C.UTF-8
-[ -d "$WINEPREFIX" ] || wine wineboot --init
+mkdir -p "$WINEPREFIX"
+wineserver --persistent 2>/dev/null || true
+trap 'wineserver --kill' EXIT
+# With addresses at random, a Wine program now and then finds one that it needs taken, and does not start.
+wine="setarch --addr-no-randomize wine"
+$wine wineboot --init
 x86_64-w64-mingw32-gcc -shared -Wall -Werror -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" \
     tests/platforms/process_prng.c -ladvapi32
 
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/wine CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/wine CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$wine
+# Or else the standard library would be built with no optimisation either.
+export CARGO_PROFILE_DEV_OPT_LEVEL=1
 cargo build --locked -Zbuild-std --target $target --bins --examples
 RUST_TEST_THREADS=4 cargo test --locked -Zbuild-std --target $target --tests "$@"
-sh tests/demo.sh wine "$CARGO_TARGET_DIR/$target/debug/mcp-aula.exe" >/dev/null
+sh tests/demo.sh $wine "$CARGO_TARGET_DIR/$target/debug/mcp-aula.exe" >/dev/null
 echo "The tests and the lesson pass under Wine."

@@ -9,7 +9,7 @@ use std::os::windows::io::OwnedSocket;
 use std::time::Duration;
 
 /// How long a client may be silent in mid-request. Idle connections close then too.
-pub const SILENCE: Duration = Duration::from_secs(3);
+const SILENCE: Duration = Duration::from_secs(3);
 /// On Windows, a write that times out may have sent any part of its bytes.
 pub const WRITES_CAN_RESUME: bool = !cfg!(windows);
 const WRITE_WAIT: Duration = if WRITES_CAN_RESUME { Duration::from_millis(2) } else { SILENCE };
