@@ -197,7 +197,7 @@ impl Call<'_> {
         self.lacking = Some(capability);
         Err(format!(
             "This call asks the client a question, which needs the capability '{capability}'. \
-             Use a client that declares it. If yours does, connect it again."
+             Use a client that declares it."
         )
         .into())
     }

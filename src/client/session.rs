@@ -6,7 +6,7 @@ use crate::mcp::revision::{self, LAST_WITH_HANDSHAKE, Revision, STATELESS};
 use crate::messages::Question;
 use crate::quoting::clip;
 use crate::rpc::{self, Body, Message};
-use crate::rpc_error::{INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError};
+use crate::rpc_error::{FORGOTTEN, INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError};
 use crate::{Result, VERSION};
 use serde::Deserialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -70,7 +70,12 @@ impl Session {
     pub fn request(&mut self, method: &str, params: &Value) -> Result<Response> {
         self.connect()?;
         let mut response = self.converse(method, params.clone());
-        if response.as_ref().is_err_and(|error| error.is::<SessionEnded>()) {
+        let has_ended = match &response {
+            // Once progress has begun a stream, it is too late for the status to say so.
+            Ok(answer) => answer.as_ref().is_err_and(|error| error["message"] == FORGOTTEN),
+            Err(error) => error.is::<SessionEnded>(),
+        };
+        if has_ended {
             self.revision = None;
             self.connect()?;
             response = self.converse(method, params.clone());

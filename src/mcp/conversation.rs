@@ -25,7 +25,7 @@ use crate::api::{Args, Call, Content, Handler, Report};
 use crate::data::Data;
 use crate::messages::Question;
 use crate::rpc::{self, Body, Id};
-use crate::rpc_error::{INTERNAL_ERROR, RpcError};
+use crate::rpc_error::{FORGOTTEN, INTERNAL_ERROR, RpcError, SESSION_ENDED};
 use crate::server::Server;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -102,7 +102,13 @@ pub fn run(
     let Call { unanswered, lacking, announced, .. } = call;
     clients.announced.extend(announced);
 
+    let is_forgotten =
+        revision.has_handshake() && caller.session.is_some() && declared.revision.is_none();
     match (result, lacking) {
+        // A 404 tells a client to initialize again, and so to declare once more what it can do.
+        (Err(_), Some(_)) if is_forgotten && data.saves() == saves => {
+            Err(RpcError::new(SESSION_ENDED, FORGOTTEN))
+        }
         (Err(error), Some(capability)) => {
             match revision.missing_capability(capability, error.to_string()) {
                 Some(error) => Err(error),

@@ -23,7 +23,8 @@ pub enum Outcome {
     /// The channel stays open: the rest goes to the outbox, later.
     Open,
     Malformed,
-    NoSuchMethod,
+    /// The method, or the session.
+    NotFound,
     RateLimited,
     /// It needs these scopes, with spaces between them.
     Forbidden(String),

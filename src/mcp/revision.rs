@@ -11,6 +11,7 @@ use crate::quoting::{list, quote};
 use crate::rpc::Request;
 use crate::rpc_error::{
     FORBIDDEN, INVALID_PARAMS, METHOD_NOT_FOUND, RATE_LIMITED, RESOURCE_NOT_FOUND, RpcError,
+    SESSION_ENDED,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -157,9 +158,10 @@ impl Revision {
             FORBIDDEN => Outcome::Forbidden(
                 error.data.iter().filter_map(|data| data["scope"].as_str()).collect(),
             ),
+            SESSION_ENDED => Outcome::NotFound,
             RATE_LIMITED => Outcome::RateLimited,
             MISSING_CAPABILITY => Outcome::Malformed,
-            METHOD_NOT_FOUND if self >= STATELESS => Outcome::NoSuchMethod,
+            METHOD_NOT_FOUND if self >= STATELESS => Outcome::NotFound,
             RESOURCE_NOT_FOUND if self >= STATELESS => {
                 error.code = INVALID_PARAMS;
                 Outcome::Answered

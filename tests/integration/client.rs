@@ -169,3 +169,19 @@ fn it_sends_its_token_and_says_why_it_is_refused() {
     assert_mentions(client("guess").connect().unwrap_err(), &["401"]);
     assert_mentions(client("a\r\nX: y").connect().unwrap_err(), &["plain ASCII"]);
 }
+
+#[test]
+fn a_client_can_still_be_asked_after_its_server_restarts() {
+    let mut server = Folder::with(&[]).serve_with(example("office", &[]));
+    let client =
+        || Client::http(&server.url()).unwrap().on_question(|_, _| Some(json!({ "name": "Ana" })));
+    let mut clients = [client(), client().on_notification(|_, _| {})];
+    for _ in 0..2 {
+        for client in &mut clients {
+            assert_eq!(client.call_tool("greet", json!({})).unwrap().to_text(), "¡Hola, Ana!");
+        }
+        server.restart(example("office", &[]));
+    }
+    let call = request("tools/call", json!({ "name": "greet" }));
+    server.post_with(&["Mcp-Session-Id: old"], call).assert_error(404, 404, &["Initialize again"]);
+}

@@ -112,6 +112,9 @@ fn two_hundred_streams() {
 
 #[test]
 fn ten_thousand_unanswered_requests() {
+    if lacks_deadlines() {
+        return;
+    }
     let server = capped(Folder::with(&[]));
     for (count, all_are_answered) in [(10_000, true), (30_000, false)] {
         // While the loop waits for this body, the requests pile up.

@@ -81,7 +81,7 @@ fn post(
         Outcome::Malformed => Response::json(400, body),
         Outcome::Forbidden(scopes) => Response::json(403, body)
             .with("WWW-Authenticate", scope_challenge(server, request, &scopes)),
-        Outcome::NoSuchMethod => Response::json(404, body),
+        Outcome::NotFound => Response::json(404, body),
         Outcome::RateLimited => Response::json(429, body).with("Retry-After", "1"),
     };
     Ok(Response { summary, ..response })

@@ -125,6 +125,15 @@ impl Server {
         log()
     }
 
+    /// On the same port.
+    pub fn restart(&mut self, mut command: Command) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+        let log = File::create(self.folder.path("log")).unwrap();
+        command.args(["--port", &self.port.to_string()]).current_dir(self.folder.path(""));
+        self.process = command.stderr(log).spawn().unwrap();
+        self.wait_for_log("/mcp\n");
+    }
+
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/mcp", self.port)
     }
