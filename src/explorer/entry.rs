@@ -25,10 +25,10 @@ pub struct Entry {
     pub facts: Rc<Facts>,
     pub duration: Duration,
     /// For a message on a stream, these three are of the request that opened it.
-    pub request_head: Packed,
-    pub request_body: Packed,
-    pub reply_head: Packed,
-    pub sent: Packed,
+    pub request_head: Rc<Packed>,
+    pub request_body: Rc<Packed>,
+    pub reply_head: Rc<Packed>,
+    pub sent: Rc<Packed>,
 }
 
 #[derive(Clone, PartialEq)]

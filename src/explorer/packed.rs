@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 const MAX_KEPT_BYTES: usize = 16 * 1024;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Packed {
     base: Rc<[u8]>,
     /// Stands between the base's first `same_start` bytes and its last `same_end`.
@@ -17,8 +17,19 @@ pub struct Packed {
 }
 
 impl Packed {
-    /// A text that is unlike `base` becomes the base for the next.
-    pub fn new(whole: &[u8], base: &mut Rc<[u8]>) -> Self {
+    /// Packs a text against `latest`, and takes its place. The same text again takes no room at all.
+    pub fn after(latest: &mut Rc<Self>, whole: &[u8]) -> Rc<Self> {
+        let packed = Self::new(whole, &latest.base);
+        let outline =
+            |text: &Self| (Rc::as_ptr(&text.base), text.same_start, text.same_end, text.size);
+        if outline(&packed) != outline(latest) || packed.middle != latest.middle {
+            *latest = Rc::new(packed);
+        }
+        latest.clone()
+    }
+
+    /// A text that is unlike `base` becomes a base itself.
+    fn new(whole: &[u8], base: &Rc<[u8]>) -> Self {
         let (text, size) = (&whole[..whole.len().min(MAX_KEPT_BYTES)], whole.len() as u32);
         // Comparing in blocks is many times quicker than byte by byte, and loses little.
         let blocks = text.chunks_exact(32).zip(base.chunks_exact(32));
@@ -31,9 +42,8 @@ impl Packed {
         let same_end = blocks.take_while(|(a, b)| a == b).count() * 32;
         let middle = &text[same_start..text.len() - same_end];
         if middle.len() > text.len() / 2 {
-            *base = text.into();
             return Self {
-                base: base.clone(),
+                base: text.into(),
                 middle: Box::default(),
                 same_start: text.len() as u16,
                 same_end: 0,
@@ -72,16 +82,18 @@ mod tests {
 
     #[test]
     fn every_text_comes_back_as_it_went_in() {
-        let (mut base, long) = (Rc::default(), "x".repeat(200));
+        let (mut latest, long) = (Rc::default(), "x".repeat(200));
         let texts = [
             long.clone(),
             format!("{long}1{long}"),
             format!("{long}22{long}"),
+            format!("{long}22{long}"),
+            format!("{long}23{long}"),
             long[..70].to_owned(),
             String::new(),
         ];
-        let packed = texts.clone().map(|text| Packed::new(text.as_bytes(), &mut base));
-        assert!(packed[2].middle.len() < 70);
+        let packed = texts.clone().map(|text| Packed::after(&mut latest, text.as_bytes()));
+        assert!(packed[2].middle.len() < 70 && Rc::ptr_eq(&packed[2], &packed[3]));
         assert_eq!(packed.map(|packed| packed.text()), texts);
     }
 }

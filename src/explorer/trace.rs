@@ -33,9 +33,9 @@ pub struct Trace {
     /// The request that opened each stream.
     streams: HashMap<Channel, Entry>,
     /// Messages that left in mid-call. They wait, so as to come after the request that caused them.
-    unplaced: VecDeque<(Channel, Summary, Packed)>,
-    /// For each of an entry's four texts, the latest that was unlike the one before.
-    bases: [Rc<[u8]>; 4],
+    unplaced: VecDeque<(Channel, Summary, Rc<Packed>)>,
+    /// The latest of each of an entry's four texts.
+    latest: [Rc<Packed>; 4],
     ids: RandomState,
 }
 
@@ -93,7 +93,7 @@ impl Trace {
             self.remember_name(session.clone(), name.clone());
         }
 
-        let [request_head, request_body, reply_head, sent] = &mut self.bases;
+        let [request_head, request_body, reply_head, sent] = &mut self.latest;
         let entry = Entry {
             time: SystemTime::now(),
             facts: self
@@ -104,10 +104,10 @@ impl Trace {
                 .cloned()
                 .unwrap_or_else(|| Rc::new(facts)),
             duration,
-            request_head: Packed::new(whole_lines(exchange.request_head), request_head),
-            request_body: Packed::new(exchange.bodies[0], request_body),
-            reply_head: Packed::new(whole_lines(exchange.reply_head), reply_head),
-            sent: Packed::new(exchange.bodies[1], sent),
+            request_head: Packed::after(request_head, whole_lines(exchange.request_head)),
+            request_body: Packed::after(request_body, exchange.bodies[0]),
+            reply_head: Packed::after(reply_head, whole_lines(exchange.reply_head)),
+            sent: Packed::after(sent, exchange.bodies[1]),
         };
         if exchange.is_stream {
             self.streams.insert(exchange.channel, entry.clone());
@@ -122,7 +122,7 @@ impl Trace {
         self.unplaced.push_back((
             channel,
             summary_of(message),
-            Packed::new(message, &mut self.bases[3]),
+            Packed::after(&mut self.latest[3], message),
         ));
     }
 

@@ -15,7 +15,7 @@ use tiny_http::Server;
 
 const KNOCK_TIMEOUT: Duration = Duration::from_millis(50);
 const MAX_UNANSWERED_KNOCKS: u32 = 4;
-const MAX_KNOCKS_IN_A_ROW: usize = 8;
+const MAX_KNOCKS_IN_A_ROW: usize = 4;
 const KNOCK_PAUSE: Duration = Duration::from_millis(5);
 /// So that a flood of requests cannot keep the loop collecting.
 const MAX_COLLECTED: usize = 1024;
