@@ -2,38 +2,12 @@
 
 use serde::Serialize;
 use std::fmt::Write;
-use std::io;
 
 const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 /// One of the server's own types, as JSON.
 pub fn to_json(value: &impl Serialize) -> Vec<u8> {
-    let mut json = Roomy(Vec::new());
-    serde_json::to_writer(&mut json, value).expect("the server's own types are JSON");
-    json.0
-}
-
-/// Grows with room to spare, so that the few bytes after a large file do not move it in memory.
-struct Roomy(Vec<u8>);
-
-impl io::Write for Roomy {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.capacity() - self.0.len() < bytes.len() {
-            self.0.reserve(bytes.len() + 1000);
-        }
-        self.0.extend_from_slice(bytes);
-        Ok(bytes.len())
-    }
-
-    #[inline]
-    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.write(bytes).map(drop)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+    serde_json::to_vec(value).expect("the server's own types are JSON")
 }
 
 /// The value of one `name` in `a=1&name=2`, as URLs and forms write it.

@@ -27,6 +27,7 @@ mod logging;
 mod masks;
 mod mcp;
 mod messages;
+mod pieces;
 mod query;
 mod quoting;
 mod random;

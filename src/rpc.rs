@@ -53,7 +53,7 @@ struct Envelope {
 }
 
 #[derive(Serialize)]
-struct Outgoing<'a, T> {
+pub struct Outgoing<'a, T> {
     jsonrpc: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a RawValue>,
@@ -105,8 +105,12 @@ pub fn parse(bytes: &[u8]) -> Message {
     }
 }
 
+pub fn envelope<'a, T>(id: Option<&'a RawValue>, body: Body<'a, T>) -> Outgoing<'a, T> {
+    Outgoing { jsonrpc: "2.0", id, body }
+}
+
 pub fn write(id: Option<&RawValue>, body: Body<impl Serialize>) -> Vec<u8> {
-    to_json(&Outgoing { jsonrpc: "2.0", id, body })
+    to_json(&envelope(id, body))
 }
 
 pub fn notification(method: &str, params: impl Serialize) -> Vec<u8> {

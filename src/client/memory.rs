@@ -38,7 +38,7 @@ impl Link for InMemory {
         self.server.data.look_if_cheap();
         let caller = Caller { user: user.as_ref(), ..Caller::default() };
         let reply = mcp::handle(&mut self.server, &message.bytes, &caller, &mut self.inbox);
-        self.inbox.0.extend(reply.body);
+        self.inbox.0.extend(reply.body.map(|body| body.whole().into_owned()));
         mcp::tick(&mut self.server, &mut self.inbox);
         Ok(())
     }

@@ -1,29 +1,29 @@
 //! A stretch of a loaded file: what a whole read returns.
 
-use serde::{Serialize, Serializer};
+use crate::pieces::SharedJson;
 use serde_json::value::{RawValue, to_raw_value};
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-/// A second copy of a text larger than this would cost more than escaping it for each read.
+/// The escaped copy of a text larger than this lasts only while some reply is using it.
 const MAX_KEPT_ESCAPED_BYTES: usize = 8 << 20;
 
 pub struct FileText {
     pub whole: Rc<String>,
     pub range: Range<usize>,
-    escaped: OnceCell<Box<RawValue>>,
+    escaped: RefCell<Weak<Box<RawValue>>>,
+    kept: OnceCell<SharedJson>,
 }
 
 impl FileText {
     pub fn new(text: String) -> Rc<Self> {
-        Rc::new(Self { range: 0..text.len(), whole: Rc::new(text), escaped: OnceCell::new() })
+        Self::within(0..text.len(), Rc::new(text))
     }
 
     /// For a slice of this text.
     pub fn part(&self, slice: &str) -> Rc<Self> {
-        let range = range_in(&self.whole, slice);
-        Rc::new(Self { whole: self.whole.clone(), range, escaped: OnceCell::new() })
+        Self::within(range_in(&self.whole, slice), self.whole.clone())
     }
 
     pub fn as_str(&self) -> &str {
@@ -33,16 +33,23 @@ impl FileText {
     pub fn overlaps(&self, other: &Self) -> bool {
         self.range.start < other.range.end && other.range.start < self.range.end
     }
-}
 
-/// As one JSON string. The first read escapes it, and later ones copy the result.
-impl Serialize for FileText {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.range.len() > MAX_KEPT_ESCAPED_BYTES {
-            return serializer.serialize_str(self.as_str());
-        }
-        let escape = || to_raw_value(self.as_str()).expect("any text can be a JSON string");
-        self.escaped.get_or_init(escape).serialize(serializer)
+    /// As one JSON string. The first read escapes it, and later ones share the result.
+    pub fn escaped(&self) -> SharedJson {
+        let known = self.escaped.borrow().upgrade();
+        known.unwrap_or_else(|| {
+            let escaped =
+                Rc::new(to_raw_value(self.as_str()).expect("any text can be a JSON string"));
+            self.escaped.replace(Rc::downgrade(&escaped));
+            if self.range.len() <= MAX_KEPT_ESCAPED_BYTES {
+                self.kept.get_or_init(|| escaped.clone());
+            }
+            escaped
+        })
+    }
+
+    fn within(range: Range<usize>, whole: Rc<String>) -> Rc<Self> {
+        Rc::new(Self { whole, range, escaped: RefCell::default(), kept: OnceCell::new() })
     }
 }
 

@@ -8,4 +8,5 @@ mod trace;
 pub mod views;
 
 pub use assets::{PAGE, POLICY, asset};
+pub use packed::MAX_KEPT_BYTES;
 pub use trace::{Exchange, Trace};

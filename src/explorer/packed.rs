@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-const MAX_KEPT_BYTES: usize = 16 * 1024;
+pub const MAX_KEPT_BYTES: usize = 16 * 1024;
 
 #[derive(Default)]
 pub struct Packed {
@@ -19,7 +19,13 @@ pub struct Packed {
 impl Packed {
     /// Packs a text against `latest`, and takes its place. The same text again takes no room at all.
     pub fn after(latest: &mut Rc<Self>, whole: &[u8]) -> Rc<Self> {
-        let packed = Self::new(whole, &latest.base);
+        Self::start_after(latest, (whole, whole.len()))
+    }
+
+    /// The same, given the start of a text and the size of all of it.
+    pub fn start_after(latest: &mut Rc<Self>, (start, size): (&[u8], usize)) -> Rc<Self> {
+        let packed =
+            Self::new(&start[..start.len().min(MAX_KEPT_BYTES)], size as u32, &latest.base);
         let outline =
             |text: &Self| (Rc::as_ptr(&text.base), text.same_start, text.same_end, text.size);
         if outline(&packed) != outline(latest) || packed.middle != latest.middle {
@@ -29,8 +35,7 @@ impl Packed {
     }
 
     /// A text that is unlike `base` becomes a base itself.
-    fn new(whole: &[u8], base: &Rc<[u8]>) -> Self {
-        let (text, size) = (&whole[..whole.len().min(MAX_KEPT_BYTES)], whole.len() as u32);
+    fn new(text: &[u8], size: u32, base: &Rc<[u8]>) -> Self {
         // Comparing in blocks is many times quicker than byte by byte, and loses little.
         let blocks = text.chunks_exact(32).zip(base.chunks_exact(32));
         let same_start = if *text == **base {

@@ -49,7 +49,8 @@ pub struct Exchange<'a> {
     pub line: [&'a str; 2],
     pub request_head: &'a [u8],
     pub reply_head: &'a [u8],
-    pub bodies: [&'a [u8]; 2],
+    /// The start of each, and its whole size.
+    pub bodies: [(&'a [u8], usize); 2],
     pub summary: Summary,
     pub status: u16,
     pub is_stream: bool,
@@ -105,9 +106,9 @@ impl Trace {
                 .unwrap_or_else(|| Rc::new(facts)),
             duration,
             request_head: Packed::after(request_head, whole_lines(exchange.request_head)),
-            request_body: Packed::after(request_body, exchange.bodies[0]),
+            request_body: Packed::start_after(request_body, exchange.bodies[0]),
             reply_head: Packed::after(reply_head, whole_lines(exchange.reply_head)),
-            sent: Packed::after(sent, exchange.bodies[1]),
+            sent: Packed::start_after(sent, exchange.bodies[1]),
         };
         if exchange.is_stream {
             self.streams.insert(exchange.channel, entry.clone());

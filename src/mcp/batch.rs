@@ -63,7 +63,7 @@ fn run_each(
         methods.extend(
             Some(summary.method).filter(|method| !method.is_empty() && !methods.contains(method)),
         );
-        bodies.extend(body);
+        bodies.extend(body.map(|body| body.whole().into_owned()));
         if bodies.iter().map(Vec::len).sum::<usize>() > MAX_REPLY_MIB << 20 {
             return Err(RpcError::invalid_request(format!(
                 "The replies pass {MAX_REPLY_MIB} MiB. Split the batch."
@@ -74,7 +74,7 @@ fn run_each(
     // Whatever became of each request, the batch is answered: a retry would repeat those that ran.
     if !bodies.is_empty() {
         (whole.body, whole.outcome) =
-            (Some([b"[", &bodies.join(&b',')[..], b"]"].concat()), Outcome::Answered);
+            (Some([b"[", &bodies.join(&b',')[..], b"]"].concat().into()), Outcome::Answered);
     }
     Ok(whole)
 }

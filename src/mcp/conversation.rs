@@ -202,7 +202,7 @@ pub fn on_answer(
     };
     let reply = run_again(server, &incoming, outbox);
     if !matches!(reply.outcome, Outcome::Open) {
-        waiting.end(reply.body.as_deref(), outbox);
+        waiting.end(reply.body.as_ref().map(|body| body.whole()).as_deref(), outbox);
     }
     // The log has no other line for how the call ended.
     accepted.summary.target = target_of(&request.method, &request.params).map(str::to_owned);

@@ -2,13 +2,13 @@
 
 use super::data_uri::DataUri;
 use crate::data::{Data, Decimal, FileText, Source, Table, uri_of};
+use crate::pieces::SharedJson;
 use crate::query::{Condition, Notes, View, matching_rows};
 use crate::quoting::quote;
 use crate::rpc_error::RpcError;
 use crate::timestamp;
 use serde::Serialize;
 use serde_json::Value;
-use std::rc::Rc;
 
 /// The parameters that belong to MCP, and so are never filters.
 const PROTOCOL_PARAMS: [&str; 4] = ["uri", "_meta", "inputResponses", "requestState"];
@@ -37,7 +37,7 @@ pub fn apply(
     source: &Source,
     address: &DataUri,
     params: &Value,
-) -> Result<(Rc<FileText>, Metadata), RpcError> {
+) -> Result<(SharedJson, Metadata), RpcError> {
     let mut metadata = Metadata::new(source.count());
     metadata.stale = source.stale.as_ref().map(ToString::to_string);
     let view = View::of(source.clone());
@@ -47,7 +47,7 @@ pub fn apply(
     if conditions.is_empty() && address.id.is_none() {
         let notes = Notes::default();
         notes.on_file(source);
-        return Ok((source.text().clone(), Metadata { notes: notes.finish(), ..metadata }));
+        return Ok((source.text().escaped(), Metadata { notes: notes.finish(), ..metadata }));
     }
 
     let view = view.map_err(RpcError::invalid_params)?;
@@ -59,7 +59,7 @@ pub fn apply(
         }
         None => (list_of_records(&view.main().table, &rows), rows.len()),
     };
-    Ok((FileText::new(text), Metadata { count, notes: view.notes.finish(), ..metadata }))
+    Ok((FileText::new(text).escaped(), Metadata { count, notes: view.notes.finish(), ..metadata }))
 }
 
 /// The lesson's filter: `{"uri":"mcp://customers","country":"España"}`.

@@ -6,6 +6,7 @@ use super::reply::{Kind, Reply, Summary};
 use super::revision::{self, ResultKind, Revision, ServerInfo};
 use crate::api::scopes_of;
 use crate::data::{MissingScope, Problem};
+use crate::pieces::{Pieces, SharedJson};
 use crate::quoting::{list, quote};
 use crate::rpc::{self, Body, Request};
 use crate::rpc_error::{FORBIDDEN, INTERNAL_ERROR, RpcError};
@@ -54,7 +55,19 @@ impl Incoming<'_> {
         result: impl Serialize,
     ) -> Result<Reply, RpcError> {
         let result = self.revision.adapt_result(result, kind, info_of(server));
-        Ok(Reply::answered(rpc::write(Some(&self.request.id), Body::Success { result })))
+        Ok(Reply::answered(rpc::write(Some(&self.request.id), Body::Success { result }).into()))
+    }
+
+    /// For a result that holds a file's text, which is then shared and not copied.
+    pub fn reply_with_file(
+        &self,
+        server: &Server,
+        result: impl Serialize,
+        text: &SharedJson,
+    ) -> Result<Reply, RpcError> {
+        let result = self.revision.adapt_result(result, ResultKind::Cacheable, info_of(server));
+        let response = rpc::envelope(Some(&self.request.id), Body::Success { result });
+        Ok(Reply::answered(Pieces::of(&response, text.clone())))
     }
 
     /// `{"<key>": [items]}`, all in one page.

@@ -1,12 +1,13 @@
 //! What came of one message, for its transport to send and to log.
 
+use crate::pieces::Pieces;
 use crate::rpc::{self, Body, Id};
 use crate::rpc_error::RpcError;
 use serde_json::value::RawValue;
 
 #[derive(Default)]
 pub struct Reply {
-    pub body: Option<Vec<u8>>,
+    pub body: Option<Pieces>,
     pub outcome: Outcome,
     pub summary: Summary,
 }
@@ -60,7 +61,7 @@ pub enum Kind {
 }
 
 impl Reply {
-    pub fn answered(body: Vec<u8>) -> Self {
+    pub fn answered(body: Pieces) -> Self {
         Self { body: Some(body), outcome: Outcome::Answered, ..Self::default() }
     }
 
@@ -74,6 +75,6 @@ impl Reply {
 
     pub fn failed(id: Option<&RawValue>, error: &RpcError, outcome: Outcome) -> Self {
         let summary = Summary { error: Some(error.code), ..Summary::default() };
-        Self { body: Some(rpc::write(id, Body::Failure { error })), outcome, summary }
+        Self { body: Some(rpc::write(id, Body::Failure { error }).into()), outcome, summary }
     }
 }

@@ -13,13 +13,13 @@ use super::incoming::{Incoming, handler_error};
 use super::reply::Reply;
 use super::revision::ResultKind;
 use crate::api::{Args, Resource};
-use crate::data::FileText;
 use crate::messages::ResourceInfo;
 use crate::quoting::{self, quote};
 use crate::rpc_error::{INTERNAL_ERROR, RESOURCE_NOT_FOUND, RpcError};
 use crate::server::Server;
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 const JSON: &str = "application/json";
 
@@ -35,7 +35,7 @@ struct ReadResult<T> {
 struct FileContents<'a> {
     uri: &'a str,
     mime_type: &'a str,
-    text: &'a FileText,
+    text: &'a RawValue,
 }
 
 pub fn read(
@@ -57,7 +57,7 @@ pub fn read(
     // With no filter and no id, this is the file's text as it was loaded.
     let (text, metadata) = filters::apply(&server.data, &source, &address, incoming.params())?;
     let contents = [FileContents { uri, mime_type: JSON, text: &text }];
-    incoming.reply_as(ResultKind::Cacheable, server, ReadResult { contents, metadata })
+    incoming.reply_with_file(server, ReadResult { contents, metadata }, &text)
 }
 
 pub fn list(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {

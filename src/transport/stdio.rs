@@ -27,6 +27,7 @@ pub fn serve(mut server: Server, secrets: &Secrets) -> io::Result<()> {
             0..=MAX_MESSAGE_BYTES => mcp::handle(&mut server, &line, &caller, &mut stdout),
             _ => mcp::malformed(&server, &caller, None, &RpcError::invalid_request(TOO_LARGE)),
         };
+        let body = body.as_ref().map(|body| body.whole());
         body.iter().for_each(|body| stdout.write_line(body));
 
         let status = if summary.error.is_some() { &"error" } else { &"ok" };

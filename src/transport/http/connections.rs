@@ -85,7 +85,7 @@ impl<'a> Connections<'a> {
             self.begin_stream(request.channel);
         } else if has_begun {
             // Progress made the response a stream, so the reply is that stream's last event.
-            self.send(request.channel, &std::mem::take(&mut response.body));
+            self.send(request.channel, &std::mem::take(&mut response.body).whole());
             self.close(request.channel);
             (response.status, response.is_stream) = (200, true);
         }

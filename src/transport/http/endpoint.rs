@@ -9,6 +9,7 @@ use super::message::{MESSAGES_PATH, Refusal, Request, Response};
 use crate::api::User;
 use crate::mcp::revision::Revision;
 use crate::mcp::{self, Caller, Headers, Outbox};
+use crate::pieces::Pieces;
 use crate::random::unguessable_id;
 use crate::server::Server;
 
@@ -92,9 +93,9 @@ pub fn open_stream(
 /// For HTTP+SSE, where the POST itself only gets a 202.
 pub fn reply_on_stream(
     caller: &Caller,
-    body: Option<Vec<u8>>,
+    body: Option<Pieces>,
     connections: &mut Connections,
 ) -> Response {
-    body.iter().for_each(|body| connections.send(caller.channel, body));
+    body.iter().for_each(|body| connections.send(caller.channel, &body.whole()));
     Response::empty(202)
 }

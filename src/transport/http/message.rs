@@ -3,6 +3,7 @@
 use crate::api::User;
 use crate::mcp::revision::id_of_no_request;
 use crate::mcp::{Channel, Summary};
+use crate::pieces::Pieces;
 use crate::rpc::{self, Body};
 use crate::rpc_error::RpcError;
 use std::borrow::Cow;
@@ -34,7 +35,7 @@ pub struct HeaderList {
 pub struct Response {
     pub status: u16,
     pub headers: Vec<Header>,
-    pub body: Vec<u8>,
+    pub body: Pieces,
     /// It stays open, and the outbox writes the rest.
     pub is_stream: bool,
     /// The rest is for the log and the trace.
@@ -113,16 +114,24 @@ impl HeaderList {
 }
 
 impl Response {
-    pub fn new(status: u16, content_type: impl Into<Cow<'static, str>>, body: Vec<u8>) -> Self {
-        Self { body, ..Self::empty(status) }.with("Content-Type", content_type)
+    pub fn new(
+        status: u16,
+        content_type: impl Into<Cow<'static, str>>,
+        body: impl Into<Pieces>,
+    ) -> Self {
+        Self { body: body.into(), ..Self::empty(status) }.with("Content-Type", content_type)
     }
 
     pub fn empty(status: u16) -> Self {
         Self { status, ..Self::default() }
     }
 
-    pub fn json(status: u16, body: Option<Vec<u8>>) -> Self {
-        Self::new(status, "application/json; charset=utf-8", body.unwrap_or_default())
+    pub fn json(status: u16, body: Option<impl Into<Pieces>>) -> Self {
+        Self::new(
+            status,
+            "application/json; charset=utf-8",
+            body.map(Into::into).unwrap_or_default(),
+        )
     }
 
     pub fn stream() -> Self {

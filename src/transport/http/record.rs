@@ -1,7 +1,7 @@
 //! Tells the log and the explorer's trace of each request and its response.
 
 use super::message::{Request, Response};
-use crate::explorer::{Exchange, Trace};
+use crate::explorer::{Exchange, MAX_KEPT_BYTES, Trace};
 use crate::logging::{self, RequestLine};
 use crate::masks;
 use log::Level;
@@ -32,8 +32,9 @@ pub fn record(
     let level = if is_background && !request.is_for_mcp() { Level::Trace } else { Level::Info };
     let (client, user) = (Some(request.peer.ip()), user.as_ref().map(|user| &*user.name));
     log::log!(level, "{}", RequestLine { summary, status, duration, client, user, delivered });
+    let sent = response.body.start(MAX_KEPT_BYTES);
     if request.is_for_mcp() {
-        logging::messages(&request.body, &response.body, token);
+        logging::messages(&request.body, &sent, token);
     }
 
     let is_page = request.path == "/trace"
@@ -45,8 +46,8 @@ pub fn record(
     }
     let new_session =
         response.headers.iter().find(|(name, _)| *name == "Mcp-Session-Id").map(|(_, id)| &**id);
-    let bodies: [&[u8]; 2] =
-        if response.is_private { [b"", b""] } else { [&request.body, &response.body] };
+    let bodies = [(&request.body[..], request.body.len()), (&sent, response.body.len())];
+    let bodies = if response.is_private { Default::default() } else { bodies };
     trace.record(Exchange {
         channel: request.channel,
         address: request.peer.ip(),

@@ -36,7 +36,7 @@ pub fn answer(
     }
     let response = match path {
         "/" if request.lists("Accept", "text/html") => {
-            Response::new(200, "text/html; charset=utf-8", explorer::PAGE.into())
+            Response::new(200, "text/html; charset=utf-8", explorer::PAGE.as_bytes().to_vec())
                 .with("Content-Security-Policy", explorer::POLICY)
         }
         "/" | "/health" => health(server, guard, request),
@@ -62,7 +62,7 @@ pub fn answer(
             };
             let (content_type, text) =
                 explorer::asset(path).ok_or_else(|| Refusal::new(404, cause()))?;
-            Response::new(200, content_type, text.into())
+            Response::new(200, content_type, text.as_bytes().to_vec())
         }
     };
     match request.method.as_str() {

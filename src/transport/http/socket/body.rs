@@ -141,7 +141,7 @@ impl Abandoned {
         head::write_headers(&mut headers, response, head::CLOSE);
         let headers = String::from_utf8_lossy(&headers);
         let mut stream = request.upgrade(&headers, tiny_http::Response::empty(response.status));
-        let sent = stream.write_all(&response.body).and_then(|()| stream.flush());
+        let sent = stream.write_all(&response.body.whole()).and_then(|()| stream.flush());
         if declared > MAX_DROPPABLE_BYTES || sent.as_ref().is_err_and(is_timeout) {
             mem::forget(stream);
         } else if !drains

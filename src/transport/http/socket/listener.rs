@@ -7,6 +7,7 @@ use super::port::Port;
 use super::timeouts::is_timeout;
 use super::wires::{Framing, Wire, Wires};
 use crate::mcp::Channel;
+use crate::pieces::Pieces;
 use crate::transport::http::message::{HeaderList, Refusal, Request, Response};
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -25,8 +26,10 @@ const LONGEST_WAIT: Duration = Duration::from_millis(25);
 
 /// An upload that has waited this long for other uploads is sent away, so that stalls do not add up.
 const LONGEST_WAIT_FOR_UPLOADS: Duration = Duration::from_millis(400);
-/// A small write ahead of a large one costs more than copying this much of the body after the head.
-const FIRST_WRITE_BYTES: usize = 64 << 10;
+/// A body of up to this size is copied after its head, since one write costs less than three.
+const MAX_ONE_WRITE_BYTES: usize = 256 << 10;
+/// Of a larger one, this much is: a very small write ahead of a large one is slow.
+const FIRST_WRITE_BYTES: usize = 32 << 10;
 
 pub struct Listener {
     pub wires: Wires,
@@ -141,12 +144,15 @@ impl Listener {
             self.wires.ended.push((peer, sent.as_ref().is_err_and(is_timeout)));
             return (head, sent.is_ok());
         }
-        let body: &[u8] = if *request.method() == Method::Head { &[] } else { &response.body };
-        let (start, rest) = body.split_at(body.len().min(FIRST_WRITE_BYTES));
-        head.extend(start);
+        let body =
+            if *request.method() == Method::Head { &Pieces::default() } else { &response.body };
+        let is_small = body.len() <= MAX_ONE_WRITE_BYTES;
+        let copied =
+            body.copy_start(if is_small { body.len() } else { FIRST_WRITE_BYTES }, &mut head);
+        let rest = (!is_small).then(|| (body.clone(), copied));
         let framing = if manner == head::CHUNKED { Framing::Chunked } else { Framing::Bare };
         let wire = Wire::new(peer, request.into_writer(), response.is_stream.then_some(framing));
-        let is_delivered = self.wires.start(channel, wire, [&head, rest]);
+        let is_delivered = self.wires.start(channel, wire, &head, rest);
         if response.is_stream {
             // Some clients and proxies show nothing of a stream until its first byte.
             self.wires.send_comment(channel);

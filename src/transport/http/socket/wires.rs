@@ -5,7 +5,8 @@
 
 use super::timeouts::{WRITES_CAN_RESUME, is_timeout};
 use crate::mcp::Channel;
-use std::collections::{BTreeMap, VecDeque};
+use crate::pieces::Pieces;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -30,6 +31,8 @@ pub struct Wire {
     peer: SocketAddr,
     socket: Box<dyn Write + Send>,
     backlog: VecDeque<u8>,
+    /// A large body, which follows the backlog, and how much of it has been sent.
+    rest: Option<(Pieces, usize)>,
     is_flushed: bool,
     stream: Option<Framing>,
     farewell: Option<Vec<u8>>,
@@ -46,8 +49,15 @@ pub enum Framing {
 
 impl Wires {
     /// Begins a response. Says whether its client is still there.
-    pub fn start(&mut self, channel: Channel, mut wire: Wire, pieces: [&[u8]; 2]) -> bool {
-        let written = pieces.into_iter().try_for_each(|piece| wire.write(piece));
+    pub fn start(
+        &mut self,
+        channel: Channel,
+        mut wire: Wire,
+        start: &[u8],
+        rest: Option<(Pieces, usize)>,
+    ) -> bool {
+        wire.rest = rest;
+        let written = wire.write(start).and_then(|()| wire.write_rest().map(drop));
         self.settle(channel, wire, written)
     }
 
@@ -127,7 +137,7 @@ impl Wires {
     /// Keeps a wire if there is more to do on it. Says whether its client is still there.
     fn settle(&mut self, channel: Channel, wire: Wire, written: io::Result<()>) -> bool {
         if written.is_ok() && (wire.stream.is_some() || !wire.is_flushed) {
-            let has_backlog = !wire.backlog.is_empty();
+            let has_backlog = !wire.is_flushed;
             self.open.insert(channel, wire);
             if has_backlog {
                 self.bound_backlogs();
@@ -141,10 +151,14 @@ impl Wires {
     /// Whoever has taken nothing for longest goes first. The newest reply always stays.
     fn bound_backlogs(&mut self) {
         loop {
-            let behind = || self.open.iter().filter(|(_, wire)| !wire.backlog.is_empty());
-            if behind().count() < 2
-                || behind().map(|(_, wire)| wire.backlog.len()).sum::<usize>() <= MAX_BACKLOG_BYTES
-            {
+            let behind = || self.open.iter().filter(|(_, wire)| !wire.is_flushed);
+            // By address, so that a text which many replies share counts once.
+            let rests =
+                behind().flat_map(|(_, wire)| &wire.rest).flat_map(|(body, _)| body.slices());
+            let rests: BTreeSet<_> = rests.map(|slice| (slice.as_ptr(), slice.len())).collect();
+            let backlogs = behind().map(|(_, wire)| wire.backlog.len());
+            let held: usize = backlogs.chain(rests.into_iter().map(|(_, size)| size)).sum();
+            if behind().count() < 2 || held <= MAX_BACKLOG_BYTES {
                 return;
             }
             let slowest =
@@ -165,6 +179,7 @@ impl Wire {
             peer,
             socket,
             backlog: VecDeque::new(),
+            rest: None,
             is_flushed: true,
             stream,
             farewell: None,
@@ -184,10 +199,21 @@ impl Wire {
         Ok(())
     }
 
+    /// Gives how many bytes were taken.
+    fn write_rest(&mut self) -> io::Result<usize> {
+        let Some((body, sent)) = &mut self.rest else { return Ok(0) };
+        let before = *sent;
+        while self.is_flushed && *sent < body.len() {
+            *sent += attempt(&mut self.socket, body.piece_from(*sent), &mut self.is_flushed)?;
+        }
+        Ok(*sent - before)
+    }
+
     fn resume(&mut self) -> io::Result<()> {
         let written =
             attempt(&mut self.socket, self.backlog.make_contiguous(), &mut self.is_flushed)?;
         self.backlog.drain(..written);
+        let written = written + self.write_rest()?;
         self.tried_at = Instant::now();
         if written > 0 || self.is_flushed {
             self.moved_at = self.tried_at;
