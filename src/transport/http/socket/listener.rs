@@ -28,8 +28,8 @@ const LONGEST_WAIT: Duration = Duration::from_millis(25);
 const LONGEST_WAIT_FOR_UPLOADS: Duration = Duration::from_millis(400);
 /// A body of up to this size is copied after its head, since one write costs less than three.
 const MAX_ONE_WRITE_BYTES: usize = 256 << 10;
-/// Of a larger one, this much is: a very small write ahead of a large one is slow.
-const FIRST_WRITE_BYTES: usize = 32 << 10;
+/// Of a larger one, this much is: with less than a full loopback packet, large reads are slower.
+const FIRST_WRITE_BYTES: usize = 64 << 10;
 
 pub struct Listener {
     pub wires: Wires,
