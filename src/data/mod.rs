@@ -19,6 +19,7 @@ mod file;
 mod file_text;
 mod layout;
 mod lines;
+mod listing;
 mod members;
 mod merge;
 mod pace;

@@ -1,9 +1,7 @@
 //! [`Data`]: looks files and tables up by name. A name is never joined to a path.
 
 use super::access::{Access, Asker, Barrier};
-use super::document::name_of;
 use super::file::{File, Origin};
-use super::problem::Problem;
 use super::sample;
 use super::source::Source;
 use super::store::{Changes, Store, uri_of};
@@ -13,7 +11,6 @@ use crate::Result;
 use crate::quoting::{list, quote};
 use serde::de::DeserializeOwned;
 use std::cell::{Cell, RefCell};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fmt, mem};
 
@@ -107,32 +104,6 @@ impl Data {
         );
     }
 
-    /// Whether the server has any data, or a folder in which some may appear.
-    pub(crate) fn is_in_use(&self) -> bool {
-        let store = self.store.borrow();
-        !store.paths.is_empty() || !store.files.is_empty()
-    }
-
-    pub(crate) fn is_sample(&self) -> bool {
-        self.store.borrow().files.values().any(|file| file.origin == Origin::Sample)
-    }
-
-    /// Whether the lesson's `orders.json` is there to be copied.
-    pub(crate) fn has_spare_orders(&self) -> bool {
-        self.store.borrow().paths.iter().any(|path| path.join("extensions/orders.json").exists())
-    }
-
-    /// A number that changes with the catalog, and with any file that the caller may see.
-    pub(crate) fn version(&self) -> u64 {
-        let (store, mut hasher) = (self.store.borrow(), DefaultHasher::new());
-        for File { watched, .. } in self.shown_files(&store) {
-            let loaded_at = watched.good.as_ref().map(|document| document.loaded_at);
-            (&watched.path, loaded_at, watched.problem.is_some()).hash(&mut hasher);
-        }
-        store.catalog_edits.hash(&mut hasher);
-        hasher.finish()
-    }
-
     /// How many saves there have been.
     pub(crate) fn saves(&self) -> usize {
         self.saves.get()
@@ -219,66 +190,6 @@ impl Data {
             }
         }
         Ok(None)
-    }
-
-    /// Each file that has a version to serve.
-    pub(crate) fn files(&self) -> Vec<Source> {
-        self.store
-            .borrow()
-            .files
-            .values()
-            .filter_map(Source::whole)
-            .map(|file| self.with_discreet_problem(file))
-            .collect()
-    }
-
-    /// The tables of a file that are worth listing, but for any whose name another file has.
-    pub(crate) fn tables_in(&self, file: &Source) -> Vec<Source> {
-        let (store, document) = (self.store.borrow(), &file.document);
-        let is_main = |name: &String| document.main_tables.iter().any(|main| main.name == *name);
-        let tables = document.listed_tables.iter().filter(|table| {
-            let is_taken =
-                table.name != document.name && store.files.contains_key(&table.name.to_lowercase());
-            !is_taken || is_main(&table.name)
-        });
-        tables.map(|table| file.narrowed_to(table)).filter(|table| self.shows(table)).collect()
-    }
-
-    pub(crate) fn listing(&self) -> Vec<Listed> {
-        let store = self.store.borrow();
-        let listed = self.shown_files(&store).map(|file| {
-            let name = name_of(&file.watched.path);
-            let entry = store.catalogs.entry(&file.watched.path, &name);
-            let description = entry.and_then(|entry| entry.description.clone());
-            Listed {
-                uri: uri_of(&name),
-                title: entry.and_then(|entry| entry.name.clone()).unwrap_or(name),
-                description: description.unwrap_or_else(|| self.default_description(file)),
-            }
-        });
-        listed.collect()
-    }
-
-    pub(crate) fn description(&self, source: &Source) -> Option<String> {
-        let store = self.store.borrow();
-        store.catalogs.entry(&source.document.path, source.name())?.description.clone()
-    }
-
-    pub(crate) fn problems(&self) -> Vec<Problem> {
-        let store = self.store.borrow();
-        let in_files = self.shown_files(&store).flat_map(|file| &file.watched.problem);
-        store.problems_outside_files().chain(in_files).cloned().collect()
-    }
-
-    fn default_description(&self, file: &File) -> String {
-        let file_name = file.watched.path.file_name().unwrap_or_default().to_string_lossy();
-        match &Source::whole(file).map_or(Vec::new(), |file| self.tables_in(&file))[..] {
-            tables @ [_, _, ..] => {
-                let uris = list(tables.iter().map(|table| uri_of(table.name())));
-                format!("The file {file_name}, with the tables {uris}")
-            }
-            _ => format!("The file {file_name}"),
-        }
     }
 }
 

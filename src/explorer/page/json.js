@@ -1,6 +1,7 @@
 // Takes JSON apart as text. JSON.parse would round 64-bit ids and turn 19.90 into 19.9.
 
 const MAX_REMEMBERED = 100;
+const MAX_REMEMBERED_CHARS = 200_000_000;
 
 /**
  * @template Result
@@ -13,7 +14,11 @@ export function remembered(work) {
     const result = results.has(json) ? results.get(json) : work(json);
     results.delete(json);
     results.set(json, result);
-    if (results.size > MAX_REMEMBERED) results.delete(results.keys().next().value);
+    let chars = 0;
+    for (const [age, known] of [...results.keys()].reverse().entries()) {
+      chars += known.length;
+      if (age >= MAX_REMEMBERED || (age > 0 && chars > MAX_REMEMBERED_CHARS)) results.delete(known);
+    }
     return result;
   };
 }

@@ -26,8 +26,10 @@ export function questionForm(call, question) {
       key: id,
       className: "question",
       onsubmit: onSubmit(() => answer(call, question, result(jsonOf(schema, values, true) ?? {}))),
+      // Never a button, where the Enter that sent the call could also say yes.
+      tabIndex: -1,
       onShown: (/** @type {HTMLElement} */ form) =>
-        /** @type {HTMLElement} */ (form.querySelector("input, select, button"))?.focus(),
+        /** @type {HTMLElement} */ (form.querySelector("input, select") ?? form).focus(),
     },
     hint(`${text().serverAsks} · ${method}`),
     el("p", { className: "description" }, el("b", {}, asks), params?.systemPrompt),

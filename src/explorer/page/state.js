@@ -27,8 +27,10 @@
 export const HANDSHAKE = "2025-11-25";
 export const STATELESS = "2026-07-28";
 
+/** Another app may have used this port, and so this storage. */
+const SETTINGS = "mcp-aula settings";
 /** A tab comes back as it was, and a new tab starts as the last one that changed something. */
-let savedSettings = sessionStorage.getItem("settings") ?? localStorage.getItem("settings") ?? "{}";
+let savedSettings = sessionStorage.getItem(SETTINGS) ?? localStorage.getItem(SETTINGS) ?? "{}";
 
 const defaults = {
   language: navigator.languages.map((tag) => tag.slice(0, 2)).find((code) => ["en", "es"].includes(code)) ?? "en",
@@ -138,9 +140,9 @@ export function scrolling(key) {
 
 function save() {
   const settings = JSON.stringify(state.settings);
-  if (settings !== savedSettings) localStorage.setItem("settings", settings);
+  if (settings !== savedSettings) localStorage.setItem(SETTINGS, settings);
   savedSettings = settings;
-  for (const [name, value] of Object.entries({ settings, token: state.token, tabId: state.tabId })) {
+  for (const [name, value] of Object.entries({ [SETTINGS]: settings, token: state.token, tabId: state.tabId })) {
     sessionStorage.setItem(name, value);
   }
 }

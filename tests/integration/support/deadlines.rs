@@ -6,9 +6,11 @@ use std::io::Write;
 #[path = "../../../src/transport/http/socket/timeouts.rs"]
 mod timeouts;
 
+pub use timeouts::has_deadlines;
+
 /// A test that would hang without them returns when this is true. It says so on the terminal.
 pub fn lacks_deadlines() -> bool {
-    if timeouts::has_deadlines() {
+    if has_deadlines() {
         return false;
     }
     let is_imitation = std::env::var("LD_PRELOAD").is_ok_and(|path| path.contains("macos_sockets"));
