@@ -128,7 +128,9 @@ fn the_trace_is_for_this_machine_alone() {
     );
 }
 
+/// Elsewhere, listening beyond the loopback makes a firewall ask. `make macos` runs the other case.
 #[test]
+#[cfg(target_os = "linux")]
 fn a_shared_server_says_once_if_it_has_no_deadlines() {
     let server = Folder::with(&[]).serve_with(command(&["--host", "0.0.0.0"]));
     let warnings = server.wait_for_log("Listening").matches("no deadlines").count();

@@ -6,7 +6,7 @@ mod mock;
 mod server;
 mod stdio;
 
-pub use deadlines::{has_deadlines, lacks_deadlines};
+pub use deadlines::*;
 pub use http::{Connection, Reply, head};
 pub use mock::{dead_url, error, http, mock, result};
 pub use serde_json::{Value, json};
