@@ -35,19 +35,18 @@ pub fn main_lists(root: Cell<'_>) -> Vec<(String, Cell<'_>, usize)> {
 
 /// The largest of `known` and of all else that looks like a table, in the file's order.
 pub fn tables_in(name: &str, text: &FileText, known: Vec<Rc<Table>>) -> Vec<Rc<Table>> {
-    let root = Cell(text.as_str().trim());
     let known_counts = known.iter().filter(|table| table.layout == Layout::Objects);
     let known_counts = known_counts.map(|table| (table.text.range.start, table.count)).collect();
     let mut search = Search { file_name: name, text, known_counts, found: known };
     search.keep_the_largest();
-    search.visit(name, root, Cell::NULL);
+    search.visit(name, text.value(), Cell::NULL);
     search.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
     search.found
 }
 
 /// The table at a path from the root, listed or not. `*` is the value itself, as a keyed table.
 pub fn table_at(name: &str, text: &FileText, path: &str) -> Option<Rc<Table>> {
-    descend(name, text, Cell(text.as_str().trim()), path)
+    descend(name, text, text.value(), path)
 }
 
 fn descend(name: &str, text: &FileText, parent: Cell, path: &str) -> Option<Rc<Table>> {

@@ -138,7 +138,7 @@ impl Document {
 }
 
 fn main_tables(name: &str, text: &FileText) -> Vec<Rc<Table>> {
-    let root = Cell(text.as_str().trim());
+    let root = text.value();
     let table =
         |name, value: Cell, layout, count| Table::new(name, text.part(value.0), layout, count);
     match (root.kind(), &discover::main_lists(root)[..]) {

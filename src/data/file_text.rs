@@ -1,5 +1,6 @@
 //! A stretch of a loaded file: what a whole read returns.
 
+use super::cell::Cell;
 use crate::pieces::SharedJson;
 use serde_json::value::{RawValue, to_raw_value};
 use std::cell::{OnceCell, RefCell};
@@ -28,6 +29,11 @@ impl FileText {
 
     pub fn as_str(&self) -> &str {
         &self.whole[self.range.clone()]
+    }
+
+    /// The JSON, without the space around it.
+    pub fn value(&self) -> Cell<'_> {
+        Cell(self.as_str().trim_ascii())
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

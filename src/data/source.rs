@@ -1,7 +1,7 @@
 //! What a name stands for: a whole file, or one table inside a file.
 
 use super::catalog::Models;
-use super::cell::{Cell, Kind};
+use super::cell::Kind;
 use super::census::example;
 use super::document::Document;
 use super::file::File;
@@ -70,7 +70,7 @@ impl Source {
     }
 
     fn flaw(&self) -> String {
-        let mut items = (1..).zip(Cell(self.text().as_str().trim()).items());
+        let mut items = (1..).zip(self.text().value().items());
         match items.find(|(_, item)| item.kind() != Kind::Object) {
             Some((number, item)) => {
                 format!("item {number} is {}, and not an object", example(item))

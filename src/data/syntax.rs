@@ -25,7 +25,7 @@ pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Problem> {
 
 /// Checks `json`, which is the file's whole text or one line of it.
 pub fn check(path: &Path, text: &str, json: &str) -> Result<(), Problem> {
-    if json.trim().is_empty() {
+    if json.trim_start().is_empty() {
         let cause = "the file is empty. Add a record, or write [] in a .json file for none.";
         return Err(Problem::new(path, cause).at(text, 0));
     }

@@ -38,7 +38,7 @@ impl Table {
     }
 
     pub fn value(&self) -> Cell<'_> {
-        Cell(self.text.as_str())
+        self.text.value()
     }
 
     /// The whole records, as a column.

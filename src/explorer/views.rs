@@ -43,7 +43,7 @@ pub fn about(
 pub fn fields(server: &Server, query: &str) -> crate::Result<Content> {
     let name = table_in(server, query)?;
     let (source, described) = (server.data.source(&name)?, server.data.describe(Some(&name))?);
-    let length = |text: &FileText| text.as_str().trim().len();
+    let length = |text: &FileText| text.value().0.len();
     let is_whole_file =
         source.table().is_ok_and(|table| length(&table.text) == length(&source.document.text));
     Content::json(

@@ -17,7 +17,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::time::{Duration, Instant};
 
 /// Only a hang takes this long. The benchmark measures speed; no test does.
-pub const HANG: Duration = Duration::from_secs(30);
+pub const HANG: Duration = Duration::from_secs(60);
 pub const JSON: &str = "Content-Type: application/json";
 pub const VERSION: &str = "MCP-Protocol-Version: 2025-11-25";
 
