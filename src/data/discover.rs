@@ -2,7 +2,7 @@
 
 use super::cell::{Cell, Kind};
 use super::file_text::FileText;
-use super::layout::Layout;
+use super::layout::{Layout, keyed_records};
 use super::path::after_word;
 use super::table::{MAX_LISTED_NAME_BYTES, Table};
 use std::cmp::Reverse;
@@ -86,7 +86,7 @@ impl Search<'_> {
         let first = value.items().next().unwrap_or(Cell::NULL);
         let (is_table, may_hold_tables) = match &shape {
             Some((Layout::Objects, count)) => (*count > 0, *count == 1 && !has_id(first)),
-            Some((Layout::Keyed, count)) => {
+            Some((Layout::Keyed { .. }, count)) => {
                 (looks_keyed(value, *count), *count <= MAX_KEYS_OF_A_RECORD)
             }
             // Pages of records, and not rows of values.
@@ -112,7 +112,7 @@ impl Search<'_> {
     fn add(&mut self, name: &str, value: Cell, parent: Cell, layout: Layout, count: usize) {
         let is_root = parent.is_null();
         let name = match layout {
-            Layout::Keyed if is_root => format!("{name}.*"),
+            Layout::Keyed { .. } if is_root => format!("{name}.*"),
             _ => name.to_owned(),
         };
         // Looking for headings reads the whole parent, so it waits until the table has its place.
@@ -140,7 +140,7 @@ fn has_id(record: Cell) -> bool {
 
 /// Whether an object of objects is a collection: it has many, or the first two are alike.
 fn looks_keyed(object: Cell, count: usize) -> bool {
-    let mut records = object.members().map(|(_, record)| record);
+    let mut records = keyed_records(object).map(|(_, record)| record);
     let (Some(first), Some(second)) = (records.next(), records.next()) else { return false };
     let mut keys = first.members().take(MAX_KEYS_OF_A_RECORD);
     count > MAX_KEYS_OF_A_RECORD || keys.any(|(key, _)| second.member(&key).is_some())

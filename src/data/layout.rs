@@ -24,8 +24,8 @@ pub enum Layout {
     Single,
     /// `[{"n":1},{"n":2}]`
     Objects,
-    /// `{"k1":{"n":1},"k2":{"n":2}}`
-    Keyed,
+    /// `{"k1":{"n":1},"k2":{"n":2}}`, with how many of its members are not objects.
+    Keyed { left_out: usize },
     /// `[[1,2],[3,4]]`, with the names of the positions if the file gives them.
     Lists(Vec<String>),
 }
@@ -33,21 +33,37 @@ pub enum Layout {
 impl Layout {
     /// The layout of a value that can be a table of several records, and how many it has.
     pub fn of(value: Cell, parent: Cell) -> Option<(Self, usize)> {
-        let mut records = value.items().chain(value.quoted_members().map(|(_, record)| record));
-        let first = records.next();
-        let kind = first.map_or(Kind::Object, Cell::kind);
-        let layout = match (value.kind(), kind) {
-            (Kind::List, Kind::Object) => Self::Objects,
-            (Kind::Object, Kind::Object) => Self::Keyed,
-            (Kind::List, Kind::List) => Self::Lists(Vec::new()),
-            _ => return None,
-        };
-        let count = usize::from(first.is_some());
-        let count = records.try_fold(count, |count, r| (r.kind() == kind).then_some(count + 1))?;
-        match layout {
-            Self::Lists(_) => Some((Self::Lists(headings(parent, first?)), count)),
-            layout => Some((layout, count)),
+        match value.kind() {
+            Kind::List => Self::of_list(value, parent),
+            Kind::Object => Self::of_object(value),
+            _ => None,
         }
+    }
+
+    fn of_list(list: Cell, parent: Cell) -> Option<(Self, usize)> {
+        let mut items = list.items();
+        let Some(first) = items.next() else { return Some((Self::Objects, 0)) };
+        let kind = first.is_list_or_object().then(|| first.kind())?;
+        let count = items.try_fold(1, |count, item| (item.kind() == kind).then_some(count + 1))?;
+        let layout =
+            if kind == Kind::List { Self::Lists(headings(parent, first)) } else { Self::Objects };
+        Some((layout, count))
+    }
+
+    /// A few other members, such as a version or a deleted record's null, may stand among the records.
+    fn of_object(object: Cell) -> Option<(Self, usize)> {
+        let (mut count, mut left_out) = (0, 0);
+        for (_, value) in object.quoted_members() {
+            match value.kind() {
+                Kind::Object => count += 1,
+                _ => left_out += 1,
+            }
+        }
+        (left_out == 0 || count > 2 * left_out).then_some((Self::Keyed { left_out }, count))
+    }
+
+    pub fn is_keyed(&self) -> bool {
+        matches!(self, Self::Keyed { .. })
     }
 
     pub fn records<'a>(&self, table: Cell<'a>) -> impl Iterator<Item = Cell<'a>> + use<'a> {
@@ -55,9 +71,14 @@ impl Layout {
             Self::Single => (Some(table), Cell::NULL),
             _ => (None, table),
         };
-        let keyed = several.quoted_members().map(|(_, record)| record);
+        let keyed = keyed_records(several).map(|(_, record)| record);
         single.into_iter().chain(several.items()).chain(keyed)
     }
+}
+
+/// The members of an object that are objects themselves, each after its quoted key.
+pub fn keyed_records(object: Cell<'_>) -> impl Iterator<Item = (Cell<'_>, Cell<'_>)> {
+    object.quoted_members().filter(|(_, value)| value.kind() == Kind::Object)
 }
 
 /// None, unless the file has a different name for each position of the first row.

@@ -4,7 +4,7 @@ use super::cell::Cell;
 use super::cells::CellsBuilder;
 use super::column::Column;
 use super::file_text::FileText;
-use super::layout::Layout;
+use super::layout::{Layout, keyed_records};
 use super::members::members_of;
 use super::path::{DATE_PARTS, Route};
 use std::cell::OnceCell;
@@ -57,10 +57,10 @@ impl Table {
     pub fn keys(&self) -> Option<&Rc<Column>> {
         let keys = || {
             let is_own = |key: &str| key.eq_ignore_ascii_case(KEY_FIELD);
-            if self.layout != Layout::Keyed || !self.records().members_where(is_own).is_empty() {
+            if !self.layout.is_keyed() || !self.records().members_where(is_own).is_empty() {
                 return None;
             }
-            let keys = (0..).zip(self.value().quoted_members().map(|(key, _)| key));
+            let keys = (0..).zip(keyed_records(self.value()).map(|(key, _)| key));
             Some(Column::new(CellsBuilder::new(&self.text.whole).with(keys).finish()))
         };
         self.keys.get_or_init(keys).as_ref()
@@ -77,7 +77,7 @@ impl Table {
     /// The field that tells records apart.
     pub fn id_field(&self) -> &'static str {
         let has_id = self.route("id").is_ok_and(|route| route.is_some());
-        if self.layout == Layout::Keyed && !has_id { KEY_FIELD } else { "id" }
+        if self.layout.is_keyed() && !has_id { KEY_FIELD } else { "id" }
     }
 
     /// `record`, which stands for the one in this row, as an object with its key or its headings.

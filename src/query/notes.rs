@@ -62,6 +62,13 @@ impl Notes {
         if let Some(advice) = shape_advice(data, source, table) {
             self.add("shape", name, || advice);
         }
+        if let Layout::Keyed { left_out: 1.. } = table.layout {
+            let others = table.value().members().filter(|(_, value)| value.kind() != Kind::Object);
+            self.add("others", name, || format!(
+                "{name} leaves out the keys whose values are not objects: {}. Read the file to see them.",
+                list(others.map(|(key, _)| key))
+            ));
+        }
         // A departure in the file's main fields is a problem, and never gets this far.
         let is_main = source.document.main_tables.iter().any(|main| main.name == *name);
         let mismatch = source.models.mismatch(table, false);
@@ -81,6 +88,9 @@ impl Notes {
                 format!("Some records have a list in {name}, and those do not match. Use the op 'contains' for them.")
             }),
             _ => self.on_date_part(field),
+        }
+        if !matches!(op, Op::Missing | Op::Present) {
+            self.on_objects(field);
         }
         if op.is_about_order() {
             self.on_order(field);
@@ -127,6 +137,7 @@ impl Notes {
     /// For comparing, sorting, `min` and `max`.
     pub fn on_order(&self, field: &Field) {
         self.on_doubtful_reading(field);
+        self.on_objects(field);
         let name = quote(&field.name);
         let (kind, found) = match field.reading {
             Reading::AsWritten => {
@@ -257,6 +268,19 @@ impl Notes {
                 quote(&field.name),
                 json!(field.name),
             ));
+        }
+    }
+
+    fn on_objects(&self, field: &Field) {
+        if field.census().types.contains(&Type::Object) {
+            self.add("objects", &field.name, || {
+                let inner = &field.column().members().columns;
+                format!(
+                    "{} holds objects, which have no order and equal no value. Use a field inside them: {}.",
+                    quote(&field.name),
+                    list(inner.iter().map(|(key, _)| format!("{}.{key}", field.name))),
+                )
+            });
         }
     }
 

@@ -112,6 +112,37 @@ fn a_keyed_table_is_read_and_joined_by_its_keys() {
 }
 
 #[test]
+fn a_keyed_table_leaves_out_the_few_members_that_are_no_records() {
+    let map = r#"{"order":["c"],"a":{"n":1},"b":{"n":2},"gone":null,"c":{"n":3},"d":{"n":4},"e":{"n":5}}"#;
+    let largest = json!({ "sort": "n", "descending": true, "offset": 2, "limit": 1 });
+    for (text, table) in [(map.to_owned(), "x.*"), (format!(r#"{{"map":{map}}}"#), "x.map")] {
+        let server = serve(&text);
+        let asked = with(largest.clone(), "table", table);
+        check(&server, asked, json!([{ "_key": "c", "n": 3 }]), &["not objects: order, gone."]);
+        check(
+            &server,
+            json!({ "metrics": [] }),
+            json!([{ "count": 1 }]),
+            &[&format!("{table} (5)")],
+        );
+    }
+    // A record may hold a few objects that are alike.
+    let person = r#"{"name":"Ana","home":{"city":"Lugo"},"work":{"city":"Vigo"}}"#;
+    check(&serve(person), json!({ "fields": "name" }), json!([{ "name": "Ana" }]), &[]);
+}
+
+#[test]
+fn objects_have_no_order_and_the_note_names_what_is_inside() {
+    let (late, early) = (json!({ "$date": "2025-02-01" }), json!({ "$date": "2024-02-01" }));
+    let server = serve(&column(json!([late, early])));
+    check(&server, json!({ "sort": "t" }), ts(json!([late, early])), &["no order", "t.$date"]);
+    check(&server, json!({ "sort": "t.$date" }), ts(json!([early, late])), &[]);
+    let server = serve(&column(json!(["tea", { "en": "tea" }])));
+    check(&server, when("t", "eq", "tea"), ts(json!(["tea"])), &["t.en"]);
+    refuses(&server, metric("max", "t"), &["record 2"]);
+}
+
+#[test]
 fn shapes_that_mislead_have_a_note() {
     for (text, table, count, note) in [
         (r#"{"a":{"0":1,"1":3},"b":{"0":2,"1":4}}"#, "x", 1, r#"orient="records""#),
