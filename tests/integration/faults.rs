@@ -184,18 +184,18 @@ fn stalled_uploads_are_waited_for_once_and_the_rest_may_retry() {
         return;
     }
     let server = start();
-    let mut stalled: Vec<_> = (0..5).map(|_| server.connect()).collect();
+    // More at once than tiny_http has idle threads, so that some are stranded behind the rest.
+    let mut stalled: Vec<_> = (0..12).map(|_| server.connect()).collect();
     for connection in &mut stalled {
         connection.send(post_head("Content-Length: 5000") + "{");
     }
     assert_others_are_served(&server);
     let mut replies: Vec<_> = stalled.iter_mut().map(Connection::reply).collect();
     replies.sort_by_key(|reply| reply.status);
-    assert_eq!(
-        replies.iter().map(|reply| reply.status).collect::<Vec<_>>(),
-        [408, 503, 503, 503, 503]
-    );
+    let statuses: Vec<_> = replies.iter().map(|reply| reply.status).collect();
+    assert_eq!((statuses[0], &statuses[1..]), (408, &[503; 11][..]));
     assert_eq!(replies[1].header("Retry-After"), Some("1"));
+    thread::sleep(Duration::from_secs(1));
     assert_read(
         &server.connect().send(whole_request(&(read("small") + &" ".repeat(5000)))).reply(),
     );

@@ -8,6 +8,12 @@ use std::time::{Duration, Instant};
 const MAX_WAITING_REQUESTS: usize = 10_000;
 /// By then, a silent connection has timed out.
 const IDLE: Duration = Duration::from_secs(4);
+/// An upload that has waited this long for other uploads is sent away, so that stalls do not add up.
+const LONGEST_WAIT_FOR_UPLOADS: Duration = Duration::from_millis(400);
+/// An upload that takes this long is a stall.
+const STALL: Duration = Duration::from_secs(2);
+/// tiny_http may hand over a new connection this long after a stall that it waited through.
+const LATEST_HANDOVER: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Turns {
@@ -18,8 +24,9 @@ pub struct Turns {
     /// Those that have yet to take an earlier reply.
     held: Vec<SocketAddr>,
     /// All the time that the loop has spent waiting for uploads, and how much at the last collection.
-    pub uploading: Duration,
+    uploading: Duration,
     uploading_when_collected: Duration,
+    stall_ended_at: Option<Instant>,
 }
 
 pub struct Arrival {
@@ -28,7 +35,7 @@ pub struct Arrival {
     /// The earliest that it can have come. `None` if its connection is not to be used again.
     pub since: Option<Instant>,
     /// [`Turns::uploading`] at that time.
-    pub uploading: Duration,
+    uploading: Duration,
 }
 
 struct Peer {
@@ -70,7 +77,20 @@ impl Turns {
     }
 
     pub fn note_collected(&mut self) {
-        self.uploading_when_collected = self.uploading;
+        if self.stall_ended_at.is_none_or(|ended| ended.elapsed() > LATEST_HANDOVER) {
+            self.uploading_when_collected = self.uploading;
+        }
+    }
+
+    pub fn note_upload(&mut self, waited: Duration) {
+        self.uploading += waited;
+        if waited > STALL {
+            self.stall_ended_at = Some(Instant::now());
+        }
+    }
+
+    pub fn has_waited_long(&self, arrival: &Arrival) -> bool {
+        self.uploading - arrival.uploading > LONGEST_WAIT_FOR_UPLOADS
     }
 
     pub fn release(&mut self, address: SocketAddr) {

@@ -24,8 +24,6 @@ const LONGEST_ROUND: Duration = Duration::from_millis(1);
 const SHORTEST_WAIT: Duration = Duration::from_millis(2);
 const LONGEST_WAIT: Duration = Duration::from_millis(25);
 
-/// An upload that has waited this long for other uploads is sent away, so that stalls do not add up.
-const LONGEST_WAIT_FOR_UPLOADS: Duration = Duration::from_millis(400);
 /// A body of up to this size is copied after its head, since one write costs less than three.
 const MAX_ONE_WRITE_BYTES: usize = 256 << 10;
 /// Of a larger one, this much is: with less than a full loopback packet, large reads are slower.
@@ -111,12 +109,14 @@ impl Listener {
         connection: &mut Connection,
         request: &mut Request,
     ) -> Result<(), Refusal> {
-        let (started, may_wait) = (Instant::now(), connection.may_keep_us_waiting());
-        let is_too_late = may_wait && self.has_waited_long(&connection.arrival);
-        let read = body::read(&mut connection.arrival.request, request, is_too_late);
-        if may_wait {
-            self.turns.uploading += started.elapsed();
-        }
+        let may_wait = connection.may_keep_us_waiting();
+        let is_too_late = may_wait && self.turns.has_waited_long(&connection.arrival);
+        let source = &mut connection.arrival.request;
+        let read = if may_wait && !is_too_late {
+            self.wait_for_upload(|_| body::read(source, request, false))
+        } else {
+            body::read(source, request, is_too_late)
+        };
         read.map_err(|(refusal, state)| {
             connection.body = state;
             refusal
@@ -127,20 +127,19 @@ impl Listener {
     pub fn send(&mut self, connection: Connection, response: &Response) -> (Vec<u8>, bool) {
         let (peer, manner) = (connection.arrival.peer, connection.manner(response));
         let mut head = head::head(response, manner, &mut self.clock);
-        let (head_length, may_drain) = (head.len(), !self.has_waited_long(&connection.arrival));
+        let (head_length, may_drain) =
+            (head.len(), !self.turns.has_waited_long(&connection.arrival));
         let Connection { arrival: Arrival { request, .. }, channel, body } = connection;
         // What follows a badly framed body is not a request.
         if matches!(body, BodyState::Unframed | BodyState::Misframed) {
             self.turns.ignore(peer);
         }
         if !matches!(body, BodyState::Read | BodyState::Unframed) {
-            let started = Instant::now();
-            let sent = self.abandoned.refuse(
-                request,
-                response,
-                may_drain && !matches!(body, BodyState::Stalled),
-            );
-            self.turns.uploading += started.elapsed();
+            let sent = if may_drain && !matches!(body, BodyState::Stalled) {
+                self.wait_for_upload(|this| this.abandoned.refuse(request, response, true))
+            } else {
+                self.abandoned.refuse(request, response, false)
+            };
             self.wires.ended.push((peer, sent.as_ref().is_err_and(is_timeout)));
             return (head, sent.is_ok());
         }
@@ -159,6 +158,14 @@ impl Listener {
         }
         head.truncate(head_length);
         (head, is_delivered)
+    }
+
+    fn wait_for_upload<T>(&mut self, wait: impl FnOnce(&mut Self) -> T) -> T {
+        let _accepting: Vec<_> = self.ports.iter().map(Port::keep_accepting).collect();
+        let started = Instant::now();
+        let outcome = wait(self);
+        self.turns.note_upload(started.elapsed());
+        outcome
     }
 
     /// Gathers the requests that have come, and waits a moment if there are none.
@@ -202,10 +209,6 @@ impl Listener {
         self.ports.swap(0, busy);
         self.collected_at = Instant::now();
         self.turns.note_collected();
-    }
-
-    fn has_waited_long(&self, arrival: &Arrival) -> bool {
-        self.turns.uploading - arrival.uploading > LONGEST_WAIT_FOR_UPLOADS
     }
 }
 

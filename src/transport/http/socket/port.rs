@@ -6,7 +6,7 @@
 //! pool start one more thread.
 
 use super::fairness::Turns;
-use super::timeouts::listen;
+use super::timeouts::{LongerAccept, listen};
 use std::io::{self, ErrorKind, Read};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::time::{Duration, Instant};
@@ -17,6 +17,8 @@ const KNOCK_TIMEOUT: Duration = Duration::from_millis(50);
 const MAX_UNANSWERED_KNOCKS: u32 = 4;
 const MAX_KNOCKS_IN_A_ROW: usize = 4;
 const KNOCK_PAUSE: Duration = Duration::from_millis(5);
+/// For this long after a new connection, others may still be stranded.
+const SETTLING: Duration = Duration::from_millis(250);
 /// So that a flood of requests cannot keep the loop collecting.
 const MAX_COLLECTED: usize = 1024;
 /// By then, every connection of a replaced server has been told to close, or has timed out.
@@ -82,6 +84,15 @@ impl Port {
             self.knocked_at = Instant::now();
         }
         has_requests
+    }
+
+    /// For while the loop waits and cannot knock: if `accept` ended, nothing could free the stranded.
+    pub fn keep_accepting(&self) -> io::Result<LongerAccept> {
+        let longer = LongerAccept::on(&self.socket)?;
+        if self.knocked_at.elapsed() < SETTLING {
+            knock(self.address)?;
+        }
+        Ok(longer)
     }
 
     /// Call this a few times a second.

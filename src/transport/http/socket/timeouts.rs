@@ -10,6 +10,8 @@ use std::time::Duration;
 
 /// How long a client may be silent in mid-request. Idle connections close then too.
 const SILENCE: Duration = Duration::from_secs(3);
+/// `accept` has the same timeout, so it would end just as a stalled upload does.
+const SILENCE_AND_MORE: Duration = Duration::from_secs(4);
 /// On Windows, a write that times out may have sent any part of its bytes.
 pub const WRITES_CAN_RESUME: bool = !cfg!(windows);
 const WRITE_WAIT: Duration = if WRITES_CAN_RESUME { Duration::from_millis(2) } else { SILENCE };
@@ -22,6 +24,23 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     socket.set_read_timeout(Some(SILENCE))?;
     socket.set_write_timeout(Some(WRITE_WAIT))?;
     Ok(TcpListener::from(OwnedSocket::from(socket)))
+}
+
+/// While this is kept, each new `accept` outlasts a silence.
+pub struct LongerAccept(TcpStream);
+
+impl LongerAccept {
+    pub fn on(listener: &TcpListener) -> io::Result<Self> {
+        let socket = TcpStream::from(OwnedSocket::from(listener.try_clone()?));
+        socket.set_read_timeout(Some(SILENCE_AND_MORE))?;
+        Ok(Self(socket))
+    }
+}
+
+impl Drop for LongerAccept {
+    fn drop(&mut self) {
+        let _ = self.0.set_read_timeout(Some(SILENCE));
+    }
 }
 
 /// Finds out by accepting a connection of our own. macOS passes no timeout on.
