@@ -257,7 +257,6 @@ fn clients_vanish_in_mid_request_and_mid_reply() {
 
 #[test]
 fn the_sender_of_an_oversized_body_gets_to_read_413() {
-    let server = start();
     let body = " ".repeat(4 << 20);
     let chunked = format!(
         "{}{:x}\r\n{body}\r\n0\r\n\r\n",
@@ -265,9 +264,11 @@ fn the_sender_of_an_oversized_body_gets_to_read_413() {
         body.len()
     );
     for request in [whole_request(&body), chunked] {
+        // On one server, the second could be sent away for having waited behind the first.
+        let server = start();
         server.connect().send(request).reply().assert_error(413, -32600, &["1 MiB"]);
+        assert_others_are_served(&server);
     }
-    assert_others_are_served(&server);
 }
 
 /// Once that client has gone, a new connection may get the same port.

@@ -16,6 +16,7 @@ use tiny_http::ReadWrite;
 pub const PATIENCE: Duration = Duration::from_secs(3);
 /// tiny_http reads a body of up to this size along with the head.
 const READ_AHEAD_BYTES: usize = 1024;
+const READ_BYTES: usize = 8 << 10;
 /// A reader that declares more is never dropped: the allocation could abort the process. It is
 /// never read either, because tiny_http drops it by itself when the client closes.
 const MAX_DROPPABLE_BYTES: usize = 64 << 20;
@@ -111,7 +112,7 @@ fn check_framing(request: &Request) -> Result<bool, Refusal> {
 
 /// Reads to the end, so that the sender gets to read the reply, but stops keeping past the limit.
 fn read_within(mut reader: impl Read, kept: &mut Vec<u8>) -> io::Result<u64> {
-    let (started, mut buffer, mut total) = (Instant::now(), [0; READ_AHEAD_BYTES], 0);
+    let (started, mut buffer, mut total) = (Instant::now(), [0; READ_BYTES], 0);
     while started.elapsed() < PATIENCE {
         match reader.read(&mut buffer) {
             Ok(0) => return Ok(total),
