@@ -57,6 +57,20 @@ fn a_port_taken_on_either_loopback_exits_with_1() {
     }
 }
 
+/// Only on Linux is a connection refused quickly enough to meet the start.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_client_that_waits_for_the_start_is_answered_on_its_first_connection() {
+    let mut server = Folder::with(&[]).serve();
+    let port = server.port;
+    for _ in 0..40 {
+        server.process.kill().and_then(|()| server.process.wait()).unwrap();
+        let client = std::thread::spawn(move || Connection::once_possible(port));
+        server.restart(command(&[]));
+        assert_eq!(client.join().unwrap().ask("GET /health", &[], "").status, 200);
+    }
+}
+
 #[test]
 fn with_no_data_folder_the_built_in_sample_is_served() {
     let server = Folder::empty().serve_with(command(&["--name=Aula 7"]));

@@ -21,7 +21,23 @@ pub fn head(line: &str, headers: &[&str]) -> String {
 
 impl Connection {
     pub fn open(host: &str, port: u16) -> Self {
-        let socket = TcpStream::connect((host, port)).unwrap();
+        Self::over(TcpStream::connect((host, port)).unwrap())
+    }
+
+    /// Tries with no pause for as long as it is refused.
+    #[cfg(target_os = "linux")]
+    pub fn once_possible(port: u16) -> Self {
+        let started = Instant::now();
+        loop {
+            match TcpStream::connect(("127.0.0.1", port)) {
+                Ok(socket) => return Self::over(socket),
+                Err(error) => assert_eq!(error.kind(), std::io::ErrorKind::ConnectionRefused),
+            }
+            assert!(started.elapsed() < HANG, "nothing came to listen on port {port}");
+        }
+    }
+
+    fn over(socket: TcpStream) -> Self {
         socket.set_read_timeout(Some(HANG)).unwrap();
         Self(BufReader::new(socket))
     }

@@ -39,8 +39,9 @@ pub struct Port {
 
 impl Port {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
+        // Knock only at an address of ours. On the real port, this trial could cut off a client.
+        drop(listen((address.ip(), 0).into())?);
         // macOS and Windows let one server take 0.0.0.0 and another 127.0.0.1, on the same port.
-        drop(listen(address)?);
         if address.port() != 0 && knock(address).is_ok() {
             return Err(ErrorKind::AddrInUse.into());
         }
