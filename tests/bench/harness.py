@@ -1,5 +1,6 @@
 """What the benchmarks share: a running server, and calls to it. Linux only."""
 
+import atexit
 import contextlib
 import http.client
 import json
@@ -29,6 +30,7 @@ class Server:
         command = [binary, "--port", str(self.port), "--rate-limit", "0", data]
         cap = ["env", "MALLOC_ARENA_MAX=2", "prlimit", f"--as={2 << 30}"] if capped else []
         self.process = subprocess.Popen([*cap, *command], stderr=subprocess.DEVNULL)
+        atexit.register(self.process.kill)  # `__exit__` is not called when `__enter__` fails
         self.proc = Path(f"/proc/{self.process.pid}")
 
     def __enter__(self):
