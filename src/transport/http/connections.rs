@@ -14,9 +14,6 @@ use crate::mcp::{Channel, Outbox};
 use std::collections::HashMap;
 use std::time::Instant;
 
-/// A response larger than this leaves at once, while it is still in the processor's cache.
-const MAX_HELD_BYTES: usize = 64 << 10;
-
 pub struct Connections<'a> {
     listener: Listener,
     guard: &'a Guard,
@@ -91,11 +88,7 @@ impl<'a> Connections<'a> {
         }
         let Current { started, state, .. } =
             self.current.take().expect("a request is being answered");
-        let is_large = response.body.len() > MAX_HELD_BYTES;
         self.answered.push(Answered { request, response, started, state });
-        if is_large {
-            self.finish_round();
-        }
     }
 
     pub fn trace(&self) -> &Trace {

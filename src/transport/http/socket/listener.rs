@@ -126,9 +126,8 @@ impl Listener {
     /// Gives the head that was sent, and whether the client is still there.
     pub fn send(&mut self, connection: Connection, response: &Response) -> (Vec<u8>, bool) {
         let (peer, manner) = (connection.arrival.peer, connection.manner(response));
-        let mut head = head::head(response, manner, &mut self.clock);
-        let (head_length, may_drain) =
-            (head.len(), !self.turns.has_waited_long(&connection.arrival));
+        let head = head::head(response, manner, &mut self.clock);
+        let may_drain = !self.turns.has_waited_long(&connection.arrival);
         let Connection { arrival: Arrival { request, .. }, channel, body } = connection;
         // What follows a badly framed body is not a request.
         if matches!(body, BodyState::Unframed | BodyState::Misframed) {
@@ -146,17 +145,18 @@ impl Listener {
         let body =
             if *request.method() == Method::Head { &Pieces::default() } else { &response.body };
         let is_small = body.len() <= MAX_ONE_WRITE_BYTES;
+        // A buffer of its own: the head is kept until the round ends, and must stay small.
+        let mut start = head.clone();
         let copied =
-            body.copy_start(if is_small { body.len() } else { FIRST_WRITE_BYTES }, &mut head);
+            body.copy_start(if is_small { body.len() } else { FIRST_WRITE_BYTES }, &mut start);
         let rest = (!is_small).then(|| (body.clone(), copied));
         let framing = if manner == head::CHUNKED { Framing::Chunked } else { Framing::Bare };
         let wire = Wire::new(peer, request.into_writer(), response.is_stream.then_some(framing));
-        let is_delivered = self.wires.start(channel, wire, &head, rest);
+        let is_delivered = self.wires.start(channel, wire, &start, rest);
         if response.is_stream {
             // Some clients and proxies show nothing of a stream until its first byte.
             self.wires.send_comment(channel);
         }
-        head.truncate(head_length);
         (head, is_delivered)
     }
 
