@@ -7,8 +7,8 @@ use super::deadline::Deadline;
 use super::field::Field;
 use super::suspicion;
 use crate::data::{
-    Cell, Column, Data, Decimal, DecimalMark, Kind, Layout, MAX_KEYS_OF_A_RECORD, Meaning, Reading,
-    Source, Table, Type, example,
+    Cell, Column, Data, Decimal, DecimalMark, Kind, Layout, MAX_KEYS_OF_A_RECORD, Reading, Source,
+    Table, Type, example,
 };
 use crate::letters::without_case_or_accents;
 use crate::quoting::{list, quote};
@@ -139,7 +139,7 @@ impl Notes {
         self.on_doubtful_reading(field);
         self.on_objects(field);
         let name = quote(&field.name);
-        let (kind, found) = match field.reading {
+        let kind = match field.reading {
             Reading::AsWritten => {
                 if let Some(cell) = suspicion::misordered_text(field.column()) {
                     self.add("order", &field.name, || format!(
@@ -154,10 +154,10 @@ impl Notes {
                 }
                 return;
             }
-            Reading::Times => ("dates written year first", first_stray(field)),
-            _ => ("numbers", first_stray(field)),
+            Reading::Times => "dates written year first",
+            _ => "numbers",
         };
-        if let Some(stray) = found {
+        if let Some(stray) = suspicion::first_stray(field).map(example) {
             self.add("strays", &field.name, || format!(
                 "{name} has values that are not {kind}, such as {stray}. Those meet no comparison, sort \
                  last, and are no min or max. Group by {name} to see them."
@@ -368,24 +368,4 @@ fn shape_advice(data: &Data, source: &Source, table: &Table) -> Option<String> {
     (fields.len() > 2 * MAX_KEYS_OF_A_RECORD).then(|| {
         format!("{name} is a single record, and each of its keys is a field. To count or filter those, save the file as a list of records.")
     })
-}
-
-/// A value that the field's reading has no place for.
-fn first_stray(field: &Field) -> Option<String> {
-    let census = field.census();
-    let read = match field.reading {
-        Reading::Times => census.times.cells,
-        _ if field.declared.is_some() && census.quoted_numbers.any() => 0,
-        _ => census.numbers.cells + census.quoted_numbers.cells,
-    };
-    if read + census.blanks.cells == census.present {
-        return None;
-    }
-    let is_stray = |cell: &Cell| {
-        !matches!(
-            field.reading.meaning(*cell),
-            Meaning::Number(_) | Meaning::Time(_) | Meaning::Missing
-        )
-    };
-    field.column().cells.values().find(is_stray).map(example)
 }

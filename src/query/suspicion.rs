@@ -1,6 +1,7 @@
 //! Signs that a table or a field is not what it seems. `notes` puts them into words.
 
-use crate::data::{Cell, Column, Kind, Layout, Table};
+use super::field::Field;
+use crate::data::{Cell, Column, Kind, Layout, Meaning, Reading, Table};
 
 /// Enough values to tell what a field of text is like.
 const SAMPLE: usize = 1000;
@@ -42,6 +43,26 @@ pub fn heading_row(table: &Table) -> Option<Cell<'_>> {
     let mut rows = (table.layout == Layout::Lists(Vec::new())).then(|| table.value().items())?;
     let (first, second) = (rows.next()?, rows.next()?);
     (first.items().all(is_word) && !second.items().all(is_word)).then(|| first.items().next())?
+}
+
+/// A value that the field's reading has no place for.
+pub fn first_stray<'a>(field: &'a Field) -> Option<Cell<'a>> {
+    let census = field.census();
+    let read = match field.reading {
+        Reading::Times => census.times.cells,
+        _ if field.declared.is_some() && census.quoted_numbers.any() => 0,
+        _ => census.numbers.cells + census.quoted_numbers.cells,
+    };
+    if read + census.blanks.cells == census.present {
+        return None;
+    }
+    let is_stray = |cell: &Cell| {
+        !matches!(
+            field.reading.meaning(*cell),
+            Meaning::Number(_) | Meaning::Time(_) | Meaning::Missing
+        )
+    };
+    field.column().cells.values().find(is_stray)
 }
 
 /// A text like most in its column, if those are amounts or dates that do not sort as their text does.
