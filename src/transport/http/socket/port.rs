@@ -39,7 +39,8 @@ pub struct Port {
 
 impl Port {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
-        // Knock only at an address of ours. On the real port, this trial could cut off a client.
+        // Fails unless the address is this machine's, so the knock below never goes elsewhere.
+        // It takes any free port: closing the real one would cut off a client that waits for it.
         drop(listen((address.ip(), 0).into())?);
         // macOS and Windows let one server take 0.0.0.0 and another 127.0.0.1, on the same port.
         if address.port() != 0 && knock(address).is_ok() {
