@@ -21,6 +21,7 @@ mod query_properties;
 mod reading_properties;
 mod real_files;
 mod release_1;
+mod release_2;
 mod reload;
 mod revisions;
 mod saving;

@@ -1,8 +1,6 @@
 //! A save keeps all that the handler did not touch, or refuses and changes nothing.
 
 use crate::support::*;
-use mcp_aula::{Client, Data, Result};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::{fs, thread};
 
@@ -16,34 +14,6 @@ struct Item {
 #[derive(Deserialize, Serialize)]
 struct Status {
     status: String,
-}
-
-fn run_in(folder: &Folder, handler: impl Fn(&Data) -> Result<()> + 'static) -> Result<(), String> {
-    let mut server = mcp_aula::Server::new("Test");
-    server.data_from(folder.path("data")).tool("run", "", move |data, _| handler(data));
-    Client::in_memory(server)
-        .call_tool("run", json!({}))
-        .map(drop)
-        .map_err(|error| error.to_string())
-}
-
-/// The file's text after a change to its table, or the refusal, with the file as it was.
-fn edited<T: Serialize + DeserializeOwned + 'static>(
-    file: &str,
-    table: &'static str,
-    text: &str,
-    change: fn(&mut Vec<T>),
-) -> Result<String, String> {
-    let folder = Folder::with(&[(file, text)]);
-    let outcome = run_in(&folder, move |data| {
-        let mut records = data.load(table)?;
-        change(&mut records);
-        data.save(table, &records)
-    });
-    let now = fs::read_to_string(folder.path("data").join(file)).unwrap();
-    assert!(outcome.is_ok() || now == text);
-    assert_eq!(fs::read_dir(folder.path("data")).unwrap().count(), 1);
-    outcome.map(|()| now)
 }
 
 fn office(notes: &str) -> Server {

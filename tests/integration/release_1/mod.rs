@@ -2,7 +2,6 @@
 //! so a change that needs an edit to them breaks somebody's program.
 
 use crate::support::*;
-use std::collections::BTreeMap;
 
 /// These have only to compile.
 #[allow(dead_code)]
@@ -24,34 +23,12 @@ const _: () = {
 };
 
 fn released_files() -> Folder {
-    let files: BTreeMap<String, String> = serde_json::from_str(include_str!("files.json")).unwrap();
-    let folder = Folder::with(&[]);
-    files.iter().for_each(|(name, text)| folder.write(name, text));
-    folder
-}
-
-/// A reply may gain members, and an `enum` may gain choices. Records may gain nothing.
-fn keeps(key: &str, old: &Value, new: &Value) -> bool {
-    match (old, new) {
-        _ if key == "records" => old == new,
-        (Value::Object(old), _) => old.iter().all(|(key, old)| keeps(key, old, &new[key])),
-        (Value::Array(old), Value::Array(new)) if key == "enum" => new.starts_with(old),
-        (Value::Array(old), Value::Array(new)) => {
-            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| keeps("", old, new))
-        }
-        _ => old == new,
-    }
+    folder_of_release(include_str!("files.json"))
 }
 
 #[test]
 fn its_files_load_and_its_replies_keep_their_meaning() {
-    let server = released_files().serve();
-    assert_eq!(server.health()["status"], "healthy");
-    for line in include_str!("replies.jsonl").lines() {
-        let old: Value = serde_json::from_str(line).unwrap();
-        let new = server.post(request(old["method"].as_str().unwrap(), old["params"].clone()));
-        assert!(keeps("", &old["reply"], &new.json()), "{line}\nnow gives\n{}", new.body);
-    }
+    assert_replies_are_kept(released_files(), include_str!("replies.jsonl"));
 }
 
 #[test]

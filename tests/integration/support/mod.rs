@@ -1,14 +1,18 @@
 //! Starts servers, and talks to them as a student or a client does.
 
 mod deadlines;
+mod handlers;
 mod http;
 mod mock;
+mod releases;
 mod server;
 mod stdio;
 
 pub use deadlines::*;
+pub use handlers::*;
 pub use http::{Connection, Reply, head};
 pub use mock::{dead_url, error, http, mock, result};
+pub use releases::*;
 pub use serde_json::{Value, json};
 pub use server::{Folder, Server, command, example, run};
 pub use stdio::Stdio;
