@@ -16,22 +16,32 @@ const SECRET_ENDINGS: [&str; 9] = [
     "cookie",
 ];
 
+/// The keys whose values are the names of fields, tools or resources, and not text to look for.
+const NAMING_KEYS: [&str; 11] =
+    ["field", "fields", "groupBy", "sort", "each", "on", "to", "key", "name", "uri", "Mcp-Name"];
 /// Where a field's values stand, in a condition, a description or a completion.
 const VALUE_KEYS: [&str; 5] = ["value", "values", "common", "min", "max"];
 /// Where the answer to a question about a field stands.
 const ANSWER_KEYS: [&str; 2] = ["records", "text"];
 
 pub fn is_secret(key: &str) -> bool {
-    let key = key.to_lowercase().replace(['_', '-'], "");
+    let key = unescaped(key).to_lowercase().replace(['_', '-'], "");
     key != "progresstoken" && SECRET_ENDINGS.iter().any(|ending| key.ends_with(ending))
 }
 
-/// Whether a request is about a secret field, as `"field":"password"` is.
+/// Whether a request is about a secret field, as `"field":"password"` is. A search for the word
+/// "cookie" is not.
 pub fn names_a_secret(request: &str) -> bool {
-    words(request).any(|(start, word)| {
+    let mut is_naming = true;
+    for (start, word) in words(request) {
         let rest = &request[start + word.len()..];
-        is_secret(word) && value_after(rest).is_none() && !rest.starts_with([' ', '/'])
-    })
+        if value_after(rest).is_some() && !rest.starts_with("://") {
+            is_naming = NAMING_KEYS.contains(&word) && (word == "field" || !rest.starts_with('='));
+        } else if is_naming && is_secret(word) && !rest.starts_with([' ', '/']) {
+            return true;
+        }
+    }
+    false
 }
 
 /// With `is_about_a_secret`, the values and answers in the text are masked too.
@@ -67,11 +77,37 @@ pub fn without(token: Option<&str>, text: &str) -> String {
     token.map_or_else(|| text.to_owned(), |token| text.replace(token, MASK))
 }
 
+/// Each word, with where it starts. An escape such as `\u00f1` is part of its word.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
-    words
-        .filter(|word| !word.is_empty())
-        .map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+    let is_in_word = |at: usize, c: char| {
+        let is_escape = c == '\\' && escaped_letter(&text[at..]).is_some();
+        c.is_alphanumeric() || c == '_' || c == '-' || is_escape
+    };
+    let mut characters = text.char_indices();
+    std::iter::from_fn(move || {
+        let (start, _) = characters.find(|&(at, c)| is_in_word(at, c))?;
+        let end = characters.find(|&(at, c)| !is_in_word(at, c)).map_or(text.len(), |(at, _)| at);
+        Some((start, &text[start..end]))
+    })
+}
+
+/// The letter that an escape at the start of the text stands for, and the text after the escape.
+/// JSON inside a JSON string has two backslashes for one.
+fn escaped_letter(text: &str) -> Option<(char, &str)> {
+    let digits = text.strip_prefix("\\u").or(text.strip_prefix("\\\\u"))?;
+    let (digits, rest) = digits.split_at_checked(4)?;
+    let letter = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+    letter.is_alphanumeric().then_some((letter, rest))
+}
+
+fn unescaped(mut word: &str) -> String {
+    let mut plain = String::new();
+    while let Some(first) = word.chars().next() {
+        let (letter, rest) = escaped_letter(word).unwrap_or((first, &word[first.len_utf8()..]));
+        plain.push(letter);
+        word = rest;
+    }
+    plain
 }
 
 /// If a key ends just before `rest`: where its value starts, and how many backslashes a quote has there.

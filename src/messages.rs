@@ -127,3 +127,10 @@ impl ToolInfo {
         schema.and_then(|schema| serde_json::from_str(schema.get()).ok()).unwrap_or_default()
     }
 }
+
+impl Question {
+    /// All that the client is shown, as one text to compare.
+    pub fn text(&self) -> String {
+        format!("{} {}", self.method, self.params.as_deref().map_or("", RawValue::get))
+    }
+}

@@ -55,3 +55,17 @@ pub fn printable(text: String) -> String {
     }
     shown
 }
+
+/// Whether a text is safe to use as a file's name on every system, Windows included.
+pub fn is_file_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_uppercase();
+    let is_port = stem.chars().count() == 4
+        && stem.ends_with(char::is_numeric)
+        && (stem.starts_with("COM") || stem.starts_with("LPT"));
+    let is_device = is_port || ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem);
+    (1..=200).contains(&name.len())
+        && !name.starts_with('.')
+        && !name.ends_with(['.', ' '])
+        && !name.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c))
+        && !is_device
+}

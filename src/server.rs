@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::api::{Args, Call, Content, HttpRequest, Prompt, Resource, Route, Tool, User, mistakes};
-use crate::data::Data;
+use crate::data::{Data, Database, Rule};
 use crate::mcp::Clients;
 use serde::Serialize;
 use serde_json::Value;
@@ -20,7 +20,7 @@ pub struct Server {
     pub(crate) name: String,
     pub(crate) version: String,
     pub(crate) instructions: Option<String>,
-    pub(crate) data: Data,
+    pub(crate) database: Database,
     /// `None` leaves the choice to the command line's default.
     pub(crate) data_paths: Option<Vec<PathBuf>>,
     pub(crate) tools: Vec<Tool>,
@@ -28,6 +28,7 @@ pub struct Server {
     pub(crate) prompts: Vec<Prompt>,
     pub(crate) routes: Vec<Route>,
     pub(crate) authenticator: Option<Authenticator>,
+    pub(crate) admits_guests: bool,
     pub(crate) clients: Clients,
 }
 
@@ -41,13 +42,14 @@ impl Server {
             name: name.to_owned(),
             version: crate::VERSION.to_owned(),
             instructions: None,
-            data: Data::new(),
+            database: Database::new(),
             data_paths: None,
             tools: Vec::new(),
             resources: Vec::new(),
             prompts: Vec::new(),
             routes: Vec::new(),
             authenticator: None,
+            admits_guests: false,
             clients: Clients::default(),
         }
     }
@@ -236,16 +238,39 @@ impl Server {
         self
     }
 
+    /// With [`authenticate`](Self::authenticate), lets a caller who sends no token use whatever
+    /// needs no scope. A wrong token is still refused.
+    pub fn allow_guests(&mut self) -> &mut Self {
+        self.admits_guests = true;
+        self
+    }
+
+    /// Opens these tables to every caller, and **closes every table that you do not name** here, in
+    /// [`table_needs_scope`](Self::table_needs_scope) or in [`hide_table`](Self::hide_table). Not
+    /// even a handler can use a closed table, so a typo or a renamed file opens nothing.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server.public_tables(&["products"]).table_needs_scope("customers", "staff");
+    /// ```
+    pub fn public_tables(&mut self, tables: &[&str]) -> &mut Self {
+        self.database.close_unnamed_tables();
+        for table in tables {
+            self.database.add_rule(table, Rule::Public);
+        }
+        self
+    }
+
     /// Refuses a table or a whole file to any user who lacks this scope, by whatever way they
     /// come, your own handlers' [`load`](Data::load) and [`save`](Data::save) included.
     pub fn table_needs_scope(&mut self, table: &str, scope: &str) -> &mut Self {
-        self.data.restrict(table, Some(scope));
+        self.database.add_rule(table, Rule::NeedsScope(scope.to_owned()));
         self
     }
 
     /// Keeps a table or a whole file from every client. Your handlers can still load and save it.
     pub fn hide_table(&mut self, table: &str) -> &mut Self {
-        self.data.restrict(table, None);
+        self.database.add_rule(table, Rule::Hidden);
         self
     }
 
@@ -269,7 +294,7 @@ impl Server {
     /// If serde cannot write the records as JSON.
     pub fn table(&mut self, name: &str, records: impl Serialize) -> &mut Self {
         let json = serde_json::to_string_pretty(&records).expect("a table must be JSON");
-        self.data.keep_in_memory(name, &json);
+        self.database.keep_in_memory(name, &json);
         self.data_paths.get_or_insert_default();
         self
     }
@@ -303,11 +328,11 @@ impl Server {
 
     /// What was declared and cannot work as its author meant.
     pub(crate) fn mistakes(&self) -> Vec<String> {
-        let mut found = self.data.mistakes();
+        let mut found = self.database.rule_mistakes.clone();
         found.extend(self.tools.iter().flat_map(mistakes::in_tool));
         found.extend(self.prompts.iter().flat_map(mistakes::in_prompt));
         found.extend(self.resources.iter().flat_map(mistakes::in_resource));
-        let needs_scopes = self.data.needs_scopes()
+        let needs_scopes = self.database.needs_scopes()
             || self.tools.iter().any(|tool| !tool.scopes.is_empty())
             || self.prompts.iter().any(|prompt| !prompt.scopes.is_empty())
             || self.resources.iter().any(|resource| !resource.scopes.is_empty())

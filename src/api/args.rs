@@ -3,7 +3,7 @@
 use super::arg::Arg;
 use super::check::check_members;
 use crate::Result;
-use crate::data::read_in_any_case;
+use crate::data::read_value_in_any_case;
 use crate::quoting::list;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -49,7 +49,7 @@ impl Args {
     /// All the arguments as a struct of yours, which suits lists and objects. Names match as in
     /// [`Data::load`](crate::Data::load), so `minAmount` fills `min_amount`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        Ok(read_in_any_case(&self.checked)?)
+        Ok(read_value_in_any_case(&self.checked)?)
     }
 
     /// All the arguments as the client sent them, to pass on to a query or to another server.

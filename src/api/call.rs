@@ -3,6 +3,7 @@
 //! A handler never waits. A question with no answer yet ends it through `?`, and it runs again from
 //! the top when the answer has come.
 
+use super::answers::{Activity, Answers};
 use super::arg::Arg;
 use super::args::Args;
 use super::content::Content;
@@ -14,7 +15,7 @@ use crate::data::Data;
 use crate::messages::Question;
 use serde::{Deserialize, Serialize};
 use serde_json::value::to_raw_value;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -38,7 +39,10 @@ pub struct Call<'a> {
     pub(crate) user: Option<&'a User>,
     pub(crate) abilities: Abilities,
     pub(crate) form_style: Style,
-    pub(crate) answers: &'a Map<String, Value>,
+    pub(crate) answers: &'a Answers,
+    pub(crate) activity: &'a dyn Fn() -> Activity,
+    /// The different questions that this run has asked under each key.
+    pub(crate) asked: BTreeMap<String, Vec<String>>,
     pub(crate) report: &'a mut dyn FnMut(Report),
     pub(crate) unanswered: BTreeMap<String, Question>,
     /// A capability that the handler needed, and the client did not declare.
@@ -85,6 +89,9 @@ impl Call<'_> {
     /// Asks the user to fill in a form, which MCP calls elicitation. If they decline or cancel,
     /// the error says so. `key` tells this question from your handler's others.
     ///
+    /// An answer counts only for the question that was shown. If your handler asks something else
+    /// when it runs again, the user is asked again.
+    ///
     /// To ask several things at once, make all the calls before you put `?` on any result.
     pub fn ask(
         &mut self,
@@ -92,11 +99,9 @@ impl Call<'_> {
         message: &str,
         fields: impl IntoIterator<Item = Arg>,
     ) -> Result<Args> {
-        self.ask_or_skip(key, message, fields)?.ok_or_else(|| {
-            let did =
-                if self.answers[key]["action"] == "decline" { "declined" } else { "cancelled" };
-            format!("The user {did} the question: {message}").into()
-        })
+        let fields: Vec<_> = fields.into_iter().collect();
+        let form = self.show_form(key, message, &fields)?;
+        form.map_err(|did| format!("The user {did} the question: {message}").into())
     }
 
     /// As [`ask`](Self::ask), but gives `None` if the user declines or cancels.
@@ -107,21 +112,32 @@ impl Call<'_> {
         fields: impl IntoIterator<Item = Arg>,
     ) -> Result<Option<Args>> {
         let fields: Vec<_> = fields.into_iter().collect();
+        Ok(self.show_form(key, message, &fields)?.ok())
+    }
+
+    /// Gives the fields that the user filled in, or else what they did instead.
+    fn show_form(
+        &mut self,
+        key: &str,
+        message: &str,
+        fields: &[Arg],
+    ) -> Result<Result<Args, &'static str>> {
         let unfit = fields.iter().find_map(|field| {
             Some(format!("'{}': {}", field.name, unfit_for_a_form(field, self.form_style)?))
         });
-        if let Some(mistake) = unfit.or_else(|| mistakes::in_args(&fields).pop()) {
+        if let Some(mistake) = unfit.or_else(|| mistakes::in_args(fields).pop()) {
             return Err(format!("The form '{key}' cannot be shown: {mistake}.").into());
         }
         self.require("elicitation", self.can_ask())?;
-        let form = Form { message, requested_schema: Schema::of_object(&fields, self.form_style) };
+        let form = Form { message, requested_schema: Schema::of_object(fields, self.form_style) };
         self.answer_to(key, "elicitation/create", &form, |answer| {
             match answer["action"].as_str()? {
-                "decline" | "cancel" => Some(None),
+                "decline" => Some(Err("declined")),
+                "cancel" => Some(Err("cancelled")),
                 "accept" if answer["content"].is_object() || answer["content"].is_null() => {
                     let mut content = answer["content"].as_object().cloned().unwrap_or_default();
                     content.retain(|name, _| fields.iter().any(|field| field.name == *name));
-                    Args::check(&fields, &content.into()).ok().map(Some)
+                    Args::check(fields, &content.into()).ok().map(Ok)
                 }
                 _ => None,
             }
@@ -202,6 +218,19 @@ impl Call<'_> {
         .into())
     }
 
+    /// A loop may ask several questions under one key. Each needs its own answer, so the second
+    /// gets the key `key#2`, and so on.
+    fn key_for(&mut self, key: &str, text: &str) -> String {
+        let texts = self.asked.entry(key.to_owned()).or_default();
+        if !texts.iter().any(|earlier| earlier == text) {
+            texts.push(text.to_owned());
+        }
+        match texts.iter().position(|earlier| earlier == text) {
+            Some(position @ 1..) => format!("{key}#{}", position + 1),
+            _ => key.to_owned(),
+        }
+    }
+
     /// `read` gives `None` for an answer that does not fit, and then the question is asked again.
     fn answer_to<T>(
         &mut self,
@@ -210,14 +239,15 @@ impl Call<'_> {
         params: &impl Serialize,
         read: impl FnOnce(&Value) -> Option<T>,
     ) -> Result<T> {
-        let answer = self.answers.get(key).unwrap_or(&Value::Null);
+        let question = Question { method: method.to_owned(), params: to_raw_value(params).ok() };
+        let text = question.text();
+        let key = self.key_for(key, &text);
+        let answer = self.answers.to_question(&key, &text, self.activity).unwrap_or(&Value::Null);
         if let Some(refusal) = answer["error"]["message"].as_str() {
             return Err(format!("The client did not answer {method}: {refusal}").into());
         }
         read(answer).ok_or_else(|| {
-            let question =
-                Question { method: method.to_owned(), params: to_raw_value(params).ok() };
-            self.unanswered.insert(key.to_owned(), question);
+            self.unanswered.insert(key.clone(), question);
             format!("The question '{key}' has no answer yet. Pass this error on with ?.").into()
         })
     }

@@ -4,7 +4,7 @@
 //! is converted. Anything else is an error that says what would fit.
 
 use super::arg::{Arg, Shape};
-use crate::quoting::{clip, list, quote};
+use crate::quoting::{clip, is_file_name, list, quote};
 use serde_json::{Map, Number, Value};
 
 /// `prefix` leads to these members, as in `where[0].`.
@@ -110,20 +110,6 @@ fn is_a_choice(arg: &Arg, value: &Value) -> bool {
         _ => true,
     };
     arg.choices.is_empty() || arg.choices.iter().any(is_it)
-}
-
-/// On any system, since a student's server may run on another than its author's.
-fn is_file_name(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_uppercase();
-    let is_port = stem.chars().count() == 4
-        && stem.ends_with(char::is_numeric)
-        && (stem.starts_with("COM") || stem.starts_with("LPT"));
-    let is_device = is_port || ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem);
-    (1..=200).contains(&name.len())
-        && !name.starts_with('.')
-        && !name.ends_with(['.', ' '])
-        && !name.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c))
-        && !is_device
 }
 
 fn as_integer(number: &Number) -> Option<Value> {

@@ -1,5 +1,6 @@
 //! What a handler declares, is given, and returns.
 
+mod answers;
 mod arg;
 mod args;
 mod call;
@@ -14,6 +15,7 @@ mod template;
 mod tool;
 mod user;
 
+pub use answers::{Activity, Answers, Shown};
 pub use arg::Arg;
 pub use args::Args;
 pub use call::{Abilities, Call, Handler, Level, Report};

@@ -3,7 +3,7 @@
 use super::content::Content;
 use super::user::User;
 use crate::Result;
-use crate::data::{Data, read_in_any_case};
+use crate::data::{Data, read_value_in_any_case};
 use crate::encoding::form_value;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -60,7 +60,7 @@ impl HttpRequest {
 
     /// A JSON body as a struct of yours.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        Ok(read_in_any_case(&serde_json::from_str(&self.body)?)?)
+        Ok(read_value_in_any_case(&serde_json::from_str(&self.body)?)?)
     }
 
     /// The body as it was sent.

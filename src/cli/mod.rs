@@ -48,8 +48,11 @@ impl Server {
             }
             Action::Check => {
                 self.prepare(&options, print)?;
-                if !self.data.problems().is_empty() {
-                    return Err("The data has problems. Correct them as shown above.".to_owned());
+                if !self.database.is_healthy() {
+                    return Err(
+                        "The data or its access rules have problems. Correct them as shown above."
+                            .to_owned(),
+                    );
                 }
             }
             Action::Verify(url) => {
@@ -100,10 +103,10 @@ impl Server {
         self.clients.rate_limit.per_second = options.rate_limit;
         show(&report::heading(&self.name, paths.as_deref()));
         if paths.is_none() {
-            self.data.open_sample();
+            self.database.open_sample();
         }
-        self.data.open(paths.unwrap_or_default());
-        report::contents(&self.data).iter().for_each(|line| show(line));
+        self.database.open(paths.unwrap_or_default());
+        report::contents(&self.database.for_owner()).iter().for_each(|line| show(line));
         self.mistakes().iter().for_each(|mistake| show(&format!("  warning: {mistake}")));
         Ok(secrets)
     }

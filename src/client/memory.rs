@@ -18,7 +18,7 @@ struct Inbox(VecDeque<Vec<u8>>);
 
 impl InMemory {
     pub fn new(mut server: Server) -> Self {
-        server.data.open(server.data_paths.clone().unwrap_or_default());
+        server.database.open(server.data_paths.clone().unwrap_or_default());
         server.mistakes().iter().for_each(|mistake| eprintln!("warning: {mistake}"));
         Self { server, token: String::new(), inbox: Inbox::default() }
     }
@@ -35,7 +35,7 @@ impl Link for InMemory {
         if user.is_none() && !self.token.is_empty() && self.server.authenticator.is_some() {
             return Err("the token is wrong".into());
         }
-        self.server.data.look_if_cheap();
+        self.server.database.look_if_cheap();
         let caller = Caller { user: user.as_ref(), ..Caller::default() };
         let reply = mcp::handle(&mut self.server, &message.bytes, &caller, &mut self.inbox);
         self.inbox.0.extend(reply.body.map(|body| body.whole().into_owned()));

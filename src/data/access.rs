@@ -1,22 +1,42 @@
-//! Which tables the present caller may use.
+//! The rules that say who may use which table.
 //!
 //! A rule covers a stretch of a file, and not only a name. So no other name for the same records
 //! gets round it: not the whole file, not a table around them, and not a table inside them.
 
+use super::document::Document;
+use super::layout::Layout;
 use super::path::after_word;
 use super::source::Source;
 use crate::quoting::list;
 use std::fmt;
 
-#[derive(Default)]
-pub struct Access {
-    /// Each table, and the scope that it needs. With no scope, it is hidden from every client.
-    pub rules: Vec<(String, Option<String>)>,
-    /// `None` between requests, when it is the server itself that looks.
-    pub caller_scopes: Option<Vec<String>>,
+#[derive(Clone, Default)]
+pub struct Rules {
+    pub rules: Vec<(String, Rule)>,
+    /// Whether a table that no rule names is closed. `Server::public_tables` sets it.
+    pub is_allow_list: bool,
 }
 
-/// Who wants a table.
+#[derive(Clone, PartialEq)]
+pub enum Rule {
+    Public,
+    NeedsScope(String),
+    /// Only handlers may use the table.
+    Hidden,
+}
+
+/// On whose behalf the tables are used.
+#[derive(Clone, PartialEq)]
+pub enum Viewer {
+    /// The person who runs the server, who reads its log and its start-up lines.
+    Owner,
+    /// A caller whom the server admits, with their scopes.
+    Caller(Vec<String>),
+    /// Somebody with no valid token, who can reach only the routes that need none.
+    Stranger,
+}
+
+/// Who asks for a table.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Asker {
     Client,
@@ -24,41 +44,82 @@ pub enum Asker {
     Handler,
 }
 
+/// Why a table may not be used.
 pub enum Barrier {
     Hidden,
     Scopes(MissingScope),
 }
 
-/// All the scopes that something needs, of which the caller lacks at least one.
+/// All the scopes that something needs. The caller lacks at least one of them.
 #[derive(Debug)]
 pub struct MissingScope(pub Vec<String>);
 
-impl Access {
-    /// What keeps the caller from `part` of a file, or with no part, from any of it.
-    pub fn barrier(&self, file: &str, part: Option<&Source>, asker: Asker) -> Option<Barrier> {
-        let held = self.caller_scopes.as_ref()?;
-        let mut needed = Vec::new();
-        for (table, scope) in &self.rules {
+impl Rules {
+    /// What keeps the viewer from `part` of a file. With no part, it is what keeps them from any of it.
+    pub fn barrier(
+        &self,
+        viewer: &Viewer,
+        file: &str,
+        part: Option<&Source>,
+        asker: Asker,
+    ) -> Option<Barrier> {
+        let held = match viewer {
+            Viewer::Owner => return None,
+            Viewer::Caller(scopes) => &scopes[..],
+            Viewer::Stranger => &[],
+        };
+        let (mut needed, mut is_allowed) = (Vec::new(), !self.is_allow_list);
+        for (table, rule) in &self.rules {
             let Some(path) = after_word(table, file) else { continue };
-            // A path that leads nowhere may be a misspelling, so then all of the file is covered.
-            let covered =
-                path.zip(part).and_then(|(path, part)| Some((part.document.table_at(path)?, part)));
-            match scope {
-                _ if covered.is_some_and(|(table, part)| !table.text.overlaps(part.text())) => {}
-                Some(scope) => needed.push(scope.clone()),
-                None if asker == Asker::Client => return Some(Barrier::Hidden),
-                None => {}
+            let named = path.zip(part).and_then(|(path, part)| part.document.table_at(path));
+            if let Some(part) = part {
+                is_allowed |= match (&named, path) {
+                    (Some(table), _) => table.text.contains(part.text()),
+                    (None, None) => *rule == Rule::Hidden || is_one_table(&part.document),
+                    (None, Some(_)) => false,
+                };
+                // A path that leads nowhere may be a misspelling, so it restricts the whole file.
+                if named.is_some_and(|table| !table.text.overlaps(part.text())) {
+                    continue;
+                }
+            }
+            match rule {
+                Rule::NeedsScope(scope) => needed.push(scope.clone()),
+                Rule::Hidden if asker == Asker::Client => return Some(Barrier::Hidden),
+                Rule::Hidden | Rule::Public => {}
             }
         }
-        MissingScope::check(&needed, held).err().map(Barrier::Scopes)
+        match MissingScope::check(&needed, held) {
+            Err(missing) => Some(Barrier::Scopes(missing)),
+            Ok(()) if is_allowed => None,
+            Ok(()) => Some(Barrier::Hidden),
+        }
     }
+
+    /// Whether a rule has exactly this name.
+    pub fn names(&self, name: &str) -> bool {
+        self.rules.iter().any(|(table, _)| after_word(table, name) == Some(None))
+    }
+}
+
+/// Under an allow-list, a file's name opens the file only if it holds one table. Otherwise a typo in
+/// the rule for one of its tables would leave that table open along with the rest.
+pub fn is_one_table(document: &Document) -> bool {
+    let (own, keyed) = (document.own_table(), format!("{}.*", document.name));
+    let list = own.filter(|table| table.layout == Layout::Objects);
+    document.listed_tables.iter().all(|table| {
+        table.name == document.name
+            || table.name == keyed
+            || list.is_some_and(|list| list.text.contains(&table.text))
+    })
 }
 
 impl MissingScope {
     pub fn check(needed: &[String], held: &[String]) -> Result<(), Self> {
-        match needed.iter().all(|scope| held.contains(scope)) {
-            true => Ok(()),
-            false => Err(Self(needed.to_vec())),
+        if needed.iter().all(|scope| held.contains(scope)) {
+            Ok(())
+        } else {
+            Err(Self(needed.to_vec()))
         }
     }
 }

@@ -73,7 +73,6 @@ impl Document {
             main_tables,
         };
         document.check(models, lines)?;
-        document.index();
         Ok(Rc::new(document))
     }
 
@@ -124,7 +123,7 @@ impl Document {
     }
 
     /// Does now what the first query would have to do, for as many tables as cover the file once.
-    fn index(&self) {
+    pub fn index(&self) {
         let mut tables: Vec<_> = self.listed_tables.iter().collect();
         tables.sort_by_key(|table| Reverse(table.count));
         let mut room = self.text.range.len();

@@ -2,7 +2,7 @@
 
 use super::catalog::{Catalogs, Models};
 use super::document::Document;
-use super::watched::{Watched, hash_of};
+use super::watched::Watched;
 use std::rc::Rc;
 
 /// A smaller file is reloaded as soon as it changes. A larger one may have to wait.
@@ -14,8 +14,6 @@ pub struct File {
     pub origin: Origin,
     /// It has changed, and waits its turn to be reloaded.
     pub is_behind: bool,
-    /// The hash of the version that a handler last loaded.
-    loaded_hash: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,31 +32,22 @@ impl File {
         origin: Origin,
     ) -> Self {
         let models = Rc::new(catalogs.models(&watched.path, key));
-        Self { watched, models, origin, is_behind: false, loaded_hash: None }
+        Self { watched, models, origin, is_behind: false }
     }
 
-    pub fn note_loaded(&mut self) {
-        self.loaded_hash = self.watched.content_hash;
-    }
-
-    /// Whether these bytes are the version in memory, and the one that a handler last loaded.
-    pub fn is_as_loaded(&self, bytes: &[u8]) -> bool {
-        let hash = Some(hash_of(bytes));
-        self.watched.content_hash == hash && self.loaded_hash.or(hash) == hash
-    }
-
-    pub fn accept_saved(&mut self, document: Rc<Document>, bytes: &[u8]) {
+    pub fn accept_saved(&mut self, document: Rc<Document>, hash: u64) {
         self.watched.accept(Ok(document));
-        self.watched.note_written(bytes);
+        self.watched.note_written(hash);
         self.is_behind = false;
-        self.note_loaded();
     }
 
     /// Says whether it had changed.
     pub fn refresh(&mut self) -> bool {
         self.is_behind = false;
         self.origin == Origin::Disk
-            && self.watched.refresh(|path, bytes| Document::parse(path, bytes, &self.models))
+            && self.watched.refresh(|path, bytes| {
+                Document::parse(path, bytes, &self.models).inspect(|document| document.index())
+            })
     }
 
     pub fn is_large(&self) -> bool {

@@ -40,6 +40,10 @@ impl FileText {
         self.range.start < other.range.end && other.range.start < self.range.end
     }
 
+    pub fn contains(&self, other: &Self) -> bool {
+        self.range.start <= other.range.start && other.range.end <= self.range.end
+    }
+
     /// As one JSON string. The first read escapes it, and later ones share the result.
     pub fn escaped(&self) -> SharedJson {
         let known = self.escaped.borrow().upgrade();

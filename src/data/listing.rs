@@ -4,10 +4,11 @@ use super::document::name_of;
 use super::file::{File, Origin};
 use super::problem::Problem;
 use super::source::Source;
-use super::store::uri_of;
+use super::store::{Store, uri_of};
 use super::tables::{Data, Listed};
 use crate::quoting::list;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
 
 impl Data {
     /// Each file that has a version to serve.
@@ -55,8 +56,20 @@ impl Data {
 
     pub(crate) fn problems(&self) -> Vec<Problem> {
         let store = self.store.borrow();
-        let in_files = self.shown_files(&store).flat_map(|file| &file.watched.problem);
-        store.problems_outside_files().chain(in_files).cloned().collect()
+        let mut problems: Vec<_> = store.problems_outside_files().cloned().collect();
+        // A catalog or a clash of names can quote the name of any table.
+        if !problems.is_empty() && self.is_restricted() {
+            let cause = "a folder, a catalog or a name has a problem. The server's log says which.";
+            problems = vec![Problem::new(Path::new("data"), cause)];
+        }
+        problems.extend(self.shown_files(&store).flat_map(|file| file.watched.problem.clone()));
+        problems
+    }
+
+    /// The files of which the caller may see everything.
+    fn shown_files<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = &'a File> {
+        let shown = store.files.iter().filter(|(name, file)| self.shows_file(name, file));
+        shown.map(|(_, file)| file)
     }
 
     fn default_description(&self, file: &File) -> String {

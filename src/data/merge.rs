@@ -1,118 +1,191 @@
-//! Writes a handler's changes into a file's own text, and leaves the rest as it is.
+//! Writes a handler's changes into a record's own text, and leaves the rest of the text as it is.
 //!
-//! Three versions of a value meet here: the file's, the handler's struct's view of it *before*, and
-//! that struct *after*. Only what differs between the last two is the handler's doing.
+//! Three versions of a value meet here. `file` is the value in the file. `before` is that value as
+//! the handler's struct writes it, and `after` is what the handler saves. Only a difference between
+//! `before` and `after` is a change that the handler made.
 
 use super::cell::{Cell, Kind};
+use super::compare::{MemberIndex, fingerprint, has_unseen_data, is_same_value};
 use super::file_text::range_in;
-use super::pairing::{member_like, pair_up};
-use super::typed::is_same_name;
+use super::pairing::match_records;
+use super::spacing::{colon_of, refill, replaced, written_like};
+use crate::Result;
+use std::borrow::Cow;
+use std::collections::HashSet;
 
-/// The text for each of `after`, given the file's records and the struct's view of them.
-pub fn merge_items(
-    file: &[Cell],
-    before: &[Cell],
-    after: &[Cell],
-    indent: &str,
-) -> Result<Vec<String>, String> {
-    let model = file.last().copied().unwrap_or(Cell::NULL);
-    let merged =
-        pair_up(file, before, after)?.into_iter().zip(after).map(|(old, &after)| match old {
-            Some(old) => merge(file[old], before[old], after),
-            None => Ok(like(model, after, indent)),
-        });
-    merged.collect()
+/// Comparing longer lists would take too much memory.
+pub const MAX_COMPARED_ITEMS: usize = 2_000_000;
+
+const CANNOT_KEEP: &str = "a changed list or map has fields that your struct does not name, and \
+    they could not be kept. Let the struct name every field, or use data.update on that field";
+
+/// Reads a record into the handler's struct, and writes the struct as JSON again.
+pub type RoundTrip<'a> = &'a dyn Fn(Cell) -> Result<String>;
+
+/// The merge of one record.
+pub struct Merge<'a> {
+    record: Cell<'a>,
+    seen: Cell<'a>,
+    round_trip: RoundTrip<'a>,
 }
 
-/// Other items between a list's or an object's own brackets, spaced as its own are.
-pub fn refill(container: Cell, items: &[String]) -> String {
-    let text = container.0;
-    let (inside, close) = (&text[1..text.len() - 1], &text[text.len() - 1..]);
-    let lead = &inside[..inside.len() - inside.trim_start().len()];
-    let (lead, tail) = match inside.trim().is_empty() {
-        true if items.iter().any(|item| item.contains('\n')) => ("\n  ", "\n"),
-        _ if items.is_empty() || inside.trim().is_empty() => ("", ""),
-        _ => (lead, &inside[inside.trim_end().len()..]),
-    };
-    let mut starts = container.items().chain(container.quoted_members().map(|(key, _)| key));
-    let gap = starts.nth(1).map_or(lead, |second| {
-        let earlier = &text[..range_in(text, second.0).start];
-        &earlier[earlier.trim_end().len()..]
-    });
-    format!("{}{lead}{}{tail}{close}", &text[..1], items.join(&format!(",{gap}")))
-}
+impl<'a> Merge<'a> {
+    /// The text of the record `file`, with the changes from `before` to `after`.
+    pub fn record(
+        file: Cell<'a>,
+        before: Cell<'a>,
+        after: Cell,
+        round_trip: RoundTrip<'a>,
+    ) -> Result<Cow<'a, str>> {
+        Self { record: file, seen: before, round_trip }.value(file, before, after)
+    }
 
-pub fn merge(file: Cell, before: Cell, after: Cell) -> Result<String, String> {
-    match [file, before, after].map(Cell::kind) {
-        _ if before.0 == after.0 => Ok(file.0.to_owned()),
-        [Kind::Object, Kind::Object, Kind::Object] => merge_members(file, before, after),
-        [Kind::List, Kind::List, Kind::List] if file.items().count() == before.items().count() => {
-            let [old, before, after] =
-                [file, before, after].map(|list| list.items().collect::<Vec<_>>());
-            Ok(refill(file, &merge_items(&old, &before, &after, "")?))
+    fn value(&self, file: Cell<'a>, before: Cell, after: Cell) -> Result<Cow<'a, str>> {
+        if is_same_value(before, after) {
+            return Ok(file.0.into());
         }
-        _ => Ok(after.0.to_owned()),
-    }
-}
-
-fn merge_members(file: Cell, before: Cell, after: Cell) -> Result<String, String> {
-    let mut members = Vec::new();
-    for (key, value) in file.quoted_members() {
-        let name = key.plain();
-        let text = match (member_like(before, &name, file), member_like(after, &name, file)) {
-            (Some(before), Some(after)) => merge(value, before, after)?,
-            (None, Some(after)) => after.0.to_owned(),
-            (Some(_), None) => continue,
-            // The struct does not name it.
-            (None, None) => value.0.to_owned(),
+        let merged = match [file, before, after].map(Cell::kind) {
+            [Kind::Object, Kind::Object, Kind::Object] => self.object(file, before, after)?,
+            [Kind::List, Kind::List, Kind::List] => self.list(file, before, after)?,
+            _ => after.0.to_owned(),
         };
-        members.push(lead_in(file, key, value).to_owned() + &text);
+        Ok(merged.into())
     }
-    for (key, value) in after.quoted_members() {
-        // A key that the file lacks, and that the struct filled with its default, stays out.
-        let is_untouched = before.member(&key.plain()).is_some_and(|earlier| earlier.0 == value.0);
-        if member_like(file, &key.plain(), after).is_none() && !is_untouched {
+
+    fn object(&self, file: Cell<'a>, before: Cell, after: Cell) -> Result<String> {
+        let [in_file, in_before, in_after] = [file, before, after].map(MemberIndex::of);
+        // These are the changed fields for which the file has no key by that name.
+        let mut additions = Vec::new();
+        for (key, value) in after.quoted_members() {
+            // A key that the file lacks, and that the struct filled with its default, stays out.
+            let earlier = in_before.get(&key.plain());
+            let is_untouched = earlier.is_some_and(|earlier| earlier.0 == value.0);
+            if !is_untouched && in_file.counterpart(&key.plain(), &in_after).is_none() {
+                additions.push((key, earlier, value));
+            }
+        }
+        let added_values: HashSet<_> =
+            additions.iter().map(|(.., new)| fingerprint(*new)).collect();
+
+        let mut members = Vec::new();
+        for (key, value) in file.quoted_members() {
+            let name = key.plain();
+            let old = in_before.counterpart(&name, &in_file);
+            let text = match (old, in_after.counterpart(&name, &in_file)) {
+                (Some(old), Some(new)) => self.value(value, old, new)?,
+                (None, Some(new)) => new.0.to_owned().into(),
+                (Some(old), None) => {
+                    // An entry of a map that comes back under another key may have been renamed.
+                    if added_values.contains(&fingerprint(old)) && has_unseen_data(value, old) {
+                        return Err(CANNOT_KEEP.into());
+                    }
+                    continue;
+                }
+                (None, None) => self.unnamed_member(value, &mut additions)?,
+            };
+            let lead_in = range_in(file.0, key.0).start..range_in(file.0, value.0).start;
+            members.push([&file.0[lead_in], &text].concat());
+        }
+        for (key, _, value) in additions {
             members.push(format!("{}{}{}", key.0, colon_of(file), value.0));
         }
+        Ok(refill(file, &members))
     }
-    Ok(refill(file, &members))
+
+    /// A member whose key the struct does not write stays as it is, unless the struct reads it
+    /// under a `#[serde(alias)]`. Only then does the struct notice a new value in its place.
+    fn unnamed_member(
+        &self,
+        value: Cell<'a>,
+        additions: &mut Vec<(Cell, Option<Cell>, Cell)>,
+    ) -> Result<Cow<'a, str>> {
+        for (position, &(_, earlier, new)) in additions.iter().enumerate() {
+            let Some(earlier) = earlier else { continue };
+            let could_be_it = value.is_list_or_object() && value.kind() == earlier.kind()
+                || is_same_value(value, earlier);
+            if could_be_it && self.struct_notices(value, new.0) == Some(true) {
+                additions.remove(position);
+                return self.value(value, earlier, new);
+            }
+        }
+        Ok(value.0.into())
+    }
+
+    fn list(&self, file: Cell<'a>, before: Cell, after: Cell) -> Result<String> {
+        if [file, after].iter().any(|list| list.items().count() > MAX_COMPARED_ITEMS) {
+            return Err(too_long());
+        }
+        let [old, seen, new] = [file, before, after].map(|list| list.items().collect::<Vec<_>>());
+        let is_in_file_order =
+            old.len() == seen.len() && old.iter().zip(&seen).all(|(a, b)| looks_alike(*a, *b));
+        let is_only_extended = seen.iter().zip(&new).all(|(a, b)| a.0 == b.0);
+        if !(is_in_file_order && is_only_extended) && self.is_set(file) {
+            return merge_set(file, &seen, &new);
+        }
+        if old.len() != seen.len() {
+            // The struct's own code has added or dropped items, so they cannot be told apart.
+            if old.iter().any(|item| item.kind() == Kind::Object) {
+                return Err(CANNOT_KEEP.into());
+            }
+            return Ok(after.0.to_owned());
+        }
+        let model = old.last().copied().unwrap_or(Cell::NULL);
+        let mut items = Vec::new();
+        for (origin, &item) in match_records(&old, &seen, &new)?.into_iter().zip(&new) {
+            items.push(match origin {
+                Some(origin) => self.value(old[origin], seen[origin], item)?,
+                None => written_like(model, item, "").into(),
+            });
+        }
+        Ok(refill(file, &items))
+    }
+
+    /// Whether the struct reads this list into a set. A set does not notice a repeated item.
+    fn is_set(&self, list: Cell) -> bool {
+        let Some(first) = list.items().next() else { return false };
+        self.struct_notices(first, &format!("{0},{0}", first.0)) == Some(false)
+    }
+
+    /// Whether the struct would be different if the record had `text` in the place of `part`.
+    /// It is `None` if the struct could not read that record.
+    fn struct_notices(&self, part: Cell, text: &str) -> Option<bool> {
+        let seen = (self.round_trip)(Cell(&replaced(self.record.0, part.0, text))).ok()?;
+        Some(fingerprint(Cell(&seen)) != fingerprint(self.seen))
+    }
 }
 
-/// A new record, with the spacing and the spelling of keys that an old one has.
-fn like(model: Cell, new: Cell, indent: &str) -> String {
-    if new.kind() != Kind::Object {
-        return new.0.to_owned();
-    }
-    let members = new.quoted_members().map(|(key, value)| {
-        let is_its_own = |(old, _): &(Cell, Cell)| old.0 == key.0;
-        let is_alike = |(old, _): &(Cell, Cell)| {
-            is_same_name(&old.plain(), &key.plain()) && new.member(&old.plain()).is_none()
-        };
-        let old = model
-            .quoted_members()
-            .find(is_its_own)
-            .or_else(|| model.quoted_members().find(is_alike));
-        let (key, inner_model) = old.unwrap_or((key, Cell::NULL));
-        let colon = if model.is_null() && !indent.is_empty() { ": " } else { colon_of(model) };
-        format!("{}{colon}{}", key.0, like(inner_model, value, ""))
-    });
-    let members: Vec<_> = members.collect();
-    match model.kind() {
-        Kind::Object => refill(model, &members),
-        _ if indent.is_empty() => format!("{{{}}}", members.join(",")),
-        _ => format!(
-            "{{\n{indent}{indent}{}\n{indent}}}",
-            members.join(&format!(",\n{indent}{indent}"))
-        ),
-    }
+pub fn too_long() -> crate::Error {
+    let fix = "Change it with data.insert, data.update and data.remove, or split the file";
+    format!("it has a list of over {MAX_COMPARED_ITEMS} items, which is too long to compare. {fix}")
+        .into()
 }
 
-/// A member's text up to its value.
-fn lead_in<'a>(object: Cell<'a>, key: Cell, value: Cell) -> &'a str {
-    &object.0[range_in(object.0, key.0).start..range_in(object.0, value.0).start]
+/// A set has no order, so the file's items stay where they are and new ones go last.
+fn merge_set(file: Cell, before: &[Cell], after: &[Cell]) -> Result<String> {
+    let [seen, wanted] = [before, after]
+        .map(|items| items.iter().map(|item| fingerprint(*item)).collect::<HashSet<_>>());
+    let mut items = Vec::new();
+    for item in file.items() {
+        let print = fingerprint(item);
+        if !seen.contains(&print) && !seen.is_subset(&wanted) {
+            return Err(CANNOT_KEEP.into());
+        }
+        if wanted.contains(&print) || !seen.contains(&print) {
+            items.push(item.0);
+        }
+    }
+    let added = after.iter().filter(|item| !seen.contains(&fingerprint(**item)));
+    items.extend(added.map(|item| item.0));
+    Ok(refill(file, &items))
 }
 
-fn colon_of(object: Cell<'_>) -> &str {
-    let first = object.quoted_members().next();
-    first.map_or(":", |(key, value)| &lead_in(object, key, value)[key.0.len()..])
+/// Whether an item of the file has the same texts and numbers as the struct's item at its position.
+fn looks_alike(file: Cell, seen: Cell) -> bool {
+    if file.kind() != Kind::Object {
+        return fingerprint(file) == fingerprint(seen);
+    }
+    let in_struct = MemberIndex::of(seen);
+    file.members().all(|(key, value)| {
+        value.is_list_or_object() || in_struct.get(&key).is_none_or(|own| is_same_value(value, own))
+    })
 }

@@ -1,125 +1,231 @@
-//! Works out which record of the file each saved record was, after edits, removals and sorting.
+//! Works out which record of the file each record that `save` was given used to be.
 //!
-//! It matters because a record may have fields that the handler's struct does not name, and those
-//! must stay with it. Where that cannot be known, the save is refused.
+//! A record may have fields that the handler's struct does not name, and they must stay with it.
+//! A record is recognised because it is unchanged, or else by its key, which is usually `id`. When
+//! its other values say that it is a different record, `save` refuses and does not choose.
 
 use super::cell::{Cell, Kind};
+use super::compare::{fingerprint, has_unseen_data, member_fingerprint};
 use super::typed::is_same_name;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-const CANNOT_TELL: &str = "its records have fields that your struct does not name, and nothing tells \
-    which record was changed. Give the struct an id that each record has, or all of the fields";
+const CANNOT_TELL: &str = "its records have fields that your struct does not name, and save cannot \
+    tell which record each changed one was. Use data.insert, data.update and data.remove, which \
+    take an id. Give the struct an id if it has none, or let it name every field";
 
-/// For each of `after`, its position in the file, or `None` if it is new.
-pub fn pair_up(
+/// `before` is each record of `file` as the struct saw it, and `after` is what the handler saves.
+/// The result has, for each of `after`, its position in the file, or `None` if it is new.
+pub fn match_records(
     file: &[Cell],
     before: &[Cell],
     after: &[Cell],
 ) -> Result<Vec<Option<usize>>, String> {
-    let mut pairs = Pairs { olds: vec![None; after.len()], is_taken: vec![false; before.len()] };
-    pairs.add(before, after, |record| Some(record.0));
-    let has_unnamed = |old: usize| has_unnamed_fields(file[old], before[old]);
-    // Of two that look the same to the struct, one is gone or changed, and it could be either.
-    let mut kept = HashMap::new();
-    kept.extend(pairs.olds.iter().flatten().map(|&old| (before[old].0, old)));
-    let has_twin = |old: usize| {
-        kept.get(before[old].0).is_some_and(|&twin| {
-            file[twin].0 != file[old].0 && (has_unnamed(old) || has_unnamed(twin))
-        })
-    };
-    if pairs.left_over().any(has_twin) {
-        return Err(CANNOT_TELL.to_owned());
+    let (origins, is_taken) = (vec![None; after.len()], vec![false; before.len()]);
+    let mut matches = Matches { before, after, origins, is_taken };
+    matches.pair_by(|record| Some(record.0));
+    if matches.unpaired_old().is_empty() {
+        return Ok(matches.origins);
     }
-
-    // Without an id, any field whose values all differ tells the records apart as well.
-    let names: Vec<_> = before
-        .first()
-        .into_iter()
-        .flat_map(|first| first.members())
-        .map(|(name, _)| name)
-        .collect();
-    let is_key = |name: &str| {
-        let values: HashSet<_> =
-            before.iter().filter_map(|record| value_of(*record, name)).collect();
-        values.len() == before.len()
-    };
-    if pairs.is_open() {
-        let id = names.iter().find(|name| is_same_name(name, "id") && is_key(name));
-        if let Some(id) = id {
-            pairs.add(before, after, |record| value_of(record, id));
-            // What is left was removed and added, unless the id itself is all that changed.
-            pairs.add(before, after, |record| {
-                let others: Vec<_> = record
-                    .members()
-                    .filter(|(name, _)| name != id)
-                    .map(|(_, value)| value.0)
-                    .collect();
-                (!others.is_empty()).then_some(others)
-            });
-            return Ok(pairs.olds);
-        }
-        for name in names.iter().filter(|name| is_key(name)) {
-            pairs.add(before, after, |record| value_of(record, name));
+    let key = key_field(before);
+    if key.is_none() {
+        matches.pair_by(|record| Some(fingerprint(record)));
+        if has_uncertain_twin(file, &matches) {
+            return Err(CANNOT_TELL.to_owned());
         }
     }
-    if pairs.is_open() && pairs.left_over().any(has_unnamed) {
-        return Err(CANNOT_TELL.to_owned());
+
+    let (changed_old, changed_new) = (matches.unpaired_old(), matches.unpaired_new());
+    if let Some(key) = &key {
+        matches.pair_by(|record| key_value(record, key));
     }
-    // Nothing can be lost now. Pairing the rest in order keeps their digits and their key order.
-    pairs.add(before, after, |_| Some(()));
-    Ok(pairs.olds)
+    let has_unseen =
+        |&old: &usize| file[old].is_list_or_object() && has_unseen_data(file[old], before[old]);
+    if changed_new.is_empty() || !changed_old.iter().any(has_unseen) {
+        // No field can change its owner. Pairing the rest only keeps their digits and key order.
+        if let Some(key) = &key {
+            matches.pair_by(|record| other_values(record, key));
+        }
+        if !key.is_some_and(|key| is_same_name(&key, "id")) {
+            matches.pair_by(|_| Some(()));
+        }
+        return Ok(matches.origins);
+    }
+    match key {
+        Some(key) if matches.settle(&key, &changed_old, &changed_new) => Ok(matches.origins),
+        _ => Err(CANNOT_TELL.to_owned()),
+    }
 }
 
-/// The member of `object` for a key of `other`: the same key, or the same but for case and underscores.
-pub fn member_like<'a>(object: Cell<'a>, key: &str, other: Cell) -> Option<Cell<'a>> {
-    let is_alike = |own: &str| is_same_name(own, key) && other.member(own).is_none();
-    object.member(key).or_else(|| Some(object.members().find(|(own, _)| is_alike(own))?.1))
-}
-
-struct Pairs {
-    olds: Vec<Option<usize>>,
+struct Matches<'a> {
+    before: &'a [Cell<'a>],
+    after: &'a [Cell<'a>],
+    /// For each record of `after`, its position in `before`, once that is known.
+    origins: Vec<Option<usize>>,
     is_taken: Vec<bool>,
 }
 
-impl Pairs {
-    /// Pairs, in order, those that are still free and have the same `key`.
-    fn add<'a, K: Hash + Eq>(
-        &mut self,
-        before: &[Cell<'a>],
-        after: &[Cell<'a>],
-        key: impl Fn(Cell<'a>) -> Option<K>,
-    ) {
-        let mut free: HashMap<K, Vec<usize>> = HashMap::new();
-        for old in self.left_over().rev() {
-            key(before[old]).into_iter().for_each(|key| free.entry(key).or_default().push(old));
+impl<'a> Matches<'a> {
+    /// Pairs, in order, the unpaired records for which `identity` gives the same value.
+    fn pair_by<K: Hash + Eq>(&mut self, identity: impl Fn(Cell<'a>) -> Option<K>) {
+        let mut waiting: HashMap<K, Vec<usize>> = HashMap::new();
+        for old in self.unpaired_old().into_iter().rev() {
+            if let Some(value) = identity(self.before[old]) {
+                waiting.entry(value).or_default().push(old);
+            }
         }
-        for (old, &record) in self.olds.iter_mut().zip(after).filter(|(old, _)| old.is_none()) {
-            *old = key(record).and_then(|key| free.get_mut(&key)?.pop());
-            old.iter().for_each(|&old| self.is_taken[old] = true);
+        for new in self.unpaired_new() {
+            let candidates = identity(self.after[new]).and_then(|value| waiting.get_mut(&value));
+            if let Some(old) = candidates.and_then(Vec::pop) {
+                (self.origins[new], self.is_taken[old]) = (Some(old), true);
+            }
         }
     }
 
-    fn left_over(&self) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.is_taken.len()).filter(|&old| !self.is_taken[old])
+    fn unpaired_old(&self) -> Vec<usize> {
+        (0..self.before.len()).filter(|&old| !self.is_taken[old]).collect()
     }
 
-    /// Whether both sides have records that are still free.
-    fn is_open(&self) -> bool {
-        self.left_over().next().is_some() && self.olds.contains(&None)
+    fn unpaired_new(&self) -> Vec<usize> {
+        (0..self.after.len()).filter(|&new| self.origins[new].is_none()).collect()
+    }
+
+    /// Pairs the records whose id alone was edited. Then says whether the other values of every
+    /// changed record agree with the pairs, which they do not after a renumbering.
+    fn settle(&mut self, key: &str, changed_old: &[usize], changed_new: &[usize]) -> bool {
+        let (before, after) = (self.before, self.after);
+        let (removed, added) = (self.unpaired_old(), self.unpaired_new());
+        let keys: HashSet<_> = changed_new.iter().map(|&new| key_value(after[new], key)).collect();
+        let has_repeated_key = keys.len() < changed_new.len() && added.len() < changed_new.len();
+        let may_be_renamed = !removed.is_empty() && !added.is_empty() && !is_same_name(key, "id");
+        if has_repeated_key || may_be_renamed {
+            return false;
+        }
+        let owners = owners_of_unique_values(before, changed_old, key);
+        let owner_of = |name: &str, value| *owners.get(&member_fingerprint(name, value))?;
+        self.pair_by(|record| {
+            let is_recognisable = record.members().any(|(name, v)| owner_of(&name, v).is_some());
+            other_values(record, key).filter(|_| is_recognisable)
+        });
+
+        // A record is confirmed when it has kept a text that no other had, such as its name.
+        let mut confirmed = HashSet::new();
+        for &new in changed_new {
+            let mut texts = after[new].members().filter(|(_, value)| value.kind() == Kind::Text);
+            if texts.any(|(name, value)| owner_of(&name, value) == self.origins[new]) {
+                confirmed.extend(self.origins[new]);
+            }
+        }
+        let has_same_keys = removed.is_empty() && added.is_empty();
+        let old_values: HashSet<_> =
+            changed_old.iter().filter_map(|&old| other_values(before[old], key)).collect();
+        let mut shifted_records = 0;
+        for &new in changed_new {
+            let origin = self.origins[new];
+            let values = other_values(after[new], key);
+            if values == origin.and_then(|old| other_values(before[old], key)) {
+                continue;
+            }
+            if values.is_some_and(|values| old_values.contains(&values)) {
+                shifted_records += 1;
+            }
+            let is_confirmed = origin.is_some_and(|old| confirmed.contains(&old));
+            for (name, value) in after[new].members() {
+                let Some(owner) = owner_of(&name, value).filter(|&owner| Some(owner) != origin)
+                else {
+                    continue;
+                };
+                let is_coincidence = match value.kind() {
+                    Kind::Number => is_confirmed || has_same_keys || confirmed.contains(&owner),
+                    _ => confirmed.contains(&owner) && (is_confirmed || origin.is_none()),
+                };
+                if !is_coincidence {
+                    return false;
+                }
+            }
+        }
+        // A shifted record has all the values of another old record. Two flags that trade places
+        // are a plain edit, but whole records that do so were sorted and renumbered.
+        let has_only_flags = after[changed_new[0]]
+            .members()
+            .all(|(name, v)| name == key || v.kind() == Kind::Boolean);
+        shifted_records == 0
+            || has_same_keys && (shifted_records < changed_new.len() || has_only_flags)
     }
 }
 
-/// Only a text or a number can tell one record from another.
-fn value_of<'a>(record: Cell<'a>, name: &str) -> Option<&'a str> {
-    record
-        .member(name)
-        .filter(|value| matches!(value.kind(), Kind::Text | Kind::Number))
-        .map(|value| value.0)
+/// The field that tells the records apart: `id`, or else the first that is named like an id, or
+/// else the first text, or else the first number. Its values must all be different.
+fn key_field(records: &[Cell]) -> Option<String> {
+    let mut fields: Vec<_> = records.first()?.members().collect();
+    fields.sort_by_key(|(name, value)| {
+        let ends_in_id = ["_id", "Id", "ID"].iter().any(|ending| name.ends_with(ending));
+        (!is_same_name(name, "id"), !ends_in_id, value.kind() != Kind::Text)
+    });
+    for (name, _) in fields {
+        let mut seen = HashSet::new();
+        let is_new = |record: &Cell<'_>| {
+            key_value(*record, &name).is_some_and(|value| seen.insert(fingerprint(Cell(value))))
+        };
+        if records.iter().all(is_new) {
+            return Some(name.into_owned());
+        }
+    }
+    None
 }
 
-fn has_unnamed_fields(file: Cell, seen: Cell) -> bool {
-    file.members().any(|(key, value)| {
-        member_like(seen, &key, file).is_none_or(|seen| has_unnamed_fields(value, seen))
-    }) || file.items().zip(seen.items()).any(|(file, seen)| has_unnamed_fields(file, seen))
+fn key_value<'a>(record: Cell<'a>, key: &str) -> Option<&'a str> {
+    record.member(key).filter(|value| is_text_or_number(*value)).map(|value| value.0)
+}
+
+/// A hash of everything in a record but its key. It is `None` if the record has nothing else.
+fn other_values(record: Cell, key: &str) -> Option<u64> {
+    let others = record.members().filter(|(name, _)| name != key);
+    others.map(|(name, value)| member_fingerprint(&name, value)).reduce(u64::wrapping_add)
+}
+
+/// For each text and number in the `changed` records: which record has it in that field, or `None`
+/// if several records have it.
+fn owners_of_unique_values(
+    records: &[Cell],
+    changed: &[usize],
+    key: &str,
+) -> HashMap<u64, Option<usize>> {
+    let mut owners = HashMap::new();
+    for &old in changed {
+        for (name, value) in records[old].members() {
+            if name != key && is_text_or_number(value) {
+                owners.insert(member_fingerprint(&name, value), Some(old));
+            }
+        }
+    }
+    for (old, record) in records.iter().enumerate() {
+        for (name, value) in record.members().filter(|(name, _)| name != key) {
+            if let Some(owner) = owners.get_mut(&member_fingerprint(&name, value)) {
+                owner.take_if(|owner| *owner != old);
+            }
+        }
+    }
+    owners
+}
+
+/// Twins are records that look the same to the struct. If one of them was changed or removed, and
+/// they differ in what the struct did not see, nothing says which one it was.
+fn has_uncertain_twin(file: &[Cell], matches: &Matches) -> bool {
+    let before = matches.before;
+    let mut kept = HashMap::new();
+    for &old in matches.origins.iter().flatten() {
+        kept.insert(fingerprint(before[old]), old);
+    }
+    matches.unpaired_old().into_iter().any(|old| {
+        kept.get(&fingerprint(before[old])).is_some_and(|&twin| {
+            fingerprint(file[twin]) != fingerprint(file[old])
+                && (has_unseen_data(file[old], before[old])
+                    || has_unseen_data(file[twin], before[twin]))
+        })
+    })
+}
+
+fn is_text_or_number(value: Cell) -> bool {
+    matches!(value.kind(), Kind::Text | Kind::Number)
 }

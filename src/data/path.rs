@@ -132,14 +132,17 @@ impl Route {
 
 /// If `path` starts with `word` in any letter case: what follows its dot, or `None` if nothing does.
 pub fn after_word<'a>(path: &'a str, word: &str) -> Option<Option<&'a str>> {
-    let length = if word.is_ascii() { word.len() } else { word.to_lowercase().len() };
-    let (start, rest) = path.split_at_checked(length)?;
-    let rest = if rest.is_empty() { None } else { Some(rest.strip_prefix('.')?) };
-    let is_same = match word.is_ascii() {
-        true => start.eq_ignore_ascii_case(word),
-        false => start.to_lowercase() == word.to_lowercase(),
+    // A letter's length in bytes can differ from its capital's, so the path is cut at a dot.
+    let (start, rest) = match path.match_indices('.').nth(word.matches('.').count()) {
+        Some((dot, _)) => (&path[..dot], Some(&path[dot + 1..])),
+        None => (path, None),
     };
-    is_same.then_some(rest)
+    lower_case(start).eq(lower_case(word)).then_some(rest)
+}
+
+/// Greek writes a capital sigma in two ways in lower case, and they count as one here.
+fn lower_case(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
 }
 
 fn cells_in(routes: &[Route]) -> usize {

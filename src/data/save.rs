@@ -1,32 +1,69 @@
-//! Saving a table: only what the handler changed, and all at once or not at all.
+//! `load` and `save`: a whole table, as a list of the handler's structs.
 
-use super::access::Asker;
 use super::cell::{Cell, Kind};
+use super::change::OpenTable;
+use super::compare::fingerprint;
 use super::document::Document;
-use super::file::Origin;
 use super::layout::Layout;
-use super::merge::{merge, merge_items, refill};
-use super::path::after_word;
+use super::merge::{MAX_COMPARED_ITEMS, Merge, too_long};
+use super::pairing::match_records;
 use super::source::Source;
+use super::spacing::{refill, replaced, written_like};
 use super::table::Table;
-use super::tables::{Data, records_of};
-use super::watched::MAX_FILE_MIB;
+use super::tables::{Data, Loaded};
+use super::typed::{fields_of, is_same_name, read_in_any_case};
 use crate::Result;
-use crate::random::unguessable_id;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+const USE_IDS: &str = "Use data.insert, data.update and data.remove";
+
 impl Data {
-    /// Makes these the records of a table that exists. The next call sees them, as do subscribers.
+    /// Reads every record of a table into a struct of yours.
     ///
-    /// What you did not touch stays as the file has it: fields that your struct does not name, the
-    /// order of keys, the digits of numbers, and the file's other tables. If that cannot be done, or
-    /// somebody has changed the file since [`load`](Self::load), nothing is written and the error
-    /// says why.
+    /// Keys match fields in any letter case and with or without underscores, so `inStock` fills
+    /// `in_stock`. Make a field an `Option` if some records lack it. The error for a record that
+    /// does not fit names the record and the field.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// #[derive(serde::Deserialize)]
+    /// struct Product {
+    ///     name: String,
+    ///     in_stock: bool,
+    /// }
+    ///
+    /// server.tool("sold_out", "Name the products that are out of stock", |data, _| {
+    ///     let products: Vec<Product> = data.load("products")?;
+    ///     let names: Vec<_> = products.into_iter().filter(|p| !p.in_stock).map(|p| p.name).collect();
+    ///     Ok(names.join(", "))
+    /// });
+    /// ```
+    pub fn load<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<T>> {
+        self.discreetly(table, || {
+            let source = self.fresh_source(table)?;
+            let found = table_for::<T>(&source)?;
+            if let Some(list) = source.emptied_list().filter(|_| found.layout == Layout::Single) {
+                let fix = format!("for its empty list, load {}", list.name);
+                log::warn!("event=one-record detail={:?}", format!("{table} is one object: {fix}"));
+            }
+            let mut records = Vec::with_capacity(found.count);
+            for (row, record) in (0..).zip(found.layout.records(found.value())) {
+                records.push(read_record(&found, row, record)?);
+            }
+            self.remember_loaded(table, &source, &found);
+            Ok(records)
+        })
+    }
+
+    /// Replaces all the records of a table that exists. To change one record, prefer
+    /// [`insert`](Self::insert), [`update`](Self::update) and [`remove`](Self::remove).
+    ///
+    /// Whatever you did not touch stays as the file has it: fields that your struct does not name,
+    /// the order of keys, the digits of numbers, and the file's other tables. To keep those fields,
+    /// `save` must recognise each record, by its id. If it cannot, as after a renumbering, or if
+    /// the table has changed since this call's [`load`](Self::load), it writes nothing and says why.
     ///
     /// ```
     /// # let mut server = mcp_aula::Server::new("Shop");
@@ -38,182 +75,156 @@ impl Data {
     ///
     /// server.tool("restock", "Mark every product as in stock", |data, _| {
     ///     let mut products: Vec<Product> = data.load("products")?;
-    ///     products.iter_mut().for_each(|product| product.in_stock = true);
+    ///     for product in &mut products {
+    ///         product.in_stock = true;
+    ///     }
     ///     data.save("products", &products)
     /// });
     /// ```
     pub fn save<T: Serialize + DeserializeOwned>(&self, table: &str, records: &[T]) -> Result<()> {
-        let source = self.source_for(table, Asker::Handler)?;
-        self.try_to_save(&source, table, records).map_err(|cause| {
-            format!("Cannot save {}: {cause}. Nothing was changed.", source.name())
+        self.change_table(table, table_for::<T>, |open| {
+            self.refuse_if_changed_since_load(open)?;
+            new_text(open, records)
         })?;
-        self.saves.set(self.saves.get() + 1);
+        // A second save in this call starts from what the first one wrote.
+        let source = self.handler_source(table)?;
+        self.remember_loaded(table, &source, &table_for::<T>(&source)?);
         Ok(())
     }
 
-    fn try_to_save<T: Serialize + DeserializeOwned>(
-        &self,
-        source: &Source,
-        name: &str,
-        records: &[T],
-    ) -> Result<()> {
-        let (path, key) = (&source.document.path, source.document.name.to_lowercase());
-        let mut store = self.store.borrow_mut();
-        let roots = store.paths.clone();
-        let file = store.files.get_mut(&key).expect("its source was just found");
-        let original = match file.origin {
-            Origin::Sample => {
+    fn remember_loaded(&self, name: &str, source: &Source, table: &Rc<Table>) {
+        let mut loaded = self.loaded.borrow_mut();
+        loaded.retain(|other| other.table.name != table.name && other.name != name);
+        let file = source.document.name.clone();
+        loaded.push(Loaded { name: name.to_owned(), file, table: table.clone() });
+    }
+
+    /// Saving records that were loaded before somebody's edit would undo that edit.
+    fn refuse_if_changed_since_load(&self, open: &OpenTable) -> Result<()> {
+        let document = &open.source.document;
+        for Loaded { name, file, table } in self.loaded.borrow().iter() {
+            let is_same_place = |now: &Rc<Table>| now.text.overlaps(&open.table.text);
+            let now = table_named(document, name).filter(|_| *file == document.name);
+            if (now.as_ref().is_some_and(is_same_place) || table.name == open.table.name)
+                && table.value().0 != open.table.value().0
+                && now.is_none_or(|now| now.value().0 != table.value().0)
+            {
                 return Err(
-                    "the built-in sample cannot change. Run once with --write-sample data".into()
+                    "somebody has changed its file since it was loaded. Load it again".into()
                 );
             }
-            Origin::Program => source.document.text.as_str().into(),
-            Origin::Disk => fs::read(path)?,
-        };
-        if let Some(problem) = &source.stale {
-            return Err(format!(
-                "its file is broken, and saving would lose that edit. Mend {}",
-                problem.to_string().trim_end_matches('.')
-            )
-            .into());
         }
-        if file.origin == Origin::Disk && !file.is_as_loaded(&original) {
-            return Err("somebody has changed its file since it was loaded. Load it again".into());
-        }
-
-        let text = new_text(source, std::str::from_utf8(&original)?, records)?;
-        if text.len() as u64 > MAX_FILE_MIB << 20 {
-            return Err(format!("its file would be larger than {MAX_FILE_MIB} MiB").into());
-        }
-        let document = Document::parse(path, text.clone().into(), &file.models)
-            .map_err(|problem| problem.cause().trim_end_matches('.').to_owned())?;
-        refuse_if_read_otherwise(source, &document, name, records)?;
-        if file.origin == Origin::Disk {
-            write_atomically(&within(path, &roots)?, &original, text.as_bytes())?;
-        }
-        file.accept_saved(document, text.as_bytes());
-        store.changes.files.insert(key);
         Ok(())
     }
 }
 
-/// `original` is the file as it is now.
-fn new_text<T: Serialize + DeserializeOwned>(
-    source: &Source,
-    original: &str,
-    records: &[T],
-) -> Result<String> {
-    let (document, table) = (&source.document, source.table()?);
-    let as_json =
-        |records: &[T]| records.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>();
-    let (before, after) = (as_json(&records_of(table)?)?, as_json(records)?);
-    let [before, after] = [&before, &after]
-        .map(|texts| texts.iter().map(|text| Cell(text.trim())).collect::<Vec<_>>());
+/// Reads one record, and names it in the error if it does not fit the struct.
+pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: Cell) -> Result<T> {
+    let read = match table.layout {
+        Layout::Objects | Layout::Single => read_in_any_case(record),
+        _ => read_in_any_case(Cell(&table.as_object(row, record))),
+    };
+    read.map_err(|error| {
+        let (number, name) = (row + 1, &table.name);
+        format!("Record {number} of {name}: {error}. Correct the record or the struct.").into()
+    })
+}
+
+/// Reads a record into the struct `T`, and writes that struct as JSON.
+pub fn round_trip<T: Serialize + DeserializeOwned>(record: Cell) -> Result<String> {
+    Ok(serde_json::to_string(&read_in_any_case::<T>(record)?)?)
+}
+
+/// The last check on a written record: the next `load` must give what the handler saved.
+pub fn check_reads_back<T: Serialize + DeserializeOwned>(
+    written: &str,
+    wanted: Cell,
+) -> Result<()> {
+    let read = round_trip::<T>(Cell(written))?;
+    if read != wanted.0 && fingerprint(Cell(&read)) != fingerprint(wanted) {
+        let fix = "Check the struct's serde attributes";
+        return Err(format!("the records would not read back as they are. {fix}").into());
+    }
+    Ok(())
+}
+
+/// `{"version":1,"data":[]}` can be one record, or a table whose last record was removed. It is the
+/// table when it does not fit the struct `T`, or when `T` names none of its keys.
+fn table_for<T: DeserializeOwned>(source: &Source) -> Result<Rc<Table>> {
+    let table = source.table()?;
+    if let Some(list) = source.emptied_list() {
+        let is_named = |field: &&str| table.value().members().any(|(k, _)| is_same_name(&k, field));
+        let names_a_key = fields_of::<T>().is_none_or(|fields| fields.iter().any(is_named));
+        if !names_a_key || read_in_any_case::<T>(table.value()).is_err() {
+            return Ok(list);
+        }
+    }
+    Ok(table.clone())
+}
+
+fn table_named(document: &Document, name: &str) -> Option<Rc<Table>> {
+    match super::path::after_word(name, &document.name)? {
+        Some(path) => document.table_at(path),
+        None => document.own_table().cloned(),
+    }
+}
+
+fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) -> Result<String> {
+    let table = &open.table;
+    match table.layout {
+        Layout::Objects => {}
+        Layout::Single if records.len() == 1 => {}
+        Layout::Single => return Err(open.one_object_only()),
+        Layout::Keyed { .. } => {
+            return Err(format!("its records are keyed by id. {USE_IDS}").into());
+        }
+        Layout::Lists(_) => return Err("its records are rows of values. Make them objects".into()),
+    }
+    if table.count.max(records.len()) > MAX_COMPARED_ITEMS {
+        return Err(too_long());
+    }
+    let old: Vec<_> = table.layout.records(table.value()).collect();
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for (row, record) in (0..).zip(&old) {
+        before.push(serde_json::to_string(&read_record::<T>(table, row, *record)?)?);
+    }
+    for record in records {
+        after.push(serde_json::to_string(record)?);
+    }
+    let [before, after] =
+        [&before, &after].map(|texts| texts.iter().map(|t| Cell(t.trim())).collect::<Vec<_>>());
     if after.iter().any(|record| record.kind() != Kind::Object) {
         return Err("each record must be a struct, or a JSON object".into());
     }
-    let old: Vec<_> = table.layout.records(table.value()).collect();
-    let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let value = match (&table.layout, &after[..]) {
-        _ if document.has_unfinished_line => {
-            return Err("the last line of its file is half written".into());
-        }
-        (Layout::Objects, _) if document.is_lines && table.name == document.name => {
-            let ending = if original.contains("\r\n") { "\r\n" } else { "\n" };
-            let lines = merge_items(&old, &before, &after, "")?;
-            return Ok(lines.iter().fold(mark.to_owned(), |text, line| text + line + ending));
-        }
-        _ if document.is_lines => {
-            return Err(format!("it is inside a line of its file. Save {}", document.name).into());
-        }
-        (Layout::Objects, _) => refill(table.value(), &merge_items(&old, &before, &after, "  ")?),
-        (Layout::Single, [only]) => merge(old[0], before[0], *only)?,
-        (Layout::Single, _) => {
-            return Err(
-                "its file is one object, and so holds one record. Make the file a list".into()
-            );
-        }
-        _ => {
-            return Err(
-                "its records are keyed by id, or are rows of values. Make it a list of objects"
-                    .into(),
-            );
-        }
-    };
-    let (whole, place) = (document.text.as_str(), &table.text.range);
-    Ok([mark, &whole[..place.start], &value, &whole[place.end..]].concat())
-}
 
-/// The last word: under the same name, the next `load` must give just what was saved.
-fn refuse_if_read_otherwise<T: Serialize + DeserializeOwned>(
-    source: &Source,
-    new: &Document,
-    name: &str,
-    records: &[T],
-) -> Result<()> {
-    let table = match after_word(name, &new.name).flatten() {
-        Some(path) => new.table_at(path),
-        None => new.own_table().cloned(),
+    let origins = match table.layout {
+        Layout::Single => vec![Some(0)],
+        _ => match_records(&old, &before, &after)?,
     };
-    let old = source.table()?;
-    let is_same_table = |table: &Rc<Table>| {
-        table.layout == old.layout && table.text.range.start == old.text.range.start
-    };
-    let Some(table) = table.filter(|table| {
-        new.is_lines == source.document.is_lines && (new.is_lines || is_same_table(table))
-    }) else {
-        let fix = match source.document.is_lines {
-            true => "Rename the file to .jsonl".to_owned(),
-            false => format!("Name the list by its path, as in {}.data", new.name),
+    let model = old.last().copied().unwrap_or(Cell::NULL);
+    let mut texts = Vec::with_capacity(after.len());
+    for (origin, &record) in origins.into_iter().zip(&after) {
+        let text = match origin {
+            Some(row) => Merge::record(old[row], before[row], record, &round_trip::<T>)?,
+            None => written_like(model, record, open.indent()).into(),
         };
-        return Err(format!(
-            "with these records, its file would no longer be read as this table. {fix}"
-        )
-        .into());
+        if origin.is_none_or(|row| before[row].0 != record.0) {
+            check_reads_back::<T>(&text, record)?;
+        }
+        texts.push(text);
+    }
+
+    if open.source.document.is_lines {
+        let mut text = open.byte_order_mark().to_owned();
+        let ending = open.line_ending();
+        for line in &texts {
+            text.extend([line, ending]);
+        }
+        return Ok(text);
+    }
+    let value = match table.layout {
+        Layout::Single => texts.concat(),
+        _ => refill(table.value(), &texts),
     };
-    match serde_json::to_value(records_of::<T>(&table)?)? == serde_json::to_value(records)? {
-        true => Ok(()),
-        false => {
-            Err("the records would not read back as they are. Check the struct's serde attributes"
-                .into())
-        }
-    }
-}
-
-/// Where a file really is, unless it is a link that leads out of the data.
-fn within(path: &Path, roots: &[PathBuf]) -> Result<PathBuf> {
-    let target = path.canonicalize()?;
-    match roots
-        .iter()
-        .filter_map(|root| root.canonicalize().ok())
-        .any(|root| target.starts_with(root))
-    {
-        true => Ok(target),
-        false => Err("its file is a link to somewhere outside the data. Copy the file in".into()),
-    }
-}
-
-/// Writes beside the file and then renames, so that at any moment the file is old or new, and whole.
-fn write_atomically(path: &Path, expected: &[u8], bytes: &[u8]) -> Result<()> {
-    let permissions = fs::metadata(path)?.permissions();
-    if permissions.readonly() {
-        return Err("its file is read-only".into());
-    }
-    let draft = path.with_file_name(format!(".saving-{}", unguessable_id()));
-    let written = File::create_new(&draft).and_then(|mut file| {
-        // Some file systems, such as a memory stick's, have no permissions to set.
-        let _ = file.set_permissions(permissions);
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        drop(file);
-        // Writing took time, in which an editor may have saved.
-        if fs::read(path)? != expected {
-            return Err(io::Error::other("somebody has just changed it"));
-        }
-        fs::rename(&draft, path)
-    });
-    written.map_err(|error| {
-        let _ = fs::remove_file(&draft);
-        format!("its file could not be written: {error}").into()
-    })
+    Ok(replaced(&open.text, open.container().0, &value))
 }

@@ -1,11 +1,13 @@
 //! What a name stands for: a whole file, or one table inside a file.
 
 use super::catalog::Models;
-use super::cell::Kind;
+use super::cell::{Cell, Kind};
 use super::census::example;
 use super::document::Document;
 use super::file::File;
 use super::file_text::FileText;
+use super::layout::Layout;
+use super::path::after_word;
 use super::problem::Problem;
 use super::store::uri_of;
 use super::table::Table;
@@ -38,6 +40,27 @@ impl Source {
 
     pub fn narrowed_to(&self, table: &Rc<Table>) -> Self {
         Self { inner: Some(table.clone()), ..self.clone() }
+    }
+
+    /// For a whole file: the file itself if `name` is its name, or else the table by that name.
+    pub fn named(self, name: &str) -> Option<Self> {
+        match after_word(name, &self.document.name)? {
+            Some(path) => Some(self.narrowed_to(&self.document.table_at(path)?)),
+            None => Some(self),
+        }
+    }
+
+    /// The list in a file such as `{"version":1,"data":[]}`, which is read as a single record.
+    pub fn emptied_list(&self) -> Option<Rc<Table>> {
+        let record = self.table().ok().filter(|table| table.layout == Layout::Single)?.value();
+        let is_empty_list =
+            |value: Cell| value.kind() == Kind::List && value.items().next().is_none();
+        let mut lists = record.members().filter(|(_, value)| is_empty_list(*value));
+        let has_id = record.members().any(|(key, _)| key.eq_ignore_ascii_case("id"));
+        match (lists.next(), lists.next()) {
+            (Some((key, _)), None) if !has_id => self.document.table_at(&key),
+            _ => None,
+        }
     }
 
     pub fn name(&self) -> &str {

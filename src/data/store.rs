@@ -22,6 +22,8 @@ pub struct Store {
     pub files: BTreeMap<String, File>,
     pub catalogs: Catalogs,
     pub catalog_edits: u64,
+    /// How many times a file has been added, changed or removed.
+    pub file_changes: u64,
     pub changes: Changes,
     pub paths: Vec<PathBuf>,
     path_problems: Vec<Problem>,
@@ -51,6 +53,7 @@ impl Store {
             files: BTreeMap::new(),
             catalogs: Catalogs::default(),
             catalog_edits: 0,
+            file_changes: 0,
             changes: Changes::default(),
             paths: Vec::new(),
             path_problems: Vec::new(),
@@ -101,12 +104,17 @@ impl Store {
         match self.files.get_mut(key) {
             Some(file) if file.watched.problem.is_none() && !is_gone(file) => {
                 if file.refresh() {
-                    self.changes.files.insert(key.to_owned());
+                    self.note_change(key.to_owned());
                 }
             }
             _ => self.sync(true),
         }
         self.log_problems_beyond(&known);
+    }
+
+    pub fn note_change(&mut self, key: String) {
+        self.changes.files.insert(key);
+        self.file_changes += 1;
     }
 
     pub fn problems(&self) -> Vec<Problem> {
@@ -177,7 +185,9 @@ impl Store {
             self.files.iter().filter(|(k, f)| is_gone(k, f)).map(|(k, _)| k.clone()).collect();
         self.departed_files
             .remember(gone.iter().filter_map(|key| Some(self.files.remove(key)?.watched)));
-        self.changes.files.extend(gone);
+        for key in gone {
+            self.note_change(key);
+        }
 
         let mut reloading = Duration::ZERO;
         for (key, paths) in found {
@@ -204,7 +214,9 @@ impl Store {
             if file.is_large() {
                 reloading += started.elapsed();
             }
-            self.changes.files.extend(changed.then_some(key));
+            if changed {
+                self.note_change(key);
+            }
         }
         reloading
     }

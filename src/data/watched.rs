@@ -80,9 +80,8 @@ impl<T> Watched<T> {
     }
 
     /// For bytes that the server itself has just written, and so need not parse again.
-    pub fn note_written(&mut self, bytes: &[u8]) {
-        (self.stamp, self.is_settled, self.content_hash) =
-            (self.stamp_now(), false, Some(hash_of(bytes)));
+    pub fn note_written(&mut self, hash: u64) {
+        (self.stamp, self.is_settled, self.content_hash) = (self.stamp_now(), false, Some(hash));
     }
 
     /// The size at the last read.

@@ -4,7 +4,7 @@
 //! give a table a page at a time, on any server, and under the caller's scopes.
 
 use crate::api::{Content, User, scopes_of};
-use crate::data::{FileText, uri_of};
+use crate::data::{Data, FileText, uri_of};
 use crate::encoding::form_value;
 use crate::server::Server;
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ const PAGE_ARGUMENTS: [&str; 5] = ["table", "search", "sort", "descending", "off
 
 /// The page polls this, so it answers a stranger too: `caller` is then `None`.
 pub fn about(
-    server: &mut Server,
+    server: &Server,
     run: &str,
     has_shared_token: bool,
     caller: Option<Option<&User>>,
@@ -23,9 +23,8 @@ pub fn about(
         (caller.is_some() || !has_shared_token) && route.scopes.iter().all(|s| scopes.contains(s))
     });
     let routes: Vec<_> = routes.map(|route| format!("{} {}", route.method, route.path)).collect();
-    server.data.act_for(Some(scopes));
-    let data_version = caller.map(|_| format!("{:x}", server.data.version()));
-    server.data.act_for(None);
+    let data = server.database.for_caller(scopes);
+    let data_version = caller.map(|_| format!("{:x}", data.version()));
     json!({
         "run": run,
         "needsToken": has_shared_token || server.authenticator.is_some(),
@@ -33,16 +32,16 @@ pub fn about(
         "user": caller.flatten().map(|user| &user.name),
         "routes": routes,
         "dataVersion": data_version,
-        "isSample": server.data.is_sample(),
-        "hasSpareOrders": server.data.has_spare_orders(),
+        "isSample": data.is_sample(),
+        "hasSpareOrders": data.has_spare_orders(),
         "isRunByCargo": std::env::var_os("CARGO").is_some(),
     })
 }
 
 /// As `describe_data` for `?table=`, and whether its file holds anything besides.
-pub fn fields(server: &Server, query: &str) -> crate::Result<Content> {
+pub fn fields(server: &Server, data: &Data, query: &str) -> crate::Result<Content> {
     let name = table_in(server, query)?;
-    let (source, described) = (server.data.source(&name)?, server.data.describe(Some(&name))?);
+    let (source, described) = (data.source(&name)?, data.describe(Some(&name))?);
     let length = |text: &FileText| text.value().0.len();
     let is_whole_file =
         source.table().is_ok_and(|table| length(&table.text) == length(&source.document.text));
@@ -52,10 +51,10 @@ pub fn fields(server: &Server, query: &str) -> crate::Result<Content> {
 }
 
 /// As `query_records`, for `?table=&search=&sort=&descending=&offset=`.
-pub fn records(server: &Server, query: &str) -> crate::Result<Content> {
+pub fn records(server: &Server, data: &Data, query: &str) -> crate::Result<Content> {
     table_in(server, query)?;
     let given = |name| Some((name, form_value(query, name)?));
-    server.data.query(&PAGE_ARGUMENTS.into_iter().filter_map(given).collect())
+    data.query(&PAGE_ARGUMENTS.into_iter().filter_map(given).collect())
 }
 
 fn table_in(server: &Server, query: &str) -> crate::Result<String> {

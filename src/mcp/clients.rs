@@ -11,6 +11,8 @@ pub struct Clients {
     pub followers: Followers,
     pub pending: Pending,
     pub rate_limit: RateLimit,
+    /// How often any handler has run.
+    pub handler_runs: u64,
     /// The URIs that handlers have announced as changed, since the last tick.
     pub announced: Vec<String>,
 }

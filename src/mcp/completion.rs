@@ -46,9 +46,9 @@ fn candidates(server: &Server, incoming: &Incoming) -> Result<Vec<String>, RpcEr
         "ref/resource" => {
             let uri = incoming.text(&["ref", "uri"])?;
             match (uri, server.resources.iter().find(|resource| resource.template.text == uri)) {
-                (RECORD_TEMPLATE, _) => return for_data(server, incoming, name, &["table", "id"]),
+                (RECORD_TEMPLATE, _) => return for_data(incoming, name, &["table", "id"]),
                 (FILTER_TEMPLATE, _) => {
-                    return for_data(server, incoming, name, &["table", "field", "value"]);
+                    return for_data(incoming, name, &["table", "field", "value"]);
                 }
                 (_, Some(resource)) => (&resource.args, &resource.scopes),
                 (_, None) => return Err(unknown_template(server, uri)),
@@ -61,23 +61,18 @@ fn candidates(server: &Server, incoming: &Incoming) -> Result<Vec<String>, RpcEr
         }
     };
     incoming.require_scopes(scopes)?;
-    suggestions(args, name, &server.data)
+    suggestions(args, name, &incoming.data)
 }
 
-fn for_data(
-    server: &Server,
-    incoming: &Incoming,
-    name: &str,
-    names: &[&str],
-) -> Result<Vec<String>, RpcError> {
+fn for_data(incoming: &Incoming, name: &str, names: &[&str]) -> Result<Vec<String>, RpcError> {
     if !names.contains(&name) {
         return Err(unknown_argument(name, list(names)));
     }
     let chosen = &incoming.params()["context"]["arguments"];
     if let Some(table) = chosen["table"].as_str().filter(|_| name != "table") {
-        server.data.require_scopes_for(table).map_err(|missing| forbidden(&missing))?;
+        incoming.data.require_scopes_for(table).map_err(|missing| forbidden(&missing))?;
     }
-    Ok(from_data(&server.data, name, chosen).unwrap_or_default())
+    Ok(from_data(&incoming.data, name, chosen).unwrap_or_default())
 }
 
 fn unknown_template(server: &Server, uri: &str) -> RpcError {

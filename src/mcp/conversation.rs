@@ -21,8 +21,7 @@ use super::lifecycle::malformed;
 use super::pending::Progress;
 use super::reply::{Kind, Outcome, Reply};
 use super::revision::{ResultKind, target_of};
-use crate::api::{Args, Call, Content, Handler, Report};
-use crate::data::Data;
+use crate::api::{Activity, Args, Call, Content, Handler, Report, Shown, scopes_of};
 use crate::messages::Question;
 use crate::rpc::{self, Body, Id};
 use crate::rpc_error::{FORGOTTEN, INTERNAL_ERROR, RpcError, SESSION_ENDED};
@@ -51,13 +50,12 @@ struct InputRequired {
 
 pub fn run(
     handler: &mut Handler,
-    data: &Data,
     args: &Args,
     clients: &mut Clients,
     incoming: &Incoming,
     outbox: &mut dyn Outbox,
 ) -> Result<Turn, RpcError> {
-    let Incoming { request, caller, revision, .. } = incoming;
+    let Incoming { request, caller, revision, data, .. } = incoming;
     let declared = clients.sessions.declared(caller);
     let (abilities, log_level) = revision
         .declared_in(&request.params)
@@ -67,6 +65,11 @@ pub fn run(
         None if revision.has_handshake() => Progress::default(),
         None => clients.pending.resume(request, caller)?,
     };
+
+    let other_handler_runs = clients.handler_runs - progress.runs;
+    let activity = || Activity { file_changes: data.count_file_changes(), other_handler_runs };
+    clients.handler_runs += 1;
+    progress.runs += 1;
 
     let token = &request.params["_meta"]["progressToken"];
     let mut report = |report| {
@@ -92,12 +95,13 @@ pub fn run(
         abilities,
         form_style: revision.form_style(),
         answers: &progress.answers,
+        activity: &activity,
+        asked: BTreeMap::new(),
         report: &mut report,
         unanswered: BTreeMap::new(),
         lacking: None,
         announced: Vec::new(),
     };
-    let saves = data.saves();
     let result = handler(data, args, &mut call);
     let Call { unanswered, lacking, announced, .. } = call;
     clients.announced.extend(announced);
@@ -106,7 +110,7 @@ pub fn run(
         revision.has_handshake() && caller.session.is_some() && declared.revision.is_none();
     match (result, lacking) {
         // A 404 tells a client to initialize again, and so to declare once more what it can do.
-        (Err(_), Some(_)) if is_forgotten && data.saves() == saves => {
+        (Err(_), Some(_)) if is_forgotten && !data.has_saved() => {
             Err(RpcError::new(SESSION_ENDED, FORGOTTEN))
         }
         (Err(error), Some(capability)) => {
@@ -122,12 +126,18 @@ pub fn run(
             );
             Ok(Turn::Done(Ok(content)))
         }
-        (Err(_), _) if data.saves() > saves => {
+        (Err(_), _) if data.has_saved() => {
             let message = "The handler saved, and then asked. It would save again with the answer, so \
                            the call ends here, with that one save made. Ask first, and save last.";
             Err(RpcError::new(INTERNAL_ERROR, message))
         }
-        (Err(_), _) => Ok(Turn::Asks(Questions { by_key: unanswered, progress })),
+        (Err(_), _) => {
+            for (key, question) in &unanswered {
+                let shown = Shown { text: question.text(), activity: activity() };
+                progress.answers.shown.insert(key.clone(), shown);
+            }
+            Ok(Turn::Asks(Questions { by_key: unanswered, progress }))
+        }
     }
 }
 
@@ -198,6 +208,7 @@ pub fn on_answer(
         request: &request,
         caller: &caller,
         revision: waiting.revision,
+        data: server.database.for_caller(scopes_of(caller.user)),
         resumed: Some(&waiting.progress),
     };
     let reply = run_again(server, &incoming, outbox);

@@ -43,17 +43,16 @@ fn handle_request(
 ) -> Reply {
     match Revision::of_request(request, caller, lifecycle::agreed_revision(server, caller)) {
         Ok(revision) => {
-            answer(server, &Incoming { request, caller, revision, resumed: None }, outbox)
+            let data = server.database.for_caller(scopes_of(caller.user));
+            answer(server, &Incoming { request, caller, revision, data, resumed: None }, outbox)
         }
         Err(error) => Reply::failed(Some(&request.id), &error, Outcome::Malformed),
     }
 }
 
 fn answer(server: &mut Server, incoming: &Incoming, outbox: &mut dyn Outbox) -> Reply {
-    server.data.act_for(Some(scopes_of(incoming.caller.user)));
     // A student's `unwrap` costs this request, and not the server.
     let result = catch_unwind(AssertUnwindSafe(|| dispatch(server, incoming, outbox)));
-    server.data.act_for(None);
     result
         .unwrap_or_else(|_| Err(RpcError::panicked()))
         .unwrap_or_else(|error| incoming.fail(error))

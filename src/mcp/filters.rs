@@ -1,7 +1,7 @@
 //! Narrows a read of a data file: to the records that match, or to the one with an id.
 
 use super::data_uri::DataUri;
-use crate::data::{Data, Decimal, FileText, Source, Table, uri_of};
+use crate::data::{Data, FileText, Source, Table, is_id, uri_of};
 use crate::pieces::SharedJson;
 use crate::query::{Condition, Notes, View, matching_rows};
 use crate::quoting::quote;
@@ -120,12 +120,7 @@ fn record_with_id(
 ) -> Result<String, RpcError> {
     let table = &view.main().table;
     let ids = view.field(table.id_field()).map_err(RpcError::invalid_params)?;
-    // `7` finds an id saved as `7.0`, but `007` is another id.
-    let number = id.parse::<i128>().ok().filter(|n| n.to_string() == id).and(Decimal::parse(id));
-    rows.retain(|&row| {
-        let cell = ids.cell(row);
-        !cell.is_null() && (cell.plain() == id || number.is_some() && cell.number() == number)
-    });
+    rows.retain(|&row| is_id(ids.cell(row), id));
     let (name, id, whole) = (&table.name, quote(id), uri_of(&table.name));
     match rows[..] {
         [row] => Ok(record_at(table, row)),

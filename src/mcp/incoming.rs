@@ -5,7 +5,7 @@ use super::pending::Progress;
 use super::reply::{Kind, Reply, Summary};
 use super::revision::{self, ResultKind, Revision, ServerInfo};
 use crate::api::scopes_of;
-use crate::data::{MissingScope, Problem};
+use crate::data::{Data, MissingScope, Problem};
 use crate::pieces::{Pieces, SharedJson};
 use crate::quoting::{list, quote};
 use crate::rpc::{self, Body, Request};
@@ -19,6 +19,8 @@ pub struct Incoming<'a> {
     pub request: &'a Request,
     pub caller: &'a Caller<'a>,
     pub revision: Revision,
+    /// The tables, as far as this caller may use them.
+    pub data: Data,
     /// Set when the request runs again, because the answers that it waited for have come.
     pub resumed: Option<&'a Progress>,
 }

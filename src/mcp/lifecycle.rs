@@ -57,7 +57,7 @@ pub fn initialize(
     let sessions = &mut server.clients.sessions;
     sessions.declare(&caller, Declared { revision: Some(revision), abilities, log_level: None });
     sessions.has_handshake = true;
-    server.data.look_now();
+    server.database.look_now();
 
     let result = InitializeResult {
         protocol_version: revision.0,

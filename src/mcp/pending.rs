@@ -2,6 +2,7 @@
 
 use super::caller::{Caller, Channel, ClientKey, Outbox};
 use super::revision::{Revision, target_of};
+use crate::api::Answers;
 use crate::random::unguessable_id;
 use crate::rpc::{self, Body, Id, Request};
 use crate::rpc_error::{INTERNAL_ERROR, RpcError};
@@ -41,7 +42,9 @@ pub struct Waiting {
 /// How far a call has come.
 #[derive(Clone, Default)]
 pub struct Progress {
-    pub answers: Map<String, Value>,
+    pub answers: Answers,
+    /// How often the handler has run for this call.
+    pub runs: u64,
     /// The most progress that the client was told of.
     pub done: Option<usize>,
     rounds: u32,
@@ -58,7 +61,7 @@ impl Pending {
         outbox: &mut dyn Outbox,
     ) -> Result<&Waiting, RpcError> {
         progress.rounds += 1;
-        progress.answers.retain(|key, _| !keys.contains(key));
+        progress.answers.given.retain(|key, _| !keys.contains(key));
         let params = request.params.to_string();
         if progress.rounds > MAX_ROUNDS {
             let message = format!(
@@ -66,9 +69,7 @@ impl Pending {
             );
             return Err(RpcError::invalid_params(message));
         }
-        check_size(
-            request.id.get().len() + params.len() + json!(progress.answers).to_string().len(),
-        )?;
+        check_size(request.id.get().len() + params.len() + progress.answers.bytes())?;
         self.make_room(outbox);
         self.0.push(Waiting {
             state: unguessable_id(),
@@ -99,7 +100,9 @@ impl Pending {
         };
         let state = &request.params["requestState"];
         if state.is_null() {
-            return Ok(Progress { answers: new_answers, ..Progress::default() });
+            let answers =
+                Answers { given: new_answers.into_iter().collect(), ..Answers::default() };
+            return Ok(Progress { answers, ..Progress::default() });
         }
         let is_it = |waiting: &Waiting| {
             *state == waiting.state && waiting.is_live_for(caller) && waiting.is_same_call(request)
@@ -113,7 +116,7 @@ impl Pending {
         let Waiting { mut progress, open_questions, .. } =
             self.0.remove(index.ok_or_else(refusal)?);
         // An earlier round's answer cannot be changed.
-        progress.answers.extend(
+        progress.answers.given.extend(
             new_answers
                 .into_iter()
                 .filter(|(key, _)| open_questions.iter().any(|(_, open)| open == key)),
@@ -141,11 +144,11 @@ impl Pending {
         };
         let index = self.0.iter().position(is_it).ok_or_else(refusal)?;
         let Waiting { open_questions, progress, params, .. } = &mut self.0[index];
-        check_size(params.len() + json!([&answer, progress.answers]).to_string().len())?;
+        check_size(params.len() + answer.to_string().len() + progress.answers.bytes())?;
         let (_, key) = open_questions.remove(
             open_questions.iter().position(|(open, _)| *open == id).expect("it was just found"),
         );
-        progress.answers.insert(key, answer);
+        progress.answers.given.insert(key, answer);
         Ok(open_questions.is_empty().then(|| self.0.remove(index)))
     }
 

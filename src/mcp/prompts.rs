@@ -32,17 +32,12 @@ pub fn get(
     incoming.require_scopes(&prompt.scopes)?;
     let args = Args::check(&prompt.args, incoming.object("arguments")?)
         .map_err(RpcError::invalid_params)?;
-    let content = match conversation::run(
-        &mut prompt.handler,
-        &server.data,
-        &args,
-        &mut server.clients,
-        incoming,
-        outbox,
-    )? {
-        Turn::Done(result) => result.map_err(|error| handler_error(&error, INVALID_PARAMS))?,
-        Turn::Asks(questions) => return conversation::ask(server, incoming, outbox, questions),
-    };
+    let content =
+        match conversation::run(&mut prompt.handler, &args, &mut server.clients, incoming, outbox)?
+        {
+            Turn::Done(result) => result.map_err(|error| handler_error(&error, INVALID_PARAMS))?,
+            Turn::Asks(questions) => return conversation::ask(server, incoming, outbox, questions),
+        };
     let messages = content
         .into_blocks()
         .into_iter()

@@ -49,20 +49,20 @@ pub fn read(
         return read_registered(server, incoming, outbox, index, &values);
     }
     let address = DataUri::parse(uri).map_err(RpcError::invalid_params)?;
-    let address = address.ok_or_else(|| unknown_resource(server, uri))?;
+    let address = address.ok_or_else(|| unknown_resource(server, incoming, uri))?;
     let source =
-        server.data.find(&address.name).map_err(|error| handler_error(&error, INTERNAL_ERROR))?;
-    let source = source.ok_or_else(|| unknown_resource(server, uri))?;
+        incoming.data.find(&address.name).map_err(|error| handler_error(&error, INTERNAL_ERROR))?;
+    let source = source.ok_or_else(|| unknown_resource(server, incoming, uri))?;
 
     // With no filter and no id, this is the file's text as it was loaded.
-    let (text, metadata) = filters::apply(&server.data, &source, &address, incoming.params())?;
+    let (text, metadata) = filters::apply(&incoming.data, &source, &address, incoming.params())?;
     let contents = [FileContents { uri, mime_type: JSON, text: &text }];
     incoming.reply_with_file(server, ReadResult { contents, metadata }, &text)
 }
 
 pub fn list(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
     let files =
-        server.data.listing().into_iter().filter(|file| server.resource_at(&file.uri).is_none());
+        incoming.data.listing().into_iter().filter(|file| server.resource_at(&file.uri).is_none());
     let files = files.map(|file| ResourceInfo {
         uri: file.uri,
         ..json_resource(&file.title, &file.description)
@@ -83,7 +83,7 @@ pub fn list_templates(server: &Server, incoming: &Incoming) -> Result<Reply, Rpc
             json_resource("filter", "The records of a table whose field has this value"),
         ),
     ];
-    let for_data = for_data.into_iter().filter(|_| server.data.is_in_use());
+    let for_data = for_data.into_iter().filter(|_| incoming.data.is_in_use());
     let for_data =
         for_data.map(|(template, info)| ResourceInfo { uri_template: template.to_owned(), ..info });
     let registered = server.resources.iter().filter(|resource| !resource.is_fixed());
@@ -94,8 +94,8 @@ pub fn list_templates(server: &Server, incoming: &Incoming) -> Result<Reply, Rpc
     )
 }
 
-pub fn unknown_resource(server: &Server, uri: &str) -> RpcError {
-    let files = server.data.listing().into_iter().map(|file| file.uri);
+pub fn unknown_resource(server: &Server, incoming: &Incoming, uri: &str) -> RpcError {
+    let files = incoming.data.listing().into_iter().map(|file| file.uri);
     let known = quoting::list(
         files.chain(server.resources.iter().map(|resource| resource.template.text.clone())),
     );
@@ -118,7 +118,6 @@ fn read_registered(
     let code = if resource.is_fixed() { INTERNAL_ERROR } else { RESOURCE_NOT_FOUND };
     let content = match conversation::run(
         &mut resource.handler,
-        &server.data,
         &args,
         &mut server.clients,
         incoming,

@@ -26,9 +26,9 @@ const MAX_URI_BYTES: usize = 1024;
 pub fn subscribe(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
     let (uri, client) = (incoming.text(&["uri"])?, incoming.caller.key());
     require_scopes(server, incoming, uri)?;
-    let is_file = name_in(uri).is_some_and(|name| !matches!(server.data.find(&name), Ok(None)));
+    let is_file = name_in(uri).is_some_and(|name| !matches!(incoming.data.find(&name), Ok(None)));
     if !is_file && server.resource_at(uri).is_none() {
-        return Err(unknown_resource(server, uri));
+        return Err(unknown_resource(server, incoming, uri));
     }
     let mut uris = server.clients.sessions.uris(&client).to_vec();
     if !uris.iter().any(|known| known == uri) {
@@ -95,6 +95,7 @@ pub fn news_for(
     changes: &Changes,
     announced: &[String],
 ) -> Vec<Vec<u8>> {
+    let data = server.database.for_caller(&follower.scopes);
     let (wants_list, uris) = match &follower.listen {
         Some(Listen { filter, .. }) => (
             filter.resources_list_changed.is_some(),
@@ -114,9 +115,9 @@ pub fn news_for(
         // Its closure may read any table.
         found @ Some(_) => {
             announced.iter().any(|other| server.resource_at(other) == found)
-                || changes.files.iter().any(|file| server.data.is_changed(file, changes))
+                || changes.files.iter().any(|file| data.is_changed(file, changes))
         }
-        None => name_in(uri).is_some_and(|name| server.data.is_changed(&name, changes)),
+        None => name_in(uri).is_some_and(|name| data.is_changed(&name, changes)),
     };
     let notification = |method, params| rpc::notification(method, follower.tagged(params));
     let updated = uris
@@ -132,7 +133,7 @@ fn require_scopes(server: &Server, incoming: &Incoming, uri: &str) -> Result<(),
     match (server.resource_at(uri), name_in(uri)) {
         (Some((index, _)), _) => incoming.require_scopes(&server.resources[index].scopes),
         (None, Some(name)) => {
-            server.data.require_scopes_for(&name).map_err(|missing| forbidden(&missing))
+            incoming.data.require_scopes_for(&name).map_err(|missing| forbidden(&missing))
         }
         (None, None) => Ok(()),
     }

@@ -32,19 +32,14 @@ pub fn call(
     let tool = &mut server.tools[index];
     incoming.require_scopes(&tool.scopes)?;
     let turn = match Args::check(&tool.args, incoming.object("arguments")?) {
-        Ok(args) => conversation::run(
-            &mut tool.handler,
-            &server.data,
-            &args,
-            &mut server.clients,
-            incoming,
-            outbox,
-        )?,
+        Ok(args) => {
+            conversation::run(&mut tool.handler, &args, &mut server.clients, incoming, outbox)?
+        }
         Err(message) => Turn::Done(Err(message.into())),
     };
     if !tool.read_only {
         // It may have written a file by itself.
-        server.data.look_if_cheap();
+        server.database.look_if_cheap();
     }
     let (content, is_error) = match turn {
         Turn::Asks(questions) => return conversation::ask(server, incoming, outbox, questions),

@@ -15,7 +15,7 @@ pub fn open_stream(server: &mut Server, caller: &Caller, outbox: &mut dyn Outbox
 pub fn tick(server: &mut Server, outbox: &mut dyn Outbox) {
     server.clients.pending.expire(Instant::now(), outbox);
     server.clients.followers.0.retain(|follower| outbox.is_open(follower.channel));
-    let (changes, announced) = (server.data.poll(), mem::take(&mut server.clients.announced));
+    let (changes, announced) = (server.database.poll(), mem::take(&mut server.clients.announced));
     if changes.files.is_empty() && !changes.list && announced.is_empty() {
         return;
     }
@@ -26,11 +26,9 @@ pub fn tick(server: &mut Server, outbox: &mut dyn Outbox) {
         if is_session && told.contains(&follower.client) {
             continue;
         }
-        server.data.act_for(Some(&follower.scopes));
         news_for(server, follower, &changes, &announced)
             .iter()
             .for_each(|news| outbox.send(follower.channel, news));
         told.extend((is_session && outbox.is_open(follower.channel)).then_some(&follower.client));
     }
-    server.data.act_for(None);
 }

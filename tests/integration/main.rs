@@ -1,8 +1,11 @@
 //! Blocking tests against the real binary, each with a server and a folder of its own.
 
+mod access_rules;
+mod by_id;
 mod client;
 mod clients;
 mod command;
+mod confirmations;
 mod cost;
 mod course;
 mod docs;
@@ -24,6 +27,7 @@ mod release_1;
 mod release_2;
 mod reload;
 mod revisions;
+mod save_properties;
 mod saving;
 mod scopes;
 mod sharing;

@@ -83,7 +83,7 @@ fn what_cannot_be_kept_is_refused() {
         ),
         (edited("t.jsonl", "t", "{\"status\":\"x\"}\n{\"sta", close_first), "half written"),
         (
-            edited::<Status>("t.json", "t", r#"{"page":1,"data":[{"status":"x"}]}"#, Vec::clear),
+            edited::<Value>("t.json", "t", r#"{"page":1,"data":[{"status":"x"}]}"#, Vec::clear),
             "by its path",
         ),
         (edited::<Status>("t.json", "t", r#"{"status":"x"}"#, Vec::clear), "one object"),
@@ -222,4 +222,141 @@ fn a_kill_in_mid_save_leaves_a_whole_file() {
         assert!(server.folder.json("notes.json").as_array().unwrap().len() > saves_first % 3);
         assert_eq!(run(&server.folder, &["--check"]).0, 0);
     }
+}
+
+#[test]
+fn a_record_that_could_be_another_is_refused() {
+    #[derive(Deserialize, Serialize)]
+    struct Product {
+        id: usize,
+        name: String,
+        price: f64,
+    }
+    #[derive(Deserialize, Serialize)]
+    struct Ranked {
+        rank: u8,
+        name: String,
+    }
+    #[derive(Deserialize, Serialize)]
+    struct Order {
+        items: Vec<Line>,
+    }
+    #[derive(Deserialize, Serialize)]
+    struct Line {
+        qty: u8,
+        sku: String,
+    }
+    let products = r#"[{"id":1,"name":"Pen","price":2,"kind":"Office"},{"id":2,"name":"Tea","price":19.90,"kind":"Food"}]"#;
+    let ranks = r#"[{"rank":1,"name":"A","email":"a"},{"rank":2,"name":"B","email":"b"}]"#;
+    let order = r#"{"id":1,"items":[{"sku":"A","qty":1,"unitPrice":900}]}"#;
+    for outcome in [
+        edited::<Product>("t.json", "t", products, |all| {
+            all.remove(0);
+            all[0].id = 1;
+        }),
+        edited::<Product>("t.json", "t", products, |all| (all[1].id, all[1].price) = (20, 15.0)),
+        edited::<Value>(
+            "t.json",
+            "t",
+            r#"[{"id":2,"name":"Tea","n":12345678901234567890123}]"#,
+            |all| {
+                (all[0]["id"], all[0]["name"]) = (json!(20), json!("Mate"));
+            },
+        ),
+        edited::<Ranked>("t.json", "t", ranks, |all| {
+            (all[0].rank, all[1].rank) = (2, 1);
+            all.reverse();
+        }),
+        edited::<Order>("t.json", "t", order, |all| all[0].items[0].sku = "B".into()),
+    ] {
+        assert_mentions(outcome.unwrap_err(), &["data.insert, data.update and data.remove"]);
+    }
+}
+
+#[test]
+fn a_set_and_an_alias_are_saved() {
+    #[derive(Deserialize, Serialize)]
+    struct Post {
+        #[serde(alias = "headline")]
+        title: String,
+        tags: std::collections::HashSet<String>,
+    }
+    let text = r#"[{"old":"A","headline":"A","tags":["e","a","d","b"]},{"headline":"B","tags":["y","x"]}]"#;
+    let edit = |change| edited::<Post>("t.json", "t", text, change).unwrap();
+    for _ in 0..10 {
+        assert_eq!(edit(|_| {}), text);
+        assert_eq!(edit(|all| _ = all[0].tags.remove("a")), text.replace(r#""a","#, ""));
+        assert_eq!(
+            edit(|all| _ = all[1].tags.insert("z".into())),
+            text.replace(r#""x""#, r#""x","z""#)
+        );
+    }
+    let titled =
+        edited::<Post>("t.json", "t", r#"{"old":"A","headline":"A","tags":["a"]}"#, |all| {
+            all[0].title = "C".into()
+        });
+    assert_eq!(titled.unwrap(), r#"{"old":"A","headline":"C","tags":["a"]}"#);
+}
+
+#[test]
+fn what_was_loaded_is_remembered_for_each_call_and_table() {
+    let edited_text = r#"{"a":[{"n":"edited"}],"b":[{"n":2}]}"#;
+    for (saved, is_refused) in [("db.a", true), ("db.b", false)] {
+        let folder = Folder::with(&[("db.json", r#"{"a":[{"n":1}],"b":[{"n":2}]}"#)]);
+        let path = folder.path("data/db.json");
+        let outcome = run_in(&folder, move |data| {
+            let records: Vec<Value> = data.load(saved)?;
+            fs::write(&path, edited_text)?;
+            data.load::<Value>(if is_refused { "db.b" } else { "db.a" })?;
+            data.save(saved, &records)?;
+            data.save(saved, &records)
+        });
+        assert_eq!(outcome.is_err(), is_refused);
+        assert_eq!(fs::read_to_string(folder.path("data/db.json")).unwrap(), edited_text);
+    }
+
+    let server = office("[]");
+    server.call_tool("add_note", json!({ "text": "a" }));
+    server.folder.write("notes.json", "[ ]");
+    server.call("tools/call", json!({ "name": "save_then_ask" }));
+    assert_eq!(server.folder.json("notes.json"), json!([{ "id": 1, "text": "early" }]));
+}
+
+#[test]
+fn a_failure_names_what_the_call_had_saved() {
+    let folder = Folder::with(&[("a.json", "[]"), ("b.json", "{}")]);
+    let error = run_in(&folder, |data| {
+        data.save("a", &[json!({})])?;
+        data.save::<Value>("b", &[])
+    });
+    let error = error.unwrap_err();
+    assert!(error.contains("changes to a were saved") && !error.contains("Nothing"), "{error}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_save_keeps_the_owner_and_respects_another_users_file() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    use std::os::unix::process::CommandExt;
+    let folder = Folder::with(&[("notes.json", "[]")]);
+    let path = folder.path("data/notes.json");
+    if chown(&path, Some(1234), Some(4321)).is_err() {
+        return eprintln!("skipped: only root can give a file to another user");
+    }
+    run_in(&folder, |data| data.save("notes", &[json!({ "id": 1, "text": "a" })])).unwrap();
+    assert_eq!(fs::metadata(&path).map(|file| (file.uid(), file.gid())).unwrap(), (1234, 4321));
+
+    // Another user runs a copy of the program, since the build folder may be closed to them.
+    fs::copy(example("office", &[]).get_program(), folder.path("office")).unwrap();
+    for open in ["", "data"] {
+        fs::set_permissions(folder.path(open), fs::Permissions::from_mode(0o777)).unwrap();
+    }
+    let mut program = std::process::Command::new(folder.path("office"));
+    program.uid(5678).gid(5678);
+    // The copy cannot start while a process that another test is starting still has it open.
+    eventually("the copy can run", || {
+        std::process::Command::new(folder.path("office")).arg("-V").output().is_ok()
+    });
+    let server = folder.serve_with(program);
+    assert_mentions(server.tool_error("add_note", json!({ "text": "b" })), &["read-only"]);
 }

@@ -10,6 +10,11 @@ struct Note {
     text: String,
 }
 
+#[derive(Deserialize, Serialize)]
+struct Login {
+    pin: u32,
+}
+
 fn main() -> ExitCode {
     let mut server = Server::new("Office");
     mcp_aula::add_builtins(&mut server);
@@ -20,8 +25,12 @@ fn main() -> ExitCode {
         _ => Err(HttpError::new(401, "Wrong password.").into()),
     });
     server.route("GET /broken", |_, _| -> Result<()> { panic!("in a route") });
-    if std::env::var_os("OFFICE_USERS").is_some() {
+    let users = std::env::var("OFFICE_USERS").unwrap_or_default();
+    if !users.is_empty() {
         add_users(&mut server);
+    }
+    if users == "guests" {
+        server.allow_guests();
     }
     server.run()
 }
@@ -69,6 +78,12 @@ fn add_talkers(server: &mut Server) {
             },
         )
         .arg(Arg::boolean("wait", "Whether to wait").default(false));
+    server.tool_with("clock_in", "Asks a question that holds the time", |_, _, call| {
+        call.ask("sure", &format!("Clock in at {:?}?", std::time::SystemTime::now()), []).map(drop)
+    });
+    server.tool_with("count_off", "Asks three questions under one key", |_, _, call| {
+        (1..=3).try_for_each(|n| call.ask("here", &format!("Is {n} here?"), []).map(drop))
+    });
     server.resource("office://clock", "Changes when a tool says so", |_| Ok("tick"));
     server.tool_with("wind", "Announces the clock", |_, _, call| {
         call.announce("office://clock");
@@ -90,6 +105,17 @@ fn add_writers(server: &mut Server) {
         notes.push(json!({}));
         Ok(std::fs::write("data/notes.json", json!(notes).to_string())?)
     });
+    server.tool_with(
+        "remove_first",
+        "Asks, and removes the first of the queue",
+        |data, _, call| {
+            let first = data.load::<Value>("queue")?.remove(0);
+            let name = first["name"].as_str().unwrap_or_default();
+            call.ask("sure", &format!("Remove {name}?"), [])?;
+            data.remove("queue", &first["id"])?;
+            Ok(format!("Removed {name}."))
+        },
+    );
     server.tool_with("save_then_ask", "Does it in the wrong order", |data, _, call| {
         data.save("notes", &[Note { id: 1, text: "early".into() }])?;
         call.ask("sure", "Sure?", []).map(drop)
@@ -111,6 +137,14 @@ fn add_users(server: &mut Server) {
     server.tool_with("whoami", "Names the caller", |_, _, call| Ok(call.user()?.name));
     server.tool("count_logins", "Uses a hidden table", |data, _| {
         Ok(data.load::<Value>("logins")?.len())
+    });
+    server.tool("check_pin", "Misreads a hidden table", |data, _| {
+        data.update("logins", 1, &json!({ "used": true }))?;
+        data.load::<Login>("logins")
+    });
+    server.route("GET /pin", |data, _| {
+        data.update("logins", 1, &json!({ "used": true }))?;
+        data.load::<Login>("logins")
     });
     server.tool("careless", "Loads a protected table", |data, _| data.load::<Value>("salaries"));
     server

@@ -17,6 +17,9 @@ const REQUEST_HEADERS: &str = "Accept, Authorization, Content-Type, Last-Event-I
                                Mcp-Method, Mcp-Name, MCP-Protocol-Version, Mcp-Session-Id";
 const PROXY_HEADERS: [&str; 4] = ["Forwarded", "Via", "X-Forwarded-For", "X-Real-IP"];
 
+/// Who sent a request: a user, `None` for a caller who is admitted with no name, or else a 401.
+pub type Identity = Result<Option<User>, Refusal>;
+
 pub struct Guard {
     pub secrets: Secrets,
     hosts: Vec<String>,
@@ -60,17 +63,14 @@ impl Guard {
     }
 
     /// Whose token it is. The shared token is nobody's in particular, and has no scopes.
-    pub fn identify(
-        &self,
-        server: &mut Server,
-        request: &Request,
-    ) -> Result<Option<User>, Refusal> {
+    pub fn identify(&self, server: &mut Server, request: &Request) -> Identity {
         let token = request.bearer_token().unwrap_or_default();
         let has_users = server.authenticator.is_some();
         if let Some(user) = server.user_of(token) {
             return Ok(Some(user));
         }
-        if self.secrets.accepts(token) && (self.secrets.has_token() || !has_users) {
+        let is_guest = server.admits_guests && request.header("Authorization").is_none();
+        if self.secrets.accepts(token) && (self.secrets.has_token() || !has_users || is_guest) {
             return Ok(None);
         }
         let which = if has_users {
@@ -132,10 +132,21 @@ impl Guard {
     }
 }
 
-/// The `WWW-Authenticate` of a 403, for scopes with spaces between them.
-pub fn scope_challenge(server: &Server, request: &Request, scopes: &str) -> String {
+/// Tells the client which `scopes` it lacks. A guest gets 401 and not 403, so that it asks for a token.
+pub fn refuse_scope(
+    server: &Server,
+    request: &Request,
+    scopes: &str,
+    response: Response,
+) -> Response {
     let scopes = scopes.replace(|c: char| !matches!(c, ' '..='~') || matches!(c, '"' | '\\'), "?");
-    challenge(server, request, Some(format!(r#"error="insufficient_scope", scope="{scopes}""#)))
+    let (status, details) = if server.admits_guests && request.bearer_token().is_none() {
+        (401, format!(r#"scope="{scopes}""#))
+    } else {
+        (403, format!(r#"error="insufficient_scope", scope="{scopes}""#))
+    };
+    Response { status, ..response }
+        .with("WWW-Authenticate", challenge(server, request, Some(details)))
 }
 
 fn challenge(server: &Server, request: &Request, error: Option<String>) -> String {

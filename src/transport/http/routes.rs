@@ -1,7 +1,7 @@
 //! Which path gets which answer, and which HTTP status each outcome of MCP's has.
 
 use super::connections::Connections;
-use super::guard::{Guard, scope_challenge};
+use super::guard::{Guard, Identity, refuse_scope};
 use super::message::{Refusal, Request, Response};
 use super::{endpoint, site};
 use crate::api::User;
@@ -17,20 +17,31 @@ pub fn answer(
     request: &Request,
     connections: &mut Connections,
 ) -> Response {
-    let response = route(server, guard, request, connections);
-    guard.with_cors(request, response.unwrap_or_else(|refusal| refusal.into_response(request)))
+    let identity = guard.identify(server, request);
+    let mut response = route(server, guard, request, &identity, connections)
+        .unwrap_or_else(|refusal| refusal.into_response(request));
+    // The trace shows a user's messages to that user alone, even those that were refused.
+    match identity {
+        Ok(user) => response.user = user,
+        Err(_) => {
+            response.is_private |=
+                server.authenticator.is_some() && request.bearer_token().is_some()
+        }
+    }
+    guard.with_cors(request, response)
 }
 
 fn route(
     server: &mut Server,
     guard: &Guard,
     request: &Request,
+    identity: &Identity,
     connections: &mut Connections,
 ) -> Result<Response, Refusal> {
     guard.check(request)?;
     request.unread.clone().map_or(Ok(()), Err)?;
     if !request.is_for_mcp() {
-        return site::answer(server, guard, request, connections.trace());
+        return site::answer(server, guard, request, identity, connections.trace());
     }
     let method = request.method.as_str();
     if method == "OPTIONS" {
@@ -45,13 +56,13 @@ fn route(
         );
         return Err(Refusal::new(405, cause).with("Allow", ALLOWED));
     }
-    let user = guard.identify(server, request)?;
+    let user = identity.clone()?;
     let response = match method {
         "POST" => post(server, request, user.as_ref(), connections)?,
         _ => endpoint::open_stream(server, request, user.as_ref(), connections)
             .map_err(|refusal| refusal.with("Allow", ALLOWED))?,
     };
-    Ok(Response { user, ..response })
+    Ok(response)
 }
 
 fn post(
@@ -79,8 +90,9 @@ fn post(
         Outcome::Open => Response::stream(),
         Outcome::Accepted => Response::empty(202),
         Outcome::Malformed => Response::json(400, body),
-        Outcome::Forbidden(scopes) => Response::json(403, body)
-            .with("WWW-Authenticate", scope_challenge(server, request, &scopes)),
+        Outcome::Forbidden(scopes) => {
+            refuse_scope(server, request, &scopes, Response::json(403, body))
+        }
         Outcome::NotFound => Response::json(404, body),
         Outcome::RateLimited => Response::json(429, body).with("Retry-After", "1"),
     };

@@ -1,9 +1,9 @@
 //! Every path that is not MCP: the health check, the explorer, and the author's own routes.
 
-use super::guard::{Guard, scope_challenge};
+use super::guard::{Guard, Identity, refuse_scope};
 use super::message::{Refusal, Request, Response};
 use crate::api::{Content, HttpError, HttpRequest, scopes_of};
-use crate::data::{MissingScope, Problem};
+use crate::data::{Data, MissingScope, Problem};
 use crate::encoding::to_json;
 use crate::explorer::{self, Trace, views};
 use crate::quoting::quote;
@@ -13,6 +13,7 @@ use crate::timestamp;
 use serde::Serialize;
 use serde_json::json;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 #[derive(Serialize)]
 struct Health<'a> {
@@ -28,31 +29,31 @@ pub fn answer(
     server: &mut Server,
     guard: &Guard,
     request: &Request,
+    identity: &Identity,
     trace: &Trace,
 ) -> Result<Response, Refusal> {
     let path = request.path.as_str();
     if server.routes.iter().any(|route| route.path == path) {
-        return answer_route(server, guard, request);
+        return answer_route(server, guard, request, identity);
     }
     let response = match path {
         "/" if request.lists("Accept", "text/html") => {
             Response::new(200, "text/html; charset=utf-8", explorer::PAGE.as_bytes().to_vec())
                 .with("Content-Security-Policy", explorer::POLICY)
         }
-        "/" | "/health" => health(server, guard, request),
+        "/" | "/health" => health(server, identity),
         "/trace" => {
-            let viewer = guard.identify(server, request)?;
+            let viewer = identity.clone()?;
             guard.check_local(request)?;
             Response::json(200, Some(trace.show(&request.query, viewer.as_ref(), &guard.secrets)))
         }
         "/explorer/about" => {
-            let caller = guard.identify(server, request).ok();
-            let caller = caller.as_ref().map(Option::as_ref);
+            let caller = identity.as_ref().ok().map(Option::as_ref);
             let about = views::about(server, &trace.run(), guard.secrets.has_token(), caller);
             Response::json(200, Some(to_json(&about)))
         }
-        "/explorer/fields" => answer_view(server, guard, request, views::fields)?,
-        "/explorer/records" => answer_view(server, guard, request, views::records)?,
+        "/explorer/fields" => answer_view(server, identity, request, views::fields)?,
+        "/explorer/records" => answer_view(server, identity, request, views::records)?,
         _ => {
             let cause = || {
                 format!(
@@ -75,31 +76,31 @@ pub fn answer(
     }
 }
 
-/// Problems quote the files, so a client gets only those of the files that it may read.
-fn health(server: &mut Server, guard: &Guard, request: &Request) -> Response {
-    let status = if server.data.problems().is_empty() { "healthy" } else { "degraded" };
-    let problems = guard.identify(server, request).map_or(Vec::new(), |user| {
-        server.data.act_for(Some(scopes_of(user.as_ref())));
-        server.data.problems()
-    });
-    server.data.act_for(None);
+/// Problems quote the files, so a caller gets only those of the files that they may read.
+fn health(server: &Server, identity: &Identity) -> Response {
+    let database = &server.database;
+    let mut problems = Vec::new();
+    if let Ok(user) = identity {
+        problems = database.for_caller(scopes_of(user.as_ref())).problems();
+    }
+    if !database.rule_mistakes.is_empty() {
+        let cause = "a rule does not name a table. The server's log and --check say which rule.";
+        problems.push(Problem::new(Path::new("access rules"), cause));
+    }
+    let status = if database.is_healthy() { "healthy" } else { "degraded" };
     let (version, timestamp) = (&server.version, timestamp::now());
-    Response::json(
-        200,
-        Some(to_json(&Health { status, server: &server.name, version, timestamp, problems })),
-    )
+    let health = Health { status, server: &server.name, version, timestamp, problems };
+    Response::json(200, Some(to_json(&health)))
 }
 
 fn answer_view(
-    server: &mut Server,
-    guard: &Guard,
+    server: &Server,
+    identity: &Identity,
     request: &Request,
-    view: fn(&Server, &str) -> crate::Result<Content>,
+    view: fn(&Server, &Data, &str) -> crate::Result<Content>,
 ) -> Result<Response, Refusal> {
-    let user = guard.identify(server, request)?;
-    server.data.act_for(Some(scopes_of(user.as_ref())));
-    let result = view(server, &request.query);
-    server.data.act_for(None);
+    let data = server.database.for_caller(scopes_of(identity.clone()?.as_ref()));
+    let result = view(server, &data, &request.query);
     Ok(match result {
         Ok(content) => Response::json(200, Some(content.into_body().1)),
         Err(error) => failure(server, request, &error),
@@ -110,6 +111,7 @@ fn answer_route(
     server: &mut Server,
     guard: &Guard,
     request: &Request,
+    identity: &Identity,
 ) -> Result<Response, Refusal> {
     let method = if request.method == "HEAD" { "GET" } else { &request.method };
     let here = server.routes.iter().filter(|route| route.path == request.path);
@@ -125,9 +127,11 @@ fn answer_route(
     };
     // A route may be where users get their tokens. The shared token still guards the whole server.
     let is_open = server.routes[index].scopes.is_empty() && !guard.secrets.has_token();
-    let user = guard
-        .identify(server, request)
-        .or_else(|refusal| if is_open { Ok(None) } else { Err(refusal) })?;
+    let (user, data) = match identity {
+        Ok(user) => (user.clone(), server.database.for_caller(scopes_of(user.as_ref()))),
+        Err(_) if is_open => (None, server.database.for_stranger()),
+        Err(refusal) => return Err(refusal.clone()),
+    };
     let body = String::from_utf8(request.body.clone())
         .map_err(|_| Refusal::new(400, "The body is not UTF-8. Send it as UTF-8."))?;
     let headers =
@@ -135,12 +139,11 @@ fn answer_route(
     let given = HttpRequest { query: request.query.clone(), headers, body, user };
 
     let (route, scopes) = (&mut server.routes[index], scopes_of(given.user.as_ref()));
-    server.data.act_for(Some(scopes));
+    server.clients.handler_runs += 1;
     let result = catch_unwind(AssertUnwindSafe(|| {
         MissingScope::check(&route.scopes, scopes)?;
-        (route.handler)(&server.data, &given)
+        (route.handler)(&data, &given)
     }));
-    server.data.act_for(None);
     let response = match result
         .unwrap_or_else(|_| Err(HttpError::new(500, &RpcError::panicked().message).into()))
     {
@@ -151,8 +154,7 @@ fn answer_route(
         Err(error) => failure(server, request, &error),
     };
     // Whatever a handler sends back, a browser must not run it.
-    Ok(Response { user: given.user, is_private: true, ..response }
-        .with("Content-Security-Policy", "sandbox"))
+    Ok(Response { is_private: true, ..response }.with("Content-Security-Policy", "sandbox"))
 }
 
 fn failure(server: &Server, request: &Request, error: &crate::Error) -> Response {
@@ -160,8 +162,9 @@ fn failure(server: &Server, request: &Request, error: &crate::Error) -> Response
         |status, message: &str| Response::json(status, Some(to_json(&json!({ "error": message }))));
     let message = error.to_string();
     match (error.downcast_ref::<MissingScope>(), error.downcast_ref::<HttpError>()) {
-        (Some(missing), _) => respond(403, &message)
-            .with("WWW-Authenticate", scope_challenge(server, request, &missing.0.join(" "))),
+        (Some(missing), _) => {
+            refuse_scope(server, request, &missing.0.join(" "), respond(403, &message))
+        }
         (_, Some(HttpError { status: 401, .. })) => {
             respond(401, &message).with("WWW-Authenticate", "Bearer")
         }

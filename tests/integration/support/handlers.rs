@@ -25,12 +25,21 @@ pub fn edited<T: Serialize + DeserializeOwned + 'static>(
     text: &str,
     change: fn(&mut Vec<T>),
 ) -> Result<String, String> {
-    let folder = Folder::with(&[(file, text)]);
-    let outcome = run_in(&folder, move |data| {
+    text_after(file, text, move |data| {
         let mut records = data.load(table)?;
         change(&mut records);
         data.save(table, &records)
-    });
+    })
+}
+
+/// The file's text after a handler has run. If the handler fails, the file must be as it was.
+pub fn text_after(
+    file: &str,
+    text: &str,
+    handler: impl Fn(&Data) -> Result<()> + 'static,
+) -> Result<String, String> {
+    let folder = Folder::with(&[(file, text)]);
+    let outcome = run_in(&folder, handler);
     let now = fs::read_to_string(folder.path("data").join(file)).unwrap();
     assert!(outcome.is_ok() || now == text);
     assert_eq!(fs::read_dir(folder.path("data")).unwrap().count(), 1);

@@ -1,0 +1,132 @@
+//! [`Database`]: the files and the access rules that the server owns.
+//!
+//! It has no way to read a table. To read one, code must say on whose behalf it acts, and gets a
+//! [`Data`] that applies that viewer's rules. So no code can have full access by forgetting a call.
+
+use super::access::{Rule, Rules, Viewer, is_one_table};
+use super::file::Origin;
+use super::sample;
+use super::store::{Changes, Store, uri_of};
+use super::tables::{Data, Listed};
+use std::cell::RefCell;
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub struct Database {
+    store: Rc<RefCell<Store>>,
+    rules: Rc<Rules>,
+    /// The list of files as it was at the last poll.
+    listing: Vec<Listed>,
+    /// What is wrong with the rules, as of the last change to the files.
+    pub rule_mistakes: Vec<String>,
+}
+
+impl Database {
+    pub fn new() -> Self {
+        let store = Rc::new(RefCell::new(Store::new()));
+        Self { store, rules: Rc::default(), listing: Vec::new(), rule_mistakes: Vec::new() }
+    }
+
+    pub fn for_caller(&self, scopes: &[String]) -> Data {
+        self.for_viewer(Viewer::Caller(scopes.to_vec()))
+    }
+
+    pub fn for_stranger(&self) -> Data {
+        self.for_viewer(Viewer::Stranger)
+    }
+
+    /// Everything, whatever the rules. What it gives is for the terminal, and never for a client.
+    pub fn for_owner(&self) -> Data {
+        self.for_viewer(Viewer::Owner)
+    }
+
+    pub fn add_rule(&mut self, table: &str, rule: Rule) {
+        Rc::make_mut(&mut self.rules).rules.push((table.to_owned(), rule));
+    }
+
+    pub fn close_unnamed_tables(&mut self) {
+        Rc::make_mut(&mut self.rules).is_allow_list = true;
+    }
+
+    pub fn needs_scopes(&self) -> bool {
+        self.rules.rules.iter().any(|(_, rule)| matches!(rule, Rule::NeedsScope(_)))
+    }
+
+    pub fn open(&mut self, paths: Vec<PathBuf>) {
+        self.store.borrow_mut().open(paths);
+        self.listing = self.for_owner().listing();
+        self.rule_mistakes = self.check_rules();
+    }
+
+    pub fn open_sample(&mut self) {
+        sample::load_into(&mut self.store.borrow_mut());
+    }
+
+    pub fn keep_in_memory(&mut self, name: &str, json: &str) {
+        let file_name = format!("{name}.json");
+        self.store.borrow_mut().keep_in_memory(Path::new(&file_name), json, Origin::Program);
+    }
+
+    /// Looks at the files if it is time to, and gives what has changed since the last call.
+    pub fn poll(&mut self) -> Changes {
+        self.store.borrow_mut().look_if_due();
+        let mut changes = mem::take(&mut self.store.borrow_mut().changes);
+        for name in &changes.files {
+            log::info!("event=changed uri={}", uri_of(name));
+        }
+        if changes.catalog || !changes.files.is_empty() {
+            let listing = self.for_owner().listing();
+            changes.list = listing != self.listing;
+            self.listing = listing;
+            let mistakes = self.check_rules();
+            for mistake in mistakes.iter().filter(|mistake| !self.rule_mistakes.contains(mistake)) {
+                log::warn!("event=problem detail={mistake:?}");
+            }
+            self.rule_mistakes = mistakes;
+        }
+        changes
+    }
+
+    /// Whether no file and no rule has a problem.
+    pub fn is_healthy(&self) -> bool {
+        self.rule_mistakes.is_empty() && self.store.borrow().problems().is_empty()
+    }
+
+    pub fn look_now(&mut self) {
+        self.store.borrow_mut().look(true);
+    }
+
+    pub fn look_if_cheap(&mut self) {
+        self.store.borrow_mut().look_if_cheap();
+    }
+
+    fn for_viewer(&self, viewer: Viewer) -> Data {
+        Data::new(self.store.clone(), self.rules.clone(), viewer)
+    }
+
+    /// A rule that names no table protects nothing. Its table may be open under another name.
+    fn check_rules(&self) -> Vec<String> {
+        let (data, mut mistakes) = (self.for_owner(), Vec::new());
+        for (table, rule) in &self.rules.rules {
+            match data.find(table) {
+                Ok(None) => mistakes.push(format!(
+                    "an access rule names the table {table}, but there is none by that name. \
+                     Correct the name, or add a file {table}.json that holds []"
+                )),
+                Ok(Some(file)) if file.inner.is_none() && self.rules.is_allow_list => {
+                    if *rule != Rule::Hidden && !is_one_table(&file.document) {
+                        let tables = file.document.listed_tables.iter().map(|table| &table.name);
+                        mistakes.push(format!(
+                            "an access rule names the file {table}, which holds several tables. \
+                             With public_tables, name each table that you mean, among: {}",
+                            crate::quoting::list(tables.filter(|name| **name != file.name()))
+                        ));
+                    }
+                }
+                _ => {}
+            }
+        }
+        mistakes
+    }
+}

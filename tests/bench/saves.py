@@ -1,0 +1,56 @@
+"""Measures each way to change a file, against loading that file. Usage: saves.py LEDGER"""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import Server, save
+
+BINARY = sys.argv[1]
+
+
+def order(number):
+    return {
+        "id": number,
+        "customer": f"c{number * 7919 % 5003}",
+        "status": ["open", "paid", "sent"][number % 3],
+        "quantity": number % 9,
+        "total": number * 37 % 100_000 / 100,
+        "at": f"2025-{number % 12 + 1:02}-{number % 28 + 1:02}T10:{number % 60:02}:00Z",
+    }
+
+
+def loading(folder):
+    start = time.perf_counter()
+    subprocess.run([BINARY, "--check", folder], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def change(folder, records, tool):
+    """Seconds to load the file, seconds for one call on a new server, and that server's peak bytes."""
+    save(folder / "orders.json", records)
+    load = loading(folder)
+    with Server(BINARY, folder, capped=True) as server:
+        start = time.perf_counter()
+        server.call("tools/call", {"name": tool})
+        return load, time.perf_counter() - start, server.status("VmHWM") * 1024
+
+
+def report(folder, records, tools, rounds):
+    for tool in tools:
+        runs = [change(folder, records, tool) for _ in range(rounds)]
+        load, seconds, peak = map(statistics.median, zip(*runs, strict=True))
+        size = (folder / "orders.json").stat().st_size
+        print(f"{tool:10}{size / 1e6:6.1f}{seconds * 1e3:8.0f}{seconds / load:11.2f}{peak / size:11.1f}")
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    print(f"{'call':10}{'MB':>6}{'ms':>8}{'time/load':>11}{'peak/file':>11}")
+    for count, rounds in [(13_500, 5), (135_000, 3), (440_000, 1)]:
+        records = [order(n) for n in range(1, count)]
+        report(Path(scratch), records, ["insert", "update", "remove", "save_one", "save_all"], rounds)
+    for keys in [20_000, 200_000]:
+        report(Path(scratch), [{f"k{n}": n for n in range(keys)}], ["save_wide"], 3)
