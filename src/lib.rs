@@ -60,4 +60,6 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/saving.md")]
+#[doc = include_str!("../docs/users.md")]
 struct TheManualCompiles;

@@ -3,7 +3,7 @@
 //! A change replaces only that record's stretch of the file's text, so nothing else can change.
 
 use super::cell::{Cell, Kind};
-use super::change::OpenTable;
+use super::change::{Edit, OpenTable};
 use super::file_text::range_in;
 use super::ids::{self, Entry, is_id, own_id};
 use super::layout::{Layout, keyed_records};
@@ -70,7 +70,7 @@ impl Data {
         } else {
             self.change_table(table, table_with_ids, |open| {
                 id = id_for(open, Cell(&record))?;
-                text_with(open, Cell(&record), Cell(&id))
+                addition(open, Cell(&record), Cell(&id))
             })?;
         }
         Ok(serde_json::from_str(&id)?)
@@ -101,7 +101,7 @@ impl Data {
                 let others = entries_of(open).enumerate().filter(|(other, _)| *other != row);
                 ids::refuse_if_taken(others.map(|(_, entry)| entry), new_id)?;
             }
-            Ok(replaced(&open.text, entry.record.0, &new))
+            Ok(open.replace(entry.record.0, new))
         })
     }
 
@@ -110,7 +110,7 @@ impl Data {
         let id = serde_json::to_string(&id)?;
         self.change_table(table, table_with_ids, |open| {
             let (_, entry) = ids::find(entries_of(open), Cell(&id))?;
-            text_without(open, entry)
+            removal(open, entry)
         })
     }
 }
@@ -215,14 +215,15 @@ fn patched_under_key<T: Serialize + DeserializeOwned>(
     Ok(refill(record, &members))
 }
 
-/// The file's text with a record added after the last one.
-fn text_with(open: &OpenTable, record: Cell, id: Cell) -> Result<String> {
+/// The edit that adds a record after the last one.
+fn addition(open: &OpenTable, record: Cell, id: Cell) -> Result<Edit> {
     let model = entries_of(open).last().map_or(Cell::NULL, |entry| entry.record);
     if open.source.document.is_lines {
         let line = written_like(model, Cell(&with_id(record, id.0)), "");
         let (text, ending) = (open.text.as_str(), open.line_ending());
         let is_at_line_start = text == open.byte_order_mark() || text.ends_with(['\n', '\r']);
-        return Ok([text, if is_at_line_start { "" } else { ending }, &line, ending].concat());
+        let added = [if is_at_line_start { "" } else { ending }, &line, ending].concat();
+        return Ok(open.replace(&text[text.len()..], added));
     }
     let container = open.container();
     let entry = match open.table.layout {
@@ -244,7 +245,7 @@ fn text_with(open: &OpenTable, record: Cell, id: Cell) -> Result<String> {
     // The new entry is separated from the last one as the second is from the first.
     let mut entries = spacing::entries(container);
     let Some(first) = entries.next() else {
-        return Ok(replaced(&open.text, container.0, &refill(container, &[entry])));
+        return Ok(open.replace(container.0, refill(container, &[entry])));
     };
     let first_place = range_in(container.0, first);
     let second = entries.next();
@@ -255,28 +256,26 @@ fn text_with(open: &OpenTable, record: Cell, id: Cell) -> Result<String> {
         None => format!(",{}", &container.0[1..first_place.start]),
     };
     let last = entries.last().or(second).unwrap_or(first);
-    Ok(replaced(&open.text, &last[last.len()..], &(separator + &entry)))
+    Ok(open.replace(&last[last.len()..], separator + &entry))
 }
 
-/// The file's text without one record, and without the comma or line break that went with it.
-fn text_without(open: &OpenTable, entry: Entry) -> Result<String> {
+/// The edit that removes one record, and the comma or the line break that goes with it.
+fn removal(open: &OpenTable, entry: Entry) -> Result<Edit> {
     let text = &open.text;
     let start = range_in(text, entry.key.unwrap_or(entry.record).0).start;
     let (before, after) = (&text[..start], &text[range_in(text, entry.record.0).end..]);
-    if open.source.document.is_lines {
+    let (kept_before, kept_after) = if open.source.document.is_lines {
         let after = after.trim_start_matches([' ', '\t']);
         let after = after.strip_prefix('\r').unwrap_or(after);
-        let after = after.strip_prefix('\n').unwrap_or(after);
-        return Ok([before.trim_end_matches([' ', '\t']), after].concat());
-    }
-    if open.table.layout == Layout::Single {
+        (before.trim_end_matches([' ', '\t']), after.strip_prefix('\n').unwrap_or(after))
+    } else if open.table.layout == Layout::Single {
         return Err(open.one_object_only());
-    }
-    if let Some(later_entries) = after.trim_start().strip_prefix(',') {
-        Ok([before, later_entries.trim_start()].concat())
+    } else if let Some(later_entries) = after.trim_start().strip_prefix(',') {
+        (before, later_entries.trim_start())
     } else if let Some(earlier_entries) = before.trim_end().strip_suffix(',') {
-        Ok([earlier_entries.trim_end(), after].concat())
+        (earlier_entries.trim_end(), after)
     } else {
-        Ok([before.trim_end(), after.trim_start()].concat())
-    }
+        (before.trim_end(), after.trim_start())
+    };
+    Ok(Edit { place: kept_before.len()..text.len() - kept_after.len(), text: String::new() })
 }

@@ -5,6 +5,7 @@ use super::cell::Cell;
 use super::document::Document;
 use super::draft::Draft;
 use super::file::Origin;
+use super::file_text::range_in;
 use super::problem::Problem;
 use super::source::Source;
 use super::table::Table;
@@ -12,6 +13,7 @@ use super::tables::Data;
 use super::watched::{MAX_FILE_MIB, hash_of};
 use crate::Result;
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -26,7 +28,18 @@ pub struct OpenTable {
     pub text: String,
 }
 
+/// A change to a file's text: `text` takes the place of the bytes in `place`.
+pub struct Edit {
+    pub place: Range<usize>,
+    pub text: String,
+}
+
 impl OpenTable {
+    /// The edit that puts `text` in the place of `part`, which is a slice of the file's text.
+    pub fn replace(&self, part: &str, text: String) -> Edit {
+        Edit { place: range_in(&self.text, part), text }
+    }
+
     /// The table's own list or object, as a slice of `text`. JSON Lines have none.
     pub fn container(&self) -> Cell<'_> {
         Cell(&self.text[self.byte_order_mark().len()..][self.table.text.range.clone()])
@@ -55,12 +68,11 @@ impl OpenTable {
 }
 
 impl Data {
-    /// `edit` gives the new text of the table's whole file.
     pub(super) fn change_table(
         &self,
         name: &str,
         choose: ChooseTable,
-        edit: impl FnOnce(&OpenTable) -> Result<String>,
+        edit: impl FnOnce(&OpenTable) -> Result<Edit>,
     ) -> Result<()> {
         self.report_change(name, || {
             let source = self.fresh_source(name)?;
@@ -69,9 +81,11 @@ impl Data {
                 let file = &open.source.document.name;
                 return Err(format!("it is inside a line of its file. Change {file}").into());
             }
-            let text = edit(&open)?;
-            let OpenTable { source, table, text: old_text } = open;
-            drop(old_text);
+            let Edit { place, text: new_part } = edit(&open)?;
+            let OpenTable { source, table, mut text } = open;
+            text.reserve_exact(new_part.len().saturating_sub(place.len()));
+            text.replace_range(place, &new_part);
+            drop(new_part);
             self.write(name, &source, text, |new| {
                 let is_same_place = |now: Rc<Table>| {
                     let is_same_kind = now.layout == table.layout;

@@ -102,7 +102,7 @@ pub fn fingerprint(value: Cell) -> u64 {
     hasher.finish()
 }
 
-pub fn member_fingerprint(key: &str, value: Cell) -> u64 {
+fn member_fingerprint(key: &str, value: Cell) -> u64 {
     let mut hasher = DefaultHasher::new();
     (key, fingerprint(value)).hash(&mut hasher);
     hasher.finish()

@@ -6,6 +6,7 @@
 use super::access::{Rule, Rules, Viewer, is_one_table};
 use super::file::Origin;
 use super::sample;
+use super::source::Source;
 use super::store::{Changes, Store, uri_of};
 use super::tables::{Data, Listed};
 use std::cell::RefCell;
@@ -108,21 +109,23 @@ impl Database {
     /// A rule that names no table protects nothing. Its table may be open under another name.
     fn check_rules(&self) -> Vec<String> {
         let (data, mut mistakes) = (self.for_owner(), Vec::new());
+        let is_too_wide = |rule: &Rule, named: &Source| {
+            let is_whole_file = named.inner.is_none() && !is_one_table(&named.document);
+            self.rules.is_allow_list && *rule != Rule::Hidden && is_whole_file
+        };
         for (table, rule) in &self.rules.rules {
             match data.find(table) {
                 Ok(None) => mistakes.push(format!(
                     "an access rule names the table {table}, but there is none by that name. \
                      Correct the name, or add a file {table}.json that holds []"
                 )),
-                Ok(Some(file)) if file.inner.is_none() && self.rules.is_allow_list => {
-                    if *rule != Rule::Hidden && !is_one_table(&file.document) {
-                        let tables = file.document.listed_tables.iter().map(|table| &table.name);
-                        mistakes.push(format!(
-                            "an access rule names the file {table}, which holds several tables. \
+                Ok(Some(file)) if is_too_wide(rule, &file) => {
+                    let tables = file.document.listed_tables.iter().map(|table| &table.name);
+                    mistakes.push(format!(
+                        "an access rule names the file {table}, which holds several tables. \
                              With public_tables, name each table that you mean, among: {}",
-                            crate::quoting::list(tables.filter(|name| **name != file.name()))
-                        ));
-                    }
+                        crate::quoting::list(tables.filter(|name| **name != file.name()))
+                    ));
                 }
                 _ => {}
             }

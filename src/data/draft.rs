@@ -1,7 +1,7 @@
 //! Replaces a file in one step. The new text goes to a draft beside the file, and the draft is then
 //! renamed. So a crash at any moment leaves the old file or the new one, and never half of either.
 
-use super::watched::hash_of;
+use super::watched::hash_of_file;
 use crate::random::unguessable_id;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -39,8 +39,8 @@ impl Draft {
     /// `expected` is the hash that the original must still have, or `None` if it must not exist.
     pub fn replace_original(self, expected: Option<u64>) -> Result<(), String> {
         // Writing the draft took time, in which an editor may have saved the original.
-        let found = match fs::read(&self.original) {
-            Ok(bytes) => Some(hash_of(&bytes)),
+        let found = match hash_of_file(&self.original) {
+            Ok(hash) => Some(hash),
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(explain(error)),
         };

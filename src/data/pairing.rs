@@ -5,10 +5,10 @@
 //! its other values say that it is a different record, `save` refuses and does not choose.
 
 use super::cell::{Cell, Kind};
-use super::compare::{fingerprint, has_unseen_data, member_fingerprint};
+use super::compare::{fingerprint, has_unseen_data};
 use super::typed::is_same_name;
 use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 const CANNOT_TELL: &str = "its records have fields that your struct does not name, and save cannot \
     tell which record each changed one was. Use data.insert, data.update and data.remove, which \
@@ -68,17 +68,18 @@ struct Matches<'a> {
 impl<'a> Matches<'a> {
     /// Pairs, in order, the unpaired records for which `identity` gives the same value.
     fn pair_by<K: Hash + Eq>(&mut self, identity: impl Fn(Cell<'a>) -> Option<K>) {
-        let mut waiting: HashMap<K, Vec<usize>> = HashMap::new();
+        // `first` has the first unpaired record with each value, and `next` leads to the others.
+        let (mut first, mut next) = (HashMap::new(), HashMap::new());
         for old in self.unpaired_old().into_iter().rev() {
             if let Some(value) = identity(self.before[old]) {
-                waiting.entry(value).or_default().push(old);
+                next.extend(first.insert(value, old).map(|later| (old, later)));
             }
         }
         for new in self.unpaired_new() {
-            let candidates = identity(self.after[new]).and_then(|value| waiting.get_mut(&value));
-            if let Some(old) = candidates.and_then(Vec::pop) {
-                (self.origins[new], self.is_taken[old]) = (Some(old), true);
-            }
+            let Some(value) = identity(self.after[new]) else { continue };
+            let Some(old) = first.remove(&value) else { continue };
+            (self.origins[new], self.is_taken[old]) = (Some(old), true);
+            first.extend(next.get(&old).map(|&later| (value, later)));
         }
     }
 
@@ -102,11 +103,14 @@ impl<'a> Matches<'a> {
             return false;
         }
         let owners = owners_of_unique_values(before, changed_old, key);
-        let owner_of = |name: &str, value| *owners.get(&member_fingerprint(name, value))?;
-        self.pair_by(|record| {
-            let is_recognisable = record.members().any(|(name, v)| owner_of(&name, v).is_some());
-            other_values(record, key).filter(|_| is_recognisable)
-        });
+        let owner_of = |name: &str, value| *owners.get(&hash_member(name, value))?;
+        if !removed.is_empty() {
+            self.pair_by(|record| {
+                let is_recognisable =
+                    record.members().any(|(name, v)| owner_of(&name, v).is_some());
+                other_values(record, key).filter(|_| is_recognisable)
+            });
+        }
 
         // A record is confirmed when it has kept a text that no other had, such as its name.
         let mut confirmed = HashSet::new();
@@ -164,10 +168,7 @@ fn key_field(records: &[Cell]) -> Option<String> {
     });
     for (name, _) in fields {
         let mut seen = HashSet::new();
-        let is_new = |record: &Cell<'_>| {
-            key_value(*record, &name).is_some_and(|value| seen.insert(fingerprint(Cell(value))))
-        };
-        if records.iter().all(is_new) {
+        if records.iter().all(|record| key_value(*record, &name).is_some_and(|v| seen.insert(v))) {
             return Some(name.into_owned());
         }
     }
@@ -181,7 +182,7 @@ fn key_value<'a>(record: Cell<'a>, key: &str) -> Option<&'a str> {
 /// A hash of everything in a record but its key. It is `None` if the record has nothing else.
 fn other_values(record: Cell, key: &str) -> Option<u64> {
     let others = record.members().filter(|(name, _)| name != key);
-    others.map(|(name, value)| member_fingerprint(&name, value)).reduce(u64::wrapping_add)
+    others.map(|(name, value)| hash_member(&name, value)).reduce(u64::wrapping_add)
 }
 
 /// For each text and number in the `changed` records: which record has it in that field, or `None`
@@ -195,13 +196,13 @@ fn owners_of_unique_values(
     for &old in changed {
         for (name, value) in records[old].members() {
             if name != key && is_text_or_number(value) {
-                owners.insert(member_fingerprint(&name, value), Some(old));
+                owners.insert(hash_member(&name, value), Some(old));
             }
         }
     }
     for (old, record) in records.iter().enumerate() {
         for (name, value) in record.members().filter(|(name, _)| name != key) {
-            if let Some(owner) = owners.get_mut(&member_fingerprint(&name, value)) {
+            if let Some(owner) = owners.get_mut(&hash_member(&name, value)) {
                 owner.take_if(|owner| *owner != old);
             }
         }
@@ -228,4 +229,15 @@ fn has_uncertain_twin(file: &[Cell], matches: &Matches) -> bool {
 
 fn is_text_or_number(value: Cell) -> bool {
     matches!(value.kind(), Kind::Text | Kind::Number)
+}
+
+/// serde wrote both lists, so equal texts and numbers are spelled alike.
+fn hash_member(name: &str, value: Cell) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    if value.is_list_or_object() {
+        (name, fingerprint(value)).hash(&mut hasher);
+    } else {
+        (name, value.0).hash(&mut hasher);
+    }
+    hasher.finish()
 }

@@ -1,14 +1,14 @@
 //! `load` and `save`: a whole table, as a list of the handler's structs.
 
 use super::cell::{Cell, Kind};
-use super::change::OpenTable;
+use super::change::{Edit, OpenTable};
 use super::compare::fingerprint;
 use super::document::Document;
 use super::layout::Layout;
 use super::merge::{MAX_COMPARED_ITEMS, Merge, too_long};
 use super::pairing::match_records;
 use super::source::Source;
-use super::spacing::{refill, replaced, written_like};
+use super::spacing::{refill, written_like};
 use super::table::Table;
 use super::tables::{Data, Loaded};
 use super::typed::{fields_of, is_same_name, read_in_any_case};
@@ -169,7 +169,7 @@ fn table_named(document: &Document, name: &str) -> Option<Rc<Table>> {
     }
 }
 
-fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) -> Result<String> {
+fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) -> Result<Edit> {
     let table = &open.table;
     match table.layout {
         Layout::Objects => {}
@@ -184,15 +184,13 @@ fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) ->
         return Err(too_long());
     }
     let old: Vec<_> = table.layout.records(table.value()).collect();
-    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let mut before = Vec::from("[");
     for (row, record) in (0..).zip(&old) {
-        before.push(serde_json::to_string(&read_record::<T>(table, row, *record)?)?);
+        serde_json::to_writer(&mut before, &read_record::<T>(table, row, *record)?)?;
+        before.push(b',');
     }
-    for record in records {
-        after.push(serde_json::to_string(record)?);
-    }
-    let [before, after] =
-        [&before, &after].map(|texts| texts.iter().map(|t| Cell(t.trim())).collect::<Vec<_>>());
+    let (before, after) = (String::from_utf8(before)? + "]", serde_json::to_string(records)?);
+    let [before, after] = [&before, &after].map(|list| Cell(list).items().collect::<Vec<_>>());
     if after.iter().any(|record| record.kind() != Kind::Object) {
         return Err("each record must be a struct, or a JSON object".into());
     }
@@ -220,11 +218,11 @@ fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) ->
         for line in &texts {
             text.extend([line, ending]);
         }
-        return Ok(text);
+        return Ok(open.replace(&open.text, text));
     }
     let value = match table.layout {
         Layout::Single => texts.concat(),
         _ => refill(table.value(), &texts),
     };
-    Ok(replaced(&open.text, open.container().0, &value))
+    Ok(open.replace(open.container().0, value))
 }

@@ -25,16 +25,17 @@ pub fn fields_of<T: DeserializeOwned>() -> Option<&'static [&'static str]> {
 }
 
 pub fn is_same_name(first: &str, second: &str) -> bool {
-    letters(first).eq(letters(second))
+    if !first.is_ascii() || !second.is_ascii() {
+        return plain_name(first) == plain_name(second);
+    }
+    // A save compares names millions of times, so the usual case makes no copy.
+    let [first, second] = [first, second].map(|name| name.bytes().filter(|&byte| byte != b'_'));
+    first.map(|byte| byte.to_ascii_lowercase()).eq(second.map(|byte| byte.to_ascii_lowercase()))
 }
 
 /// A name in lower case and without underscores.
 pub fn plain_name(name: &str) -> String {
-    letters(name).collect()
-}
-
-fn letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
+    name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
 }
 
 /// Gives serde a JSON value, with each key in the spelling that the struct asks for.

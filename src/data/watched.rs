@@ -2,8 +2,8 @@
 
 use super::problem::Problem;
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -123,6 +123,18 @@ impl<T> Watched<T> {
 
 pub fn hash_of(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    bytes.hash(&mut hasher);
+    hasher.write(bytes);
     hasher.finish()
+}
+
+/// The same as [`hash_of`] a file's bytes, without holding them all in memory.
+pub fn hash_of_file(path: &Path) -> io::Result<u64> {
+    let (mut file, mut hasher) = (fs::File::open(path)?, DefaultHasher::new());
+    let mut piece = vec![0; 64 << 10];
+    loop {
+        match file.read(&mut piece)? {
+            0 => return Ok(hasher.finish()),
+            size => hasher.write(&piece[..size]),
+        }
+    }
 }

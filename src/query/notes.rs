@@ -350,6 +350,12 @@ fn shape_advice(data: &Data, source: &Source, table: &Table) -> Option<String> {
     if table.layout != Layout::Single {
         return None;
     }
+    if let Some(list) = source.emptied_list() {
+        return Some(format!(
+            "{name} is read as a single record. If you mean its list, {}, that has no records.",
+            list.name
+        ));
+    }
     if let Some(column) = suspicion::parallel_list(table) {
         return Some(format!(
             r#"{name} is a single record, with lists side by side that seem to be columns. "each":{} gives rows for one of them. To use them together, save the file as a list of records."#,

@@ -1,6 +1,6 @@
 //! A tool that asks, and then saves. Run it with: cargo run --example saving
 
-use mcp_aula::{Arg, Args, Call, Data, Result, Server};
+use mcp_aula::{Arg, Args, Call, Data, Result, Server, json};
 use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize, Serialize)]
@@ -25,9 +25,9 @@ pub fn server() -> Server {
 
 fn change_price(data: &Data, args: &Args, call: &mut Call) -> Result<String> {
     let (id, price) = (args.integer("id")?, args.number("price")?);
-    let mut products: Vec<Product> = data.load("products")?;
-    let product = products.iter_mut().find(|product| product.id == id);
-    let product = product.ok_or("No product has that id. See mcp://products.")?;
+    let product: Product = data.get("products", id)?;
+
+    //products.")?;
 
     // With no answer yet, `?` ends the call here. It runs again from the top with the answer.
     let question = format!("Change {} from {} to {price}?", product.name, product.price);
@@ -35,7 +35,6 @@ fn change_price(data: &Data, args: &Args, call: &mut Call) -> Result<String> {
     if !form.boolean("sure")? {
         return Ok("Nothing was changed.".into());
     }
-    product.price = price;
-    data.save("products", &products)?;
+    data.update("products", id, &json!({ "price": price }))?;
     Ok(format!("Saved. The price is now {price}."))
 }

@@ -17,11 +17,9 @@ fn add_exercise(server: &mut Server) {
     server
         .tool_with("remove_product", "Remove a product, if the user agrees", |data, args, call| {
             let id = args.integer("id")?;
-            let mut products: Vec<Product> = data.load("products")?;
-            let position = products.iter().position(|product| product.id == id);
-            let removed = products.remove(position.ok_or("No product has that id.")?);
+            let removed: Product = data.get("products", id)?;
             call.ask("confirm", &format!("Remove {}?", removed.name), [])?;
-            data.save("products", &products)?;
+            data.remove("products", id)?;
             Ok(format!("Removed {}.", removed.name))
         })
         .integer_arg("id", "The product's id");

@@ -26,7 +26,7 @@ pub fn server() -> Server {
         Some(User::new(name).scopes([scope]))
     });
 
-    server.table_needs_scope("customers", "staff");
+    server.public_tables(&["products"]).table_needs_scope("customers", "staff");
     server.tool_with("whoami", "Say who is calling", |_, _, call| Ok(call.user()?.name));
     server
 }
