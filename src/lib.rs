@@ -20,22 +20,13 @@ mod builtin;
 mod cli;
 mod client;
 mod data;
-mod encoding;
 mod explorer;
-mod letters;
 mod logging;
-mod masks;
 mod mcp;
-mod messages;
-mod pieces;
+mod protocol;
 mod query;
-mod quoting;
-mod random;
-mod rpc;
-mod rpc_error;
-mod secrets;
-mod server;
-mod timestamp;
+mod security;
+mod text;
 mod transport;
 mod verify;
 
@@ -45,10 +36,10 @@ pub use api::{
 pub use builtin::add_builtins;
 pub use client::Client;
 pub use data::Data;
-pub use messages::{PromptInfo, ResourceInfo, ToolInfo};
+pub use mcp::Server;
+pub use protocol::messages::{PromptInfo, ResourceInfo, ToolInfo};
 #[doc(no_inline)]
 pub use serde_json::{self, Value, json};
-pub use server::Server;
 
 /// Any error. In a handler, `?` converts to it, and so does `Err("Say what is wrong".into())`.
 pub type Error = Box<dyn std::error::Error>;

@@ -1,10 +1,10 @@
 //! The log on stderr: one `key=value` line for each request or event.
 
-use crate::masks;
 use crate::mcp::Summary;
-use crate::quoting::{clip, printable};
-use crate::secrets::Secrets;
-use crate::timestamp;
+use crate::security::redact;
+use crate::security::shared_token::SharedToken;
+use crate::text::quoting::{clip, printable};
+use crate::text::timestamp;
 use log::{Level, LevelFilter};
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::fmt::{self, Display};
@@ -16,7 +16,7 @@ use std::time::Duration;
 const MAX_FIELD_CHARS: usize = 200;
 const MAX_MESSAGE_BYTES: usize = 16 * 1024;
 
-pub fn start(secrets: Secrets) {
+pub fn start(shared_token: SharedToken) {
     let mut logger = env_logger::Builder::new();
     logger
         .filter_level(LevelFilter::Info)
@@ -26,7 +26,7 @@ pub fn start(secrets: Secrets) {
         let mut text = String::with_capacity(256);
         text.extend(["time=", &timestamp::now(), " level=", record.level().as_str(), " "]);
         let _ = fmt::write(&mut text, *record.args());
-        let text = if secrets.has_token() { secrets.hide_token(&text) } else { text };
+        let text = if shared_token.has_token() { shared_token.hide_token(&text) } else { text };
         line.write_all((printable(text) + "\n").as_bytes())
     });
     // A program that has a logger of its own keeps it.
@@ -61,11 +61,17 @@ impl Display for RequestLine<'_> {
         let id = id.as_ref().map_or("", |id| id.get().trim_matches('"'));
         let target = target.as_deref().unwrap_or_default();
         let target = if target.contains('=') {
-            &masks::mask(target, masks::names_a_secret(target))
+            &redact::mask(target, redact::names_a_secret(target))
         } else {
             target
         };
-        write!(line, "method={} id={} target={} ", Field(method), Field(id), Field(target))?;
+        write!(
+            line,
+            "method={} id={} target={} ",
+            LogField(method),
+            LogField(id),
+            LogField(target)
+        )?;
         let micros = self.duration.as_micros() as u64;
         write!(line, "status={} duration={}.{:03}ms", self.status, micros / 1000, micros % 1000)?;
         if let Some(code) = error {
@@ -75,7 +81,7 @@ impl Display for RequestLine<'_> {
             line.write_str(" isError=true")?;
         }
         if let Some(user) = self.user {
-            write!(line, " user={}", Field(user))?;
+            write!(line, " user={}", LogField(user))?;
         }
         if let Some(client) = self.client {
             write!(line, " client={client}")?;
@@ -90,13 +96,13 @@ pub fn messages(received: &[u8], sent: &[u8], token: Option<&str>) {
     if log::log_enabled!(Level::Debug) {
         let [received, sent] = [received, sent].map(|bytes| {
             let start = String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_MESSAGE_BYTES)]);
-            masks::without(token, &start)
+            redact::without(token, &start)
         });
         for (event, text) in [("received", &received), ("sent", &sent)] {
             if !text.is_empty() {
                 log::debug!(
                     "event={event} message={}",
-                    masks::mask(text, masks::names_a_secret(&received))
+                    redact::mask(text, redact::names_a_secret(&received))
                 );
             }
         }
@@ -104,9 +110,9 @@ pub fn messages(received: &[u8], sent: &[u8], token: Option<&str>) {
 }
 
 /// A client's text, quoted unless it is plain, so that it cannot pass for another field.
-struct Field<'a>(&'a str);
+struct LogField<'a>(&'a str);
 
-impl Display for Field<'_> {
+impl Display for LogField<'_> {
     fn fmt(&self, line: &mut fmt::Formatter) -> fmt::Result {
         let is_plain = |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'=' | b'\\');
         match self.0 {

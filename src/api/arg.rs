@@ -25,7 +25,7 @@ pub struct Arg {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) required: bool,
-    pub(super) shape: Shape,
+    pub(super) shape: ArgType,
     pub(super) choices: Vec<String>,
     /// One for each choice, or none.
     pub(super) titles: Vec<String>,
@@ -39,7 +39,7 @@ pub struct Arg {
 type Suggest = dyn Fn(&Data) -> Vec<String>;
 
 #[derive(Clone)]
-pub(super) enum Shape {
+pub(super) enum ArgType {
     Text,
     FileName,
     Integer,
@@ -52,32 +52,32 @@ pub(super) enum Shape {
 impl Arg {
     /// A text. A number or a boolean is taken as its text.
     pub fn text(name: &str, description: &str) -> Self {
-        Self::new(name, description, Shape::Text)
+        Self::new(name, description, ArgType::Text)
     }
 
     /// A text that is safe to join to a folder: it has no slash, and is not `..` or a device.
     pub fn file_name(name: &str, description: &str) -> Self {
-        Self::new(name, description, Shape::FileName)
+        Self::new(name, description, ArgType::FileName)
     }
 
     /// A whole number. `"5"` is taken as 5.
     pub fn integer(name: &str, description: &str) -> Self {
-        Self::new(name, description, Shape::Integer)
+        Self::new(name, description, ArgType::Integer)
     }
 
     /// Any number. `"2.5"` is taken as 2.5.
     pub fn number(name: &str, description: &str) -> Self {
-        Self::new(name, description, Shape::Number)
+        Self::new(name, description, ArgType::Number)
     }
 
     /// True or false, also as text.
     pub fn boolean(name: &str, description: &str) -> Self {
-        Self::new(name, description, Shape::Boolean)
+        Self::new(name, description, ArgType::Boolean)
     }
 
     /// An object with these members and no others.
     pub fn object(name: &str, description: &str, members: impl IntoIterator<Item = Self>) -> Self {
-        Self::new(name, description, Shape::Object(members.into_iter().collect()))
+        Self::new(name, description, ArgType::Object(members.into_iter().collect()))
     }
 
     /// Makes this a list of at most `max_items` such values. One value is taken as a list of one.
@@ -85,7 +85,7 @@ impl Arg {
     pub fn list(self, max_items: u32) -> Self {
         let item =
             Self { description: String::new(), required: true, default: None, ..self.clone() };
-        let shape = Shape::List { item: Box::new(item), max_items };
+        let shape = ArgType::List { item: Box::new(item), max_items };
         Self {
             required: self.required,
             default: self.default,
@@ -151,12 +151,12 @@ impl Arg {
     pub(crate) fn suggestions(&self, data: &Data) -> Vec<String> {
         match (&self.suggest, &self.shape) {
             (Some(values), _) => values(data),
-            (None, Shape::List { item, .. }) => item.suggestions(data),
+            (None, ArgType::List { item, .. }) => item.suggestions(data),
             (None, _) => self.choices.clone(),
         }
     }
 
-    fn new(name: &str, description: &str, shape: Shape) -> Self {
+    fn new(name: &str, description: &str, shape: ArgType) -> Self {
         Self {
             name: name.to_owned(),
             description: description.to_owned(),
@@ -174,7 +174,7 @@ impl Arg {
 
     fn with_rule(mut self, set: impl FnOnce(&mut Self)) -> Self {
         match &mut self.shape {
-            Shape::List { item, .. } => **item = item.clone().with_rule(set),
+            ArgType::List { item, .. } => **item = item.clone().with_rule(set),
             _ => set(&mut self),
         }
         self

@@ -1,10 +1,10 @@
 //! The arguments that a handler gets.
 
 use super::arg::Arg;
-use super::check::check_members;
+use super::check_args::check_members;
 use crate::Result;
 use crate::data::read_value_in_any_case;
-use crate::quoting::list;
+use crate::text::quoting::list;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 

@@ -12,7 +12,7 @@ use super::schema::{Schema, Style, unfit_for_a_form};
 use super::user::User;
 use crate::Result;
 use crate::data::Data;
-use crate::messages::Question;
+use crate::protocol::messages::Question;
 use serde::{Deserialize, Serialize};
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ pub struct Call<'a> {
     pub(crate) activity: &'a dyn Fn() -> Activity,
     /// The different questions that this run has asked under each key.
     pub(crate) asked: BTreeMap<String, Vec<String>>,
-    pub(crate) report: &'a mut dyn FnMut(Report),
+    pub(crate) report: &'a mut dyn FnMut(HandlerReport),
     pub(crate) unanswered: BTreeMap<String, Question>,
     /// A capability that the handler needed, and the client did not declare.
     pub(crate) lacking: Option<&'static str>,
@@ -73,7 +73,7 @@ pub struct Abilities {
     roots: bool,
 }
 
-pub enum Report {
+pub enum HandlerReport {
     Progress { done: usize, total: usize, message: String },
     Log { level: Level, data: Value },
 }
@@ -187,12 +187,12 @@ impl Call<'_> {
 
     /// Tells a client that asked for it how far the work has come. `done` must grow each time.
     pub fn progress(&mut self, done: usize, total: usize, message: &str) {
-        (self.report)(Report::Progress { done, total, message: message.to_owned() });
+        (self.report)(HandlerReport::Progress { done, total, message: message.to_owned() });
     }
 
     /// Sends a log message to a client that asked for this level. Revision 2026-07-28 deprecates it.
     pub fn log(&mut self, level: Level, message: impl Into<Value>) {
-        (self.report)(Report::Log { level, data: message.into() });
+        (self.report)(HandlerReport::Log { level, data: message.into() });
     }
 
     /// Tells those who follow a resource of yours that it has changed. A save needs no announcing.

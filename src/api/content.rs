@@ -1,9 +1,9 @@
 //! What a handler returns, and how that looks in a tool result, a prompt and a resource.
 
 use crate::Result;
-use crate::data::{Cell, Kind};
-use crate::encoding::{base64_decode, base64_encode};
-use crate::messages::{Block, Contents};
+use crate::data::{Cell, JsonKind};
+use crate::protocol::messages::{Block, Contents};
+use crate::text::encoding::{base64_decode, base64_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -24,10 +24,10 @@ use serde_json::value::RawValue;
 /// });
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Content(Vec<Part>);
+pub struct Content(Vec<ContentPart>);
 
 #[derive(Clone, Debug, PartialEq)]
-struct Part {
+struct ContentPart {
     kind: PartKind,
     mime_type: String,
     /// Text, or bytes in base64.
@@ -77,7 +77,7 @@ impl Content {
     /// Content that a tool or prompt presents as the resource at `uri`.
     pub fn embedded(uri: &str, content: impl Into<Self>) -> Self {
         let parts = content.into().0.into_iter();
-        Self(parts.map(|part| Part { uri: Some(uri.to_owned()), ..part }).collect())
+        Self(parts.map(|part| ContentPart { uri: Some(uri.to_owned()), ..part }).collect())
     }
 
     /// Its text and its JSON, with a line break between parts. Images and other bytes are left out.
@@ -93,19 +93,19 @@ impl Content {
 
     /// Older revisions allow only an object as `structuredContent`.
     pub(crate) fn structured(&self) -> Option<Box<RawValue>> {
-        let object = self.only_json().filter(|json| json.kind() == Kind::Object)?;
+        let object = self.only_json().filter(|json| json.kind() == JsonKind::Object)?;
         RawValue::from_string(object.0.to_owned()).ok()
     }
 
     /// The items of a JSON array. Any other part counts as one record.
     pub(crate) fn record_count(&self) -> usize {
-        let array = self.only_json().filter(|json| json.kind() == Kind::List);
+        let array = self.only_json().filter(|json| json.kind() == JsonKind::List);
         array.map_or(self.0.len(), |array| array.items().count())
     }
 
     /// As a tool's `content`, or the `content` of a prompt's messages.
     pub(crate) fn into_blocks(self) -> Vec<Block> {
-        let as_block = |(index, part): (usize, Part)| match part.kind {
+        let as_block = |(index, part): (usize, ContentPart)| match part.kind {
             _ if part.uri.is_some() || part.kind == PartKind::Blob => Block::Resource {
                 resource: part.into_contents(&format!("attachment://{}", index + 1), None),
             },
@@ -153,18 +153,18 @@ impl Content {
     }
 
     fn single(kind: PartKind, mime_type: &str, body: String) -> Self {
-        Self(vec![Part { kind, mime_type: mime_type.to_owned(), body, uri: None }])
+        Self(vec![ContentPart { kind, mime_type: mime_type.to_owned(), body, uri: None }])
     }
 
     fn only_json(&self) -> Option<Cell<'_>> {
         match &self.0[..] {
-            [Part { kind: PartKind::Json, body, uri: None, .. }] => Some(Cell(body)),
+            [ContentPart { kind: PartKind::Json, body, uri: None, .. }] => Some(Cell(body)),
             _ => None,
         }
     }
 }
 
-impl Part {
+impl ContentPart {
     fn is_text(&self) -> bool {
         matches!(self.kind, PartKind::Text | PartKind::Json)
     }

@@ -1,7 +1,7 @@
 //! Declarations that cannot do what their author meant. They are shown when the server starts.
 
-use super::arg::{Arg, Shape};
-use super::check::check_value;
+use super::arg::{Arg, ArgType};
+use super::check_args::check_value;
 use super::prompt::Prompt;
 use super::resource::Resource;
 use super::tool::Tool;
@@ -44,14 +44,14 @@ pub fn in_args(args: &[Arg]) -> Vec<String> {
 fn in_arg(arg: &Arg) -> Vec<String> {
     let (name, has_range) = (&arg.name, arg.min.or(arg.max).is_some());
     let mut mistakes = match &arg.shape {
-        Shape::List { item, .. } => in_arg(item),
-        Shape::Object(members) => in_args(members),
+        ArgType::List { item, .. } => in_arg(item),
+        ArgType::Object(members) => in_args(members),
         _ => Vec::new(),
     };
-    if has_range && !matches!(arg.shape, Shape::Integer | Shape::Number) {
+    if has_range && !matches!(arg.shape, ArgType::Integer | ArgType::Number) {
         mistakes.push(format!("'{name}' is no number, so its range is ignored"));
     }
-    if !arg.choices.is_empty() && matches!(arg.shape, Shape::Boolean | Shape::Object(_)) {
+    if !arg.choices.is_empty() && matches!(arg.shape, ArgType::Boolean | ArgType::Object(_)) {
         mistakes.push(format!("'{name}' is no text or number, so its choices are ignored"));
     }
     let unfit = |value| check_value(arg, &value, name).err();
@@ -61,7 +61,7 @@ fn in_arg(arg: &Arg) -> Vec<String> {
             .and_then(unfit)
             .map(|error| format!("its default does not fit: {error}")),
     );
-    if matches!(arg.shape, Shape::Integer | Shape::Number) {
+    if matches!(arg.shape, ArgType::Integer | ArgType::Number) {
         let choice = arg.choices.iter().find_map(|choice| unfit(choice.as_str().into()));
         mistakes.extend(choice.map(|error| format!("a choice does not fit: {error}")));
     }

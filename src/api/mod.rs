@@ -1,10 +1,16 @@
-//! What a handler declares, is given, and returns.
+//! The types that the author of a server uses.
+//!
+//! - `tool`, `prompt`, `resource` and `route` are the things that an author registers. `template`
+//!   matches a resource's URI.
+//! - `arg` declares an argument. `schema` turns that into JSON Schema, and `check_args` validates.
+//! - A handler gets `args`, a `call` and a `user`, and returns `content`.
+//! - `answers` ties each answer to its question, and `mistakes` finds declarations that cannot work.
 
 mod answers;
 mod arg;
 mod args;
 mod call;
-mod check;
+mod check_args;
 mod content;
 pub mod mistakes;
 mod prompt;
@@ -18,7 +24,7 @@ mod user;
 pub use answers::{Activity, Answers, Shown};
 pub use arg::Arg;
 pub use args::Args;
-pub use call::{Abilities, Call, Handler, Level, Report};
+pub use call::{Abilities, Call, Handler, HandlerReport, Level};
 pub use content::Content;
 pub use prompt::Prompt;
 pub use resource::Resource;

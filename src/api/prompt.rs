@@ -2,7 +2,7 @@
 
 use super::arg::{Arg, declare};
 use super::call::Handler;
-use crate::messages::PromptInfo;
+use crate::protocol::messages::PromptInfo;
 use serde_json::json;
 use std::fmt;
 

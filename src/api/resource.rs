@@ -3,7 +3,7 @@
 use super::arg::{Arg, declare};
 use super::call::Handler;
 use super::template::Template;
-use crate::messages::ResourceInfo;
+use crate::protocol::messages::ResourceInfo;
 use std::fmt;
 
 /// A resource or template that you registered. Its methods add to what a client sees of it.

@@ -4,7 +4,7 @@ use super::content::Content;
 use super::user::User;
 use crate::Result;
 use crate::data::{Data, read_value_in_any_case};
-use crate::encoding::form_value;
+use crate::text::encoding::form_value;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::fmt;
@@ -106,7 +106,7 @@ impl fmt::Debug for Route {
     }
 }
 
-/// Without the headers and the body, which may hold secrets.
+/// Without the headers and the body, which may hold shared_token.
 impl fmt::Debug for HttpRequest {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("HttpRequest").field("user", &self.user).finish_non_exhaustive()

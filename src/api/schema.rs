@@ -2,7 +2,7 @@
 //!
 //! A tool's has one `type` a property, and no `anyOf` or `$ref`: some hosts refuse anything richer.
 
-use super::arg::{Arg, Shape};
+use super::arg::{Arg, ArgType};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -47,12 +47,12 @@ impl Schema {
                 .with("maximum", arg.max.map(bound))
         };
         let schema = match &arg.shape {
-            Shape::Text | Shape::FileName => Self::typed("string").with_choices(arg, style),
-            Shape::Integer => ranged("integer").with_choices(arg, style),
-            Shape::Number => ranged("number").with_choices(arg, style),
-            Shape::Boolean => Self::typed("boolean"),
-            Shape::Object(members) => Self::of_object(members, style),
-            Shape::List { item, max_items } => {
+            ArgType::Text | ArgType::FileName => Self::typed("string").with_choices(arg, style),
+            ArgType::Integer => ranged("integer").with_choices(arg, style),
+            ArgType::Number => ranged("number").with_choices(arg, style),
+            ArgType::Boolean => Self::typed("boolean"),
+            ArgType::Object(members) => Self::of_object(members, style),
+            ArgType::List { item, max_items } => {
                 let items = match style == Style::Form && !item.titles.is_empty() {
                     true => Self::default().with("anyOf", Some(titled_choices(item))),
                     false => Self::of(item, style),
@@ -67,7 +67,7 @@ impl Schema {
 
     fn with_choices(self, arg: &Arg, style: Style) -> Self {
         let as_value = |choice: &String| match arg.shape {
-            Shape::Integer | Shape::Number => choice.parse().map_or(json!(choice), bound),
+            ArgType::Integer | ArgType::Number => choice.parse().map_or(json!(choice), bound),
             _ => json!(choice),
         };
         let values =
@@ -98,12 +98,12 @@ impl Serialize for Properties {
 /// Why a form cannot have this field, if it cannot.
 pub fn unfit_for_a_form(arg: &Arg, style: Style) -> Option<&'static str> {
     match &arg.shape {
-        Shape::Object(_) => Some("a form has no objects"),
-        Shape::List { .. } if style == Style::FirstForms => {
+        ArgType::Object(_) => Some("a form has no objects"),
+        ArgType::List { .. } if style == Style::FirstForms => {
             Some("this client's revision has no lists in forms")
         }
-        Shape::List { item, .. }
-            if item.choices.is_empty() || !matches!(item.shape, Shape::Text) =>
+        ArgType::List { item, .. }
+            if item.choices.is_empty() || !matches!(item.shape, ArgType::Text) =>
         {
             Some("a list in a form needs texts to choose from, with one_of")
         }

@@ -1,6 +1,6 @@
 //! The URI of a registered resource, which may have `{names}` in it.
 
-use crate::encoding::{percent_decode, percent_normalize};
+use crate::text::encoding::{percent_decode, percent_normalize};
 use serde_json::{Map, Value};
 
 pub struct Template {

@@ -3,7 +3,7 @@
 use super::arg::{Arg, declare};
 use super::call::Handler;
 use super::schema::{Schema, Style};
-use crate::messages::ToolInfo;
+use crate::protocol::messages::ToolInfo;
 use serde_json::json;
 use serde_json::value::to_raw_value;
 use std::fmt;

@@ -1,4 +1,5 @@
-//! The tools and prompts that come with the server, registered just as a student's are.
+//! The three `tools` and two `prompts` that come with the server. They are registered through the
+//! public API, just as a student's are.
 
 mod prompts;
 mod tools;

@@ -1,12 +1,13 @@
-//! From the command line to a running server.
+//! From the command line to a running server. `options` reads the flags, and `report` prints the
+//! lines that a person sees when the server starts.
 
 mod options;
 mod report;
 
 use crate::client::Url;
 use crate::data::write_sample;
-use crate::secrets::Secrets;
-use crate::server::Server;
+use crate::mcp::Server;
+use crate::security::shared_token::SharedToken;
 use crate::transport::{http, stdio};
 use crate::{VERSION, logging, verify};
 use options::{Action, HELP, Options};
@@ -57,35 +58,36 @@ impl Server {
             }
             Action::Verify(url) => {
                 let token =
-                    options.token.clone().or(Secrets::from_env()?.token().map(str::to_owned));
+                    options.token.clone().or(SharedToken::from_env()?.token().map(str::to_owned));
                 if !verify::run(&Url::parse(url)?, token, &options.calls, options.language, print) {
                     return Ok(ExitCode::FAILURE);
                 }
             }
             Action::Stdio => {
-                let secrets = self.prepare(&options, say)?;
+                let shared_token = self.prepare(&options, say)?;
                 say("Speaking MCP on stdin and stdout");
-                stdio::serve(self, &secrets).map_err(|error| format!("stdio failed: {error}"))?;
+                stdio::serve(self, &shared_token)
+                    .map_err(|error| format!("stdio failed: {error}"))?;
             }
             Action::Http => {
-                let secrets = self.prepare(&options, say)?;
+                let shared_token = self.prepare(&options, say)?;
                 let listener = http::Listener::bind(options.host, options.port)?;
                 report::addresses(
                     &listener.addresses(),
-                    secrets.has_token(),
+                    shared_token.has_token(),
                     self.authenticator.is_some(),
                 );
                 let guard =
-                    http::Guard::new(secrets, &options.allowed_hosts, options.allowed_origins);
+                    http::Guard::new(shared_token, &options.allowed_hosts, options.allowed_origins);
                 http::serve(self, http::Connections::new(listener, &guard), &guard);
             }
         }
         Ok(ExitCode::SUCCESS)
     }
 
-    fn prepare(&mut self, options: &Options, show: fn(&str)) -> Result<Secrets, String> {
-        let secrets = Secrets::from_env()?;
-        logging::start(secrets.clone());
+    fn prepare(&mut self, options: &Options, show: fn(&str)) -> Result<SharedToken, String> {
+        let shared_token = SharedToken::from_env()?;
+        logging::start(shared_token.clone());
         let default = Path::new(DEFAULT_FOLDER)
             .is_dir()
             .then(|| vec![PathBuf::from(".").join(DEFAULT_FOLDER)]);
@@ -108,6 +110,6 @@ impl Server {
         self.database.open(paths.unwrap_or_default());
         report::contents(&self.database.for_owner()).iter().for_each(|line| show(line));
         self.mistakes().iter().for_each(|mistake| show(&format!("  warning: {mistake}")));
-        Ok(secrets)
+        Ok(shared_token)
     }
 }

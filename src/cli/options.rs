@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::quoting::quote;
+use crate::text::quoting::quote;
 use crate::verify::Language;
 use serde_json::Value;
 use std::ffi::OsString;

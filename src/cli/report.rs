@@ -3,8 +3,8 @@
 use crate::VERSION;
 use crate::data::{Data, uri_of};
 use crate::query::notes_for_check;
-use crate::quoting::{list, printable};
-use crate::secrets::TOKEN_VARIABLE;
+use crate::security::shared_token::TOKEN_VARIABLE;
+use crate::text::quoting::{list, printable};
 use crate::transport::http::has_deadlines;
 use std::io::{self, Write};
 use std::net::SocketAddr;

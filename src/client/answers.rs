@@ -4,7 +4,7 @@ use crate::Result;
 use serde_json::{Value, json};
 
 #[derive(Default)]
-pub struct Answers {
+pub struct Responder {
     pub form: Option<Box<FillIn>>,
     pub sampling: Option<Box<Sample>>,
     pub roots: Option<Vec<String>>,
@@ -13,7 +13,7 @@ pub struct Answers {
 type FillIn = dyn FnMut(&str, &Value) -> Option<Value>;
 type Sample = dyn FnMut(&str) -> Result<String>;
 
-impl Answers {
+impl Responder {
     /// A client declares just what it can answer.
     pub fn capabilities(&self) -> Value {
         let offered = [

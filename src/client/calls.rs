@@ -1,17 +1,17 @@
 //! [`Client`]: what a program asks of a server.
 
-use super::http::Url;
-use super::link::Link;
-use super::memory::InMemory;
+use super::http_client::Url;
+use super::in_memory::InMemory;
 use super::over_http::OverHttp;
+use super::over_stdio::OverStdio;
 use super::session::{Session, message_of};
-use super::spawned::Spawned;
+use super::transport::Transport;
 use crate::Result;
 use crate::api::Content;
-use crate::messages::{
+use crate::mcp::Server;
+use crate::protocol::messages::{
     Block, Contents, PromptInfo, PromptResult, ResourceInfo, ToolInfo, ToolResult,
 };
-use crate::server::Server;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -52,7 +52,7 @@ impl Client {
     /// On Windows there is no timeout: a server that hangs holds its caller.
     pub fn spawn(command: Command) -> Result<Self> {
         let name = command.get_program().to_string_lossy().into_owned();
-        Ok(Self::new(&name, Spawned::new(command)))
+        Ok(Self::new(&name, OverStdio::new(command)))
     }
 
     /// For a server of your own, with no socket. Its data is what [`Server::table`] and
@@ -77,13 +77,13 @@ impl Client {
         self.with(|session| session.wanted_revision = Some(revision.to_owned()))
     }
 
-    /// Answers the server's forms. The closure gets the message and the form's JSON Schema, and
+    /// Responder the server's forms. The closure gets the message and the form's JSON Schema, and
     /// gives the fields, or `None` to decline.
     pub fn on_question(self, fill_in: impl FnMut(&str, &Value) -> Option<Value> + 'static) -> Self {
         self.with(|session| session.answers.form = Some(Box::new(fill_in)))
     }
 
-    /// Answers the server's requests for a model's text. Revision 2026-07-28 deprecates them.
+    /// Responder the server's requests for a model's text. Revision 2026-07-28 deprecates them.
     pub fn on_sampling(self, sample: impl FnMut(&str) -> Result<String> + 'static) -> Self {
         self.with(|session| session.answers.sampling = Some(Box::new(sample)))
     }
@@ -169,8 +169,8 @@ impl Client {
         }
     }
 
-    fn new(name: &str, link: impl Link + 'static) -> Self {
-        Self { name: name.to_owned(), session: Session::new(Box::new(link)) }
+    fn new(name: &str, transport: impl Transport + 'static) -> Self {
+        Self { name: name.to_owned(), session: Session::new(Box::new(transport)) }
     }
 
     /// A new setting takes a new connection.

@@ -1,17 +1,21 @@
-//! A blocking client. `calls` is what a program uses, `session` speaks the protocol, and a `link`
-//! carries the messages: over HTTP, to a spawned server, or to one in memory.
+//! A blocking MCP client.
+//!
+//! - `calls` has the methods that a program uses, and `session` speaks the protocol for them.
+//! - `answers` answers the server's questions.
+//! - A `transport` carries the messages: `over_http`, `over_stdio` or `in_memory`.
+//! - `http_client` sends one HTTP request, and `events` reads an event stream.
 
 mod answers;
 mod calls;
 mod events;
-mod http;
-mod link;
-mod memory;
+mod http_client;
+mod in_memory;
 mod over_http;
+mod over_stdio;
 mod session;
-mod spawned;
+mod transport;
 
 pub use calls::Client;
 pub use events::Events;
-pub use http::{Download, Url};
+pub use http_client::{Download, Url};
 pub use over_http::mcp_headers;

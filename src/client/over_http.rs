@@ -1,12 +1,12 @@
 //! The client's side of Streamable HTTP.
 
 use super::events::Events;
-use super::http::{Download, Url, time_left};
-use super::link::{Link, Outgoing, SessionEnded};
+use super::http_client::{Download, Url, time_left};
+use super::transport::{ClientMessage, SessionEnded, Transport};
 use crate::Result;
 use crate::mcp::revision::{self, STATELESS};
-use crate::quoting::clip;
-use crate::rpc::{self, Message};
+use crate::protocol::json_rpc::{self, Message};
+use crate::text::quoting::clip;
 use serde_json::Value;
 use std::mem;
 use std::time::{Duration, Instant};
@@ -28,7 +28,12 @@ impl OverHttp {
         Self { url, token: None, session: None, reply: None, stream: None }
     }
 
-    fn request(&self, method: &str, message: &Outgoing, deadline: Instant) -> Result<Download> {
+    fn request(
+        &self,
+        method: &str,
+        message: &ClientMessage,
+        deadline: Instant,
+    ) -> Result<Download> {
         let headers = mcp_headers(
             self.token.as_deref(),
             self.session.as_deref(),
@@ -41,7 +46,7 @@ impl OverHttp {
     /// A whole response that is not an event stream.
     fn only_message(&self, mut reply: Download) -> Result<Vec<u8>> {
         let (status, body) = (reply.status, mem::take(&mut reply.body));
-        match rpc::parse(&body) {
+        match json_rpc::parse(&body) {
             _ if status == 404 && self.session.is_some() => Err(SessionEnded.into()),
             Message::Response { outcome: Err(error), .. } if matches!(status, 401 | 403) => {
                 Err(format!("HTTP {status}: {}", error["message"].as_str().unwrap_or_default())
@@ -64,14 +69,14 @@ impl OverHttp {
     }
 }
 
-impl Link for OverHttp {
+impl Transport for OverHttp {
     fn open(&mut self, token: Option<&str>) -> Result<()> {
         (self.token, self.session, self.reply, self.stream) =
             (token.map(str::to_owned), None, None, None);
         Ok(())
     }
 
-    fn send(&mut self, message: &Outgoing, deadline: Instant) -> Result<()> {
+    fn send(&mut self, message: &ClientMessage, deadline: Instant) -> Result<()> {
         let mut reply = self.request("POST", message, deadline)?;
         match message.request {
             Some(_) => self.reply = Some((reply, Events::default())),
@@ -118,7 +123,7 @@ impl Link for OverHttp {
     }
 
     fn listen(&mut self, revision: &str, deadline: Instant) {
-        let nothing = Outgoing { bytes: Vec::new(), revision: Some(revision), request: None };
+        let nothing = ClientMessage { bytes: Vec::new(), revision: Some(revision), request: None };
         // A server with no sessions has no such stream, and may not expect a GET.
         if let Some(Ok(mut stream)) =
             self.session.is_some().then(|| self.request("GET", &nothing, deadline))
@@ -137,7 +142,7 @@ impl Link for OverHttp {
 impl Drop for OverHttp {
     fn drop(&mut self) {
         let deadline = Instant::now() + Duration::from_millis(500);
-        let nothing = Outgoing { bytes: Vec::new(), revision: None, request: None };
+        let nothing = ClientMessage { bytes: Vec::new(), revision: None, request: None };
         if let Some(Ok(mut reply)) =
             self.session.is_some().then(|| self.request("DELETE", &nothing, deadline))
         {

@@ -1,12 +1,12 @@
 //! The client's side of the protocol: the handshake or its absence, requests, and questions.
 
-use super::answers::Answers;
-use super::link::{Link, Outgoing, SessionEnded};
+use super::answers::Responder;
+use super::transport::{ClientMessage, SessionEnded, Transport};
 use crate::mcp::revision::{self, LAST_WITH_HANDSHAKE, Revision, STATELESS};
-use crate::messages::Question;
-use crate::quoting::clip;
-use crate::rpc::{self, Body, Message};
-use crate::rpc_error::{FORGOTTEN, INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError};
+use crate::protocol::errors::{FORGOTTEN, INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError};
+use crate::protocol::json_rpc::{self, Body, Message};
+use crate::protocol::messages::Question;
+use crate::text::quoting::clip;
 use crate::{Result, VERSION};
 use serde::Deserialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -18,21 +18,21 @@ use std::time::{Duration, Instant};
 const MAX_QUESTIONS: usize = 100;
 
 pub struct Session {
-    pub link: Box<dyn Link>,
+    pub transport: Box<dyn Transport>,
     pub token: Option<String>,
     pub timeout: Duration,
     pub wanted_revision: Option<String>,
-    pub answers: Answers,
-    pub on_notification: Option<Box<Listen>>,
+    pub answers: Responder,
+    pub on_notification: Option<Box<OnNotification>>,
     /// Set while it is connected.
     pub revision: Option<Revision>,
     last_id: u64,
 }
 
-type Listen = dyn FnMut(&str, &Value);
+type OnNotification = dyn FnMut(&str, &Value);
 
 /// A result, or the `error` of a server that is still in order.
-type Response = Result<Box<RawValue>, Value>;
+type RpcOutcome = Result<Box<RawValue>, Value>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -43,11 +43,11 @@ struct Interim {
 }
 
 impl Session {
-    pub fn new(link: Box<dyn Link>) -> Self {
+    pub fn new(transport: Box<dyn Transport>) -> Self {
         let (token, wanted_revision, answers, on_notification, revision, last_id) =
             Default::default();
         Self {
-            link,
+            transport,
             token,
             timeout: Duration::from_secs(5),
             wanted_revision,
@@ -60,14 +60,14 @@ impl Session {
 
     pub fn connect(&mut self) -> Result<()> {
         if self.revision.is_none() {
-            self.link.open(self.token.as_deref())?;
+            self.transport.open(self.token.as_deref())?;
             self.greet().inspect_err(|_| self.revision = None)?;
         }
         Ok(())
     }
 
-    /// After a failure of the link, the next request connects again.
-    pub fn request(&mut self, method: &str, params: &Value) -> Result<Response> {
+    /// After a failure of the transport, the next request connects again.
+    pub fn request(&mut self, method: &str, params: &Value) -> Result<RpcOutcome> {
         self.connect()?;
         let mut response = self.converse(method, params.clone());
         let has_ended = match &response {
@@ -119,9 +119,9 @@ impl Session {
         let revision = Revision::negotiate(result["protocolVersion"].as_str().unwrap_or_default());
         self.revision = Some(revision);
         let deadline = self.deadline();
-        self.send(rpc::notification("notifications/initialized", json!({})), None, deadline)?;
+        self.send(json_rpc::notification("notifications/initialized", json!({})), None, deadline)?;
         if self.answers.capabilities() != json!({}) {
-            self.link.listen(revision.0, deadline);
+            self.transport.listen(revision.0, deadline);
         }
         if self.on_notification.is_some() && result["capabilities"]["logging"].is_object() {
             let _ = self.exchange("logging/setLevel", &json!({ "level": "info" }))?;
@@ -130,7 +130,7 @@ impl Session {
     }
 
     /// From 2026-07-28 a result may be a question, and then the request goes again with the answer.
-    fn converse(&mut self, method: &str, mut params: Value) -> Result<Response> {
+    fn converse(&mut self, method: &str, mut params: Value) -> Result<RpcOutcome> {
         let is_stateless = self.revision.is_some_and(|revision| !revision.has_handshake());
         if is_stateless {
             params["_meta"] = revision::metadata(&info(), &self.answers.capabilities());
@@ -166,18 +166,18 @@ impl Session {
     }
 
     /// Sends one request, and deals with all that comes before its response.
-    fn exchange(&mut self, method: &str, params: &Value) -> Result<Response> {
+    fn exchange(&mut self, method: &str, params: &Value) -> Result<RpcOutcome> {
         self.last_id += 1;
         let (own_id, mut deadline, mut questions) =
             (to_raw_value(&self.last_id)?, self.deadline(), 0);
         self.send(
-            rpc::write(Some(&own_id), Body::Call { method, params }),
+            json_rpc::write(Some(&own_id), Body::Call { method, params }),
             Some((method, params)),
             deadline,
         )?;
         loop {
-            let bytes = self.link.receive(deadline)?;
-            match rpc::parse(&bytes) {
+            let bytes = self.transport.receive(deadline)?;
+            match json_rpc::parse(&bytes) {
                 // An error with no id is about the only request that is open. Some servers quote ids.
                 Message::Response { id, outcome }
                     if id.as_ref().is_none_or(|id| id.get().trim_matches('"') == own_id.get()) =>
@@ -192,8 +192,8 @@ impl Session {
                 Message::Request(question) if questions < MAX_QUESTIONS => {
                     let (asked_at, id) = (Instant::now(), Some(&*question.id));
                     let answer = match self.answers.answer(&question.method, &question.params) {
-                        Ok(result) => rpc::write(id, Body::Success { result }),
-                        Err(error) => rpc::write(
+                        Ok(result) => json_rpc::write(id, Body::Success { result }),
+                        Err(error) => json_rpc::write(
                             id,
                             Body::Failure { error: RpcError::new(INTERNAL_ERROR, error) },
                         ),
@@ -219,8 +219,8 @@ impl Session {
         request: Option<(&str, &Value)>,
         deadline: Instant,
     ) -> Result<()> {
-        self.link.send(
-            &Outgoing { bytes, revision: self.revision.map(|revision| revision.0), request },
+        self.transport.send(
+            &ClientMessage { bytes, revision: self.revision.map(|revision| revision.0), request },
             deadline,
         )
     }

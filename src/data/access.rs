@@ -3,11 +3,11 @@
 //! A rule covers a stretch of a file, and not only a name. So no other name for the same records
 //! gets round it: not the whole file, not a table around them, and not a table inside them.
 
-use super::document::Document;
-use super::layout::Layout;
-use super::path::after_word;
-use super::source::Source;
-use crate::quoting::list;
+use super::columns::field_path::after_word;
+use super::tables::document::Document;
+use super::tables::layout::Layout;
+use super::tables::source::Source;
+use crate::text::quoting::list;
 use std::fmt;
 
 #[derive(Clone, Default)]

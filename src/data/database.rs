@@ -4,11 +4,11 @@
 //! [`Data`] that applies that viewer's rules. So no code can have full access by forgetting a call.
 
 use super::access::{Rule, Rules, Viewer, is_one_table};
-use super::file::Origin;
-use super::sample;
-use super::source::Source;
-use super::store::{Changes, Store, uri_of};
-use super::tables::{Data, Listed};
+use super::files::file::Origin;
+use super::files::sample;
+use super::files::store::{Changes, Store, uri_of};
+use super::lookup::{Data, Listed};
+use super::tables::source::Source;
 use std::cell::RefCell;
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -124,7 +124,7 @@ impl Database {
                     mistakes.push(format!(
                         "an access rule names the file {table}, which holds several tables. \
                              With public_tables, name each table that you mean, among: {}",
-                        crate::quoting::list(tables.filter(|name| **name != file.name()))
+                        crate::text::quoting::list(tables.filter(|name| **name != file.name()))
                     ));
                 }
                 _ => {}

@@ -1,12 +1,12 @@
 //! What [`Data`] has to show: its files and tables, their titles, and their problems.
 
-use super::document::name_of;
-use super::file::{File, Origin};
-use super::problem::Problem;
-use super::source::Source;
-use super::store::{Store, uri_of};
-use super::tables::{Data, Listed};
-use crate::quoting::list;
+use super::files::file::{File, Origin};
+use super::files::problem::Problem;
+use super::files::store::{Store, uri_of};
+use super::lookup::{Data, Listed};
+use super::tables::document::name_of;
+use super::tables::source::Source;
+use crate::text::quoting::list;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 

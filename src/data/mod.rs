@@ -1,71 +1,43 @@
-//! The loaded files and their tables. Nothing here knows of MCP messages.
+//! The JSON files, and the tables in them. Nothing here knows about MCP's messages.
 //!
-//! - `tables` looks names up, and `store` keeps the files fresh.
-//! - `document` turns bytes into text, and `discover` finds the tables in it.
-//! - A `table` is made of `column`s of `cells`, and `path` follows a field's name to one.
-//! - `reading` decides whether a column is numbers, times or text.
-//! - `save` writes a table back, and `access` says who may use one.
+//! The server owns a `Database`. For each request it makes a `Data`, which is the view of that
+//! database that the caller is allowed to have.
+//!
+//! - `lookup` defines `Data` and finds a table by its name. `listing` lists the files.
+//! - `access` has the rules for who may use a table. `privacy` applies them to lists and errors.
+//! - `files/` loads the files and reloads them when they change.
+//! - `json/` reads JSON text, and `tables/` finds the tables in it.
+//! - `columns/` stores each field of a table so that queries are quick.
+//! - `save/` has the methods with which a handler reads and changes records.
 
 mod access;
-mod by_id;
-mod catalog;
-mod cell;
-mod cells;
-mod census;
-mod change;
-mod column;
-mod compare;
+mod columns;
 mod database;
-mod decimal;
-mod discover;
-mod document;
-mod draft;
-mod file;
-mod file_text;
-mod ids;
-mod layout;
-mod lines;
+mod files;
+mod json;
 mod listing;
-mod members;
-mod merge;
-mod pace;
-mod pairing;
-mod patch;
-mod path;
-mod problem;
-mod reading;
-mod restrictions;
-mod sample;
+mod lookup;
+mod privacy;
 mod save;
-mod scaled;
-mod scan;
-mod skim;
-mod source;
-mod spacing;
-mod store;
-mod syntax;
-mod table;
 mod tables;
-mod typed;
-mod watched;
 
 pub use access::{MissingScope, Rule};
-pub use cell::{Cell, Kind, Type};
-pub use census::{Census, example};
-pub use column::Column;
+pub use columns::column::Column;
+pub use columns::field_path::{FieldPath, after_word};
+pub use columns::read_as::{Meaning, Reading, is_mostly_numbers};
+pub use columns::statistics::{Statistics, example};
+pub use columns::whole_numbers::Scaled;
 pub use database::Database;
-pub use decimal::{Decimal, DecimalMark};
-pub use discover::MAX_KEYS_OF_A_RECORD;
-pub use file_text::{FileText, range_in};
-pub use ids::is_id;
-pub use layout::Layout;
-pub use path::{Route, after_word};
-pub use problem::Problem;
-pub use reading::{Meaning, Reading, is_mostly_numbers};
-pub use sample::write_sample;
-pub use scaled::Scaled;
-pub use source::Source;
-pub use store::{Changes, uri_of};
-pub use table::{KEY_FIELD, Table};
-pub use tables::Data;
-pub use typed::read_value_in_any_case;
+pub use files::problem::Problem;
+pub use files::sample::write_sample;
+pub use files::store::{Changes, uri_of};
+pub use json::cell::{Cell, JsonKind, Type};
+pub use json::decimal::{Decimal, DecimalMark};
+pub use json::file_text::{FileText, range_in};
+pub use json::into_struct::read_value_in_any_case;
+pub use lookup::Data;
+pub use save::ids::is_id;
+pub use tables::discover::MAX_KEYS_OF_A_RECORD;
+pub use tables::layout::Layout;
+pub use tables::source::Source;
+pub use tables::table::{KEY_FIELD, Table};

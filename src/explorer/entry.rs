@@ -2,13 +2,13 @@
 //!
 //! Masking waits until somebody looks, so that requests do not pay for it.
 
-use super::packed::Packed;
+use super::stored_text::StoredText;
 use crate::api::User;
-use crate::masks::{self, MASK};
-use crate::mcp::Kind;
-use crate::quoting::clip;
-use crate::secrets::Secrets;
-use crate::timestamp;
+use crate::mcp::MessageKind;
+use crate::security::redact::{self, MASK};
+use crate::security::shared_token::SharedToken;
+use crate::text::quoting::clip;
+use crate::text::timestamp;
 use serde_json::{Value, json};
 use std::hash::{BuildHasher, RandomState};
 use std::net::IpAddr;
@@ -20,15 +20,15 @@ const SESSION_CHARS_SHOWN: usize = 8;
 
 /// A request with its response, or one message that the server sent on a stream.
 #[derive(Clone)]
-pub struct Entry {
+pub struct TraceEntry {
     pub time: SystemTime,
     pub facts: Rc<Facts>,
     pub duration: Duration,
     /// For a message on a stream, these three are of the request that opened it.
-    pub request_head: Rc<Packed>,
-    pub request_body: Rc<Packed>,
-    pub reply_head: Rc<Packed>,
-    pub sent: Rc<Packed>,
+    pub request_head: Rc<StoredText>,
+    pub request_body: Rc<StoredText>,
+    pub reply_head: Rc<StoredText>,
+    pub sent: Rc<StoredText>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -38,7 +38,7 @@ pub struct Facts {
     pub client: Option<String>,
     pub user: Option<User>,
     pub is_from_server: bool,
-    pub kind: Kind,
+    pub kind: MessageKind,
     pub line: String,
     pub method: String,
     pub target: Option<String>,
@@ -48,17 +48,17 @@ pub struct Facts {
     pub is_question: bool,
 }
 
-pub struct Viewer<'a> {
+pub struct TraceViewer<'a> {
     pub user: Option<&'a User>,
-    pub secrets: &'a Secrets,
+    pub shared_token: &'a SharedToken,
     /// Makes ids that tell clients apart, and give nothing of them away.
     pub ids: &'a RandomState,
     pub wants_bodies: bool,
 }
 
-impl Entry {
+impl TraceEntry {
     /// `name` is what the entry's session called itself.
-    pub fn show(&self, number: u64, name: Option<&str>, viewer: &Viewer) -> Value {
+    pub fn show(&self, number: u64, name: Option<&str>, viewer: &TraceViewer) -> Value {
         let (facts, head) = (&*self.facts, self.request_head.text());
         let header = |wanted: &str| {
             let mut headers = head.lines().filter_map(|line| line.split_once(": "));
@@ -67,7 +67,7 @@ impl Entry {
         let token = header("Authorization")
             .filter(|_| facts.user.is_some())
             .and_then(|value| value.split_whitespace().nth(1));
-        let hide = |text: &str| masks::without(token, &viewer.secrets.hide_token(text));
+        let hide = |text: &str| redact::without(token, &viewer.shared_token.hide_token(text));
         let (agent, user) = (
             clip(header("User-Agent").unwrap_or_default(), 200),
             facts.user.as_ref().map(|user| &user.name),
@@ -102,7 +102,7 @@ impl Entry {
             "from": if facts.is_from_server { "server" } else { "client" },
             "kind": facts.kind,
             "method": hide(&facts.method),
-            "target": target.map(|target| hide(&masks::mask(target, masks::names_a_secret(target)))),
+            "target": target.map(|target| hide(&redact::mask(target, redact::names_a_secret(target)))),
             "status": facts.status,
             "error": facts.error,
             "isError": facts.is_tool_error,
@@ -112,9 +112,9 @@ impl Entry {
             "isWithheld": !is_own,
         });
         if viewer.wants_bodies && is_own {
-            let is_about_a_secret = masks::names_a_secret(&self.request_body.text());
-            let body = |packed: &Packed| {
-                let text = hide(&masks::mask(&packed.text(), is_about_a_secret));
+            let is_about_a_secret = redact::names_a_secret(&self.request_body.text());
+            let body = |packed: &StoredText| {
+                let text = hide(&redact::mask(&packed.text(), is_about_a_secret));
                 json!({ "text": text, "bytes": packed.size, "cut": packed.is_cut() })
             };
             let lines = |head: &str| {
@@ -136,9 +136,9 @@ fn mask_header(line: &str) -> String {
             format!("{name}: {}", clip(value, SESSION_CHARS_SHOWN))
         }
         // In base64 it could be a URI with a password in it.
-        Some((name, value)) if masks::is_secret(name) || value.starts_with("=?base64?") => {
+        Some((name, value)) if redact::is_secret(name) || value.starts_with("=?base64?") => {
             format!("{name}: {MASK}")
         }
-        _ => clip(&masks::mask(line, masks::names_a_secret(line)), 512),
+        _ => clip(&redact::mask(line, redact::names_a_secret(line)), 512),
     }
 }

@@ -1,12 +1,16 @@
-//! The explorer: a page that is built into the program and is an ordinary client of `/mcp`, and the
-//! trace of every client's messages, which the page draws.
+//! The explorer: a web page that is built into the program. It is an ordinary client of `/mcp`.
+//!
+//! - `page/` has its JavaScript, and `assets` serves those files.
+//! - `trace` keeps every client's latest messages, for the diagram. Each is an `entry`, whose
+//!   headers and bodies are `stored_text`.
+//! - `views` answers what the page asks beyond MCP, such as one page of a table.
 
 mod assets;
 mod entry;
-mod packed;
+mod stored_text;
 mod trace;
 pub mod views;
 
 pub use assets::{PAGE, POLICY, asset};
-pub use packed::MAX_KEPT_BYTES;
+pub use stored_text::MAX_KEPT_BYTES;
 pub use trace::{Exchange, Trace};

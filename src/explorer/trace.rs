@@ -1,13 +1,13 @@
 //! The latest messages of every client, for the explorer's sequence diagram.
 
-use super::entry::{Entry, Facts, Viewer};
-use super::packed::Packed;
+use super::entry::{Facts, TraceEntry, TraceViewer};
+use super::stored_text::StoredText;
 use crate::api::User;
-use crate::encoding::{form_value, to_json};
-use crate::mcp::{Channel, Kind, Summary};
-use crate::quoting::{clip, shorten};
-use crate::rpc::{self, Message};
-use crate::secrets::Secrets;
+use crate::mcp::{Channel, MessageKind, Summary};
+use crate::protocol::json_rpc::{self, Message};
+use crate::security::shared_token::SharedToken;
+use crate::text::encoding::{form_value, to_json};
+use crate::text::quoting::{clip, shorten};
 use serde_json::{Value, json};
 use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
@@ -24,18 +24,18 @@ const PAGE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Trace {
-    entries: VecDeque<Entry>,
+    entries: VecDeque<TraceEntry>,
     /// The number of the latest entry. The first is 1.
     last: u64,
     /// What each session called itself, and the sessions from the oldest.
     names: HashMap<String, String>,
     sessions: VecDeque<String>,
     /// The request that opened each stream.
-    streams: HashMap<Channel, Entry>,
+    streams: HashMap<Channel, TraceEntry>,
     /// Messages that left in mid-call. They wait, so as to come after the request that caused them.
-    unplaced: VecDeque<(Channel, Summary, Rc<Packed>)>,
+    unplaced: VecDeque<(Channel, Summary, Rc<StoredText>)>,
     /// The latest of each of an entry's four texts.
-    latest: [Rc<Packed>; 4],
+    latest: [Rc<StoredText>; 4],
     ids: RandomState,
 }
 
@@ -95,7 +95,7 @@ impl Trace {
         }
 
         let [request_head, request_body, reply_head, sent] = &mut self.latest;
-        let entry = Entry {
+        let entry = TraceEntry {
             time: SystemTime::now(),
             facts: self
                 .entries
@@ -105,10 +105,10 @@ impl Trace {
                 .cloned()
                 .unwrap_or_else(|| Rc::new(facts)),
             duration,
-            request_head: Packed::after(request_head, whole_lines(exchange.request_head)),
-            request_body: Packed::start_after(request_body, exchange.bodies[0]),
-            reply_head: Packed::after(reply_head, whole_lines(exchange.reply_head)),
-            sent: Packed::start_after(sent, exchange.bodies[1]),
+            request_head: StoredText::after(request_head, whole_lines(exchange.request_head)),
+            request_body: StoredText::start_after(request_body, exchange.bodies[0]),
+            reply_head: StoredText::after(reply_head, whole_lines(exchange.reply_head)),
+            sent: StoredText::start_after(sent, exchange.bodies[1]),
         };
         if exchange.is_stream {
             self.streams.insert(exchange.channel, entry.clone());
@@ -123,7 +123,7 @@ impl Trace {
         self.unplaced.push_back((
             channel,
             summary_of(message),
-            Packed::after(&mut self.latest[3], message),
+            StoredText::after(&mut self.latest[3], message),
         ));
     }
 
@@ -142,7 +142,7 @@ impl Trace {
                 is_question,
                 ..(*opening.facts).clone()
             };
-            self.push(Entry {
+            self.push(TraceEntry {
                 time: SystemTime::now(),
                 facts: Rc::new(facts),
                 sent,
@@ -156,10 +156,14 @@ impl Trace {
     }
 
     /// The entries `after=N`, at most `limit=N` of them. `brief=1` leaves their bodies out.
-    pub fn show(&self, query: &str, user: Option<&User>, secrets: &Secrets) -> Vec<u8> {
+    pub fn show(&self, query: &str, user: Option<&User>, shared_token: &SharedToken) -> Vec<u8> {
         let number = |name| form_value(query, name).and_then(|value| value.parse::<u64>().ok());
-        let viewer =
-            Viewer { user, secrets, ids: &self.ids, wants_bodies: number("brief").is_none() };
+        let viewer = TraceViewer {
+            user,
+            shared_token,
+            ids: &self.ids,
+            wants_bodies: number("brief").is_none(),
+        };
         let (dropped, after) =
             (self.last - self.entries.len() as u64, number("after").unwrap_or(0));
         let later = (dropped + 1..).zip(&self.entries).filter(|(number, _)| *number > after);
@@ -193,7 +197,7 @@ impl Trace {
         }
     }
 
-    fn push(&mut self, entry: Entry) {
+    fn push(&mut self, entry: TraceEntry) {
         if self.entries.len() == MAX_ENTRIES {
             self.entries.pop_front();
         }
@@ -206,25 +210,25 @@ impl Trace {
 fn summary_of(message: &[u8]) -> Summary {
     let with =
         |kind, method: &str| Summary { kind, method: method.to_owned(), ..Summary::default() };
-    match rpc::parse(message) {
+    match json_rpc::parse(message) {
         Message::Request(request) => {
-            Summary { is_question: true, ..with(Kind::Request, &request.method) }
+            Summary { is_question: true, ..with(MessageKind::Request, &request.method) }
         }
         Message::Notification { method, params } => Summary {
             target: params["uri"].as_str().map(|uri| clip(uri, MAX_FIELD_CHARS)),
-            ..with(Kind::Notification, &method)
+            ..with(MessageKind::Notification, &method)
         },
         Message::Response { outcome: Ok(result), .. } => {
             let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
             let (is_tool_error, is_question) =
                 (result["isError"] == true, result["inputRequests"].is_object());
-            Summary { is_tool_error, is_question, ..with(Kind::Answer, "result") }
+            Summary { is_tool_error, is_question, ..with(MessageKind::Answer, "result") }
         }
         Message::Response { outcome: Err(error), .. } => Summary {
             error: error["code"].as_i64().map(|code| code as i32),
-            ..with(Kind::Answer, "error")
+            ..with(MessageKind::Answer, "error")
         },
-        _ => with(Kind::Batch, "batch"),
+        _ => with(MessageKind::Batch, "batch"),
     }
 }
 

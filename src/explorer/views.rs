@@ -5,8 +5,8 @@
 
 use crate::api::{Content, User, scopes_of};
 use crate::data::{Data, FileText, uri_of};
-use crate::encoding::form_value;
-use crate::server::Server;
+use crate::mcp::Server;
+use crate::text::encoding::form_value;
 use serde_json::{Value, json};
 
 const PAGE_ARGUMENTS: [&str; 5] = ["table", "search", "sort", "descending", "offset"];

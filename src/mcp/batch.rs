@@ -1,12 +1,12 @@
 //! Several messages in one array, which only one revision allows.
 
 use super::caller::{Caller, Outbox};
-use super::lifecycle::{agreed_revision, malformed};
-use super::reply::{Kind, Outcome, Reply};
+use super::methods::lifecycle::{agreed_revision, malformed};
+use super::reply::{MessageKind, Outcome, Reply};
 use super::revision::{self, Revision};
-use crate::rpc::{self, Message};
-use crate::rpc_error::RpcError;
-use crate::server::Server;
+use super::server::Server;
+use crate::protocol::errors::RpcError;
+use crate::protocol::json_rpc::{self, Message};
 use serde_json::value::RawValue;
 use std::time::{Duration, Instant};
 
@@ -27,7 +27,7 @@ pub fn run(
     let caller = Caller { takes_only_a_reply: true, ..*caller };
     let reply = run_each(server, messages, &caller, outbox, handle);
     let mut reply = reply.unwrap_or_else(|error| malformed(server, &caller, None, &error));
-    (reply.summary.kind, reply.summary.method) = (Kind::Batch, "batch".to_owned());
+    (reply.summary.kind, reply.summary.method) = (MessageKind::Batch, "batch".to_owned());
     reply
 }
 
@@ -54,7 +54,7 @@ fn run_each(
     let (started, mut whole, mut bodies, mut methods) =
         (Instant::now(), Reply::default(), Vec::new(), Vec::new());
     for message in messages.iter().map(|message| message.get().as_bytes()) {
-        let Reply { body, summary, .. } = match refusal(rpc::parse(message), started) {
+        let Reply { body, summary, .. } = match refusal(json_rpc::parse(message), started) {
             Some((id, error)) => malformed(server, caller, id.as_deref(), &error),
             None => handle(server, message, caller, outbox),
         };
@@ -79,7 +79,7 @@ fn run_each(
     Ok(whole)
 }
 
-fn refusal(message: Message, started: Instant) -> Option<(Option<rpc::Id>, RpcError)> {
+fn refusal(message: Message, started: Instant) -> Option<(Option<json_rpc::Id>, RpcError)> {
     let (id, cause) = match message {
         Message::Batch(_) => return Some((None, RpcError::not_a_request("it is not an object"))),
         Message::Request(request)

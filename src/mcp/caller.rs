@@ -1,7 +1,7 @@
 //! All that the protocol knows of a transport: who sent a message, and how to send them more.
 
 use crate::api::User;
-use crate::quoting::clip;
+use crate::text::quoting::clip;
 use std::net::IpAddr;
 
 const MAX_SESSION_CHARS: usize = 128;

@@ -1,25 +1,32 @@
 //! The one way into the protocol, for every transport, and the one `match` of its methods.
 
+use super::batch;
 use super::caller::{Caller, Outbox};
 use super::incoming::{Incoming, summarized};
+use super::methods::completion;
+use super::methods::lifecycle;
+use super::methods::prompts;
+use super::methods::resources;
+use super::methods::subscriptions;
+use super::methods::tools;
 use super::reply::{Outcome, Reply};
 use super::revision::Revision;
-use super::{batch, completion, conversation, lifecycle, prompts, resources, subscriptions, tools};
+use super::run_handler;
+use super::server::Server;
 use crate::api::scopes_of;
-use crate::rpc::{self, Message, Request};
-use crate::rpc_error::RpcError;
-use crate::server::Server;
+use crate::protocol::errors::RpcError;
+use crate::protocol::json_rpc::{self, Message, RpcRequest};
 use serde_json::json;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Gives the direct reply. Progress, questions and the replies that had to wait go to the outbox.
+/// Gives the direct reply. CallState, questions and the replies that had to wait go to the outbox.
 pub fn handle(
     server: &mut Server,
     bytes: &[u8],
     caller: &Caller,
     outbox: &mut dyn Outbox,
 ) -> Reply {
-    match rpc::parse(bytes) {
+    match json_rpc::parse(bytes) {
         Message::Request(request) => {
             let reply = handle_request(server, &request, caller, outbox);
             summarized(reply, request)
@@ -28,7 +35,7 @@ pub fn handle(
             lifecycle::on_notification(server, method, &params, caller, outbox)
         }
         Message::Response { id, outcome } => {
-            conversation::on_answer(server, id, outcome, caller, outbox, answer)
+            run_handler::on_answer(server, id, outcome, caller, outbox, answer)
         }
         Message::Batch(messages) => batch::run(server, &messages, caller, outbox, handle),
         Message::Invalid(id, error) => lifecycle::malformed(server, caller, id.as_deref(), &error),
@@ -37,7 +44,7 @@ pub fn handle(
 
 fn handle_request(
     server: &mut Server,
-    request: &Request,
+    request: &RpcRequest,
     caller: &Caller,
     outbox: &mut dyn Outbox,
 ) -> Reply {

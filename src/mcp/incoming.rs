@@ -1,28 +1,28 @@
 //! A request while it is being answered: its parameters, its caller, and the way to reply.
 
 use super::caller::Caller;
-use super::pending::Progress;
-use super::reply::{Kind, Reply, Summary};
+use super::reply::{MessageKind, Reply, Summary};
 use super::revision::{self, ResultKind, Revision, ServerInfo};
+use super::server::Server;
+use super::state::pending::CallState;
 use crate::api::scopes_of;
 use crate::data::{Data, MissingScope, Problem};
-use crate::pieces::{Pieces, SharedJson};
-use crate::quoting::{list, quote};
-use crate::rpc::{self, Body, Request};
-use crate::rpc_error::{FORBIDDEN, INTERNAL_ERROR, RpcError};
-use crate::server::Server;
+use crate::protocol::errors::{FORBIDDEN, INTERNAL_ERROR, RpcError};
+use crate::protocol::json_rpc::{self, Body, RpcRequest};
+use crate::protocol::reply_bytes::{ReplyBytes, SharedJson};
+use crate::text::quoting::{list, quote};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 pub struct Incoming<'a> {
-    pub request: &'a Request,
+    pub request: &'a RpcRequest,
     pub caller: &'a Caller<'a>,
     pub revision: Revision,
     /// The tables, as far as this caller may use them.
     pub data: Data,
     /// Set when the request runs again, because the answers that it waited for have come.
-    pub resumed: Option<&'a Progress>,
+    pub resumed: Option<&'a CallState>,
 }
 
 impl Incoming<'_> {
@@ -57,7 +57,9 @@ impl Incoming<'_> {
         result: impl Serialize,
     ) -> Result<Reply, RpcError> {
         let result = self.revision.adapt_result(result, kind, info_of(server));
-        Ok(Reply::answered(rpc::write(Some(&self.request.id), Body::Success { result }).into()))
+        Ok(Reply::answered(
+            json_rpc::write(Some(&self.request.id), Body::Success { result }).into(),
+        ))
     }
 
     /// For a result that holds a file's text, which is then shared and not copied.
@@ -68,8 +70,8 @@ impl Incoming<'_> {
         text: &SharedJson,
     ) -> Result<Reply, RpcError> {
         let result = self.revision.adapt_result(result, ResultKind::Cacheable, info_of(server));
-        let response = rpc::envelope(Some(&self.request.id), Body::Success { result });
-        Ok(Reply::answered(Pieces::of(&response, text.clone())))
+        let response = json_rpc::envelope(Some(&self.request.id), Body::Success { result });
+        Ok(Reply::answered(ReplyBytes::of(&response, text.clone())))
     }
 
     /// `{"<key>": [items]}`, all in one page.
@@ -123,11 +125,17 @@ pub fn info_of(server: &Server) -> ServerInfo<'_> {
 }
 
 /// Adds to a reply's summary what its request was.
-pub fn summarized(mut reply: Reply, Request { id, method, params }: Request) -> Reply {
+pub fn summarized(mut reply: Reply, RpcRequest { id, method, params }: RpcRequest) -> Reply {
     let target = revision::target_of(&method, &params).map(str::to_owned);
     let client = revision::client_name(&params).map(str::to_owned);
-    reply.summary =
-        Summary { kind: Kind::Request, id: Some(id), method, target, client, ..reply.summary };
+    reply.summary = Summary {
+        kind: MessageKind::Request,
+        id: Some(id),
+        method,
+        target,
+        client,
+        ..reply.summary
+    };
     reply
 }
 

@@ -1,33 +1,29 @@
-//! The protocol. A message goes into [`handle`], and what the server has to say goes to an
-//! [`Outbox`]. Nothing here touches a socket.
+//! The server's side of MCP. A message goes into [`handle`], and a [`Reply`] comes out. Nothing here
+//! touches a socket.
 //!
-//! Start at `dispatch`, whose one `match` lists every method. Each kind of method has a file.
+//! - Start at `dispatch`, whose one `match` lists every method. `methods/` answers each of them.
+//! - `server` defines [`Server`], and `state/` is what it remembers about its clients.
+//! - `caller` says who sent a message, `incoming` is the request, and `reply` is the outcome.
+//! - `run_handler` runs the author's code, and carries its progress and questions to the client.
+//! - `revision` has the differences between versions of MCP, and `batch` handles a list of messages.
+//! - `between_requests` tells subscribers about files that have changed.
 
 mod batch;
+mod between_requests;
 mod caller;
-mod clients;
-mod completion;
-mod conversation;
-mod data_uri;
 mod dispatch;
-mod filters;
-mod followers;
 mod incoming;
-mod lifecycle;
-mod pending;
-mod prompts;
-mod rate_limit;
+mod methods;
 mod reply;
-mod resources;
 pub mod revision;
-mod session;
-mod subscriptions;
-mod tools;
-mod upkeep;
+mod run_handler;
+mod server;
+mod state;
 
+pub use between_requests::{open_stream, tick};
 pub use caller::{Caller, Channel, Headers, Outbox};
-pub use clients::Clients;
 pub use dispatch::handle;
-pub use lifecycle::malformed;
-pub use reply::{Kind, Outcome, Reply, Summary};
-pub use upkeep::{open_stream, tick};
+pub use methods::lifecycle::malformed;
+pub use reply::{MessageKind, Outcome, Reply, Summary};
+pub use server::Server;
+pub use state::clients::Clients;

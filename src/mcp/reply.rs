@@ -1,13 +1,13 @@
 //! What came of one message, for its transport to send and to log.
 
-use crate::pieces::Pieces;
-use crate::rpc::{self, Body, Id};
-use crate::rpc_error::RpcError;
+use crate::protocol::errors::RpcError;
+use crate::protocol::json_rpc::{self, Body, Id};
+use crate::protocol::reply_bytes::ReplyBytes;
 use serde_json::value::RawValue;
 
 #[derive(Default)]
 pub struct Reply {
-    pub body: Option<Pieces>,
+    pub body: Option<ReplyBytes>,
     pub outcome: Outcome,
     pub summary: Summary,
 }
@@ -34,7 +34,7 @@ pub enum Outcome {
 /// For the log and the trace.
 #[derive(Clone, Default)]
 pub struct Summary {
-    pub kind: Kind,
+    pub kind: MessageKind,
     /// For a batch, `batch`.
     pub method: String,
     pub id: Option<Id>,
@@ -50,7 +50,7 @@ pub struct Summary {
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum MessageKind {
     /// It never reached the protocol, or made no sense there.
     #[default]
     Http,
@@ -61,7 +61,7 @@ pub enum Kind {
 }
 
 impl Reply {
-    pub fn answered(body: Pieces) -> Self {
+    pub fn answered(body: ReplyBytes) -> Self {
         Self { body: Some(body), outcome: Outcome::Answered, ..Self::default() }
     }
 
@@ -69,12 +69,12 @@ impl Reply {
         Self { outcome: Outcome::Open, ..Self::default() }
     }
 
-    pub fn accepted(kind: Kind, method: String) -> Self {
+    pub fn accepted(kind: MessageKind, method: String) -> Self {
         Self { summary: Summary { kind, method, ..Summary::default() }, ..Self::default() }
     }
 
     pub fn failed(id: Option<&RawValue>, error: &RpcError, outcome: Outcome) -> Self {
         let summary = Summary { error: Some(error.code), ..Summary::default() };
-        Self { body: Some(rpc::write(id, Body::Failure { error }).into()), outcome, summary }
+        Self { body: Some(json_rpc::write(id, Body::Failure { error }).into()), outcome, summary }
     }
 }

@@ -6,13 +6,13 @@
 use super::caller::{Caller, Headers};
 use super::reply::Outcome;
 use crate::api::{Abilities, Level, Style};
-use crate::encoding::base64_encode;
-use crate::quoting::{list, quote};
-use crate::rpc::Request;
-use crate::rpc_error::{
+use crate::protocol::errors::{
     FORBIDDEN, INVALID_PARAMS, METHOD_NOT_FOUND, RATE_LIMITED, RESOURCE_NOT_FOUND, RpcError,
     SESSION_ENDED,
 };
+use crate::protocol::json_rpc::RpcRequest;
+use crate::text::encoding::base64_encode;
+use crate::text::quoting::{list, quote};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -80,7 +80,7 @@ pub enum ResultKind {
 impl Revision {
     /// `agreed` is what the caller's handshake settled on.
     pub fn of_request(
-        request: &Request,
+        request: &RpcRequest,
         caller: &Caller,
         agreed: Option<Self>,
     ) -> Result<Self, RpcError> {
@@ -201,7 +201,7 @@ impl Revision {
     }
 
     /// The order of the checks is the specification's: metadata, then headers, then the version.
-    fn of_stateless(request: &Request, caller: &Caller) -> Result<Self, RpcError> {
+    fn of_stateless(request: &RpcRequest, caller: &Caller) -> Result<Self, RpcError> {
         let meta = &request.params["_meta"];
         let Some(version) =
             meta[VERSION_KEY].as_str().filter(|_| meta[CAPABILITIES_KEY].is_object())
@@ -250,7 +250,7 @@ pub fn encoded_name(name: &str) -> String {
 }
 
 /// A proxy routes by the headers and the server acts on the body, so the two must agree.
-fn check_headers(headers: Headers, request: &Request, version: &str) -> Result<(), RpcError> {
+fn check_headers(headers: Headers, request: &RpcRequest, version: &str) -> Result<(), RpcError> {
     let agree = |name: &str, header: Option<&str>, body: &str| {
         if header == Some(body) {
             return Ok(());

@@ -1,8 +1,8 @@
 //! Whether one cell meets one condition.
 
-use crate::data::{Cell, Decimal, Kind, Meaning, Reading};
-use crate::letters::without_case_or_accents;
-use crate::timestamp::Timestamp;
+use crate::data::{Cell, Decimal, JsonKind, Meaning, Reading};
+use crate::text::fold_accents::without_case_or_accents;
+use crate::text::timestamp::Timestamp;
 use serde::Deserialize;
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -86,7 +86,9 @@ impl<'a> Comparison<'a> {
             Op::Ne => {
                 !self.reading.is_missing(cell) && !cell.is_list_or_object() && !self.equals(cell)
             }
-            Op::Contains if cell.kind() == Kind::List => cell.items().any(|item| self.equals(item)),
+            Op::Contains if cell.kind() == JsonKind::List => {
+                cell.items().any(|item| self.equals(item))
+            }
             Op::Contains => cell
                 .text()
                 .map(without_case_or_accents)

@@ -6,8 +6,8 @@ use super::notes::Notes;
 use super::order::Ordered;
 use super::view::View;
 use crate::Result;
-use crate::data::{Cell, Column, Data, DecimalMark, Reading, Route, Source, Type, uri_of};
-use crate::quoting::clip;
+use crate::data::{Cell, Column, Data, DecimalMark, FieldPath, Reading, Source, Type, uri_of};
+use crate::text::quoting::clip;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use std::cmp::Reverse;
@@ -144,28 +144,31 @@ pub fn notes_for_check(data: &Data, source: &Source) -> Vec<String> {
     let Ok(view) = View::of(source.clone()) else { return Vec::new() };
     view.notes.on_table(data, source);
     let routes = view.main().table.outline().fields;
-    let quoted = routes.iter().filter(|route| route.column.census().quoted_numbers.any());
+    let quoted = routes.iter().filter(|route| route.column.statistics().quoted_numbers.any());
     let fields: Vec<_> = quoted.filter_map(|route| view.field(&route.name).ok()).collect();
     fields.iter().for_each(|field| view.notes.on_doubtful_reading(field));
     let ambiguities = fields.iter().filter_map(|field| field.refuse_ambiguous().err());
     view.notes.finish().into_iter().chain(ambiguities).collect()
 }
 
-fn reading_of(source: &Source, route: &Route) -> Reading {
-    Reading::of(route.column.census(), source.models.declared(source.name(), &route.name))
+fn reading_of(source: &Source, route: &FieldPath) -> Reading {
+    Reading::of(
+        route.column.statistics(),
+        source.declared_types.declared(source.name(), &route.name),
+    )
 }
 
 impl<'a> FieldOutline<'a> {
-    fn of(source: &Source, route: &'a Route) -> Self {
-        let (census, reading) = (route.column.census(), reading_of(source, route));
-        let (r#type, types) = match &census.covering_types()[..] {
+    fn of(source: &Source, route: &'a FieldPath) -> Self {
+        let (statistics, reading) = (route.column.statistics(), reading_of(source, route));
+        let (r#type, types) = match &statistics.covering_types()[..] {
             [] => ("null".to_owned(), Vec::new()),
             [only] => (only.to_string(), Vec::new()),
             several => ("mixed".to_owned(), several.to_vec()),
         };
         let read_as = match reading {
-            _ if !census.types.contains(&Type::String) => None,
-            Reading::Numbers(_) if !census.quoted_numbers.any() => Some("number"),
+            _ if !statistics.types.contains(&Type::String) => None,
+            Reading::Numbers(_) if !statistics.quoted_numbers.any() => Some("number"),
             Reading::Numbers(DecimalMark::Point) => Some("decimal-point"),
             Reading::Numbers(DecimalMark::Comma) => Some("decimal-comma"),
             Reading::Ambiguous => {
@@ -176,8 +179,9 @@ impl<'a> FieldOutline<'a> {
         };
         let list = route.lists.last();
         let rows = list.map_or(source.count(), |(_, list)| list.items().owners.len());
-        let blanks = if reading == Reading::AsWritten { 0 } else { census.blanks.cells };
-        let (each, missing) = (list.map(|(name, _)| name.as_str()), rows - census.present + blanks);
+        let blanks = if reading == Reading::AsWritten { 0 } else { statistics.blanks.cells };
+        let (each, missing) =
+            (list.map(|(name, _)| name.as_str()), rows - statistics.present + blanks);
         Self { name: &route.name, r#type, types, read_as, each, missing, ..Self::default() }
     }
 
@@ -190,7 +194,7 @@ impl<'a> FieldOutline<'a> {
             self.min = placed.clone().min_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
             self.max = placed.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
         }
-        match column.census().covering_types()[..] {
+        match column.statistics().covering_types()[..] {
             [] | [Type::Array | Type::Object | Type::Number | Type::Datetime] => self,
             [Type::Integer] => self.with_common_values(column, 0),
             _ => self.with_common_values(column, MAX_COMMON_VALUES),

@@ -1,8 +1,8 @@
 //! A field that a query names: looked up once, and then read row by row.
 
 use super::deadline::Deadline;
-use crate::data::{Cell, Census, Column, Meaning, Reading, Route, Scaled, Type};
-use crate::quoting::{list, quote};
+use crate::data::{Cell, Column, FieldPath, Meaning, Reading, Scaled, Statistics, Type};
+use crate::text::quoting::{list, quote};
 use serde_json::json;
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ pub const NO_ROW: u32 = u32::MAX;
 pub struct Field<'a> {
     /// As the caller typed it.
     pub name: String,
-    pub route: Route,
+    pub route: FieldPath,
     pub reading: Reading,
     /// The table and the field under which the catalog knows it, and its type there.
     pub table: &'a str,
@@ -32,8 +32,8 @@ impl Field<'_> {
         &self.route.column
     }
 
-    pub fn census(&self) -> &Census {
-        self.column().census()
+    pub fn statistics(&self) -> &Statistics {
+        self.column().statistics()
     }
 
     #[inline]
@@ -107,15 +107,15 @@ impl Field<'_> {
         if self.reading != Reading::Ambiguous {
             return Ok(());
         }
-        let census = self.census();
-        let doubt = match census.sure_points.any() {
+        let statistics = self.statistics();
+        let doubt = match statistics.sure_points.any() {
             true => format!(
                 "it has both {} and {}",
-                census.sure_points.example, census.sure_commas.example
+                statistics.sure_points.example, statistics.sure_commas.example
             ),
             false => format!(
                 "the comma in {} may mark decimals or thousands",
-                census.unsure_commas.example
+                statistics.unsure_commas.example
             ),
         };
         Err(format!(
@@ -132,6 +132,6 @@ impl Field<'_> {
 
     /// `integer, string`, for a message.
     pub fn type_names(&self) -> String {
-        list(self.census().covering_types().iter().map(Type::to_string))
+        list(self.statistics().covering_types().iter().map(Type::to_string))
     }
 }

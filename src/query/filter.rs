@@ -4,7 +4,7 @@ use super::comparison::{Comparison, Op};
 use super::field::Field;
 use super::view::View;
 use crate::data::{Reading, Type};
-use crate::quoting::quote;
+use crate::text::quoting::quote;
 use serde::Deserialize;
 use std::slice;
 
@@ -88,7 +88,7 @@ fn keep(
 }
 
 fn comparison<'a>(field: &Field, op: Op, values: &'a [String]) -> Comparison<'a> {
-    Comparison::new(op, values, field.reading, field.census().quoted_numbers.any())
+    Comparison::new(op, values, field.reading, field.statistics().quoted_numbers.any())
 }
 
 impl Condition {
@@ -97,7 +97,7 @@ impl Condition {
     }
 
     fn values(&self) -> Result<&[String], String> {
-        // Forms and models fill in an empty text for what they do not use.
+        // Forms and declared_types fill in an empty text for what they do not use.
         let has_value = self.value.as_ref().is_some_and(|value| !value.is_empty());
         let has_values = !self.values.is_empty();
         let needs = match self.op {
@@ -119,12 +119,15 @@ fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String
     }
     let wanted = comparison(field, op, slice::from_ref(value));
     let is_number_or_time = !wanted.numbers.is_empty() || !wanted.times.is_empty();
-    let census = field.census();
+    let statistics = field.statistics();
     // `contains` on a list asks whether an item equals the value.
-    let is_about_items = op == Op::Contains && census.lists.any();
-    let has_text = census.types.contains(&Type::String);
-    let types =
-        if is_about_items { &field.column().items().column.census().types } else { &census.types };
+    let is_about_items = op == Op::Contains && statistics.lists.any();
+    let has_text = statistics.types.contains(&Type::String);
+    let types = if is_about_items {
+        &field.column().items().column.statistics().types
+    } else {
+        &statistics.types
+    };
     let can_meet = |found: &Type| match found {
         Type::String | Type::Datetime if op == Op::Contains && !is_about_items => true,
         _ if op == Op::Contains && !is_about_items => false,
@@ -136,7 +139,7 @@ fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String
         Type::String => {
             field.reading != Reading::Times
                 || is_number_or_time
-                || census.words.any()
+                || statistics.words.any()
                 || !value.contains(|c: char| c.is_ascii_digit())
         }
         Type::Integer | Type::Number => !wanted.numbers.is_empty(),

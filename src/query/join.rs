@@ -3,8 +3,8 @@
 use super::field::{Field, NO_ROW};
 use super::key::Key;
 use super::view::{Part, Role, View};
-use crate::data::{Cell, KEY_FIELD, Kind, Source, example};
-use crate::quoting::quote;
+use crate::data::{Cell, JsonKind, KEY_FIELD, Source, example};
+use crate::text::quoting::quote;
 use serde::Deserialize;
 use std::collections::{BTreeSet, HashMap};
 
@@ -43,7 +43,7 @@ impl Join {
 
 fn rows_found(view: &View, on: &Field, to: &Field) -> Result<Vec<u32>, String> {
     // JSON puts every key in quotes, so there the number 7 has to find "7".
-    let is_to_keys = to.path == KEY_FIELD && to.census().numbers.cells == 0;
+    let is_to_keys = to.path == KEY_FIELD && to.statistics().numbers.cells == 0;
     if !is_to_keys {
         refuse_unlike_keys(on, to)?;
     }
@@ -61,7 +61,7 @@ fn rows_found(view: &View, on: &Field, to: &Field) -> Result<Vec<u32>, String> {
         }
     }
     let mut row_for = on.once_for_each_value(&view.deadline, |cell| {
-        let is_bare_key = is_to_keys && cell.kind() == Kind::Number;
+        let is_bare_key = is_to_keys && cell.kind() == JsonKind::Number;
         let row = row_of.get(&if is_bare_key { Key::Text(cell.plain()) } else { Key::of(cell) });
         if row.is_none() && !cell.is_null() && !cell.is_blank() {
             view.notes.on_unmatched_key(on, to, cell);
@@ -81,7 +81,7 @@ fn refuse_unlike_keys(on: &Field, to: &Field) -> Result<(), String> {
     if on_kinds.is_empty() || to_kinds.is_empty() || !on_kinds.is_disjoint(&to_kinds) {
         return Ok(());
     }
-    let fix = match on.census().lists.any() {
+    let fix = match on.statistics().lists.any() {
         true => format!(r#"Add "each":{} to join each item"#, serde_json::json!(on.name)),
         false => "Choose 'on' and 'to' fields of the same type".to_owned(),
     };

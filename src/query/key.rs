@@ -1,6 +1,6 @@
 //! What makes two cells the same for grouping and joining: text exactly, numbers by value.
 
-use crate::data::{Cell, Decimal, Kind};
+use crate::data::{Cell, Decimal, JsonKind};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -17,9 +17,11 @@ pub enum Key<'a> {
 impl<'a> Key<'a> {
     pub fn of(cell: Cell<'a>) -> Self {
         match cell.kind() {
-            Kind::Text => Self::Text(cell.plain()),
-            Kind::List => Self::List(cell.items().map(Self::of).collect()),
-            Kind::Object => Self::Object(cell.members().map(|(k, v)| (k, Self::of(v))).collect()),
+            JsonKind::Text => Self::Text(cell.plain()),
+            JsonKind::List => Self::List(cell.items().map(Self::of).collect()),
+            JsonKind::Object => {
+                Self::Object(cell.members().map(|(k, v)| (k, Self::of(v))).collect())
+            }
             _ => cell.number().map_or(Self::Word(cell.0), Self::Number),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::arguments;
 use super::describe::describe;
-use super::question::Question;
+use super::run::Query;
 use crate::Result;
 use crate::api::{Arg, Args, Content};
 use crate::data::Data;
@@ -45,8 +45,8 @@ impl Arg {
     }
 }
 
-fn question(declared: &[Arg], arguments: &Value) -> Result<Question> {
-    let mut question: Question = Args::check(declared, arguments)?.parse()?;
+fn question(declared: &[Arg], arguments: &Value) -> Result<Query> {
+    let mut question: Query = Args::check(declared, arguments)?.parse()?;
     question.as_sent = arguments.clone();
     Ok(question)
 }

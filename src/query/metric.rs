@@ -6,15 +6,15 @@ use super::order::Ordered;
 use super::sum::Sum;
 use super::view::View;
 use crate::data::{Cell, Decimal, Meaning, Reading, Type, example, is_mostly_numbers};
-use crate::quoting::quote;
+use crate::text::quoting::quote;
 use serde::Deserialize;
 
-/// In the order of [`Op`].
+/// In the order of [`MetricOp`].
 pub const METRICS: [&str; 6] = ["count", "sum", "avg", "min", "max", "distinct"];
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
-enum Op {
+enum MetricOp {
     #[default]
     Count,
     Sum,
@@ -28,7 +28,7 @@ enum Op {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Metric {
-    op: Op,
+    op: MetricOp,
     field: String,
     #[serde(rename = "as")]
     name: String,
@@ -37,7 +37,7 @@ pub struct Metric {
 /// A metric that is known to suit all the rows, and can be worked out for any group of them.
 pub struct Measure<'a> {
     view: &'a View,
-    op: Op,
+    op: MetricOp,
     field: Option<Field<'a>>,
     /// For `distinct`: a number for each code, the same for codes that are the same value.
     value_numbers: Vec<u32>,
@@ -55,24 +55,24 @@ impl Metric {
     pub fn prepare<'a>(&self, view: &'a View, rows: &[u32]) -> Result<Measure<'a>, String> {
         let mut measure = Measure { view, op: self.op, field: None, value_numbers: Vec::new() };
         match (self.op, self.field.as_str()) {
-            (Op::Count, "") => return Ok(measure),
+            (MetricOp::Count, "") => return Ok(measure),
             (_, "") => return Err(format!("The metric '{}' needs a 'field'.", self.op_name())),
             _ => {}
         }
         let field = view.field(&self.field)?.single_valued()?;
         match self.op {
-            Op::Count => view.notes.on_count(&field),
-            Op::Distinct => {
+            MetricOp::Count => view.notes.on_count(&field),
+            MetricOp::Distinct => {
                 view.notes.on_count(&field);
                 measure.value_numbers = vec![0; field.column().cells.values().len()];
                 for (&row, number) in rows.iter().zip(group_of_each_row(view, rows, &field)?) {
                     measure.value_numbers[field.code(row)] = number;
                 }
             }
-            Op::Sum | Op::Avg => view.notes.on_sum(&field),
-            Op::Min | Op::Max => view.notes.on_order(&field),
+            MetricOp::Sum | MetricOp::Avg => view.notes.on_sum(&field),
+            MetricOp::Min | MetricOp::Max => view.notes.on_order(&field),
         }
-        if !matches!(self.op, Op::Count | Op::Distinct) {
+        if !matches!(self.op, MetricOp::Count | MetricOp::Distinct) {
             field.refuse_ambiguous()?;
             self.refuse_misfits(view, &field, rows)?;
         }
@@ -84,9 +84,11 @@ impl Metric {
     }
 
     fn refuse_misfits(&self, view: &View, field: &Field, rows: &[u32]) -> Result<(), String> {
-        let (census, is_sum) = (field.census(), matches!(self.op, Op::Sum | Op::Avg));
-        let numbers = census.numbers.cells + census.quoted_numbers.cells + census.blanks.cells;
-        if numbers == census.present
+        let (statistics, is_sum) =
+            (field.statistics(), matches!(self.op, MetricOp::Sum | MetricOp::Avg));
+        let numbers =
+            statistics.numbers.cells + statistics.quoted_numbers.cells + statistics.blanks.cells;
+        if numbers == statistics.present
             && field.declared.is_none_or(|t| t == Type::Number || t == Type::Integer)
             && field.scaled().is_some()
         {
@@ -113,7 +115,7 @@ impl Metric {
 }
 
 fn fix_for(field: &Field, misfit: Cell) -> String {
-    let (name, census) = (serde_json::json!(field.name), field.census());
+    let (name, statistics) = (serde_json::json!(field.name), field.statistics());
     match field.reading {
         _ if misfit.0.starts_with('[') => {
             format!(r#"Add "each":{name} to get a row for each item"#)
@@ -122,7 +124,7 @@ fn fix_for(field: &Field, misfit: Cell) -> String {
             r#"Correct the record, or leave it out with "where":[{{"field":{name},"op":"ne","value":{}}}]"#,
             misfit.0
         ),
-        Reading::AsWritten if is_mostly_numbers(census) => format!(
+        Reading::AsWritten if is_mostly_numbers(statistics) => format!(
             "The catalog says that it is a string: write {} there, or decimal-comma",
             field.catalog_entry(Type::DecimalPoint)
         ),
@@ -140,18 +142,18 @@ impl Measure<'_> {
         let present =
             || rows.iter().copied().filter(|&row| !field.reading.is_missing(field.cell(row)));
         match self.op {
-            Op::Count => Ok(present().count().to_string()),
-            Op::Distinct => {
+            MetricOp::Count => Ok(present().count().to_string()),
+            MetricOp::Distinct => {
                 let mut values: Vec<_> =
                     present().map(|row| self.value_numbers[field.code(row)]).collect();
                 values.sort_unstable();
                 values.dedup();
                 Ok(values.len().to_string())
             }
-            Op::Min | Op::Max => Ok(self.extreme(field, rows)?.0.to_owned()),
-            Op::Sum | Op::Avg => match self.sum(field, rows)? {
+            MetricOp::Min | MetricOp::Max => Ok(self.extreme(field, rows)?.0.to_owned()),
+            MetricOp::Sum | MetricOp::Avg => match self.sum(field, rows)? {
                 (_, 0) => Ok(Cell::NULL.0.to_owned()),
-                (sum, _) if self.op == Op::Sum => Ok(sum.to_string()),
+                (sum, _) if self.op == MetricOp::Sum => Ok(sum.to_string()),
                 (sum, count) => {
                     let sum: f64 = sum.to_string().parse().expect("a sum is a number");
                     let average = serde_json::Number::from_f64(sum / count as f64);
@@ -164,7 +166,8 @@ impl Measure<'_> {
 
     /// How its results sort: an extreme as its field does, and any other as a number.
     pub fn reading(&self) -> Reading {
-        let field = self.field.as_ref().filter(|_| matches!(self.op, Op::Min | Op::Max));
+        let field =
+            self.field.as_ref().filter(|_| matches!(self.op, MetricOp::Min | MetricOp::Max));
         field.map_or(Reading::AsWritten, |field| field.reading)
     }
 
@@ -195,7 +198,7 @@ impl Measure<'_> {
             let place = place_of(row);
             self.view.deadline.spend(place.work())?;
             let beats = |(other, _): &(Ordered, u32)| {
-                if self.op == Op::Min { place < *other } else { place > *other }
+                if self.op == MetricOp::Min { place < *other } else { place > *other }
             };
             if !place.has_no_place() && best.as_ref().is_none_or(beats) {
                 best = Some((place, row));

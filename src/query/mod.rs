@@ -1,6 +1,11 @@
-//! Questions about tables: join, filter, group, sort, and cut to a page. Nothing here knows of MCP.
+//! The queries behind the built-in tools. Nothing here knows about MCP.
 //!
-//! Start at `question`. `view` finds the fields that it names, and `notes` writes every note.
+//! - Start at `run`, which takes a query through its steps: `join`, `filter`, `search`, `groups`,
+//!   `metric`, `order` and `page`. `comparison`, `key` and `sum` do the work on single values.
+//! - `view` holds the rows, and finds each `field` that the query names.
+//! - `notes` warns when an answer may not be what was meant. `warning_signs` detects those cases.
+//! - `describe` outlines the tables, and `deadline` stops a query that takes too long.
+//! - `methods` and `arguments` offer all this to handlers.
 
 mod arguments;
 mod comparison;
@@ -16,11 +21,11 @@ mod metric;
 mod notes;
 mod order;
 mod page;
-mod question;
+mod run;
 mod search;
 mod sum;
-mod suspicion;
 mod view;
+mod warning_signs;
 
 pub use describe::notes_for_check;
 pub use filter::{Condition, matching_rows};

@@ -5,13 +5,13 @@
 use super::comparison::Op;
 use super::deadline::Deadline;
 use super::field::Field;
-use super::suspicion;
+use super::warning_signs;
 use crate::data::{
-    Cell, Column, Data, Decimal, DecimalMark, Kind, Layout, MAX_KEYS_OF_A_RECORD, Reading, Source,
-    Table, Type, example,
+    Cell, Column, Data, Decimal, DecimalMark, JsonKind, Layout, MAX_KEYS_OF_A_RECORD, Reading,
+    Source, Table, Type, example,
 };
-use crate::letters::without_case_or_accents;
-use crate::quoting::{list, quote};
+use crate::text::fold_accents::without_case_or_accents;
+use crate::text::quoting::{list, quote};
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -63,7 +63,8 @@ impl Notes {
             self.add("shape", name, || advice);
         }
         if let Layout::Keyed { left_out: 1.. } = table.layout {
-            let others = table.value().members().filter(|(_, value)| value.kind() != Kind::Object);
+            let others =
+                table.value().members().filter(|(_, value)| value.kind() != JsonKind::Object);
             self.add("others", name, || format!(
                 "{name} leaves out the keys whose values are not objects: {}. Read the file to see them.",
                 list(others.map(|(key, _)| key))
@@ -71,20 +72,20 @@ impl Notes {
         }
         // A departure in the file's main fields is a problem, and never gets this far.
         let is_main = source.document.main_tables.iter().any(|main| main.name == *name);
-        let mismatch = source.models.mismatch(table, false);
+        let mismatch = source.declared_types.mismatch(table, false);
         if let Some(found) =
-            mismatch.or_else(|| source.models.mismatch(table, true).filter(|_| !is_main))
+            mismatch.or_else(|| source.declared_types.mismatch(table, true).filter(|_| !is_main))
         {
             self.add("model", name, || format!("{name} departs from the catalog: {}", found.cause));
         }
     }
 
     pub fn on_condition(&self, field: &Field, op: Op, values: &[String], earlier: &[Field]) {
-        let (name, census) = (quote(&field.name), field.census());
+        let (name, statistics) = (quote(&field.name), field.statistics());
         match op {
             Op::Missing | Op::Present => self.on_empty_values(field),
             Op::Contains => {}
-            _ if census.lists.any() => self.add("lists", &field.name, || {
+            _ if statistics.lists.any() => self.add("lists", &field.name, || {
                 format!("Some records have a list in {name}, and those do not match. Use the op 'contains' for them.")
             }),
             _ => self.on_date_part(field),
@@ -141,7 +142,7 @@ impl Notes {
         let name = quote(&field.name);
         let kind = match field.reading {
             Reading::AsWritten => {
-                if let Some(cell) = suspicion::misordered_text(field.column()) {
+                if let Some(cell) = warning_signs::misordered_text(field.column()) {
                     self.add("order", &field.name, || format!(
                         "{name} is ordered as text, letter by letter, though it holds values such as {}. \
                          To order by amount or date, save it as plain numbers or as 2025-03-31, with no \
@@ -149,7 +150,7 @@ impl Notes {
                         example(cell)
                     ));
                 }
-                if field.census().lists.any() {
+                if field.statistics().lists.any() {
                     self.on_lists(field);
                 }
                 return;
@@ -157,7 +158,7 @@ impl Notes {
             Reading::Times => "dates written year first",
             _ => "numbers",
         };
-        if let Some(stray) = suspicion::first_stray(field).map(example) {
+        if let Some(stray) = warning_signs::first_stray(field).map(example) {
             self.add("strays", &field.name, || format!(
                 "{name} has values that are not {kind}, such as {stray}. Those meet no comparison, sort \
                  last, and are no min or max. Group by {name} to see them."
@@ -191,7 +192,7 @@ impl Notes {
         self.on_lists(field);
         self.on_date_part(field);
         let mut seen = HashMap::new();
-        let has_text = field.census().types.contains(&Type::String);
+        let has_text = field.statistics().types.contains(&Type::String);
         for &cell in
             cells.iter().filter(|cell| has_text && !cell.is_null() && !cell.is_list_or_object())
         {
@@ -234,25 +235,26 @@ impl Notes {
 
     pub fn on_doubtful_reading(&self, field: &Field) {
         self.on_date_part(field);
-        let census = field.census();
-        let is_guess = field.declared.is_none() && !census.sure_points.any();
+        let statistics = field.statistics();
+        let is_guess = field.declared.is_none() && !statistics.sure_points.any();
         if field.reading == Reading::Numbers(DecimalMark::Point)
             && is_guess
-            && census.unsure_points.any()
+            && statistics.unsure_points.any()
         {
             self.add("point", &field.name, || format!(
                 "The point in values of {} such as {} was read as marking decimals. If it marks thousands, write {} in _catalog.json.",
                 quote(&field.name),
-                census.unsure_points.example,
+                statistics.unsure_points.example,
                 field.catalog_entry(Type::DecimalComma),
             ));
         }
     }
 
     fn on_empty_values(&self, field: &Field) {
-        let census = field.census();
-        let blanks = Some(&census.blanks).filter(|_| field.reading == Reading::AsWritten);
-        if let Some(share) = blanks.into_iter().chain([&census.marks]).find(|share| share.any()) {
+        let statistics = field.statistics();
+        let blanks = Some(&statistics.blanks).filter(|_| field.reading == Reading::AsWritten);
+        if let Some(share) = blanks.into_iter().chain([&statistics.marks]).find(|share| share.any())
+        {
             self.add("empty", &field.name, || format!(
                 "{} has {} in some records, which counts as a value. To leave those out, add a condition with the op 'ne'.",
                 quote(&field.name),
@@ -262,7 +264,7 @@ impl Notes {
     }
 
     fn on_lists(&self, field: &Field) {
-        if field.census().lists.any() {
+        if field.statistics().lists.any() {
             self.add("whole", &field.name, || format!(
                 r#"{} holds lists, and each list was taken whole. To take their items, add "each":{}."#,
                 quote(&field.name),
@@ -272,7 +274,7 @@ impl Notes {
     }
 
     fn on_objects(&self, field: &Field) {
-        if field.census().types.contains(&Type::Object) {
+        if field.statistics().types.contains(&Type::Object) {
             self.add("objects", &field.name, || {
                 let inner = &field.column().members().columns;
                 format!(
@@ -286,9 +288,10 @@ impl Notes {
 
     fn on_date_part(&self, field: &Field) {
         let Some((_, dates)) = &field.route.date_part else { return };
-        let census = dates.census();
-        if let Some(other) =
-            [&census.words, &census.quoted_numbers, &census.numbers].iter().find(|s| s.any())
+        let statistics = dates.statistics();
+        if let Some(other) = [&statistics.words, &statistics.quoted_numbers, &statistics.numbers]
+            .iter()
+            .find(|s| s.any())
         {
             self.add("dates", &field.name, || format!(
                 "{} is null where the value is not a date written year first, as with {}. The op 'missing' finds those.",
@@ -312,8 +315,8 @@ impl Notes {
 /// When a table's records are probably not the ones that its user thinks of.
 fn shape_advice(data: &Data, source: &Source, table: &Table) -> Option<String> {
     let name = &table.name;
-    let is_object = table.value().kind() == Kind::Object;
-    if is_object && suspicion::has_numbered_columns(table.value()) {
+    let is_object = table.value().kind() == JsonKind::Object;
+    if is_object && warning_signs::has_numbered_columns(table.value()) {
         return Some(format!(
             r#"{name} seems to hold columns and not records, as pandas saves by default. Save it with orient="records"."#
         ));
@@ -341,7 +344,7 @@ fn shape_advice(data: &Data, source: &Source, table: &Table) -> Option<String> {
             "{name} {size}, and its file holds other tables. You may want: {others}."
         ));
     }
-    if let Some(heading) = suspicion::heading_row(table) {
+    if let Some(heading) = warning_signs::heading_row(table) {
         return Some(format!(
             r#"The first row of {name} looks like headings, but counts as a record. Leave it out with "where":[{{"field":"0","op":"ne","value":{}}}]."#,
             example(heading)
@@ -356,7 +359,7 @@ fn shape_advice(data: &Data, source: &Source, table: &Table) -> Option<String> {
             list.name
         ));
     }
-    if let Some(column) = suspicion::parallel_list(table) {
+    if let Some(column) = warning_signs::parallel_list(table) {
         return Some(format!(
             r#"{name} is a single record, with lists side by side that seem to be columns. "each":{} gives rows for one of them. To use them together, save the file as a list of records."#,
             json!(column)

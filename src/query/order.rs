@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use crate::data::{Decimal, Meaning};
-use crate::letters::without_case_or_accents;
+use crate::text::fold_accents::without_case_or_accents;
 use std::borrow::Cow;
 
 /// Values of different types sort in the order of these variants.

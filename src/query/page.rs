@@ -18,7 +18,7 @@ const MAX_SORTED: usize = 2_000_000;
 /// What `query_records` and `aggregate_records` give.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Answer {
+pub struct QueryResult {
     total: usize,
     offset: usize,
     count: usize,
@@ -84,7 +84,7 @@ impl Page {
     pub fn fill(
         self,
         record_at: impl Fn(usize) -> Result<String, String>,
-    ) -> Result<Answer, String> {
+    ) -> Result<QueryResult, String> {
         let (mut records, mut bytes) = (Vec::new(), 0);
         for index in self.indexes {
             let record = Cell(&record_at(index)?).compact();
@@ -96,7 +96,15 @@ impl Page {
         }
         let (total, offset, count) = (self.total, self.offset, records.len());
         let next_offset = Some(offset + count).filter(|&next| next < total);
-        Ok(Answer { total, offset, count, next_offset, notes: Vec::new(), records, stale: None })
+        Ok(QueryResult {
+            total,
+            offset,
+            count,
+            next_offset,
+            notes: Vec::new(),
+            records,
+            stale: None,
+        })
     }
 }
 

@@ -1,8 +1,8 @@
 //! Looks for a text in every text value of a row, nested and joined ones included.
 
 use super::view::{Part, Role, View};
-use crate::data::{Cell, Kind};
-use crate::letters::without_case_or_accents;
+use crate::data::{Cell, JsonKind};
+use crate::text::fold_accents::without_case_or_accents;
 
 pub fn keep_matches(view: &View, rows: Vec<u32>, text: &str) -> Result<Vec<u32>, String> {
     if text.is_empty() {
@@ -47,9 +47,9 @@ fn hits_in(view: &View, part: &Part, text: &str) -> Result<Vec<bool>, String> {
 
 fn holds(cell: Cell, text: &str) -> bool {
     match cell.kind() {
-        Kind::Text => without_case_or_accents(cell.plain()).contains(text),
-        Kind::List => cell.items().any(|item| holds(item, text)),
-        Kind::Object => cell.quoted_members().any(|(_, value)| holds(value, text)),
+        JsonKind::Text => without_case_or_accents(cell.plain()).contains(text),
+        JsonKind::List => cell.items().any(|item| holds(item, text)),
+        JsonKind::Object => cell.quoted_members().any(|(_, value)| holds(value, text)),
         _ => false,
     }
 }

@@ -6,8 +6,8 @@
 use super::deadline::Deadline;
 use super::field::Field;
 use super::notes::Notes;
-use crate::data::{Cell, Column, Reading, Route, Source, Table, after_word, range_in};
-use crate::quoting::{list_with_more, quote};
+use crate::data::{Cell, Column, FieldPath, Reading, Source, Table, after_word, range_in};
+use crate::text::quoting::{list_with_more, quote};
 use serde_json::json;
 use std::rc::Rc;
 
@@ -53,7 +53,7 @@ impl View {
     /// Makes a row of each item of the list at `path`.
     pub fn unfold(&mut self, path: &str) -> Result<(), String> {
         let field = self.field(path)?;
-        if field.census().present > 0 && !field.census().lists.any() {
+        if field.statistics().present > 0 && !field.statistics().lists.any() {
             let fix = match &field.lists {
                 Some((_, list)) => format!(r#"Send "each":{}"#, json!(list)),
                 None => "Name a field whose type is array".to_owned(),
@@ -125,24 +125,25 @@ impl View {
         path: Option<&str>,
     ) -> Result<Option<Field<'a>>, String> {
         let route = match (path, &part.role) {
-            (None, _) => Some(Route::start(part.column())),
-            (Some(path), Role::Item { .. }) => Route::start(part.column()).follow(path)?,
+            (None, _) => Some(FieldPath::start(part.column())),
+            (Some(path), Role::Item { .. }) => FieldPath::start(part.column()).follow(path)?,
             (Some(path), _) => part.table.route(path)?,
         };
         // With no record to tell, any name may be a field.
         let is_empty = part.column().cells.values().len() == 1;
-        let Some(route) = route.or_else(|| is_empty.then(|| Route::start(&Rc::default()))) else {
+        let Some(route) = route.or_else(|| is_empty.then(|| FieldPath::start(&Rc::default())))
+        else {
             return Ok(None);
         };
         let path = match part.role {
             Role::Item { .. } => part.name_for(&route.name),
             _ => route.name.clone(),
         };
-        let declared = part.source.models.declared(&part.table.name, &path);
+        let declared = part.source.declared_types.declared(&part.table.name, &path);
         let ends = route.lists.first().zip(route.lists.last());
         Ok(Some(Field {
             name: name.to_owned(),
-            reading: Reading::of(route.column.census(), declared),
+            reading: Reading::of(route.column.statistics(), declared),
             table: &part.table.name,
             path,
             declared,

@@ -3,17 +3,17 @@
 //! The loop sleeps in `read`, so it announces a changed file when the next message wakes it.
 
 use crate::logging::{self, RequestLine};
+use crate::mcp::Server;
 use crate::mcp::{self, Caller, Channel, Outbox, Reply};
-use crate::rpc_error::{MAX_MESSAGE_BYTES, RpcError, TOO_LARGE};
-use crate::secrets::Secrets;
-use crate::server::Server;
+use crate::protocol::errors::{MAX_MESSAGE_BYTES, RpcError, TOO_LARGE};
+use crate::security::shared_token::SharedToken;
 use std::io::{self, BufRead, Read, Write};
 use std::time::Instant;
 
 /// Keeps its first failure, which ends the loop.
 struct Stdout(io::Result<()>);
 
-pub fn serve(mut server: Server, secrets: &Secrets) -> io::Result<()> {
+pub fn serve(mut server: Server, shared_token: &SharedToken) -> io::Result<()> {
     let mut stdout = Stdout(Ok(()));
     while let Some(line) = read_line()? {
         let started = Instant::now();
@@ -21,7 +21,7 @@ pub fn serve(mut server: Server, secrets: &Secrets) -> io::Result<()> {
         mcp::tick(&mut server, &mut stdout);
 
         // There are no headers here, so a token comes from the environment.
-        let user = secrets.token().and_then(|token| server.user_of(token));
+        let user = shared_token.token().and_then(|token| server.user_of(token));
         let caller = Caller { user: user.as_ref(), ..Caller::default() };
         let Reply { body, summary, .. } = match line.len() {
             0..=MAX_MESSAGE_BYTES => mcp::handle(&mut server, &line, &caller, &mut stdout),

@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::greeting::no_reply_is_due;
 use super::report::{Finding, Verdict, words};
-use crate::rpc_error::{INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR};
+use crate::protocol::errors::{INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR};
 use serde_json::{Value, json};
 
 pub fn try_all(checker: &mut Checker, has_met: bool) {

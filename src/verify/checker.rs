@@ -4,8 +4,8 @@ use super::envelope;
 use super::probe::{self, Answer, PATIENCE};
 use super::report::{Finding, Language, Report, Verdict, Words, words};
 use crate::client::{Url, mcp_headers};
-use crate::masks;
 use crate::mcp::revision::{self, STATELESS};
+use crate::security::redact;
 use serde_json::{Value, json};
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
@@ -64,7 +64,7 @@ impl Checker {
         let (value, finding) =
             verdict.map_or_else(|finding| (None, Some(finding)), |value| (Some(value), None));
         let [sent, got] = self.last_exchange.each_ref().map(|text| {
-            masks::without(self.token.as_deref().filter(|token| token.len() > 3), text)
+            redact::without(self.token.as_deref().filter(|token| token.len() > 3), text)
         });
         self.report.add(title, finding, [&sent, &got]);
         value

@@ -3,7 +3,7 @@
 use super::probe::Answer;
 use super::report::{Finding, Verdict, words};
 use super::shape::{self, Shape};
-use crate::rpc_error::METHOD_NOT_FOUND;
+use crate::protocol::errors::METHOD_NOT_FOUND;
 use serde_json::Value;
 
 /// Gives the result or the error.

@@ -4,8 +4,8 @@ use super::checker::Checker;
 use super::envelope::unwanted;
 use super::report::{Finding, Verdict, Words, words};
 use super::shape::{self, Shape};
-use crate::quoting::quote;
-use crate::rpc_error::{INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND};
+use crate::protocol::errors::{INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND};
+use crate::text::quoting::quote;
 use serde_json::{Value, json};
 
 const MAX_PAGES: usize = 20;

@@ -1,6 +1,6 @@
 //! What the student reads, in either language.
 
-use crate::quoting::clip;
+use crate::text::quoting::clip;
 use std::str::FromStr;
 
 const MAX_SHOWN_CHARS: usize = 400;

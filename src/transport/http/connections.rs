@@ -4,8 +4,8 @@
 //! once, and are logged after that.
 
 use super::guard::Guard;
+use super::log_and_trace::record;
 use super::message::{Request, Response};
-use super::record::record;
 use super::socket::{Connection, Listener};
 use crate::api::User;
 use crate::explorer::Trace;
@@ -103,8 +103,8 @@ impl<'a> Connections<'a> {
         endpoint: &str,
     ) {
         self.begin_stream(channel);
-        self.listener.wires.send_event(channel, "endpoint", endpoint.as_bytes());
-        self.sse_streams.retain(|_, (channel, _)| self.listener.wires.is_open(*channel));
+        self.listener.open_responses.send_event(channel, "endpoint", endpoint.as_bytes());
+        self.sse_streams.retain(|_, (channel, _)| self.listener.open_responses.is_open(*channel));
         self.sse_streams.insert(session.to_owned(), (channel, user.map(|user| user.name.clone())));
     }
 
@@ -135,7 +135,7 @@ impl<'a> Connections<'a> {
             record(&mut self.trace, request, response, &head, duration, is_delivered);
         }
         self.trace.place_messages();
-        self.trace.forget_closed_streams(|channel| self.listener.wires.is_open(channel));
+        self.trace.forget_closed_streams(|channel| self.listener.open_responses.is_open(channel));
     }
 }
 
@@ -154,21 +154,21 @@ impl State {
 impl Outbox for Connections<'_> {
     fn send(&mut self, channel: Channel, message: &[u8]) {
         self.begin_stream(channel);
-        if self.listener.wires.send_event(channel, "message", message) {
+        if self.listener.open_responses.send_event(channel, "message", message) {
             logging::messages(&[], message, None);
             self.trace.record_message(channel, message);
         }
     }
 
     fn set_farewell(&mut self, channel: Channel, message: Vec<u8>) {
-        self.listener.wires.set_farewell(channel, message);
+        self.listener.open_responses.set_farewell(channel, message);
     }
 
     fn close(&mut self, channel: Channel) {
-        self.listener.wires.end_stream(channel);
+        self.listener.open_responses.end_stream(channel);
     }
 
     fn is_open(&self, channel: Channel) -> bool {
-        self.listener.wires.is_open(channel)
+        self.listener.open_responses.is_open(channel)
     }
 }

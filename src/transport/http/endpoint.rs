@@ -7,11 +7,11 @@
 use super::connections::Connections;
 use super::message::{MESSAGES_PATH, Refusal, Request, Response};
 use crate::api::User;
+use crate::mcp::Server;
 use crate::mcp::revision::Revision;
 use crate::mcp::{self, Caller, Headers, Outbox};
-use crate::pieces::Pieces;
-use crate::random::unguessable_id;
-use crate::server::Server;
+use crate::protocol::reply_bytes::ReplyBytes;
+use crate::security::random::unguessable_id;
 
 pub fn caller<'a>(
     request: &'a Request,
@@ -93,7 +93,7 @@ pub fn open_stream(
 /// For HTTP+SSE, where the POST itself only gets a 202.
 pub fn reply_on_stream(
     caller: &Caller,
-    body: Option<Pieces>,
+    body: Option<ReplyBytes>,
     connections: &mut Connections,
 ) -> Response {
     body.iter().for_each(|body| connections.send(caller.channel, &body.whole()));

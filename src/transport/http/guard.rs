@@ -3,9 +3,9 @@
 
 use super::message::{Refusal, Request, Response};
 use crate::api::User;
-use crate::quoting::quote;
-use crate::secrets::{Secrets, TOKEN_VARIABLE};
-use crate::server::Server;
+use crate::mcp::Server;
+use crate::security::shared_token::{SharedToken, TOKEN_VARIABLE};
+use crate::text::quoting::quote;
 use std::net::IpAddr;
 
 /// Where OAuth clients look to learn who gives out a server's tokens.
@@ -21,14 +21,14 @@ const PROXY_HEADERS: [&str; 4] = ["Forwarded", "Via", "X-Forwarded-For", "X-Real
 pub type Identity = Result<Option<User>, Refusal>;
 
 pub struct Guard {
-    pub secrets: Secrets,
+    pub shared_token: SharedToken,
     hosts: Vec<String>,
     origins: Vec<String>,
 }
 
 impl Guard {
-    pub fn new(secrets: Secrets, hosts: &[String], origins: Vec<String>) -> Self {
-        Self { secrets, hosts: hosts.iter().map(|host| without_port(host)).collect(), origins }
+    pub fn new(shared_token: SharedToken, hosts: &[String], origins: Vec<String>) -> Self {
+        Self { shared_token, hosts: hosts.iter().map(|host| without_port(host)).collect(), origins }
     }
 
     /// What every request must pass, whatever its path.
@@ -70,7 +70,9 @@ impl Guard {
             return Ok(Some(user));
         }
         let is_guest = server.admits_guests && request.header("Authorization").is_none();
-        if self.secrets.accepts(token) && (self.secrets.has_token() || !has_users || is_guest) {
+        if self.shared_token.accepts(token)
+            && (self.shared_token.has_token() || !has_users || is_guest)
+        {
             return Ok(None);
         }
         let which = if has_users {

@@ -3,9 +3,9 @@
 use crate::api::User;
 use crate::mcp::revision::id_of_no_request;
 use crate::mcp::{Channel, Summary};
-use crate::pieces::Pieces;
-use crate::rpc::{self, Body};
-use crate::rpc_error::RpcError;
+use crate::protocol::errors::RpcError;
+use crate::protocol::json_rpc::{self, Body};
+use crate::protocol::reply_bytes::ReplyBytes;
 use std::borrow::Cow;
 use std::net::SocketAddr;
 
@@ -35,7 +35,7 @@ pub struct HeaderList {
 pub struct Response {
     pub status: u16,
     pub headers: Vec<Header>,
-    pub body: Pieces,
+    pub body: ReplyBytes,
     /// It stays open, and the outbox writes the rest.
     pub is_stream: bool,
     /// The rest is for the log and the trace.
@@ -117,7 +117,7 @@ impl Response {
     pub fn new(
         status: u16,
         content_type: impl Into<Cow<'static, str>>,
-        body: impl Into<Pieces>,
+        body: impl Into<ReplyBytes>,
     ) -> Self {
         Self { body: body.into(), ..Self::empty(status) }.with("Content-Type", content_type)
     }
@@ -126,7 +126,7 @@ impl Response {
         Self { status, ..Self::default() }
     }
 
-    pub fn json(status: u16, body: Option<impl Into<Pieces>>) -> Self {
+    pub fn json(status: u16, body: Option<impl Into<ReplyBytes>>) -> Self {
         Self::new(
             status,
             "application/json; charset=utf-8",
@@ -163,7 +163,7 @@ impl Refusal {
             RpcError::invalid_request(self.cause),
         );
         let mut response =
-            Response::json(self.status, Some(rpc::write(id, Body::Failure { error })));
+            Response::json(self.status, Some(json_rpc::write(id, Body::Failure { error })));
         response.headers.extend(self.header);
         response
     }

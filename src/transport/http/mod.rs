@@ -3,10 +3,10 @@
 mod connections;
 mod endpoint;
 mod guard;
+mod log_and_trace;
 mod message;
-mod record;
+mod other_paths;
 mod routes;
-mod site;
 mod socket;
 
 pub use connections::Connections;
@@ -14,7 +14,7 @@ pub use guard::Guard;
 pub use socket::{Listener, has_deadlines};
 
 use crate::mcp;
-use crate::server::Server;
+use crate::mcp::Server;
 
 pub fn serve(mut server: Server, mut connections: Connections, guard: &Guard) -> ! {
     loop {

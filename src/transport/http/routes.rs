@@ -1,13 +1,14 @@
 //! Which path gets which answer, and which HTTP status each outcome of MCP's has.
 
 use super::connections::Connections;
+use super::endpoint;
 use super::guard::{Guard, Identity, refuse_scope};
 use super::message::{Refusal, Request, Response};
-use super::{endpoint, site};
+use super::other_paths;
 use crate::api::User;
+use crate::mcp::Server;
 use crate::mcp::{self, Outcome, Reply};
-use crate::quoting::quote;
-use crate::server::Server;
+use crate::text::quoting::quote;
 
 const ALLOWED: &str = "GET, POST, OPTIONS";
 
@@ -41,7 +42,7 @@ fn route(
     guard.check(request)?;
     request.unread.clone().map_or(Ok(()), Err)?;
     if !request.is_for_mcp() {
-        return site::answer(server, guard, request, identity, connections.trace());
+        return other_paths::answer(server, guard, request, identity, connections.trace());
     }
     let method = request.method.as_str();
     if method == "OPTIONS" {

@@ -5,7 +5,7 @@
 
 use super::head;
 use super::timeouts::is_timeout;
-use crate::rpc_error::{MAX_MESSAGE_BYTES, TOO_LARGE};
+use crate::protocol::errors::{MAX_MESSAGE_BYTES, TOO_LARGE};
 use crate::transport::http::message::{Refusal, Request, Response};
 use std::io::{self, ErrorKind, Read, Write};
 use std::mem;

@@ -2,7 +2,7 @@
 //!
 //! tiny_http's own `respond` holds back small writes, drops `Connection: close`, and has no deadline.
 
-use crate::timestamp::http_date;
+use crate::text::timestamp::http_date;
 use crate::transport::http::message::Response;
 use std::io::Write;
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -3,11 +3,11 @@
 use super::body::{self, Abandoned, BodyState};
 use super::fairness::{Arrival, Turns};
 use super::head::{self, Clock};
+use super::open_responses::{Framing, OpenResponse, OpenResponses};
 use super::port::Port;
 use super::timeouts::is_timeout;
-use super::wires::{Framing, Wire, Wires};
 use crate::mcp::Channel;
-use crate::pieces::Pieces;
+use crate::protocol::reply_bytes::ReplyBytes;
 use crate::transport::http::message::{HeaderList, Refusal, Request, Response};
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -30,7 +30,7 @@ const MAX_ONE_WRITE_BYTES: usize = 256 << 10;
 const FIRST_WRITE_BYTES: usize = 64 << 10;
 
 pub struct Listener {
-    pub wires: Wires,
+    pub open_responses: OpenResponses,
     /// The one with the latest request comes first.
     ports: Vec<Port>,
     turns: Turns,
@@ -66,9 +66,10 @@ impl Listener {
             }
         }
         let now = Instant::now();
-        let (wires, turns, abandoned, clock, last_channel, is_in_round) = Default::default();
+        let (open_responses, turns, abandoned, clock, last_channel, is_in_round) =
+            Default::default();
         Ok(Self {
-            wires,
+            open_responses,
             ports,
             turns,
             abandoned,
@@ -94,7 +95,7 @@ impl Listener {
         }
         let has_time = is_first || self.round_started_at.elapsed() <= LONGEST_ROUND;
         let Some(arrival) =
-            has_time.then(|| self.turns.next(|peer| self.wires.make_way(peer))).flatten()
+            has_time.then(|| self.turns.next(|peer| self.open_responses.make_way(peer))).flatten()
         else {
             self.is_in_round = false;
             return None;
@@ -139,11 +140,11 @@ impl Listener {
             } else {
                 self.abandoned.refuse(request, response, false)
             };
-            self.wires.ended.push((peer, sent.as_ref().is_err_and(is_timeout)));
+            self.open_responses.ended.push((peer, sent.as_ref().is_err_and(is_timeout)));
             return (head, sent.is_ok());
         }
         let body =
-            if *request.method() == Method::Head { &Pieces::default() } else { &response.body };
+            if *request.method() == Method::Head { &ReplyBytes::default() } else { &response.body };
         let is_small = body.len() <= MAX_ONE_WRITE_BYTES;
         // A buffer of its own: the head is kept until the round ends, and must stay small.
         let mut start = head.clone();
@@ -151,11 +152,12 @@ impl Listener {
             body.copy_start(if is_small { body.len() } else { FIRST_WRITE_BYTES }, &mut start);
         let rest = (!is_small).then(|| (body.clone(), copied));
         let framing = if manner == head::CHUNKED { Framing::Chunked } else { Framing::Bare };
-        let wire = Wire::new(peer, request.into_writer(), response.is_stream.then_some(framing));
-        let is_delivered = self.wires.start(channel, wire, &start, rest);
+        let open =
+            OpenResponse::new(peer, request.into_writer(), response.is_stream.then_some(framing));
+        let is_delivered = self.open_responses.start(channel, open, &start, rest);
         if response.is_stream {
             // Some clients and proxies show nothing of a stream until its first byte.
-            self.wires.send_comment(channel);
+            self.open_responses.send_comment(channel);
         }
         (head, is_delivered)
     }
@@ -170,8 +172,8 @@ impl Listener {
 
     /// Gathers the requests that have come, and waits a moment if there are none.
     fn start_round(&mut self) {
-        self.wires.tend();
-        for (peer, has_stalled) in self.wires.ended.drain(..) {
+        self.open_responses.tend();
+        for (peer, has_stalled) in self.open_responses.ended.drain(..) {
             self.turns.release(peer);
             // It would stall again. Others are never ignored: a new connection may get their port.
             if has_stalled {
@@ -189,7 +191,7 @@ impl Listener {
             self.tended_at = Instant::now();
         }
         self.turns.start_round();
-        if self.turns.is_over() && !self.wires.is_busy() {
+        if self.turns.is_over() && !self.open_responses.is_busy() {
             // Only one port can be waited on. Short waits suit a busy server, long ones a battery.
             self.collect((self.round_started_at.elapsed() / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT));
         }

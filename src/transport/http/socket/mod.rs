@@ -1,18 +1,22 @@
-//! tiny_http, and every workaround that it needs to hold a class. You can learn MCP without
-//! reading this folder.
+//! The workarounds that tiny_http needs to serve a whole class. You can learn MCP without reading
+//! this folder.
 //!
-//! tiny_http reads each request's head on a thread of its own, and leaves the body and the reply
-//! to the loop. So one slow client could hold everyone up, and each file here prevents a way for
-//! that to happen: `port` keeps accepting, `fairness` shares the loop, `body` puts a deadline on
-//! reading, and `wires` never waits to write. `listener` puts them together.
+//! tiny_http reads each request's headers on a thread of its own, and leaves the body and the reply
+//! to our loop. So one slow client could make everyone wait. Each file here prevents one cause of that.
+//!
+//! - `port` keeps accepting connections, and `timeouts` gives their sockets timeouts.
+//! - `fairness` makes connections take turns.
+//! - `body` limits the size of a request's body, and the time that it may take.
+//! - `head` writes a response's headers, and `open_responses` sends the rest without waiting.
+//! - `listener` puts these together.
 
 mod body;
 mod fairness;
 mod head;
 mod listener;
+mod open_responses;
 mod port;
 mod timeouts;
-mod wires;
 
 pub use listener::{Connection, Listener};
 pub use timeouts::has_deadlines;

@@ -1,0 +1,232 @@
+//! Just enough of an HTTP/1.1 client: one request a connection, and a response that comes in pieces.
+
+use super::transport::MAX_REPLY_BYTES;
+use crate::text::quoting::quote;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{TcpStream, ToSocketAddrs};
+use std::time::{Duration, Instant};
+
+const MAX_HEAD_BYTES: usize = 64 << 10;
+
+#[derive(Clone)]
+pub struct Url {
+    /// The host, and the port if the URL has one.
+    pub authority: String,
+    pub path: String,
+}
+
+/// A response, as far as it has come.
+pub struct Download {
+    socket: TcpStream,
+    /// 0 until the head is whole.
+    pub status: u16,
+    pub head: String,
+    /// Without its chunks' framing. A reader may take from it.
+    pub body: Vec<u8>,
+    pub is_over: bool,
+    unparsed: Vec<u8>,
+    /// How much more body is due: in all, or in this chunk. `None` means up to the end of the connection.
+    due: Option<usize>,
+    is_chunked: bool,
+    received: usize,
+}
+
+impl Url {
+    pub fn parse(url: &str) -> Result<Self, String> {
+        let (scheme, rest) = url.split_once("://").unwrap_or_default();
+        let rest = rest.split('#').next().unwrap_or_default();
+        let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+        match &*scheme.to_lowercase() {
+            "https" => Err(format!(
+                "{}: https is not supported. Use http, or a proxy on this machine.",
+                quote(url)
+            )),
+            "http"
+                if !authority.is_empty()
+                    && !authority.contains('@')
+                    && rest.chars().all(|c| c.is_ascii_graphic()) =>
+            {
+                let path = format!("/{}", path.strip_prefix('/').unwrap_or(path));
+                Ok(Self { authority: authority.to_owned(), path })
+            }
+            _ => Err(format!("{} is not a URL such as http://localhost:5001/mcp.", quote(url))),
+        }
+    }
+
+    /// Sends a request, and gives its response to be read.
+    pub fn request(
+        &self,
+        method: &str,
+        headers: &[(&str, String)],
+        body: &[u8],
+        deadline: Instant,
+    ) -> io::Result<Download> {
+        let mut head = format!(
+            "{method} {} HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n",
+            self.path, self.authority
+        );
+        head += &format!(
+            "User-Agent: mcp-aula/{}\r\nContent-Length: {}\r\n",
+            crate::VERSION,
+            body.len()
+        );
+        for (name, value) in headers {
+            if !value.chars().all(|c| matches!(c, ' '..='~')) {
+                return Err(io::Error::other(format!(
+                    "the {name} header may have only plain ASCII"
+                )));
+            }
+            head += &format!("{name}: {value}\r\n");
+        }
+        let mut socket = self.connect(deadline)?;
+        for piece in [head.as_bytes(), b"\r\n", body].concat().chunks(16 << 10) {
+            socket.set_write_timeout(Some(time_left(deadline)?))?;
+            socket.write_all(piece)?;
+        }
+        let (status, head, body, is_over, unparsed, due, is_chunked, received) = Default::default();
+        Ok(Download { socket, status, head, body, is_over, unparsed, due, is_chunked, received })
+    }
+
+    fn connect(&self, deadline: Instant) -> io::Result<TcpStream> {
+        let has_port =
+            self.authority.rsplit_once(':').is_some_and(|(_, port)| !port.ends_with(']'));
+        let address =
+            if has_port { self.authority.clone() } else { format!("{}:80", self.authority) };
+        let mut addresses: Vec<_> = address.to_socket_addrs()?.collect();
+        // A student's server is more often on 127.0.0.1 than on ::1, and Windows is slow to refuse.
+        addresses.sort_by_key(|address| address.is_ipv6());
+        let mut first_error = None;
+        for address in addresses {
+            match TcpStream::connect_timeout(&address, time_left(deadline)?) {
+                Ok(socket) => return socket.set_nodelay(true).map(|()| socket),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        Err(first_error.unwrap_or(ErrorKind::NotFound.into()))
+    }
+}
+
+impl Download {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let mut headers = self.head.lines().filter_map(|line| line.split_once(':'));
+        headers.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
+    }
+
+    pub fn is_event_stream(&self) -> bool {
+        self.header("Content-Type")
+            .is_some_and(|kind| kind.to_lowercase().starts_with("text/event-stream"))
+    }
+
+    /// Takes what arrives within `patience`. It is no error if nothing does.
+    pub fn advance(&mut self, patience: Duration) -> io::Result<()> {
+        let mut buffer = [0; 16 << 10];
+        self.socket.set_read_timeout(Some(patience))?;
+        match self.socket.read(&mut buffer) {
+            Ok(0) if self.status != 0 && self.due.is_none() => self.is_over = true,
+            Ok(0) => {
+                return Err(io::Error::other(
+                    "it closed the connection before its reply was whole",
+                ));
+            }
+            Ok(size) => {
+                self.received += size;
+                self.unparsed.extend(&buffer[..size]);
+                while !self.is_over && self.parse_some()? {}
+            }
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
+                ) => {}
+            Err(error) => return Err(error),
+        }
+        match self.received > MAX_REPLY_BYTES {
+            true => Err(io::Error::other(format!(
+                "its reply is larger than {} MiB",
+                MAX_REPLY_BYTES >> 20
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    pub fn advance_until(
+        &mut self,
+        deadline: Instant,
+        is_enough: impl Fn(&Self) -> bool,
+    ) -> io::Result<()> {
+        while !self.is_over && !is_enough(self) {
+            self.advance(time_left(deadline)?)?;
+        }
+        Ok(())
+    }
+
+    /// Says whether it got any further.
+    fn parse_some(&mut self) -> io::Result<bool> {
+        if self.status == 0 {
+            return self.parse_head();
+        }
+        if self.is_chunked && self.due == Some(0) {
+            let Some(line) = self.take_line()? else { return Ok(false) };
+            // The empty line is the end of the chunk before.
+            if let Some(size) =
+                line.split(';').next().map(str::trim).filter(|size| !size.is_empty())
+            {
+                let size = usize::from_str_radix(size, 16)
+                    .map_err(|_| io::Error::other("its reply is badly chunked"))?;
+                (self.due, self.is_over) = (Some(size), size == 0);
+            }
+            return Ok(true);
+        }
+        let size = self.due.unwrap_or(usize::MAX).min(self.unparsed.len());
+        self.body.extend(self.unparsed.drain(..size));
+        self.due = self.due.map(|due| due - size);
+        self.is_over = self.due == Some(0) && !self.is_chunked;
+        Ok(size > 0)
+    }
+
+    fn parse_head(&mut self) -> io::Result<bool> {
+        let Some(line) = self.take_line()? else { return Ok(false) };
+        self.head += &line;
+        let status = self
+            .head
+            .strip_prefix("HTTP/")
+            .and_then(|rest| rest.split_whitespace().nth(1)?.parse().ok());
+        let status = status.filter(|_| self.head.len() < MAX_HEAD_BYTES);
+        match status.ok_or_else(|| {
+            io::Error::other(format!("its reply is not HTTP: {}", quote(&self.head)))
+        })? {
+            _ if !line.trim().is_empty() => {}
+            ..200 => self.head.clear(),
+            status => {
+                self.status = status;
+                self.is_chunked = self
+                    .header("Transfer-Encoding")
+                    .is_some_and(|kind| kind.eq_ignore_ascii_case("chunked"));
+                let length = self.header("Content-Length").and_then(|length| length.parse().ok());
+                self.due = if self.is_chunked || status == 204 { Some(0) } else { length };
+            }
+        }
+        Ok(true)
+    }
+
+    fn take_line(&mut self) -> io::Result<Option<String>> {
+        match self.unparsed.iter().position(|&byte| byte == b'\n') {
+            Some(end) => Ok(Some(
+                String::from_utf8_lossy(self.unparsed.drain(..=end).as_slice()).into_owned(),
+            )),
+            None if self.unparsed.len() > MAX_HEAD_BYTES => {
+                Err(io::Error::other("its reply is not HTTP"))
+            }
+            None => Ok(None),
+        }
+    }
+}
+
+pub fn time_left(deadline: Instant) -> io::Result<Duration> {
+    let left = deadline.saturating_duration_since(Instant::now());
+    if left.is_zero() {
+        Err(io::Error::new(ErrorKind::TimedOut, "it did not answer in time"))
+    } else {
+        Ok(left)
+    }
+}

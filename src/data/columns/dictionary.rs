@@ -1,0 +1,138 @@
+//! One value for each row, stored so that a repeated value is kept, and judged, only once.
+//!
+//! Each different text gets a *code*, counting up from 1. Code 0 is null.
+
+use crate::data::json::cell::Cell;
+use crate::data::json::file_text::offset_in;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// The limit on a file's size keeps all these numbers within 32 bits.
+#[derive(Default)]
+pub struct Cells {
+    text: Rc<String>,
+    /// Where in the text each code's value starts and ends, from code 1.
+    values: Vec<[u32; 2]>,
+    codes: Vec<u32>,
+    /// The row of each of `codes`, when few rows have a value. Otherwise every row has a code.
+    rows: Option<Vec<u32>>,
+}
+
+/// Collects slices of one text, in the order of their rows.
+pub struct CellsBuilder<'a> {
+    text: &'a Rc<String>,
+    values: Vec<[u32; 2]>,
+    code_of: HashMap<&'a str, u32>,
+    rows: Vec<u32>,
+    codes: Vec<u32>,
+}
+
+impl Cells {
+    #[inline]
+    pub fn code(&self, row: u32) -> usize {
+        let index = match &self.rows {
+            None => row as usize,
+            Some(rows) => rows.binary_search(&row).unwrap_or(usize::MAX),
+        };
+        self.codes.get(index).map_or(0, |&code| code as usize)
+    }
+
+    pub fn value(&self, code: usize) -> Cell<'_> {
+        match code.checked_sub(1).map(|index| self.values[index]) {
+            Some([start, end]) => Cell(&self.text[start as usize..end as usize]),
+            None => Cell::NULL,
+        }
+    }
+
+    pub fn cell(&self, row: u32) -> Cell<'_> {
+        self.value(self.code(row))
+    }
+
+    /// The value of each code, from null.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = Cell<'_>> + Clone {
+        (0..self.values.len() + 1).map(|code| self.value(code))
+    }
+
+    /// Each row that is not null, with its code.
+    pub fn coded_rows(&self) -> impl Iterator<Item = (u32, usize)> {
+        let row = |index: usize| self.rows.as_ref().map_or(index as u32, |rows| rows[index]);
+        let all = self.codes.iter().enumerate();
+        all.filter(|(_, code)| **code > 0).map(move |(index, &code)| (row(index), code as usize))
+    }
+
+    /// Each row that is not null, with its cell.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, Cell<'_>)> {
+        self.coded_rows().map(|(row, code)| (row, self.value(code)))
+    }
+
+    /// Each value that is not null, and how many rows have it.
+    pub fn tally(&self) -> impl Iterator<Item = (Cell<'_>, usize)> {
+        let mut counts = vec![0_u32; self.values().len()];
+        self.coded_rows().for_each(|(_, code)| counts[code] += 1);
+        self.values().zip(counts).skip(1).map(|(cell, count)| (cell, count as usize))
+    }
+
+    /// For other slices of the same text.
+    pub fn builder(&self) -> CellsBuilder<'_> {
+        CellsBuilder::new(&self.text)
+    }
+}
+
+impl<'a> CellsBuilder<'a> {
+    pub fn new(text: &'a Rc<String>) -> Self {
+        let (values, code_of, rows, codes) = Default::default();
+        Self { text, values, code_of, rows, codes }
+    }
+
+    pub fn push(&mut self, row: u32, cell: Cell<'a>) {
+        let next = self.values.len() as u32 + 1;
+        let code = match cell {
+            _ if cell.is_null() => 0,
+            // These are long and seldom repeat, so looking them up would not pay.
+            _ if cell.is_list_or_object() => next,
+            _ => *self.code_of.entry(cell.0).or_insert(next),
+        };
+        if code == next {
+            let start = offset_in(self.text, cell.0) as u32;
+            self.values.push([start, start + cell.0.len() as u32]);
+        }
+        self.rows.push(row);
+        self.codes.push(code);
+    }
+
+    pub fn with(mut self, cells: impl IntoIterator<Item = (u32, Cell<'a>)>) -> Self {
+        cells.into_iter().for_each(|(row, cell)| self.push(row, cell));
+        self
+    }
+
+    pub fn shares_a_row(&self, other: &Self) -> bool {
+        other.rows.iter().any(|row| self.rows.binary_search(row).is_ok())
+    }
+
+    /// The rows of both, which must share none.
+    pub fn merged(&self, other: &Self) -> Self {
+        let mut both: Vec<_> = self.pushed().chain(other.pushed()).collect();
+        both.sort_by_key(|(row, _)| *row);
+        Self::new(self.text).with(both)
+    }
+
+    pub fn finish(self) -> Cells {
+        let Self { text, mut values, rows, codes, .. } = self;
+        values.shrink_to_fit();
+        let length = rows.last().map_or(0, |&last| last as usize + 1);
+        if rows.len() < length / 4 {
+            return Cells { text: text.clone(), values, codes, rows: Some(rows) };
+        }
+        let mut by_row = vec![0; length];
+        rows.into_iter().zip(codes).for_each(|(row, code)| by_row[row as usize] = code);
+        Cells { text: text.clone(), values, codes: by_row, rows: None }
+    }
+
+    fn pushed(&self) -> impl Iterator<Item = (u32, Cell<'a>)> {
+        let text: &'a str = self.text;
+        self.rows.iter().zip(&self.codes).map(move |(&row, &code)| {
+            let span = code.checked_sub(1).map(|index| self.values[index as usize]);
+            (row, span.map_or(Cell::NULL, |[start, end]| Cell(&text[start as usize..end as usize])))
+        })
+    }
+}

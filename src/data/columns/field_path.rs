@@ -1,0 +1,185 @@
+//! Follows a field's name, such as `address.city`, `items.qty`, `score.0` or `at.month`, to a column.
+//!
+//! A key that the file has always wins over a position or a part of a date.
+
+use super::column::Column;
+use super::dictionary::CellsBuilder;
+use crate::data::json::cell::Cell;
+use crate::text::quoting::{list, quote};
+use crate::text::timestamp::Timestamp;
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+/// Each with the form of its values.
+pub const DATE_PARTS: [(&str, &str); 3] =
+    [("year", "2025"), ("month", "2025-03"), ("day", "2025-03-31")];
+
+/// Where a name leads.
+#[derive(Clone)]
+pub struct FieldPath {
+    /// In the file's own spelling.
+    pub name: String,
+    pub column: Rc<Column>,
+    /// The lists that it passes through, outermost first, each with its name.
+    pub lists: Vec<(String, Rc<Column>)>,
+    /// Whether the last word is no key, but a position or a part of a date.
+    is_derived: bool,
+    /// For a part of a date: the form of its values, and the dates.
+    pub date_part: Option<(&'static str, Rc<Column>)>,
+}
+
+impl FieldPath {
+    pub fn start(column: &Rc<Column>) -> Self {
+        let (name, column, lists) = (String::new(), column.clone(), Vec::new());
+        Self { name, column, lists, is_derived: false, date_part: None }
+    }
+
+    /// Whether it is made of keys alone.
+    pub fn is_plain(&self) -> bool {
+        !self.is_derived && self.lists.is_empty()
+    }
+
+    /// The exact name, else the one that differs from it in letter case alone.
+    pub fn follow(&self, path: &str) -> Result<Option<Self>, String> {
+        let mut routes = self.routes(&path.to_lowercase());
+        let distance = |route: &Self| (route.is_derived, !route.lists.is_empty());
+        let best = routes.iter().map(distance).min();
+        routes.retain(|route| Some(distance(route)) == best);
+        let routes = merged(routes);
+        let wanted = self.extended(path);
+        match (routes.iter().find(|route| route.name == wanted), &routes[..]) {
+            (Some(route), _) | (None, [route]) => Ok(Some(route.clone())),
+            (None, []) => Ok(None),
+            (None, several) => Err(format!(
+                "The field {} is ambiguous. Write one of: {}.",
+                quote(path),
+                list(several.iter().map(|route| &route.name))
+            )),
+        }
+    }
+
+    pub fn step(&self, key: &str, column: Rc<Column>) -> Self {
+        Self { name: self.extended(key), column, ..self.clone() }
+    }
+
+    /// For a row of its column, the row at the route's start.
+    pub fn owner_of(&self, row: u32) -> u32 {
+        self.lists.iter().rfold(row, |row, (_, list)| list.items().owners[row as usize])
+    }
+
+    /// To the items of its lists.
+    pub fn into_items(mut self) -> Self {
+        self.lists.push((self.name.clone(), self.column.clone()));
+        Self { column: self.column.items().column.clone(), ..self }
+    }
+
+    /// Every way to read `path`, which is in lower case.
+    fn routes(&self, path: &str) -> Vec<Self> {
+        let mut members = self.column.members_where(|key| after_word(path, key).is_some());
+        // A key that has dots in it comes before the same name as a path.
+        members.sort_by_key(|(key, _)| Reverse(key.len()));
+        let mut routes = Vec::new();
+        for (key, column) in members {
+            routes.extend(self.step(&key, column).onward(after_word(path, &key).flatten()));
+        }
+        if self.column.headings.is_none() && self.column.statistics().has_objects_in_lists {
+            // Some files write a list of one as the item itself. Then the lists hold the rest.
+            let through_lists = self.clone().into_items().routes(path);
+            let is_key = through_lists.iter().any(|route| !route.is_derived);
+            if is_key && cells_in(&through_lists) > cells_in(&routes) || routes.is_empty() {
+                routes = through_lists;
+            }
+        }
+        if routes.iter().all(|route| route.is_derived) {
+            let derived = self.derived_routes(path);
+            routes = if derived.is_empty() { routes } else { derived };
+        }
+        routes
+    }
+
+    fn onward(self, rest: Option<&str>) -> Vec<Self> {
+        rest.map_or_else(|| vec![self.clone()], |rest| self.routes(rest))
+    }
+
+    fn derived_routes(&self, path: &str) -> Vec<Self> {
+        let (word, rest) = path.split_once('.').map_or((path, None), |(w, r)| (w, Some(r)));
+        let statistics = self.column.statistics();
+        if let Some(&(_, form)) = DATE_PARTS.iter().find(|(part, _)| *part == path) {
+            if statistics.times.any() {
+                let date_part = Some((form, self.column.clone()));
+                let parts = date_parts(&self.column, form);
+                return vec![Self { is_derived: true, date_part, ..self.step(path, parts) }];
+            }
+            if statistics.lists.any() {
+                return self.clone().into_items().derived_routes(path);
+            }
+        }
+        let position = word.parse::<usize>().ok().filter(|number| number.to_string() == word);
+        let Some(position) = position.filter(|_| statistics.lists.any()) else { return Vec::new() };
+        let cells = &self.column.cells;
+        let items = cells.iter().filter_map(|(row, list)| Some((row, list.items().nth(position)?)));
+        let column = Column::new(cells.builder().with(items).finish());
+        match column.statistics().present {
+            0 => Vec::new(),
+            _ => Self { is_derived: true, ..self.step(word, column) }.onward(rest),
+        }
+    }
+
+    fn extended(&self, key: &str) -> String {
+        if self.name.is_empty() { key.to_owned() } else { format!("{}.{key}", self.name) }
+    }
+}
+
+/// If `path` starts with `word` in any letter case: what follows its dot, or `None` if nothing does.
+pub fn after_word<'a>(path: &'a str, word: &str) -> Option<Option<&'a str>> {
+    // A letter's length in bytes can differ from its capital's, so the path is cut at a dot.
+    let (start, rest) = match path.match_indices('.').nth(word.matches('.').count()) {
+        Some((dot, _)) => (&path[..dot], Some(&path[dot + 1..])),
+        None => (path, None),
+    };
+    lower_case(start).eq(lower_case(word)).then_some(rest)
+}
+
+/// Greek writes a capital sigma in two ways in lower case, and they count as one here.
+fn lower_case(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
+}
+
+fn cells_in(routes: &[FieldPath]) -> usize {
+    routes.iter().map(|route| route.column.statistics().present).sum()
+}
+
+/// `{"a.b":1}` in some records and `{"a":{"b":2}}` in the rest are one field.
+fn merged(routes: Vec<FieldPath>) -> Vec<FieldPath> {
+    if let [first, second] = &routes[..] {
+        let [ours, theirs] = [first, second].map(|route| {
+            let cells = &route.column.cells;
+            cells.builder().with(cells.iter())
+        });
+        if first.is_plain() && !ours.shares_a_row(&theirs) {
+            return vec![FieldPath {
+                column: Column::new(ours.merged(&theirs).finish()),
+                ..first.clone()
+            }];
+        }
+    }
+    routes
+}
+
+/// The start of each date, as written: no time zone is changed.
+fn date_parts(dates: &Column, form: &str) -> Rc<Column> {
+    let (mut text, mut spans) = (String::new(), Vec::new());
+    for cell in dates.cells.values() {
+        let start = text.len();
+        match cell.text().and_then(|text| Timestamp::parse(&text)).map(|time| time.date) {
+            Some([year, month, day]) => {
+                text.extend(["\"", &format!("{year:04}-{month:02}-{day:02}")[..form.len()], "\""])
+            }
+            None => text.push_str("null"),
+        }
+        spans.push(start..text.len());
+    }
+    let text = Rc::new(text);
+    let parts = dates.cells.coded_rows().map(|(row, code)| (row, Cell(&text[spans[code].clone()])));
+    Column::new(CellsBuilder::new(&text).with(parts).finish())
+}

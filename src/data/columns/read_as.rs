@@ -1,0 +1,91 @@
+//! The one place that decides how a field is read: as numbers, as times, or each value as it is.
+//!
+//! Reading only affects order and arithmetic. Records always come out as the file has them.
+
+use super::statistics::{Share, Statistics};
+use super::whole_numbers::number_in;
+use crate::data::json::cell::{Cell, JsonKind, Type};
+use crate::data::json::decimal::{Decimal, DecimalMark};
+use crate::text::timestamp::Timestamp;
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reading {
+    Numbers(DecimalMark),
+    /// Numbers in quotes that could have either decimal mark. The catalog has to say which.
+    Ambiguous,
+    Times,
+    AsWritten,
+}
+
+/// What a cell stands for.
+pub enum Meaning<'a> {
+    Number(Decimal<'a>),
+    Time(Timestamp),
+    Text(Cow<'a, str>),
+    Boolean(bool),
+    ListOrObject,
+    /// A text among numbers or times, such as `n/a`.
+    Stray,
+    /// Null, absent, or a blank among numbers or times.
+    Missing,
+}
+
+impl Reading {
+    pub fn of(statistics: &Statistics, declared: Option<Type>) -> Self {
+        match declared {
+            Some(Type::DecimalPoint) => Self::Numbers(DecimalMark::Point),
+            Some(Type::DecimalComma) => Self::Numbers(DecimalMark::Comma),
+            _ if outnumber_words(statistics, &[&statistics.times])
+                && !is_mostly_numbers(statistics) =>
+            {
+                Self::Times
+            }
+            Some(Type::String) => Self::AsWritten,
+            _ if !is_mostly_numbers(statistics) => Self::AsWritten,
+            _ => match (statistics.sure_points.any(), statistics.sure_commas.any()) {
+                (true, true) => Self::Ambiguous,
+                (false, true) => Self::Numbers(DecimalMark::Comma),
+                (false, false) if statistics.unsure_commas.any() => Self::Ambiguous,
+                _ => Self::Numbers(DecimalMark::Point),
+            },
+        }
+    }
+
+    pub fn meaning(self, cell: Cell<'_>) -> Meaning<'_> {
+        let text = match cell.kind() {
+            JsonKind::Null => return Meaning::Missing,
+            JsonKind::Boolean => return Meaning::Boolean(cell.0 == "true"),
+            JsonKind::List | JsonKind::Object => return Meaning::ListOrObject,
+            JsonKind::Number if self == Self::Times => return Meaning::Stray,
+            JsonKind::Number => return cell.number().map_or(Meaning::Stray, Meaning::Number),
+            JsonKind::Text => cell.plain(),
+        };
+        let read = match self {
+            Self::Numbers(mark) => number_in(cell, mark).map(Meaning::Number),
+            Self::Ambiguous => None,
+            Self::Times | Self::AsWritten => Timestamp::parse(&text).map(Meaning::Time),
+        };
+        read.unwrap_or_else(|| match self {
+            Self::AsWritten => Meaning::Text(text),
+            _ if text.trim().is_empty() => Meaning::Missing,
+            _ => Meaning::Stray,
+        })
+    }
+
+    pub fn is_missing(self, cell: Cell) -> bool {
+        cell.is_null() || self != Self::AsWritten && cell.is_blank()
+    }
+}
+
+pub fn is_mostly_numbers(statistics: &Statistics) -> bool {
+    outnumber_words(statistics, &[&statistics.numbers, &statistics.quoted_numbers])
+        && statistics.numbers.cells + statistics.quoted_numbers.cells >= statistics.times.cells
+}
+
+/// By cells, or by different values: one word that fills most rows is somebody's `n/a`.
+fn outnumber_words(statistics: &Statistics, shares: &[&Share]) -> bool {
+    shares.iter().map(|share| share.cells).sum::<usize>() > statistics.words.cells
+        || shares.iter().map(|share| share.different).sum::<usize>()
+            > statistics.words.different * 4
+}

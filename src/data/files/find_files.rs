@@ -1,0 +1,74 @@
+//! Finds the data files and catalogs among the paths on the command line.
+
+use super::catalog;
+use super::problem::Problem;
+use crate::data::tables::document::{Format, name_of};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct FoundFiles {
+    /// By name in lower case, since some clients change the case of a URI's host.
+    pub files: BTreeMap<String, Vec<PathBuf>>,
+    pub catalogs: Vec<PathBuf>,
+    pub skipped: BTreeSet<PathBuf>,
+    pub problems: Vec<Problem>,
+}
+
+impl FoundFiles {
+    /// `known` are the files of the last scan.
+    pub fn of(paths: &[PathBuf], known: &[&Path]) -> Self {
+        let mut scan = Self::default();
+        for path in paths {
+            let catalog = if path.is_file() {
+                scan.add_file(path.clone());
+                path.with_file_name(catalog::FILE_NAME)
+            } else {
+                if let Err(error) = scan.add_folder(path) {
+                    let cause =
+                        format!("cannot be read: {error}. Restore it, or start without it.");
+                    scan.problems.push(Problem::new(path, cause));
+                    // The cause may pass, as a lack of file descriptors does. Its files stay.
+                    let inside = known.iter().filter(|file| file.parent() == Some(path));
+                    inside.filter(|file| file.exists()).for_each(|file| scan.add_file(file.into()));
+                }
+                path.join(catalog::FILE_NAME)
+            };
+            if catalog.exists() && !scan.catalogs.contains(&catalog) {
+                scan.catalogs.push(catalog);
+            }
+        }
+        scan
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> io::Result<()> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            // The listing gives each entry's type for free, but for a link's.
+            if entry.file_type().is_ok_and(|kind| kind.is_file()) || !entry.path().is_dir() {
+                files.push(entry.file_name());
+            }
+        }
+        files.sort_unstable();
+        files.into_iter().for_each(|name| self.add_file(folder.join(name)));
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: PathBuf) {
+        let name = name_of(&path);
+        if name.starts_with(['.', '_']) {
+            return;
+        }
+        if Format::of(&path).is_none() {
+            self.skipped.insert(path);
+            return;
+        }
+        let claimants = self.files.entry(name.to_lowercase()).or_default();
+        if !claimants.iter().any(|other| other.canonicalize().ok() == path.canonicalize().ok()) {
+            claimants.push(path);
+        }
+    }
+}

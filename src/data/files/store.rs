@@ -1,0 +1,240 @@
+//! Keeps the loaded files in step with the disk, and notes what changed.
+
+use super::catalog::{self, Catalog, Catalogs};
+use super::file::{File, Origin};
+use super::find_files::FoundFiles;
+use super::problem::Problem;
+use super::reload_timing::ReloadTiming;
+use super::watched::{Departed, Watched};
+use crate::data::tables::document::{Document, name_of};
+use crate::text::encoding::percent_encode;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// Up to this many files, a look costs too little to notice.
+const FEW_FILES: usize = 100;
+
+pub struct Store {
+    /// By name in lower case.
+    pub files: BTreeMap<String, File>,
+    pub catalogs: Catalogs,
+    pub catalog_edits: u64,
+    /// How many times a file has been added, changed or removed.
+    pub file_changes: u64,
+    pub changes: Changes,
+    pub paths: Vec<PathBuf>,
+    path_problems: Vec<Problem>,
+    clashes: Vec<Problem>,
+    skipped: BTreeSet<PathBuf>,
+    departed_files: Departed<Rc<Document>>,
+    departed_catalogs: Departed<Catalog>,
+    timing: ReloadTiming,
+}
+
+#[derive(Default)]
+pub struct Changes {
+    /// The files that were added, edited, broken or removed, in lower case.
+    pub files: BTreeSet<String>,
+    pub catalog: bool,
+    /// Whether the list of files, or a title in it, is different.
+    pub list: bool,
+}
+
+pub fn uri_of(name: &str) -> String {
+    format!("mcp://{}", percent_encode(name))
+}
+
+impl Store {
+    pub fn new() -> Self {
+        Self {
+            files: BTreeMap::new(),
+            catalogs: Catalogs::default(),
+            catalog_edits: 0,
+            file_changes: 0,
+            changes: Changes::default(),
+            paths: Vec::new(),
+            path_problems: Vec::new(),
+            clashes: Vec::new(),
+            skipped: BTreeSet::new(),
+            departed_files: Departed::new(),
+            departed_catalogs: Departed::new(),
+            timing: ReloadTiming::new(),
+        }
+    }
+
+    pub fn open(&mut self, paths: Vec<PathBuf>) {
+        self.paths = paths;
+        self.sync(true);
+        (self.changes, self.timing) = (Changes::default(), ReloadTiming::new());
+    }
+
+    pub fn keep_in_memory(&mut self, path: &Path, text: &str, origin: Origin) {
+        let key = name_of(path).to_lowercase();
+        let mut file = File::new(Watched::new(path.to_owned()), &self.catalogs, &key, origin);
+        file.watched.accept(Document::parse(path, text.into(), &file.declared_types));
+        self.files.insert(key, file);
+    }
+
+    /// It goes by the clock, so that steady traffic neither delays a reload nor pays for one.
+    pub fn look_if_due(&mut self) {
+        if self.timing.is_due() {
+            self.look(!self.timing.is_resting());
+        }
+    }
+
+    pub fn look_if_cheap(&mut self) {
+        if self.files.len() <= FEW_FILES || self.timing.is_due() {
+            self.look(!self.timing.is_resting());
+        }
+    }
+
+    pub fn look(&mut self, reloads_large_files: bool) {
+        let known = self.problems();
+        self.sync(reloads_large_files);
+        self.log_problems_beyond(&known);
+    }
+
+    /// Looks at one file, however large.
+    pub fn look_at(&mut self, key: &str) {
+        let known = self.problems();
+        let is_gone = |file: &File| file.origin == Origin::Disk && !file.watched.path.exists();
+        match self.files.get_mut(key) {
+            Some(file) if file.watched.problem.is_none() && !is_gone(file) => {
+                if file.refresh() {
+                    self.note_change(key.to_owned());
+                }
+            }
+            _ => self.sync(true),
+        }
+        self.log_problems_beyond(&known);
+    }
+
+    pub fn note_change(&mut self, key: String) {
+        self.changes.files.insert(key);
+        self.file_changes += 1;
+    }
+
+    pub fn problems(&self) -> Vec<Problem> {
+        let in_files = self.files.values().flat_map(|file| &file.watched.problem);
+        self.problems_outside_files().chain(in_files).cloned().collect()
+    }
+
+    pub fn problems_outside_files(&self) -> impl Iterator<Item = &Problem> {
+        let in_catalogs = self.catalogs.0.iter().flat_map(|catalog| &catalog.problem);
+        self.path_problems.iter().chain(&self.clashes).chain(in_catalogs)
+    }
+
+    fn log_problems_beyond(&self, known: &[Problem]) {
+        let problems = self.problems();
+        if problems != known {
+            for problem in problems.iter().filter(|problem| !known.contains(problem)) {
+                log::warn!("event=problem detail={:?}", problem.to_string());
+            }
+        }
+    }
+
+    fn sync(&mut self, reloads_large_files: bool) {
+        let (started, mut reloading) = (Instant::now(), Duration::ZERO);
+        // The built-in sample has no paths, and never changes.
+        if !self.paths.is_empty() {
+            let known: Vec<_> = self.files.values().map(|file| &*file.watched.path).collect();
+            let scan = FoundFiles::of(&self.paths, &known);
+            for path in scan.skipped.difference(&self.skipped) {
+                log::info!("event=skipped file={path:?} reason=\"not .json, .jsonl or .ndjson\"");
+            }
+            self.sync_catalogs(&scan.catalogs);
+            reloading = self.sync_files(scan.files, reloads_large_files);
+            (self.skipped, self.path_problems) = (scan.skipped, scan.problems);
+            if !self.changes.files.is_empty() {
+                self.clashes = self.hidden_tables();
+            }
+        }
+        self.timing.record(started.elapsed(), reloading);
+    }
+
+    fn sync_catalogs(&mut self, paths: &[PathBuf]) {
+        let (mut previous, mut changed) = (mem::take(&mut self.catalogs.0), false);
+        for path in paths {
+            let mut catalog = match previous.iter().position(|catalog| catalog.path == *path) {
+                Some(index) => previous.remove(index),
+                None => self.departed_catalogs.recall(path),
+            };
+            changed |= catalog.refresh(catalog::parse);
+            self.catalogs.0.push(catalog);
+        }
+        if changed || !previous.is_empty() {
+            self.changes.catalog = true;
+            self.catalog_edits += 1;
+            self.files.iter_mut().for_each(|(key, file)| file.apply(&self.catalogs, key));
+        }
+        self.departed_catalogs.remember(previous);
+    }
+
+    /// Gives the time that went on large files.
+    fn sync_files(
+        &mut self,
+        found: BTreeMap<String, Vec<PathBuf>>,
+        reloads_large: bool,
+    ) -> Duration {
+        let is_gone =
+            |key: &String, file: &File| file.origin == Origin::Disk && !found.contains_key(key);
+        let gone: Vec<_> =
+            self.files.iter().filter(|(k, f)| is_gone(k, f)).map(|(k, _)| k.clone()).collect();
+        self.departed_files
+            .remember(gone.iter().filter_map(|key| Some(self.files.remove(key)?.watched)));
+        for key in gone {
+            self.note_change(key);
+        }
+
+        let mut reloading = Duration::ZERO;
+        for (key, paths) in found {
+            let file = self.files.entry(key.clone()).or_insert_with(|| {
+                File::new(self.departed_files.recall(&paths[0]), &self.catalogs, &key, Origin::Disk)
+            });
+            if file.origin != Origin::Disk {
+                continue;
+            }
+            if !paths.contains(&file.watched.path) {
+                file.watched.path = paths[0].clone();
+                file.watched.invalidate();
+                file.apply(&self.catalogs, &key);
+            }
+            let started = Instant::now();
+            let changed = match &paths[..] {
+                [first, second, ..] => file.watched.fail(clash(first, second, &name_of(first))),
+                _ if file.is_large() && !reloads_large => {
+                    file.is_behind = file.watched.looks_changed();
+                    false
+                }
+                _ => file.refresh(),
+            };
+            if file.is_large() {
+                reloading += started.elapsed();
+            }
+            if changed {
+                self.note_change(key);
+            }
+        }
+        reloading
+    }
+
+    /// `db.posts.json` takes the URI of the table `posts` in `db.json`.
+    fn hidden_tables(&self) -> Vec<Problem> {
+        let mut clashes = Vec::new();
+        for document in self.files.values().flat_map(|file| &file.watched.good) {
+            for table in document.main_tables.iter().filter(|table| table.name != document.name) {
+                let other = self.files.get(&table.name.to_lowercase());
+                clashes.extend(other.map(|o| clash(&document.path, &o.watched.path, &table.name)));
+            }
+        }
+        clashes
+    }
+}
+
+fn clash(file: &Path, other: &Path, name: &str) -> Problem {
+    let (other, uri) = (other.display(), uri_of(name));
+    Problem::new(file, format!("this file and {other} both claim {uri}. Rename one of them."))
+}

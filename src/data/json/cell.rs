@@ -1,0 +1,163 @@
+//! One value in a table: a slice of the file's own text, read only as far as a query needs.
+
+use super::decimal::Decimal;
+use super::split::Values;
+use crate::text::timestamp::Timestamp;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
+use std::borrow::Cow;
+use std::{fmt, iter};
+
+const CHECKED: &str = "the text was checked when its file was loaded";
+
+/// Valid JSON, with no space around it.
+#[derive(Clone, Copy)]
+pub struct Cell<'a>(pub &'a str);
+
+/// JSON's own types.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum JsonKind {
+    Null,
+    Boolean,
+    Number,
+    Text,
+    List,
+    Object,
+}
+
+/// The finer types that a catalog declares and `describe_data` reports.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Type {
+    Integer,
+    Number,
+    Datetime,
+    String,
+    Boolean,
+    Array,
+    Object,
+    /// Numbers in quotes, such as `"1,234.5"`.
+    DecimalPoint,
+    /// Numbers in quotes, such as `"1.234,5"`.
+    DecimalComma,
+}
+
+impl<'a> Cell<'a> {
+    /// Also stands for a key that a record lacks.
+    pub const NULL: Self = Cell("null");
+
+    pub fn kind(self) -> JsonKind {
+        match self.0.as_bytes()[0] {
+            b'n' => JsonKind::Null,
+            b't' | b'f' => JsonKind::Boolean,
+            b'"' => JsonKind::Text,
+            b'[' => JsonKind::List,
+            b'{' => JsonKind::Object,
+            _ => JsonKind::Number,
+        }
+    }
+
+    pub fn is_list_or_object(self) -> bool {
+        matches!(self.kind(), JsonKind::List | JsonKind::Object)
+    }
+
+    pub fn is_null(self) -> bool {
+        self.kind() == JsonKind::Null
+    }
+
+    /// The narrowest type that fits. Null has none.
+    pub fn data_type(self) -> Option<Type> {
+        Some(match self.kind() {
+            JsonKind::Null => return None,
+            JsonKind::Boolean => Type::Boolean,
+            JsonKind::Number if self.number().is_some_and(Decimal::is_integer) => Type::Integer,
+            JsonKind::Number => Type::Number,
+            JsonKind::Text if Timestamp::parse(&self.text()?).is_some() => Type::Datetime,
+            JsonKind::Text => Type::String,
+            JsonKind::List => Type::Array,
+            JsonKind::Object => Type::Object,
+        })
+    }
+
+    pub fn number(self) -> Option<Decimal<'a>> {
+        Decimal::parse(self.0)
+    }
+
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        let between_quotes = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        Some(match between_quotes.contains('\\') {
+            true => Cow::Owned(serde_json::from_str(self.0).expect(CHECKED)),
+            false => Cow::Borrowed(between_quotes),
+        })
+    }
+
+    /// The value as a person would type it in a filter: text loses its quotes.
+    pub fn plain(self) -> Cow<'a, str> {
+        self.text().unwrap_or(Cow::Borrowed(self.0))
+    }
+
+    /// A list's items. Other values have none.
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        Values::inside(self.0, '[').map(Cell)
+    }
+
+    /// An object's keys and values, in the file's order. Other values have none.
+    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> + Clone {
+        self.quoted_members().map(|(key, value)| (key.plain(), value))
+    }
+
+    /// As [`members`](Self::members), with each key as the file spells it.
+    pub fn quoted_members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
+        let mut values = Values::inside(self.0, '{').map(Cell);
+        iter::from_fn(move || Some((values.next()?, values.next()?)))
+    }
+
+    pub fn member(self, key: &str) -> Option<Self> {
+        self.members().find(|(found, _)| found == key).map(|(_, value)| value)
+    }
+
+    /// Nothing but spaces, in quotes.
+    pub fn is_blank(self) -> bool {
+        self.text().is_some_and(|text| text.trim().is_empty())
+    }
+
+    /// The same JSON without its indentation.
+    pub fn compact(self) -> String {
+        let (mut in_string, mut escaped) = (false, false);
+        let keep = |&character: &char| {
+            in_string ^= character == '"' && !escaped;
+            escaped = character == '\\' && !escaped;
+            in_string || !character.is_ascii_whitespace()
+        };
+        self.0.chars().filter(keep).collect()
+    }
+}
+
+/// With its own digits and key order.
+impl Serialize for Cell<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        RawValue::from_string(self.compact()).expect(CHECKED).serialize(serializer)
+    }
+}
+
+impl Type {
+    /// Every integer is a number, and every datetime is a string.
+    pub fn includes(self, other: Self) -> bool {
+        self == other
+            || matches!(
+                (self, other),
+                (Self::Number, Self::Integer)
+                    | (Self::String, Self::Datetime)
+                    | (
+                        Self::DecimalPoint | Self::DecimalComma,
+                        Self::String | Self::Number | Self::Integer
+                    )
+            )
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}

@@ -1,0 +1,73 @@
+//! A stretch of a loaded file: what a whole read returns.
+
+use super::cell::Cell;
+use crate::protocol::reply_bytes::SharedJson;
+use serde_json::value::{RawValue, to_raw_value};
+use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
+use std::rc::{Rc, Weak};
+
+/// The escaped copy of a text larger than this lasts only while some reply is using it.
+const MAX_KEPT_ESCAPED_BYTES: usize = 8 << 20;
+
+pub struct FileText {
+    pub whole: Rc<String>,
+    pub range: Range<usize>,
+    escaped: RefCell<Weak<Box<RawValue>>>,
+    kept: OnceCell<SharedJson>,
+}
+
+impl FileText {
+    pub fn new(text: String) -> Rc<Self> {
+        Self::within(0..text.len(), Rc::new(text))
+    }
+
+    /// For a slice of this text.
+    pub fn part(&self, slice: &str) -> Rc<Self> {
+        Self::within(range_in(&self.whole, slice), self.whole.clone())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.whole[self.range.clone()]
+    }
+
+    /// The JSON, without the space around it.
+    pub fn value(&self) -> Cell<'_> {
+        Cell(self.as_str().trim_ascii())
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.range.start < other.range.end && other.range.start < self.range.end
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        self.range.start <= other.range.start && other.range.end <= self.range.end
+    }
+
+    /// As one JSON string. The first read escapes it, and later ones share the result.
+    pub fn escaped(&self) -> SharedJson {
+        let known = self.escaped.borrow().upgrade();
+        known.unwrap_or_else(|| {
+            let escaped =
+                Rc::new(to_raw_value(self.as_str()).expect("any text can be a JSON string"));
+            self.escaped.replace(Rc::downgrade(&escaped));
+            if self.range.len() <= MAX_KEPT_ESCAPED_BYTES {
+                self.kept.get_or_init(|| escaped.clone());
+            }
+            escaped
+        })
+    }
+
+    fn within(range: Range<usize>, whole: Rc<String>) -> Rc<Self> {
+        Rc::new(Self { whole, range, escaped: RefCell::default(), kept: OnceCell::new() })
+    }
+}
+
+/// Where a slice starts in the text that it was cut from.
+pub fn offset_in(text: &str, slice: &str) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
+}
+
+pub fn range_in(text: &str, slice: &str) -> Range<usize> {
+    offset_in(text, slice)..offset_in(text, slice) + slice.len()
+}

@@ -1,0 +1,15 @@
+//! Reads JSON without copying it. A value is a slice of its file's text, so its digits and the order
+//! of its keys stay as they were written.
+//!
+//! - `syntax` checks a file once, when it is loaded. `json_lines` does that for one value a line.
+//! - `file_text` holds the text, `cell` is one value in it, and `split` finds where each value ends.
+//! - `decimal` compares numbers exactly.
+//! - `into_struct` reads a record into a handler's struct.
+
+pub mod cell;
+pub mod decimal;
+pub mod file_text;
+pub mod into_struct;
+pub mod json_lines;
+pub mod split;
+pub mod syntax;

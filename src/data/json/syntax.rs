@@ -1,0 +1,150 @@
+//! Checks that a file is JSON, and says in plain words why not.
+
+use super::file_text::offset_in;
+use crate::data::files::problem::Problem;
+use crate::text::quoting::quote;
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::Path;
+
+const SAVE_AS_UTF8: &str = "this is not UTF-8 text. Save the file as UTF-8.";
+
+/// A file's text, without its byte-order mark.
+pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Problem> {
+    let mut text = String::from_utf8(bytes).map_err(|error| {
+        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        Problem::new(path, SAVE_AS_UTF8).at(&valid, valid.len())
+    })?;
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
+/// Checks `json`, which is the file's whole text or one line of it.
+pub fn check(path: &Path, text: &str, json: &str) -> Result<(), Problem> {
+    if json.trim_start().is_empty() {
+        let cause = "the file is empty. Add a record, or write [] in a .json file for none.";
+        return Err(Problem::new(path, cause).at(text, 0));
+    }
+    parse::<Checked>(path, text, json).map(drop)
+}
+
+pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> Result<T, Problem> {
+    serde_json::from_str(json).map_err(|error| {
+        let earlier_lines = json.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let offset = (0..=offset).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
+        let message = error.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+        let cause = match error.is_data() {
+            true => format!("{message}."),
+            false => explain(message, json, offset),
+        };
+        // serde_json points at the bracket, which may be on a later line with a comma of its own.
+        let comma = json[..offset].rfind(',').filter(|_| message.starts_with("trailing comma"));
+        Problem::new(path, cause).at(text, offset_in(text, json) + comma.unwrap_or(offset))
+    })
+}
+
+/// serde_json says what it expected. A person wants to know what they wrote.
+fn explain(message: &str, json: &str, offset: usize) -> String {
+    let (before, rest) = json.split_at(offset);
+    let start_of_word = before.trim_end_matches(char::is_alphabetic).len();
+    let word = json[start_of_word..].split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let said = |start| message.starts_with(start);
+    let cause = match rest.chars().next().unwrap_or_default() {
+        _ if said("EOF") => "the JSON ends too early. Close every quote, bracket and brace.",
+        _ if said("trailing comma") => "a trailing comma. Remove it: no item follows.",
+        _ if said("recursion") => "the nesting is deeper than 127 levels. Flatten the data.",
+        _ if said("invalid escape") => r"an invalid escape. Write a backslash as \\.",
+        _ if said("number out of range") => "this number is out of range. Write it in quotes.",
+        '\0' => SAVE_AS_UTF8,
+        _ if said("control") => {
+            r"a line break or tab in a text. Close the quote, or write \n or \t."
+        }
+        '/' | '#' => "a comment, which JSON does not allow. Remove it.",
+        '`' => "a Markdown code fence. Remove the lines with ```.",
+        '\'' | '‘' | '’' | '“' | '”' => {
+            "the wrong kind of quote. JSON uses straight double quotes."
+        }
+        '{' | '[' if said("trailing") => {
+            "a second value. Put the records in one array, or one on each line."
+        }
+        ',' if said("trailing") => "a trailing comma after the value. Remove it.",
+        _ if ["nan", "infinity", "inf"].contains(&&*word.to_lowercase()) => {
+            return format!("{word} is not a JSON number. Write null for a missing value.");
+        }
+        _ if said("key must") => "a key without quotes. Put it in double quotes.",
+        _ if said("expected value") || said("expected ident") => {
+            "expected a value. Write text in double quotes, a number, true, false or null."
+        }
+        _ => return format!("{message}. Correct the JSON at or just before this place."),
+    };
+    cause.to_owned()
+}
+
+/// Any JSON in which no object repeats a key. Nothing of it is kept.
+struct Checked;
+
+#[derive(serde::Deserialize)]
+struct ObjectKey<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'a> Deserialize<'a> for Checked {
+    fn deserialize<D: Deserializer<'a>>(parser: D) -> Result<Self, D::Error> {
+        parser.deserialize_any(Self)
+    }
+}
+
+impl<'a> Visitor<'a> for Checked {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("JSON")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Self, M::Error> {
+        let mut keys = BTreeSet::new();
+        while let Some(ObjectKey(key)) = map.next_key()? {
+            if let Some(key) = keys.replace(key) {
+                let key = quote(&key);
+                return Err(Error::custom(format!(
+                    "the key {key} is repeated. Remove or rename one"
+                )));
+            }
+            map.next_value::<Self>()?;
+        }
+        Ok(self)
+    }
+
+    fn visit_seq<S: SeqAccess<'a>>(self, mut items: S) -> Result<Self, S::Error> {
+        while items.next_element::<Self>()?.is_some() {}
+        Ok(self)
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
+        Ok(self)
+    }
+}

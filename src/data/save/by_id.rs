@@ -1,0 +1,281 @@
+//! `get`, `insert`, `update` and `remove`: one record at a time, found by its id.
+//!
+//! A change replaces only that record's stretch of the file's text, so nothing else can change.
+
+use super::change::{Edit, OpenTable};
+use super::ids::{self, Entry, is_id, own_id};
+use super::patch::patched;
+use super::spacing::{self, colon_of, refill, replaced, written_like};
+use super::whole_table::read_record;
+use crate::Result;
+use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::file_text::range_in;
+use crate::data::json::into_struct::is_same_name;
+use crate::data::json::json_lines::lines_in;
+use crate::data::lookup::Data;
+use crate::data::tables::layout::{Layout, keyed_records};
+use crate::data::tables::source::Source;
+use crate::data::tables::table::{KEY_FIELD, Table};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use std::rc::Rc;
+
+impl Data {
+    /// Reads the record with this id into a struct of yours. Keys match as in [`load`](Self::load).
+    ///
+    /// The id is a number or a text. It is the record's `id` field, or its key in a table that is
+    /// keyed by id. It is an error if no record has the id, or if several do.
+    ///
+    /// ```
+    /// use mcp_aula::json;
+    ///
+    /// # let mut server = mcp_aula::Server::new("Library");
+    /// #[derive(serde::Deserialize)]
+    /// struct Loan {
+    ///     book: String,
+    /// }
+    ///
+    /// server.tool("lend_briefly", "Show the four operations", |data, _| {
+    ///     let id = data.insert("loans", &json!({ "book": "Niebla", "returned": false }))?;
+    ///     let loan: Loan = data.get("loans", &id)?;
+    ///     data.update("loans", &id, &json!({ "returned": true }))?;
+    ///     data.remove("loans", &id)?;
+    ///     Ok(loan.book)
+    /// });
+    /// ```
+    pub fn get<T: DeserializeOwned>(&self, table: &str, id: impl Serialize) -> Result<T> {
+        let id = serde_json::to_string(&id)?;
+        self.discreetly(table, || {
+            let table = table_with_ids(&self.fresh_source(table)?)?;
+            let (row, entry) = ids::find(entries_in(&table.layout, table.value()), Cell(&id))?;
+            read_record(&table, row as u32, entry.record)
+        })
+    }
+
+    /// Adds a record at the end of a table, and gives its id. A record with no id, or with `None`
+    /// for it, gets one more than the highest. An id that the table already has is an error.
+    ///
+    /// If there is no such table, this creates its file in the first data folder.
+    pub fn insert(&self, table: &str, record: &impl Serialize) -> Result<Value> {
+        let record = object_from(record)?;
+        let mut id = String::new();
+        if self.is_new_table(table) {
+            self.report_change(table, || {
+                id = own_id(Cell(&record)).map_or("1", |id| id.0).to_owned();
+                ids::refuse_if_taken(std::iter::empty(), Cell(&id))?;
+                let record = written_like(Cell::NULL, Cell(&with_id(Cell(&record), &id)), "  ");
+                self.create_table(table, format!("[\n  {record}\n]\n"))
+            })?;
+        } else {
+            self.change_table(table, table_with_ids, |open| {
+                id = id_for(open, Cell(&record))?;
+                addition(open, Cell(&record), Cell(&id))
+            })?;
+        }
+        Ok(serde_json::from_str(&id)?)
+    }
+
+    /// Changes the fields that `changes` names in the record with this id, and no others.
+    ///
+    /// `changes` is a `json!` object or a struct. An object inside it also changes only the fields
+    /// that it names. To empty a field, set it to null.
+    pub fn update<T: Serialize + DeserializeOwned>(
+        &self,
+        table: &str,
+        id: impl Serialize,
+        changes: &T,
+    ) -> Result<()> {
+        let (id, changes) = (serde_json::to_string(&id)?, object_from(changes)?);
+        self.change_table(table, table_with_ids, |open| {
+            let (row, entry) = ids::find(entries_of(open), Cell(&id))?;
+            let new = match entry.key.filter(|_| open.table.keys().is_some()) {
+                Some(key) => patched_under_key::<T>(entry.record, key, Cell(&changes))?,
+                None => patched::<T>(entry.record, Cell(&changes))?,
+            };
+            let new_id = Entry { record: Cell(&new), ..entry }.id().unwrap_or(Cell::NULL);
+            if !is_id(new_id, &Cell(&id).plain()) {
+                if entry.key.is_some() {
+                    return Err(KEY_IS_FIXED.into());
+                }
+                let others = entries_of(open).enumerate().filter(|(other, _)| *other != row);
+                ids::refuse_if_taken(others.map(|(_, entry)| entry), new_id)?;
+            }
+            Ok(open.replace(entry.record.0, new))
+        })
+    }
+
+    /// Removes the record with this id.
+    pub fn remove(&self, table: &str, id: impl Serialize) -> Result<()> {
+        let id = serde_json::to_string(&id)?;
+        self.change_table(table, table_with_ids, |open| {
+            let (_, entry) = ids::find(entries_of(open), Cell(&id))?;
+            removal(open, entry)
+        })
+    }
+}
+
+const KEY_IS_FIXED: &str =
+    "update cannot change the id of a record that is keyed by it. Use data.insert and data.remove";
+
+/// A file that is one object stands here for its empty list or its keyed records, if it has those.
+fn table_with_ids(source: &Source) -> Result<Rc<Table>> {
+    let table = source.table()?;
+    if matches!(table.layout, Layout::Lists(_)) {
+        return Err("its records are rows of values, which have no ids. Make them objects".into());
+    }
+    if table.layout == Layout::Single && own_id(table.value()).is_none() {
+        if let Some(inner) = source.emptied_list().or(source.document.table_at("*")) {
+            return Ok(inner);
+        }
+    }
+    Ok(table.clone())
+}
+
+fn entries_in<'a>(layout: &Layout, table: Cell<'a>) -> Box<dyn Iterator<Item = Entry<'a>> + 'a> {
+    if layout.is_keyed() {
+        Box::new(keyed_records(table).map(|(key, record)| Entry { key: Some(key), record }))
+    } else {
+        Box::new(layout.records(table).map(|record| Entry { key: None, record }))
+    }
+}
+
+/// The records as slices of the file's own text.
+fn entries_of(open: &OpenTable) -> Box<dyn Iterator<Item = Entry<'_>> + '_> {
+    if open.source.document.is_lines {
+        let lines = lines_in(&open.text[open.byte_order_mark().len()..]);
+        return Box::new(lines.map(|line| Entry { key: None, record: Cell(line) }));
+    }
+    entries_in(&open.table.layout, open.container())
+}
+
+fn object_from(value: &impl Serialize) -> Result<String> {
+    let json = Cell(serde_json::to_string(value)?.trim()).compact();
+    if Cell(&json).kind() != JsonKind::Object {
+        return Err("A record must be a struct or a JSON object. Nothing was changed.".into());
+    }
+    Ok(json)
+}
+
+/// The id of a new record, as JSON.
+fn id_for(open: &OpenTable, record: Cell) -> Result<String> {
+    let key = given_key(open, record);
+    for given in own_id(record).into_iter().chain(key) {
+        ids::refuse_if_taken(entries_of(open), given)?;
+    }
+    match own_id(record).or(key) {
+        Some(given) => Ok(given.0.to_owned()),
+        None => ids::next_id(entries_of(open)),
+    }
+}
+
+/// `get` gives a keyed record's key as `_key`, which a struct may call `key`.
+fn given_key<'a>(open: &OpenTable, record: Cell<'a>) -> Option<Cell<'a>> {
+    let model = entries_of(open).next().map_or(Cell::NULL, |entry| entry.record);
+    let is_key = |name: &str| is_same_name(name, KEY_FIELD) && model.member(name).is_none();
+    let key = record.members().find(|(name, value)| is_key(name) && !value.is_null());
+    key.filter(|_| open.table.layout.is_keyed()).map(|(_, value)| value)
+}
+
+/// The record with this id. A record that lacked one gets it as its first member.
+fn with_id(record: Cell, id: &str) -> String {
+    if own_id(record).is_some() {
+        return record.0.to_owned();
+    }
+    match record.members().find(|(name, _)| is_same_name(name, "id")) {
+        Some((_, null)) => replaced(record.0, null.0, id),
+        None => with_first_member(record, &format!("\"id\":{id}")),
+    }
+}
+
+fn with_first_member(object: Cell, member: &str) -> String {
+    let comma = if object.members().next().is_some() { "," } else { "" };
+    format!("{{{member}{comma}{}", &object.0[1..])
+}
+
+/// The record without the members for which `is_unwanted` holds.
+fn without(record: Cell, is_unwanted: impl Fn(&str, Cell) -> bool) -> String {
+    let members = record.members().zip(spacing::entries(record));
+    let kept = members.filter(|((name, value), _)| !is_unwanted(name, *value));
+    refill(record, &kept.map(|(_, text)| text).collect::<Vec<_>>())
+}
+
+/// The changes may repeat the record's key, as a struct from `get` does. It is not saved twice.
+fn patched_under_key<T: Serialize + DeserializeOwned>(
+    record: Cell,
+    key: Cell,
+    changes: Cell,
+) -> Result<String> {
+    let member = format!("\"{KEY_FIELD}\":{}", key.0);
+    let new = patched::<T>(Cell(&with_first_member(record, &member)), changes)?;
+    if Cell(&new).member(KEY_FIELD).is_none_or(|now| now.plain() != key.plain()) {
+        return Err(KEY_IS_FIXED.into());
+    }
+    let members: Vec<_> = spacing::entries(Cell(&new)).skip(1).collect();
+    Ok(refill(record, &members))
+}
+
+/// The edit that adds a record after the last one.
+fn addition(open: &OpenTable, record: Cell, id: Cell) -> Result<Edit> {
+    let model = entries_of(open).last().map_or(Cell::NULL, |entry| entry.record);
+    if open.source.document.is_lines {
+        let line = written_like(model, Cell(&with_id(record, id.0)), "");
+        let (text, ending) = (open.text.as_str(), open.line_ending());
+        let is_at_line_start = text == open.byte_order_mark() || text.ends_with(['\n', '\r']);
+        let added = [if is_at_line_start { "" } else { ending }, &line, ending].concat();
+        return Ok(open.replace(&text[text.len()..], added));
+    }
+    let container = open.container();
+    let entry = match open.table.layout {
+        Layout::Objects => written_like(model, Cell(&with_id(record, id.0)), open.indent()),
+        Layout::Keyed { .. } => {
+            let key = given_key(open, record);
+            let is_key = |value: Cell| key.is_some_and(|key| std::ptr::eq(key.0, value.0));
+            let mut record = without(record, |name, value| {
+                is_key(value) || is_same_name(name, "id") && value.is_null()
+            });
+            if own_id(model).is_some() {
+                record = with_id(Cell(&record), id.0);
+            }
+            let record = written_like(model, Cell(&record), "");
+            format!("{}{}{record}", json!(key.unwrap_or(id).plain()), colon_of(container))
+        }
+        _ => return Err(open.one_object_only()),
+    };
+    // The new entry is separated from the last one as the second is from the first.
+    let mut entries = spacing::entries(container);
+    let Some(first) = entries.next() else {
+        return Ok(open.replace(container.0, refill(container, &[entry])));
+    };
+    let first_place = range_in(container.0, first);
+    let second = entries.next();
+    let separator = match second {
+        Some(second) => {
+            container.0[first_place.end..range_in(container.0, second).start].to_owned()
+        }
+        None => format!(",{}", &container.0[1..first_place.start]),
+    };
+    let last = entries.last().or(second).unwrap_or(first);
+    Ok(open.replace(&last[last.len()..], separator + &entry))
+}
+
+/// The edit that removes one record, and the comma or the line break that goes with it.
+fn removal(open: &OpenTable, entry: Entry) -> Result<Edit> {
+    let text = &open.text;
+    let start = range_in(text, entry.key.unwrap_or(entry.record).0).start;
+    let (before, after) = (&text[..start], &text[range_in(text, entry.record.0).end..]);
+    let (kept_before, kept_after) = if open.source.document.is_lines {
+        let after = after.trim_start_matches([' ', '\t']);
+        let after = after.strip_prefix('\r').unwrap_or(after);
+        (before.trim_end_matches([' ', '\t']), after.strip_prefix('\n').unwrap_or(after))
+    } else if open.table.layout == Layout::Single {
+        return Err(open.one_object_only());
+    } else if let Some(later_entries) = after.trim_start().strip_prefix(',') {
+        (before, later_entries.trim_start())
+    } else if let Some(earlier_entries) = before.trim_end().strip_suffix(',') {
+        (earlier_entries.trim_end(), after)
+    } else {
+        (before.trim_end(), after.trim_start())
+    };
+    Ok(Edit { place: kept_before.len()..text.len() - kept_after.len(), text: String::new() })
+}

@@ -1,0 +1,78 @@
+//! Replaces a file in one step. The new text goes to a draft beside the file, and the draft is then
+//! renamed. So a crash at any moment leaves the old file or the new one, and never half of either.
+
+use crate::data::files::watched::hash_of_file;
+use crate::security::random::unguessable_id;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+/// A draft that has not replaced its original is deleted when it is dropped.
+pub struct Draft {
+    path: PathBuf,
+    original: PathBuf,
+}
+
+impl Draft {
+    /// The original need not exist yet.
+    pub fn beside(original: &Path, text: &str) -> Result<Self, String> {
+        let metadata = fs::metadata(original).ok();
+        if let Some(metadata) = &metadata {
+            // Renaming only needs the right to write to the folder, so the file is asked too.
+            let opened = File::options().write(true).open(original);
+            let is_denied = opened.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
+            if is_denied || metadata.permissions().readonly() {
+                return Err("its file is read-only for the user who runs the server".to_owned());
+            }
+        }
+        let path = original.with_file_name(format!(".saving-{}", unguessable_id()));
+        let draft = Self { path, original: original.to_owned() };
+        let mut file = File::create_new(&draft.path).map_err(explain)?;
+        if let Some(metadata) = metadata {
+            copy_owner_and_permissions(&metadata, &file);
+        }
+        file.write_all(text.as_bytes()).map_err(explain)?;
+        file.sync_all().map_err(explain)?;
+        Ok(draft)
+    }
+
+    /// `expected` is the hash that the original must still have, or `None` if it must not exist.
+    pub fn replace_original(self, expected: Option<u64>) -> Result<(), String> {
+        // Writing the draft took time, in which an editor may have saved the original.
+        let found = match hash_of_file(&self.original) {
+            Ok(hash) => Some(hash),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => return Err(explain(error)),
+        };
+        if found != expected {
+            return Err("somebody has just changed its file. Try again".to_owned());
+        }
+        fs::rename(&self.path, &self.original).map_err(explain)?;
+        // The new name survives a power cut once its folder is synced. Windows cannot open a folder.
+        if let Some(Ok(folder)) = self.original.parent().map(File::open) {
+            let _ = folder.sync_all();
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Failures are ignored: only root may give a file away, and a memory stick has no permissions.
+fn copy_owner_and_permissions(from: &fs::Metadata, to: &File) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(to, None, Some(from.gid()));
+        let _ = fchown(to, Some(from.uid()), None);
+    }
+    let _ = to.set_permissions(from.permissions());
+}
+
+fn explain(error: io::Error) -> String {
+    format!("its file could not be written: {error}")
+}

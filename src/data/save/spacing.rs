@@ -1,0 +1,95 @@
+//! Writes new JSON with the spacing, and the spelling of keys, that a file already has.
+
+use super::compare::MemberIndex;
+use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::file_text::range_in;
+use crate::data::json::into_struct::plain_name;
+use std::collections::HashMap;
+
+/// A list or an object with other `items` between its brackets, spaced as its own items are.
+pub fn refill(container: Cell, items: &[impl AsRef<str>]) -> String {
+    let text = container.0;
+    let inside = &text[1..text.len() - 1];
+    let (lead, tail) = if items.is_empty() {
+        ("", "")
+    } else if !inside.trim().is_empty() {
+        (&inside[..inside.len() - inside.trim_start().len()], &inside[inside.trim_end().len()..])
+    } else if items.iter().any(|item| item.as_ref().contains('\n')) {
+        ("\n  ", "\n")
+    } else {
+        ("", "")
+    };
+    let first_separator = format!(",{lead}");
+    let mut separator = first_separator.as_str();
+    let mut old_items = entries(container);
+    let mut previous = old_items.next();
+    let mut filled = [&text[..1], lead].concat();
+    for (position, item) in items.iter().enumerate() {
+        if position > 0 {
+            // Past the old items, the last of their separators is used again.
+            if let (Some(first), Some(second)) = (previous, old_items.next()) {
+                separator = &text[range_in(text, first).end..range_in(text, second).start];
+                previous = Some(second);
+            }
+            filled.push_str(separator);
+        }
+        filled.push_str(item.as_ref());
+    }
+    filled + tail + &text[text.len() - 1..]
+}
+
+/// The text of each item of a list, or of each member of an object from its key to its value.
+pub fn entries(container: Cell<'_>) -> impl Iterator<Item = &str> {
+    let text = container.0;
+    let members = container
+        .quoted_members()
+        .map(move |(key, value)| &text[range_in(text, key.0).start..range_in(text, value.0).end]);
+    container.items().map(|item| item.0).chain(members)
+}
+
+/// A `new` record, written like the `model` record. With no model, `indent` is used.
+pub fn written_like(model: Cell, new: Cell, indent: &str) -> String {
+    if new.kind() != JsonKind::Object {
+        return new.0.to_owned();
+    }
+    let (in_model, in_new) = (MemberIndex::of(model), MemberIndex::of(new));
+    let mut other_spellings = HashMap::new();
+    for (key, value) in model.quoted_members() {
+        if in_new.get(&key.plain()).is_none() {
+            other_spellings.entry(plain_name(&key.plain())).or_insert((key, value));
+        }
+    }
+    let colon = if model.is_null() && !indent.is_empty() { ": " } else { colon_of(model) };
+    let mut members = Vec::new();
+    for (key, value) in new.quoted_members() {
+        let (key, inner_model) = match in_model.get(&key.plain()) {
+            Some(inner_model) => (key, inner_model),
+            None => other_spellings.remove(&plain_name(&key.plain())).unwrap_or((key, Cell::NULL)),
+        };
+        members.push(format!("{}{colon}{}", key.0, written_like(inner_model, value, "")));
+    }
+    if model.kind() == JsonKind::Object {
+        refill(model, &members)
+    } else if indent.is_empty() {
+        format!("{{{}}}", members.join(","))
+    } else {
+        let separator = format!(",\n{indent}{indent}");
+        format!("{{\n{indent}{indent}{}\n{indent}}}", members.join(&separator))
+    }
+}
+
+/// The text between an object's first key and its value, such as `": "`.
+pub fn colon_of(object: Cell<'_>) -> &str {
+    match object.quoted_members().next() {
+        Some((key, value)) => {
+            &object.0[range_in(object.0, key.0).end..range_in(object.0, value.0).start]
+        }
+        None => ":",
+    }
+}
+
+/// `text`, with `new` in the place of `part`, which is a slice of it.
+pub fn replaced(text: &str, part: &str, new: &str) -> String {
+    let place = range_in(text, part);
+    [&text[..place.start], new, &text[place.end..]].concat()
+}

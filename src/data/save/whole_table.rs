@@ -1,0 +1,228 @@
+//! `load` and `save`: a whole table, as a list of the handler's structs.
+
+use super::change::{Edit, OpenTable};
+use super::compare::fingerprint;
+use super::match_records::match_records;
+use super::merge::{MAX_COMPARED_ITEMS, Merge, too_long};
+use super::spacing::{refill, written_like};
+use crate::Result;
+use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::into_struct::{fields_of, is_same_name, read_in_any_case};
+use crate::data::lookup::{Data, Loaded};
+use crate::data::tables::document::Document;
+use crate::data::tables::layout::Layout;
+use crate::data::tables::source::Source;
+use crate::data::tables::table::Table;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::rc::Rc;
+
+const USE_IDS: &str = "Use data.insert, data.update and data.remove";
+
+impl Data {
+    /// Reads every record of a table into a struct of yours.
+    ///
+    /// Keys match fields in any letter case and with or without underscores, so `inStock` fills
+    /// `in_stock`. Make a field an `Option` if some records lack it. The error for a record that
+    /// does not fit names the record and the field.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// #[derive(serde::Deserialize)]
+    /// struct Product {
+    ///     name: String,
+    ///     in_stock: bool,
+    /// }
+    ///
+    /// server.tool("sold_out", "Name the products that are out of stock", |data, _| {
+    ///     let products: Vec<Product> = data.load("products")?;
+    ///     let names: Vec<_> = products.into_iter().filter(|p| !p.in_stock).map(|p| p.name).collect();
+    ///     Ok(names.join(", "))
+    /// });
+    /// ```
+    pub fn load<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<T>> {
+        self.discreetly(table, || {
+            let source = self.fresh_source(table)?;
+            let found = table_for::<T>(&source)?;
+            if let Some(list) = source.emptied_list().filter(|_| found.layout == Layout::Single) {
+                let fix = format!("for its empty list, load {}", list.name);
+                log::warn!("event=one-record detail={:?}", format!("{table} is one object: {fix}"));
+            }
+            let mut records = Vec::with_capacity(found.count);
+            for (row, record) in (0..).zip(found.layout.records(found.value())) {
+                records.push(read_record(&found, row, record)?);
+            }
+            self.remember_loaded(table, &source, &found);
+            Ok(records)
+        })
+    }
+
+    /// Replaces all the records of a table that exists. To change one record, prefer
+    /// [`insert`](Self::insert), [`update`](Self::update) and [`remove`](Self::remove).
+    ///
+    /// Whatever you did not touch stays as the file has it: fields that your struct does not name,
+    /// the order of keys, the digits of numbers, and the file's other tables. To keep those fields,
+    /// `save` must recognise each record, by its id. If it cannot, as after a renumbering, or if
+    /// the table has changed since this call's [`load`](Self::load), it writes nothing and says why.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// #[derive(serde::Deserialize, serde::Serialize)]
+    /// struct Product {
+    ///     id: i64,
+    ///     in_stock: bool,
+    /// }
+    ///
+    /// server.tool("restock", "Mark every product as in stock", |data, _| {
+    ///     let mut products: Vec<Product> = data.load("products")?;
+    ///     for product in &mut products {
+    ///         product.in_stock = true;
+    ///     }
+    ///     data.save("products", &products)
+    /// });
+    /// ```
+    pub fn save<T: Serialize + DeserializeOwned>(&self, table: &str, records: &[T]) -> Result<()> {
+        self.change_table(table, table_for::<T>, |open| {
+            self.refuse_if_changed_since_load(open)?;
+            new_text(open, records)
+        })?;
+        // A second save in this call starts from what the first one wrote.
+        let source = self.handler_source(table)?;
+        self.remember_loaded(table, &source, &table_for::<T>(&source)?);
+        Ok(())
+    }
+
+    fn remember_loaded(&self, name: &str, source: &Source, table: &Rc<Table>) {
+        let mut loaded = self.loaded.borrow_mut();
+        loaded.retain(|other| other.table.name != table.name && other.name != name);
+        let file = source.document.name.clone();
+        loaded.push(Loaded { name: name.to_owned(), file, table: table.clone() });
+    }
+
+    /// Saving records that were loaded before somebody's edit would undo that edit.
+    fn refuse_if_changed_since_load(&self, open: &OpenTable) -> Result<()> {
+        let document = &open.source.document;
+        for Loaded { name, file, table } in self.loaded.borrow().iter() {
+            let is_same_place = |now: &Rc<Table>| now.text.overlaps(&open.table.text);
+            let now = table_named(document, name).filter(|_| *file == document.name);
+            if (now.as_ref().is_some_and(is_same_place) || table.name == open.table.name)
+                && table.value().0 != open.table.value().0
+                && now.is_none_or(|now| now.value().0 != table.value().0)
+            {
+                return Err(
+                    "somebody has changed its file since it was loaded. Load it again".into()
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads one record, and names it in the error if it does not fit the struct.
+pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: Cell) -> Result<T> {
+    let read = match table.layout {
+        Layout::Objects | Layout::Single => read_in_any_case(record),
+        _ => read_in_any_case(Cell(&table.as_object(row, record))),
+    };
+    read.map_err(|error| {
+        let (number, name) = (row + 1, &table.name);
+        format!("Record {number} of {name}: {error}. Correct the record or the struct.").into()
+    })
+}
+
+/// Reads a record into the struct `T`, and writes that struct as JSON.
+pub fn round_trip<T: Serialize + DeserializeOwned>(record: Cell) -> Result<String> {
+    Ok(serde_json::to_string(&read_in_any_case::<T>(record)?)?)
+}
+
+/// The last check on a written record: the next `load` must give what the handler saved.
+pub fn check_reads_back<T: Serialize + DeserializeOwned>(
+    written: &str,
+    wanted: Cell,
+) -> Result<()> {
+    let read = round_trip::<T>(Cell(written))?;
+    if read != wanted.0 && fingerprint(Cell(&read)) != fingerprint(wanted) {
+        let fix = "Check the struct's serde attributes";
+        return Err(format!("the records would not read back as they are. {fix}").into());
+    }
+    Ok(())
+}
+
+/// `{"version":1,"data":[]}` can be one record, or a table whose last record was removed. It is the
+/// table when it does not fit the struct `T`, or when `T` names none of its keys.
+fn table_for<T: DeserializeOwned>(source: &Source) -> Result<Rc<Table>> {
+    let table = source.table()?;
+    if let Some(list) = source.emptied_list() {
+        let is_named = |field: &&str| table.value().members().any(|(k, _)| is_same_name(&k, field));
+        let names_a_key = fields_of::<T>().is_none_or(|fields| fields.iter().any(is_named));
+        if !names_a_key || read_in_any_case::<T>(table.value()).is_err() {
+            return Ok(list);
+        }
+    }
+    Ok(table.clone())
+}
+
+fn table_named(document: &Document, name: &str) -> Option<Rc<Table>> {
+    match crate::data::columns::field_path::after_word(name, &document.name)? {
+        Some(path) => document.table_at(path),
+        None => document.own_table().cloned(),
+    }
+}
+
+fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) -> Result<Edit> {
+    let table = &open.table;
+    match table.layout {
+        Layout::Objects => {}
+        Layout::Single if records.len() == 1 => {}
+        Layout::Single => return Err(open.one_object_only()),
+        Layout::Keyed { .. } => {
+            return Err(format!("its records are keyed by id. {USE_IDS}").into());
+        }
+        Layout::Lists(_) => return Err("its records are rows of values. Make them objects".into()),
+    }
+    if table.count.max(records.len()) > MAX_COMPARED_ITEMS {
+        return Err(too_long());
+    }
+    let old: Vec<_> = table.layout.records(table.value()).collect();
+    let mut before = Vec::from("[");
+    for (row, record) in (0..).zip(&old) {
+        serde_json::to_writer(&mut before, &read_record::<T>(table, row, *record)?)?;
+        before.push(b',');
+    }
+    let (before, after) = (String::from_utf8(before)? + "]", serde_json::to_string(records)?);
+    let [before, after] = [&before, &after].map(|list| Cell(list).items().collect::<Vec<_>>());
+    if after.iter().any(|record| record.kind() != JsonKind::Object) {
+        return Err("each record must be a struct, or a JSON object".into());
+    }
+
+    let origins = match table.layout {
+        Layout::Single => vec![Some(0)],
+        _ => match_records(&old, &before, &after)?,
+    };
+    let model = old.last().copied().unwrap_or(Cell::NULL);
+    let mut texts = Vec::with_capacity(after.len());
+    for (origin, &record) in origins.into_iter().zip(&after) {
+        let text = match origin {
+            Some(row) => Merge::record(old[row], before[row], record, &round_trip::<T>)?,
+            None => written_like(model, record, open.indent()).into(),
+        };
+        if origin.is_none_or(|row| before[row].0 != record.0) {
+            check_reads_back::<T>(&text, record)?;
+        }
+        texts.push(text);
+    }
+
+    if open.source.document.is_lines {
+        let mut text = open.byte_order_mark().to_owned();
+        let ending = open.line_ending();
+        for line in &texts {
+            text.extend([line, ending]);
+        }
+        return Ok(open.replace(&open.text, text));
+    }
+    let value = match table.layout {
+        Layout::Single => texts.concat(),
+        _ => refill(table.value(), &texts),
+    };
+    Ok(open.replace(open.container().0, value))
+}

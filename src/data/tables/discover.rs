@@ -1,0 +1,147 @@
+//! Finds the tables in a file: those that it is plainly made of, and others at any depth.
+
+use super::layout::{Layout, keyed_records};
+use super::table::{MAX_LISTED_NAME_BYTES, Table};
+use crate::data::columns::field_path::after_word;
+use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::file_text::FileText;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+const MAX_LISTED_TABLES: usize = 50;
+/// An object with more members than this is a collection, and not a record or a wrapper.
+pub const MAX_KEYS_OF_A_RECORD: usize = 20;
+
+/// The lists of objects that a file is or wraps, each with its key and its length.
+/// One such list takes the file's own name. With none, an object is a single record.
+pub fn main_lists(root: Cell<'_>) -> Vec<(String, Cell<'_>, usize)> {
+    let (mut lists, mut has_other_members) = (Vec::new(), false);
+    let whole = (root.kind() == JsonKind::List).then_some(("".into(), root));
+    for (key, value) in root.members().chain(whole) {
+        // An object with an id is a record, even if it holds a list, as an order holds its lines.
+        if key.eq_ignore_ascii_case("id") {
+            return Vec::new();
+        }
+        match (value.kind() == JsonKind::List).then(|| Layout::of(value, Cell::NULL)).flatten() {
+            Some((Layout::Objects, count)) => lists.push((key.into_owned(), value, count)),
+            _ => has_other_members = true,
+        }
+    }
+    // {"data": []} is an empty table, but {"name": "Ana", "tags": []} is a record.
+    let are_all_empty = lists.iter().all(|(_, _, count)| *count == 0);
+    if are_all_empty && has_other_members { Vec::new() } else { lists }
+}
+
+/// The largest of `known` and of all else that looks like a table, in the file's order.
+pub fn tables_in(name: &str, text: &FileText, known: Vec<Rc<Table>>) -> Vec<Rc<Table>> {
+    let known_counts = known.iter().filter(|table| table.layout == Layout::Objects);
+    let known_counts = known_counts.map(|table| (table.text.range.start, table.count)).collect();
+    let mut search = Search { file_name: name, text, known_counts, found: known };
+    search.keep_the_largest();
+    search.visit(name, text.value(), Cell::NULL);
+    search.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
+    search.found
+}
+
+/// The table at a path from the root, listed or not. `*` is the value itself, as a keyed table.
+pub fn table_at(name: &str, text: &FileText, path: &str) -> Option<Rc<Table>> {
+    descend(name, text, text.value(), path)
+}
+
+fn descend(name: &str, text: &FileText, parent: Cell, path: &str) -> Option<Rc<Table>> {
+    let table = |name, value: Cell, parent| {
+        let (layout, count) = Layout::of(value, parent)?;
+        Some(Table::new(name, text.part(value.0), layout, count))
+    };
+    let position = path.split('.').next().and_then(|word| word.parse::<usize>().ok());
+    let item = position.and_then(|n| Some((n.to_string().into(), parent.items().nth(n)?)));
+    let steps = parent.members().chain(item).filter(|(key, _)| after_word(path, key).is_some());
+    let mut steps: Vec<_> = steps.collect();
+    steps.sort_by_key(|(key, _)| (Reverse(key.len()), !path.starts_with(&**key)));
+    let by_key = steps.into_iter().find_map(|(key, value)| {
+        let name = format!("{name}.{key}");
+        match after_word(path, &key)? {
+            Some(rest) => descend(&name, text, value, rest),
+            None => table(name, value, parent),
+        }
+    });
+    let is_keyed = path == "*" && parent.kind() == JsonKind::Object;
+    by_key.or_else(|| is_keyed.then(|| table(format!("{name}.*"), parent, Cell::NULL))?)
+}
+
+struct Search<'a> {
+    file_name: &'a str,
+    text: &'a FileText,
+    /// The length of each list that is among the tables already, by where it starts.
+    known_counts: HashMap<usize, usize>,
+    found: Vec<Rc<Table>>,
+}
+
+impl Search<'_> {
+    fn visit(&mut self, name: &str, value: Cell, parent: Cell) {
+        let text = self.text.part(value.0);
+        let known = self.known_counts.get(&text.range.start).map(|&count| (Layout::Objects, count));
+        let shape = known.clone().or_else(|| Layout::of(value, Cell::NULL));
+        let first = value.items().next().unwrap_or(Cell::NULL);
+        let (is_table, may_hold_tables) = match &shape {
+            Some((Layout::Objects, count)) => (*count > 0, *count == 1 && !has_id(first)),
+            Some((Layout::Keyed { .. }, count)) => {
+                (looks_keyed(value, *count), *count <= MAX_KEYS_OF_A_RECORD)
+            }
+            // Pages of records, and not rows of values.
+            Some(_) => {
+                (true, matches!(Layout::of(first, Cell::NULL), Some((Layout::Objects, 1..))))
+            }
+            None => (false, true),
+        };
+        if let Some((layout, count)) = shape.filter(|_| is_table && known.is_none()) {
+            self.add(name, value, parent, layout, count);
+        }
+        if may_hold_tables {
+            let items = value.items().enumerate().filter(|(_, item)| item.is_list_or_object());
+            let items = items.map(|(position, item)| (position.to_string().into(), item));
+            for (key, inner) in value.members().chain(items) {
+                if inner.is_list_or_object() && name.len() + key.len() < MAX_LISTED_NAME_BYTES {
+                    self.visit(&format!("{name}.{key}"), inner, value);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, name: &str, value: Cell, parent: Cell, layout: Layout, count: usize) {
+        let is_root = parent.is_null();
+        let name = match layout {
+            Layout::Keyed { .. } if is_root => format!("{name}.*"),
+            _ => name.to_owned(),
+        };
+        // Looking for headings reads the whole parent, so it waits until the table has its place.
+        let smallest = self.found.get(MAX_LISTED_TABLES - 1).map_or(0, |table| table.count);
+        if count > smallest {
+            let layout = match layout {
+                Layout::Lists(_) => Layout::of(value, parent).map_or(layout, |(layout, _)| layout),
+                _ => layout,
+            };
+            self.found.push(Table::new(name, self.text.part(value.0), layout, count));
+            self.keep_the_largest();
+        }
+    }
+
+    /// The table that has the file's own name always stays.
+    fn keep_the_largest(&mut self) {
+        self.found.sort_by_key(|table| (table.name != self.file_name, Reverse(table.count)));
+        self.found.truncate(MAX_LISTED_TABLES);
+    }
+}
+
+fn has_id(record: Cell) -> bool {
+    record.members().any(|(key, _)| key.eq_ignore_ascii_case("id"))
+}
+
+/// Whether an object of objects is a collection: it has many, or the first two are alike.
+fn looks_keyed(object: Cell, count: usize) -> bool {
+    let mut records = keyed_records(object).map(|(_, record)| record);
+    let (Some(first), Some(second)) = (records.next(), records.next()) else { return false };
+    let mut keys = first.members().take(MAX_KEYS_OF_A_RECORD);
+    count > MAX_KEYS_OF_A_RECORD || keys.any(|(key, _)| second.member(&key).is_some())
+}

@@ -1,0 +1,159 @@
+//! One data file: its text, and the tables found in it.
+
+use super::discover;
+use super::layout::Layout;
+use super::table::Table;
+use crate::data::files::catalog::DeclaredTypes;
+use crate::data::files::problem::Problem;
+use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::file_text::{FileText, offset_in};
+use crate::data::json::json_lines;
+use crate::data::json::syntax;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
+
+pub struct Document {
+    pub name: String,
+    pub path: PathBuf,
+    /// For JSON Lines, the lines as one list.
+    pub text: Rc<FileText>,
+    pub loaded_at: Instant,
+    pub is_lines: bool,
+    pub has_unfinished_line: bool,
+    /// The lists of objects that the file is or wraps, or else the file as a single record.
+    pub main_tables: Vec<Rc<Table>>,
+    /// The largest of those, and of what looks like a table at any depth.
+    pub listed_tables: Vec<Rc<Table>>,
+}
+
+#[derive(PartialEq)]
+pub enum Format {
+    Json,
+    JsonLines,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "json" => Some(Self::Json),
+            "jsonl" | "ndjson" => Some(Self::JsonLines),
+            _ => None,
+        }
+    }
+}
+
+/// `data/customers.json` is named `customers`.
+pub fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Document {
+    pub fn parse(
+        path: &Path,
+        mut bytes: Vec<u8>,
+        declared_types: &DeclaredTypes,
+    ) -> Result<Rc<Self>, Problem> {
+        let is_lines =
+            Format::of(path) == Some(Format::JsonLines) || json_lines::starts_like_lines(&bytes);
+        let unfinished = is_lines.then(|| json_lines::unfinished_line(&bytes)).flatten();
+        bytes.truncate(unfinished.unwrap_or(bytes.len()));
+        let text = syntax::decode(path, bytes)?;
+        let (json, lines) = if is_lines {
+            (json_lines::as_list(path, &text)?, Some(text))
+        } else {
+            syntax::check(path, &text, &text)?;
+            (text, None)
+        };
+        let (name, text) = (name_of(path), FileText::new(json));
+        let main_tables = main_tables(&name, &text);
+        let document = Self {
+            listed_tables: discover::tables_in(&name, &text, main_tables.clone()),
+            name,
+            path: path.to_owned(),
+            text,
+            loaded_at: Instant::now(),
+            is_lines,
+            has_unfinished_line: unfinished.is_some(),
+            main_tables,
+        };
+        document.check(declared_types, lines)?;
+        Ok(Rc::new(document))
+    }
+
+    /// The table that has the file's own name.
+    pub fn own_table(&self) -> Option<&Rc<Table>> {
+        self.listed_tables.iter().find(|table| table.name == self.name)
+    }
+
+    /// The table at a path from the root, such as `result.rows`.
+    pub fn table_at(&self, path: &str) -> Option<Rc<Table>> {
+        let name = format!("{}.{path}", self.name);
+        if let Some(listed) = self.listed_tables.iter().find(|table| table.name == name) {
+            return Some(listed.clone());
+        }
+        let table = discover::table_at(&self.name, &self.text, path)?;
+        // A table has one name and one index, however it was reached.
+        let mut known = self.main_tables.iter().chain(&self.listed_tables);
+        let same = known.find(|t| t.text.range == table.text.range && t.layout == table.layout);
+        Some(same.cloned().unwrap_or(table))
+    }
+
+    /// How many records a whole read holds.
+    pub fn count(&self) -> usize {
+        match self.own_table() {
+            Some(table) => table.count,
+            None => self.main_tables.iter().map(|table| table.count).sum(),
+        }
+    }
+
+    /// `lines` is the file's own text, if it is JSON Lines.
+    fn check(&self, declared_types: &DeclaredTypes, lines: Option<String>) -> Result<(), Problem> {
+        let json = self.text.as_str();
+        if self.own_table().is_none() && self.main_tables.is_empty() {
+            declared_types
+                .require_none(&self.name)
+                .map_err(|cause| Problem::new(&self.path, cause).at(json, 0))?;
+        }
+        for table in &self.main_tables {
+            let Some(mismatch) = declared_types.mismatch(table, true) else { continue };
+            let problem = Problem::new(&self.path, mismatch.cause);
+            let Some(text) = &lines else { return Err(problem.at(json, mismatch.offset)) };
+            // The offset is in the list made of the lines, and the reader needs one in the file.
+            let line = json_lines::lines_in(text).nth(mismatch.row as usize).unwrap_or(text);
+            let record = offset_in(json, table.records().cells.cell(mismatch.row).0);
+            return Err(problem.at(text, offset_in(text, line) + mismatch.offset - record));
+        }
+        Ok(())
+    }
+
+    /// Does now what the first query would have to do, for as many tables as cover the file once.
+    pub fn index(&self) {
+        let mut tables: Vec<_> = self.listed_tables.iter().collect();
+        tables.sort_by_key(|table| Reverse(table.count));
+        let mut room = self.text.range.len();
+        for table in tables {
+            if let Some(left) = room.checked_sub(table.text.range.len()) {
+                room = left;
+                table.outline().fields.iter().for_each(|field| _ = field.column.statistics());
+            }
+        }
+    }
+}
+
+fn main_tables(name: &str, text: &FileText) -> Vec<Rc<Table>> {
+    let root = text.value();
+    let table =
+        |name, value: Cell, layout, count| Table::new(name, text.part(value.0), layout, count);
+    match (root.kind(), &discover::main_lists(root)[..]) {
+        (JsonKind::Object, []) => vec![table(name.to_owned(), root, Layout::Single, 1)],
+        (_, [(_, list, count)]) => vec![table(name.to_owned(), *list, Layout::Objects, *count)],
+        (_, several) => several
+            .iter()
+            .map(|(key, list, count)| {
+                table(format!("{name}.{key}"), *list, Layout::Objects, *count)
+            })
+            .collect(),
+    }
+}

@@ -1,0 +1,101 @@
+//! The ways in which a file writes the records of a table.
+
+use crate::data::json::cell::{Cell, JsonKind};
+use std::collections::HashSet;
+
+/// Where the names of the columns stand, beside rows that are lists.
+const HEADING_PATHS: [&str; 9] = [
+    "columns",
+    "fields",
+    "cols",
+    "headers",
+    "header",
+    "column_names",
+    "columnas",
+    "campos",
+    "meta.view.columns",
+];
+/// Where a column's name stands, when the column is described by an object.
+const NAME_KEYS: [&str; 5] = ["fieldName", "name", "id", "title", "label"];
+
+#[derive(Clone, PartialEq)]
+pub enum Layout {
+    /// `{"n":1}`
+    Single,
+    /// `[{"n":1},{"n":2}]`
+    Objects,
+    /// `{"k1":{"n":1},"k2":{"n":2}}`, with how many of its members are not objects.
+    Keyed { left_out: usize },
+    /// `[[1,2],[3,4]]`, with the names of the positions if the file gives them.
+    Lists(Vec<String>),
+}
+
+impl Layout {
+    /// The layout of a value that can be a table of several records, and how many it has.
+    pub fn of(value: Cell, parent: Cell) -> Option<(Self, usize)> {
+        match value.kind() {
+            JsonKind::List => Self::of_list(value, parent),
+            JsonKind::Object => Self::of_object(value),
+            _ => None,
+        }
+    }
+
+    fn of_list(list: Cell, parent: Cell) -> Option<(Self, usize)> {
+        let mut items = list.items();
+        let Some(first) = items.next() else { return Some((Self::Objects, 0)) };
+        let kind = first.is_list_or_object().then(|| first.kind())?;
+        let count = items.try_fold(1, |count, item| (item.kind() == kind).then_some(count + 1))?;
+        let layout = if kind == JsonKind::List {
+            Self::Lists(headings(parent, first))
+        } else {
+            Self::Objects
+        };
+        Some((layout, count))
+    }
+
+    /// A few other members, such as a version or a deleted record's null, may stand among the records.
+    fn of_object(object: Cell) -> Option<(Self, usize)> {
+        let (mut count, mut left_out) = (0, 0);
+        for (_, value) in object.quoted_members() {
+            match value.kind() {
+                JsonKind::Object => count += 1,
+                _ => left_out += 1,
+            }
+        }
+        (left_out == 0 || count > 2 * left_out).then_some((Self::Keyed { left_out }, count))
+    }
+
+    pub fn is_keyed(&self) -> bool {
+        matches!(self, Self::Keyed { .. })
+    }
+
+    pub fn records<'a>(&self, table: Cell<'a>) -> impl Iterator<Item = Cell<'a>> + use<'a> {
+        let (single, several) = match self {
+            Self::Single => (Some(table), Cell::NULL),
+            _ => (None, table),
+        };
+        let keyed = keyed_records(several).map(|(_, record)| record);
+        single.into_iter().chain(several.items()).chain(keyed)
+    }
+}
+
+/// The members of an object that are objects themselves, each after its quoted key.
+pub fn keyed_records(object: Cell<'_>) -> impl Iterator<Item = (Cell<'_>, Cell<'_>)> {
+    object.quoted_members().filter(|(_, value)| value.kind() == JsonKind::Object)
+}
+
+/// None, unless the file has a different name for each position of the first row.
+fn headings(parent: Cell, first_row: Cell) -> Vec<String> {
+    let name_of = |column: Cell| {
+        let name = NAME_KEYS.iter().find_map(|key| column.member(key)).unwrap_or(column);
+        (!name.is_list_or_object()).then(|| name.plain().into_owned())
+    };
+    let names_at = |path: &str| {
+        let columns = path.split('.').try_fold(parent, |object, key| object.member(key))?;
+        let names: Vec<_> = columns.items().map(name_of).collect::<Option<_>>()?;
+        let different: HashSet<_> = names.iter().collect();
+        (different.len() == names.len() && names.len() == first_row.items().count())
+            .then_some(names)
+    };
+    HEADING_PATHS.into_iter().find_map(names_at).unwrap_or_default()
+}

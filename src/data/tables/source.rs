@@ -1,0 +1,104 @@
+//! What a name stands for: a whole file, or one table inside a file.
+
+use super::document::Document;
+use super::layout::Layout;
+use super::table::Table;
+use crate::data::columns::field_path::after_word;
+use crate::data::columns::statistics::example;
+use crate::data::files::catalog::DeclaredTypes;
+use crate::data::files::file::File;
+use crate::data::files::problem::Problem;
+use crate::data::files::store::uri_of;
+use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::file_text::FileText;
+use crate::text::quoting::list;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Source {
+    pub document: Rc<Document>,
+    /// `None` for the whole file.
+    pub inner: Option<Rc<Table>>,
+    pub declared_types: Rc<DeclaredTypes>,
+    /// Why this is the last good version and not the file as it is now.
+    pub stale: Option<Problem>,
+    /// The file has changed, and waits its turn to be reloaded.
+    pub is_behind: bool,
+}
+
+impl Source {
+    /// `None` if the file has no good version.
+    pub fn whole(file: &File) -> Option<Self> {
+        Some(Self {
+            document: file.watched.good.clone()?,
+            inner: None,
+            declared_types: file.declared_types.clone(),
+            stale: file.watched.problem.clone(),
+            is_behind: file.is_behind,
+        })
+    }
+
+    pub fn narrowed_to(&self, table: &Rc<Table>) -> Self {
+        Self { inner: Some(table.clone()), ..self.clone() }
+    }
+
+    /// For a whole file: the file itself if `name` is its name, or else the table by that name.
+    pub fn named(self, name: &str) -> Option<Self> {
+        match after_word(name, &self.document.name)? {
+            Some(path) => Some(self.narrowed_to(&self.document.table_at(path)?)),
+            None => Some(self),
+        }
+    }
+
+    /// The list in a file such as `{"version":1,"data":[]}`, which is read as a single record.
+    pub fn emptied_list(&self) -> Option<Rc<Table>> {
+        let record = self.table().ok().filter(|table| table.layout == Layout::Single)?.value();
+        let is_empty_list =
+            |value: Cell| value.kind() == JsonKind::List && value.items().next().is_none();
+        let mut lists = record.members().filter(|(_, value)| is_empty_list(*value));
+        let has_id = record.members().any(|(key, _)| key.eq_ignore_ascii_case("id"));
+        match (lists.next(), lists.next()) {
+            (Some((key, _)), None) if !has_id => self.document.table_at(&key),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.inner.as_ref().map_or(&self.document.name, |table| &table.name)
+    }
+
+    pub fn text(&self) -> &Rc<FileText> {
+        self.inner.as_ref().map_or(&self.document.text, |table| &table.text)
+    }
+
+    pub fn count(&self) -> usize {
+        self.inner.as_ref().map_or_else(|| self.document.count(), |table| table.count)
+    }
+
+    /// The one table that the name stands for.
+    pub fn table(&self) -> Result<&Rc<Table>, String> {
+        self.inner.as_ref().or(self.document.own_table()).ok_or_else(|| {
+            let (name, tables) = (self.name(), &self.document.listed_tables);
+            let names = list(tables.iter().map(|table| &table.name));
+            match tables.len() {
+                0 => format!(
+                    "{name} is not a table, because {}. Read it whole, as {}.",
+                    self.flaw(),
+                    uri_of(name)
+                ),
+                1 => format!("{name} is not a table, but it holds one. Ask {names}."),
+                _ => format!("{name} holds several tables. Choose one of: {names}."),
+            }
+        })
+    }
+
+    fn flaw(&self) -> String {
+        let mut items = (1..).zip(self.text().value().items());
+        match items.find(|(_, item)| item.kind() != JsonKind::Object) {
+            Some((number, item)) => {
+                format!("item {number} is {}, and not an object", example(item))
+            }
+            None => "its JSON is not an object or an array of objects".to_owned(),
+        }
+    }
+}

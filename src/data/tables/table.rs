@@ -1,0 +1,134 @@
+//! The records that stand at one place in a file.
+
+use super::layout::{Layout, keyed_records};
+use crate::data::columns::column::Column;
+use crate::data::columns::dictionary::CellsBuilder;
+use crate::data::columns::field_path::{DATE_PARTS, FieldPath};
+use crate::data::columns::members::members_of;
+use crate::data::json::cell::Cell;
+use crate::data::json::file_text::FileText;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// The field that holds a record's key, in a table that is keyed by id.
+pub const KEY_FIELD: &str = "_key";
+const MAX_OUTLINED_FIELDS: usize = 200;
+/// A longer name can be used, but is not listed.
+pub const MAX_LISTED_NAME_BYTES: usize = 1000;
+
+pub struct Table {
+    pub name: String,
+    pub text: Rc<FileText>,
+    pub layout: Layout,
+    pub count: usize,
+    records: OnceCell<Rc<Column>>,
+    keys: OnceCell<Option<Rc<Column>>>,
+}
+
+/// The first fields of a table, nested ones included.
+#[derive(Default)]
+pub struct Outline {
+    pub fields: Vec<FieldPath>,
+    pub left_out: usize,
+}
+
+impl Table {
+    pub fn new(name: String, text: Rc<FileText>, layout: Layout, count: usize) -> Rc<Self> {
+        Rc::new(Self { name, text, layout, count, records: OnceCell::new(), keys: OnceCell::new() })
+    }
+
+    pub fn value(&self) -> Cell<'_> {
+        self.text.value()
+    }
+
+    /// The whole records, as a column.
+    pub fn records(&self) -> &Rc<Column> {
+        self.records.get_or_init(|| {
+            let records = (0..).zip(self.layout.records(self.value()));
+            let cells = CellsBuilder::new(&self.text.whole).with(records).finish();
+            match &self.layout {
+                Layout::Lists(headings) => Column::with_headings(cells, Some(headings.clone())),
+                _ => Column::new(cells),
+            }
+        })
+    }
+
+    /// The column `_key`, unless the records have no keys, or have a `_key` of their own.
+    pub fn keys(&self) -> Option<&Rc<Column>> {
+        let keys = || {
+            let is_own = |key: &str| key.eq_ignore_ascii_case(KEY_FIELD);
+            if !self.layout.is_keyed() || !self.records().members_where(is_own).is_empty() {
+                return None;
+            }
+            let keys = (0..).zip(keyed_records(self.value()).map(|(key, _)| key));
+            Some(Column::new(CellsBuilder::new(&self.text.whole).with(keys).finish()))
+        };
+        self.keys.get_or_init(keys).as_ref()
+    }
+
+    pub fn route(&self, name: &str) -> Result<Option<FieldPath>, String> {
+        let start = FieldPath::start(self.records());
+        match self.keys().filter(|_| name.eq_ignore_ascii_case(KEY_FIELD)) {
+            Some(keys) => Ok(Some(start.step(KEY_FIELD, keys.clone()))),
+            None => start.follow(name),
+        }
+    }
+
+    /// The field that tells records apart.
+    pub fn id_field(&self) -> &'static str {
+        let has_id = self.route("id").is_ok_and(|route| route.is_some());
+        if self.layout.is_keyed() && !has_id { KEY_FIELD } else { "id" }
+    }
+
+    /// `record`, which stands for the one in this row, as an object with its key or its headings.
+    pub fn as_object(&self, row: u32, record: Cell) -> String {
+        let key = self.keys().map(|keys| (KEY_FIELD.into(), keys.cells.cell(row)));
+        let headings = self.records().headings.as_deref();
+        if key.is_none() && headings.is_none() {
+            return record.0.to_owned();
+        }
+        let members = key.into_iter().chain(members_of(record, headings));
+        let members: Vec<_> =
+            members.map(|(key, value)| format!("{}:{}", serde_json::json!(key), value.0)).collect();
+        format!("{{{}}}", members.join(","))
+    }
+
+    /// For completion: the outline's fields, and then the parts of its dates.
+    pub fn field_names(&self) -> Vec<String> {
+        let fields = self.outline().fields;
+        let dates = fields.iter().filter(|field| field.column.statistics().times.any());
+        let parts =
+            dates.flat_map(|date| DATE_PARTS.map(|(part, _)| format!("{}.{part}", date.name)));
+        fields.iter().map(|field| field.name.clone()).chain(parts).collect()
+    }
+
+    pub fn outline(&self) -> Outline {
+        let (start, mut outline) = (FieldPath::start(self.records()), Outline::default());
+        outline.fields.extend(self.keys().map(|keys| start.step(KEY_FIELD, keys.clone())));
+        // The lists in a single record are tables themselves.
+        outline.add_inside(&start, MAX_OUTLINED_FIELDS, self.layout != Layout::Single);
+        outline.fields.sort_by_key(|field| !field.lists.is_empty());
+        outline
+    }
+}
+
+impl Outline {
+    /// `room` is how many fields there may be once these are added.
+    fn add_inside(&mut self, outer: &FieldPath, room: usize, through_lists: bool) {
+        let is_row = outer.column.headings.is_some();
+        if through_lists && !is_row && outer.column.statistics().has_objects_in_lists {
+            return self.add_inside(&outer.clone().into_items(), room, true);
+        }
+        let members = outer.column.members();
+        let is_short = |key: &str| outer.name.len() + key.len() <= MAX_LISTED_NAME_BYTES;
+        let listed = members.columns.iter().filter(|(key, _)| is_short(key));
+        let listed: Vec<_> = listed.take(room - self.fields.len()).collect();
+        self.left_out += members.left_out + members.columns.len() - listed.len();
+        for (index, (key, column)) in listed.iter().enumerate() {
+            let field = outer.step(key, column.clone());
+            self.fields.push(field.clone());
+            // The fields inside this one must leave room for those beside it.
+            self.add_inside(&field, room - (listed.len() - index - 1), through_lists);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What the server does between requests: it tells of changed files, and gives up on old questions.
+
+use super::caller::{Caller, Outbox};
+use super::methods::subscriptions::news_for;
+use super::server::Server;
+use std::collections::HashSet;
+use std::mem;
+use std::time::Instant;
+
+/// Makes the caller's channel the stream on which its session hears of changes.
+pub fn open_stream(server: &mut Server, caller: &Caller, outbox: &mut dyn Outbox) {
+    server.clients.subscribers.add_session(caller, outbox);
+}
+
+pub fn tick(server: &mut Server, outbox: &mut dyn Outbox) {
+    server.clients.pending.expire(Instant::now(), outbox);
+    server.clients.subscribers.0.retain(|subscriber| outbox.is_open(subscriber.channel));
+    let (changes, announced) = (server.database.poll(), mem::take(&mut server.clients.announced));
+    if changes.files.is_empty() && !changes.list && announced.is_empty() {
+        return;
+    }
+    // A session with several streams must hear each message on only one of them: the newest.
+    let mut told = HashSet::new();
+    for subscriber in server.clients.subscribers.0.iter().rev() {
+        let is_session = subscriber.has_session_id && subscriber.listen.is_none();
+        if is_session && told.contains(&subscriber.client) {
+            continue;
+        }
+        news_for(server, subscriber, &changes, &announced)
+            .iter()
+            .for_each(|news| outbox.send(subscriber.channel, news));
+        told.extend(
+            (is_session && outbox.is_open(subscriber.channel)).then_some(&subscriber.client),
+        );
+    }
+}

@@ -1,0 +1,144 @@
+//! Narrows a read of a data file: to the records that match, or to the one with an id.
+
+use super::data_uri::DataUri;
+use crate::data::{Data, FileText, Source, Table, is_id, uri_of};
+use crate::protocol::errors::RpcError;
+use crate::protocol::reply_bytes::SharedJson;
+use crate::query::{Condition, Notes, View, matching_rows};
+use crate::text::quoting::quote;
+use crate::text::timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+/// The parameters that belong to MCP, and so are never filters.
+const PROTOCOL_PARAMS: [&str; 4] = ["uri", "_meta", "inputResponses", "requestState"];
+
+#[derive(Default, Serialize)]
+pub struct Metadata {
+    timestamp: String,
+    count: usize,
+    /// Parameters that name no field. They cannot be errors, because clients may add their own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ignored: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stale: Option<String>,
+}
+
+impl Metadata {
+    pub fn new(count: usize) -> Self {
+        Self { timestamp: timestamp::now(), count, ..Self::default() }
+    }
+}
+
+pub fn apply(
+    data: &Data,
+    source: &Source,
+    address: &DataUri,
+    params: &Value,
+) -> Result<(SharedJson, Metadata), RpcError> {
+    let mut metadata = Metadata::new(source.count());
+    metadata.stale = source.stale.as_ref().map(ToString::to_string);
+    let view = View::of(source.clone());
+    let mut conditions = conditions_in_params(view.as_ref().ok(), params, &mut metadata.ignored)
+        .map_err(RpcError::invalid_params)?;
+    conditions.extend(conditions_in_uri(&view, address).map_err(RpcError::invalid_params)?);
+    if conditions.is_empty() && address.id.is_none() {
+        let notes = Notes::default();
+        notes.on_file(source);
+        return Ok((source.text().escaped(), Metadata { notes: notes.finish(), ..metadata }));
+    }
+
+    let view = view.map_err(RpcError::invalid_params)?;
+    view.notes.on_table(data, source);
+    let rows = matching_rows(&view, &conditions).map_err(RpcError::invalid_params)?;
+    let (text, count) = match &address.id {
+        Some(id) => {
+            (record_with_id(&view, rows, id, params["uri"].as_str().unwrap_or_default())?, 1)
+        }
+        None => (list_of_records(&view.main().table, &rows), rows.len()),
+    };
+    Ok((FileText::new(text).escaped(), Metadata { count, notes: view.notes.finish(), ..metadata }))
+}
+
+/// The lesson's filter: `{"uri":"mcp://customers","country":"España"}`.
+fn conditions_in_params(
+    view: Option<&View>,
+    params: &Value,
+    ignored: &mut Vec<String>,
+) -> Result<Vec<Condition>, String> {
+    let mut conditions = Vec::new();
+    let all = params.as_object().into_iter().flatten();
+    for (key, value) in all.filter(|(key, _)| !PROTOCOL_PARAMS.contains(&key.as_str())) {
+        match value {
+            Value::Array(_) | Value::Object(_) => ignored.push(key.clone()),
+            _ if !has_field(view, key)? => ignored.push(key.clone()),
+            Value::Null => {}
+            Value::String(text) if text.is_empty() => {}
+            Value::String(text) => conditions.push(Condition::equals(key, text)),
+            other => conditions.push(Condition::equals(key, &other.to_string())),
+        }
+    }
+    Ok(conditions)
+}
+
+/// `?field=country&value=Chile`, as the template has it, or the shorthand `?country=Chile`.
+fn conditions_in_uri(
+    view: &Result<View, String>,
+    address: &DataUri,
+) -> Result<Vec<Condition>, String> {
+    let mut pairs: Vec<_> =
+        address.query.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
+    let get = |wanted| pairs.iter().position(|(key, _)| *key == wanted);
+    let (field, value) = (get("field"), get("value"));
+    if let Some(field) = field {
+        if value.is_some() || !has_field(view.as_ref().ok(), "field")? {
+            pairs[field] = (pairs[field].1, value.map_or("", |value| pairs[value].1));
+            value.map(|value| pairs.remove(value));
+        }
+    }
+    let mut conditions = Vec::new();
+    for (field, value) in pairs.into_iter().filter(|&pair| pair != ("", "")) {
+        view.as_ref()?.field(field)?;
+        conditions.extend((!value.is_empty()).then(|| Condition::equals(field, value)));
+    }
+    Ok(conditions)
+}
+
+fn has_field(view: Option<&View>, name: &str) -> Result<bool, String> {
+    let Some(view) = view else { return Ok(false) };
+    view.deadline.check()?;
+    Ok(!matches!(view.main().table.route(name), Ok(None)))
+}
+
+fn record_with_id(
+    view: &View,
+    mut rows: Vec<u32>,
+    id: &str,
+    uri: &str,
+) -> Result<String, RpcError> {
+    let table = &view.main().table;
+    let ids = view.field(table.id_field()).map_err(RpcError::invalid_params)?;
+    rows.retain(|&row| is_id(ids.cell(row), id));
+    let (name, id, whole) = (&table.name, quote(id), uri_of(&table.name));
+    match rows[..] {
+        [row] => Ok(record_at(table, row)),
+        [] => Err(RpcError::not_found(
+            uri,
+            format!("No record of {name} has the id {id}. Read {whole} to see the ids."),
+        )),
+        _ => Err(RpcError::invalid_params(format!(
+            "Several records of {name} have the id {id}. Read them all with {whole}?id=…"
+        ))),
+    }
+}
+
+fn list_of_records(table: &Table, rows: &[u32]) -> String {
+    let records: Vec<_> = rows.iter().map(|&row| record_at(table, row)).collect();
+    if records.is_empty() { "[]".to_owned() } else { format!("[\n  {}\n]", records.join(",\n  ")) }
+}
+
+fn record_at(table: &Table, row: u32) -> String {
+    table.as_object(row, table.records().cells.cell(row))
+}

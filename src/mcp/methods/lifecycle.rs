@@ -1,0 +1,134 @@
+//! How a client and the server meet: `initialize`, or `server/discover` in its place.
+//!
+//! ```text
+//! → {"method":"initialize","params":{"protocolVersion":"2025-11-25", …}}
+//! ← {"result":{"protocolVersion":"2025-11-25","serverInfo":{…},"capabilities":{…}}}
+//! ```
+
+use crate::api::{Abilities, Level};
+use crate::mcp::Server;
+use crate::mcp::caller::{Caller, Outbox};
+use crate::mcp::incoming::{Incoming, info_of};
+use crate::mcp::reply::{MessageKind, Outcome, Reply};
+use crate::mcp::revision::{self, ResultKind, Revision, ServerInfo};
+use crate::mcp::state::session::Declared;
+use crate::protocol::errors::RpcError;
+use crate::security::random::unguessable_id;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct InitializeResult<'a> {
+    protocol_version: &'a str,
+    server_info: ServerInfo<'a>,
+    #[serde(flatten)]
+    offer: Offer<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DiscoverResult<'a> {
+    supported_versions: &'a [&'a str],
+    #[serde(flatten)]
+    offer: Offer<'a>,
+}
+
+#[derive(Serialize)]
+struct Offer<'a> {
+    capabilities: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<&'a str>,
+}
+
+pub fn initialize(
+    server: &mut Server,
+    incoming: &Incoming,
+    outbox: &mut dyn Outbox,
+) -> Result<Reply, RpcError> {
+    let revision = Revision::negotiate(incoming.text(&["protocolVersion"])?);
+    let abilities = Abilities::declared_in(&incoming.params()["capabilities"]);
+    let (new_session, mut caller) = (unguessable_id(), *incoming.caller);
+    match caller.owns_its_channel() {
+        true => caller.session = Some(&new_session),
+        false => server.clients.subscribers.add_session(&caller, outbox),
+    }
+    let sessions = &mut server.clients.sessions;
+    sessions.declare(&caller, Declared { revision: Some(revision), abilities, log_level: None });
+    sessions.has_handshake = true;
+    server.database.look_now();
+
+    let result = InitializeResult {
+        protocol_version: revision.0,
+        server_info: info_of(server),
+        offer: offer(server),
+    };
+    Ok(Reply { outcome: Outcome::Initialized(new_session), ..incoming.reply(server, result)? })
+}
+
+pub fn discover(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let result = DiscoverResult { supported_versions: &revision::SUPPORTED, offer: offer(server) };
+    incoming.reply_as(ResultKind::Cacheable, server, result)
+}
+
+pub fn set_log_level(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let level = Level::deserialize(json!(incoming.text(&["level"])?));
+    let level = level.map_err(|error| {
+        RpcError::invalid_params(format!("params.level: {error}. Send a level such as info."))
+    })?;
+    let sessions = &mut server.clients.sessions;
+    sessions.declare(
+        incoming.caller,
+        Declared { log_level: Some(level), ..sessions.declared(incoming.caller) },
+    );
+    incoming.reply(server, json!({}))
+}
+
+pub fn on_notification(
+    server: &mut Server,
+    method: String,
+    params: &Value,
+    caller: &Caller,
+    outbox: &mut dyn Outbox,
+) -> Reply {
+    if let Err(error) = Revision::of_caller(caller, None) {
+        return malformed(server, caller, None, &error);
+    }
+    if method == "notifications/cancelled" {
+        server.clients.subscribers.cancel(caller, &params["requestId"]);
+        server.clients.pending.cancel(caller, &params["requestId"], outbox);
+    }
+    Reply::accepted(MessageKind::Notification, method)
+}
+
+pub fn malformed(
+    server: &Server,
+    caller: &Caller,
+    id: Option<&RawValue>,
+    error: &RpcError,
+) -> Reply {
+    let version = caller.headers.and_then(|headers| headers.version);
+    let version = version.or(agreed_revision(server, caller).map(|revision| revision.0));
+    let mut reply =
+        Reply::failed(id.or(revision::id_of_no_request(version)), error, Outcome::Malformed);
+    reply.summary.id = id.map(RawValue::to_owned);
+    reply
+}
+
+/// What the handshake settled on, for a transport whose requests have no header to say so.
+pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
+    caller.headers.is_none().then(|| server.clients.sessions.declared(caller).revision)?
+}
+
+/// Tools and prompts are fixed once the server runs, so only resources announce changes.
+fn offer(server: &Server) -> Offer<'_> {
+    let capabilities = json!({
+        "resources": { "subscribe": true, "listChanged": true },
+        "tools": {},
+        "prompts": {},
+        "completions": {},
+        "logging": {},
+    });
+    Offer { capabilities, instructions: server.instructions.as_deref() }
+}

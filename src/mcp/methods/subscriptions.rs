@@ -1,0 +1,156 @@
+//! Who wants to hear that a resource changed, and what they are told.
+//!
+//! With a handshake, `resources/subscribe` is remembered under the client's session, and the news
+//! goes to its GET stream. Without one, a `subscriptions/listen` request is itself the stream.
+//!
+//! ```text
+//! ← {"method":"notifications/resources/updated","params":{"uri":"mcp://customers"}}
+//! ```
+
+use super::data_uri::DataUri;
+use super::resources::unknown_resource;
+use crate::data::Changes;
+use crate::mcp::Server;
+use crate::mcp::caller::Outbox;
+use crate::mcp::incoming::{Incoming, forbidden};
+use crate::mcp::reply::Reply;
+use crate::mcp::state::subscribers::{Filter, Listen, Subscriber};
+use crate::protocol::errors::RpcError;
+use crate::protocol::json_rpc;
+use serde::Deserialize;
+use serde_json::json;
+
+const MAX_URIS: usize = 100;
+const MAX_URI_BYTES: usize = 1024;
+
+pub fn subscribe(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let (uri, client) = (incoming.text(&["uri"])?, incoming.caller.key());
+    require_scopes(server, incoming, uri)?;
+    let is_file = name_in(uri).is_some_and(|name| !matches!(incoming.data.find(&name), Ok(None)));
+    if !is_file && server.resource_at(uri).is_none() {
+        return Err(unknown_resource(server, incoming, uri));
+    }
+    let mut uris = server.clients.sessions.uris(&client).to_vec();
+    if !uris.iter().any(|known| known == uri) {
+        uris.push(uri.to_owned());
+    }
+    check_bounds(&uris)?;
+    server.clients.sessions.set_uris(client, uris);
+    incoming.reply(server, json!({}))
+}
+
+pub fn unsubscribe(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let (uri, client) = (incoming.text(&["uri"])?, incoming.caller.key());
+    let others = server
+        .clients
+        .sessions
+        .uris(&client)
+        .iter()
+        .filter(|known| *known != uri)
+        .cloned()
+        .collect();
+    server.clients.sessions.set_uris(client, others);
+    incoming.reply(server, json!({}))
+}
+
+pub fn listen(
+    server: &mut Server,
+    incoming: &Incoming,
+    outbox: &mut dyn Outbox,
+) -> Result<Reply, RpcError> {
+    let mut filter = Filter::deserialize(&incoming.params()["notifications"]).map_err(|error| {
+        let example = r#"{"resourcesListChanged":true,"resourceSubscriptions":["mcp://…"]}"#;
+        RpcError::invalid_params(format!("params.notifications: {error}. Send {example}."))
+    })?;
+    filter.resources_list_changed.take_if(|is_wanted| !*is_wanted);
+    let uris = filter.resource_subscriptions.as_deref().unwrap_or_default();
+    check_bounds(uris)?;
+    uris.iter().try_for_each(|uri| require_scopes(server, incoming, uri))?;
+    if incoming.request.id.get().len() > MAX_URI_BYTES {
+        let message =
+            format!("Every notification repeats the id. Keep it to {MAX_URI_BYTES} bytes.");
+        return Err(RpcError::invalid_params(message));
+    }
+    // The first message repeats the part of the filter that the server honours.
+    let honoured = json!({ "notifications": filter });
+    let subscribers = &mut server.clients.subscribers;
+    subscribers.add(
+        incoming.caller,
+        Some(Listen { id: incoming.request.id.clone(), filter }),
+        outbox,
+    );
+    let subscriber = subscribers.0.last().expect("it was just added");
+    outbox.send(
+        subscriber.channel,
+        &json_rpc::notification(
+            "notifications/subscriptions/acknowledged",
+            subscriber.tagged(honoured),
+        ),
+    );
+    outbox.set_farewell(subscriber.channel, subscriber.farewell());
+    Ok(Reply::later())
+}
+
+/// What one subscriber is to be told. `announced` are the URIs that handlers said have changed.
+pub fn news_for(
+    server: &Server,
+    subscriber: &Subscriber,
+    changes: &Changes,
+    announced: &[String],
+) -> Vec<Vec<u8>> {
+    let data = server.database.for_caller(&subscriber.scopes);
+    let (wants_list, uris) = match &subscriber.listen {
+        Some(Listen { filter, .. }) => (
+            filter.resources_list_changed.is_some(),
+            filter.resource_subscriptions.as_deref().unwrap_or_default(),
+        ),
+        None => (true, server.clients.sessions.uris(&subscriber.client)),
+    };
+    let is_touched = |uri: &&String| match server.resource_at(uri) {
+        Some((index, _))
+            if !server.resources[index]
+                .scopes
+                .iter()
+                .all(|scope| subscriber.scopes.contains(scope)) =>
+        {
+            false
+        }
+        // Its closure may read any table.
+        found @ Some(_) => {
+            announced.iter().any(|other| server.resource_at(other) == found)
+                || changes.files.iter().any(|file| data.is_changed(file, changes))
+        }
+        None => name_in(uri).is_some_and(|name| data.is_changed(&name, changes)),
+    };
+    let notification = |method, params| json_rpc::notification(method, subscriber.tagged(params));
+    let updated = uris
+        .iter()
+        .filter(is_touched)
+        .map(|uri| notification("notifications/resources/updated", json!({ "uri": uri })));
+    let list_changed = (wants_list && changes.list)
+        .then(|| notification("notifications/resources/list_changed", json!({})));
+    list_changed.into_iter().chain(updated).collect()
+}
+
+fn require_scopes(server: &Server, incoming: &Incoming, uri: &str) -> Result<(), RpcError> {
+    match (server.resource_at(uri), name_in(uri)) {
+        (Some((index, _)), _) => incoming.require_scopes(&server.resources[index].scopes),
+        (None, Some(name)) => {
+            incoming.data.require_scopes_for(&name).map_err(|missing| forbidden(&missing))
+        }
+        (None, None) => Ok(()),
+    }
+}
+
+fn name_in(uri: &str) -> Option<String> {
+    Some(DataUri::parse(uri).ok()??.name)
+}
+
+fn check_bounds(uris: &[String]) -> Result<(), RpcError> {
+    if uris.len() > MAX_URIS || uris.iter().any(|uri| uri.len() > MAX_URI_BYTES) {
+        return Err(RpcError::invalid_params(format!(
+            "A client may follow {MAX_URIS} URIs of up to {MAX_URI_BYTES} bytes. Follow fewer, or whole tables."
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,280 @@
+//! Calls that wait for an answer. They are bounded in number, size and age, and hold up nobody.
+
+use crate::api::Answers;
+use crate::mcp::caller::{Caller, Channel, ClientKey, Outbox};
+use crate::mcp::revision::{Revision, target_of};
+use crate::protocol::errors::{INTERNAL_ERROR, RpcError};
+use crate::protocol::json_rpc::{self, Body, Id, RpcRequest};
+use crate::security::random::unguessable_id;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+const MAX_WAITING: usize = 500;
+const MAX_KIB: usize = 256;
+const MAX_AGE: Duration = Duration::from_secs(600);
+/// So that a client which always answers wrongly is not asked for ever.
+const MAX_ROUNDS: u32 = 50;
+const NOT_WAITING: &str =
+    "it is unknown, was used already, has expired or is someone else's. Start the call again.";
+
+/// Oldest first.
+#[derive(Default)]
+pub struct Pending(Vec<Waiting>);
+
+pub struct Waiting {
+    /// From 2026-07-28, the `requestState` that resumes it.
+    pub state: String,
+    /// The id and the key of each question that has no answer yet.
+    pub open_questions: Vec<(String, String)>,
+    pub progress: CallState,
+    pub revision: Revision,
+    pub channel: Channel,
+    owns_channel: bool,
+    client: ClientKey,
+    id: Id,
+    method: String,
+    params: String,
+    since: Instant,
+}
+
+/// How far a call has come.
+#[derive(Clone, Default)]
+pub struct CallState {
+    pub answers: Answers,
+    /// How often the handler has run for this call.
+    pub runs: u64,
+    /// The most progress that the client was told of.
+    pub done: Option<usize>,
+    rounds: u32,
+}
+
+impl Pending {
+    pub fn park(
+        &mut self,
+        request: &RpcRequest,
+        caller: &Caller,
+        revision: Revision,
+        mut progress: CallState,
+        keys: Vec<String>,
+        outbox: &mut dyn Outbox,
+    ) -> Result<&Waiting, RpcError> {
+        progress.rounds += 1;
+        progress.answers.given.retain(|key, _| !keys.contains(key));
+        let params = request.params.to_string();
+        if progress.rounds > MAX_ROUNDS {
+            let message = format!(
+                "The call has asked {MAX_ROUNDS} times. Check that the answers fit their forms."
+            );
+            return Err(RpcError::invalid_params(message));
+        }
+        check_size(request.id.get().len() + params.len() + progress.answers.bytes())?;
+        self.make_room(outbox);
+        self.0.push(Waiting {
+            state: unguessable_id(),
+            open_questions: keys.into_iter().map(|key| (unguessable_id(), key)).collect(),
+            progress,
+            revision,
+            channel: caller.channel,
+            owns_channel: caller.owns_its_channel(),
+            client: caller.key(),
+            id: request.id.clone(),
+            method: request.method.clone(),
+            params,
+            since: Instant::now(),
+        });
+        Ok(self.0.last().expect("it was just added"))
+    }
+
+    /// From 2026-07-28: the answers in a request, with those that its `requestState` stands for.
+    pub fn resume(&mut self, request: &RpcRequest, caller: &Caller) -> Result<CallState, RpcError> {
+        let new_answers = match &request.params["inputResponses"] {
+            Value::Null => Map::new(),
+            Value::Object(answers) => answers.clone(),
+            _ => {
+                return Err(RpcError::invalid_params(
+                    "params.inputResponses must be an object, with an answer under each key.",
+                ));
+            }
+        };
+        let state = &request.params["requestState"];
+        if state.is_null() {
+            let answers =
+                Answers { given: new_answers.into_iter().collect(), ..Answers::default() };
+            return Ok(CallState { answers, ..CallState::default() });
+        }
+        let is_it = |waiting: &Waiting| {
+            *state == waiting.state && waiting.is_live_for(caller) && waiting.is_same_call(request)
+        };
+        let index = self.0.iter().position(is_it);
+        let refusal = || {
+            RpcError::invalid_params(format!(
+                "No call like this one has that requestState: {NOT_WAITING}"
+            ))
+        };
+        let Waiting { mut progress, open_questions, .. } =
+            self.0.remove(index.ok_or_else(refusal)?);
+        // An earlier round's answer cannot be changed.
+        progress.answers.given.extend(
+            new_answers
+                .into_iter()
+                .filter(|(key, _)| open_questions.iter().any(|(_, open)| open == key)),
+        );
+        progress.done = None;
+        Ok(progress)
+    }
+
+    /// With a handshake: takes one answer, and gives its call once that has them all.
+    pub fn answer(
+        &mut self,
+        id: &RawValue,
+        answer: Value,
+        caller: &Caller,
+        outbox: &dyn Outbox,
+    ) -> Result<Option<Waiting>, RpcError> {
+        let id: String = serde_json::from_str(id.get()).unwrap_or_default();
+        let is_it = |waiting: &Waiting| {
+            waiting.open_questions.iter().any(|(open, _)| *open == id)
+                && waiting.is_live_for(caller)
+                && outbox.is_open(waiting.channel)
+        };
+        let refusal = || {
+            RpcError::invalid_request(format!("No question has this answer's id: {NOT_WAITING}"))
+        };
+        let index = self.0.iter().position(is_it).ok_or_else(refusal)?;
+        let Waiting { open_questions, progress, params, .. } = &mut self.0[index];
+        check_size(params.len() + answer.to_string().len() + progress.answers.bytes())?;
+        let (_, key) = open_questions.remove(
+            open_questions.iter().position(|(open, _)| *open == id).expect("it was just found"),
+        );
+        progress.answers.given.insert(key, answer);
+        Ok(open_questions.is_empty().then(|| self.0.remove(index)))
+    }
+
+    /// The client no longer wants the reply to this request.
+    pub fn cancel(&mut self, caller: &Caller, request_id: &Value, outbox: &mut dyn Outbox) {
+        let is_it = |waiting: &Waiting| {
+            waiting.revision.has_handshake()
+                && waiting.is_live_for(caller)
+                && json_rpc::is_same_id(&waiting.id, request_id)
+        };
+        if let Some(index) = self.0.iter().position(is_it) {
+            self.0.remove(index).end(None, outbox);
+        }
+    }
+
+    /// Ends the calls that have waited too long at `now`, and forgets those whose clients have gone.
+    pub fn expire(&mut self, now: Instant, outbox: &mut dyn Outbox) {
+        self.0
+            .retain(|waiting| !waiting.revision.has_handshake() || outbox.is_open(waiting.channel));
+        while self.0.first().is_some_and(|oldest| now - oldest.since > MAX_AGE) {
+            self.0
+                .remove(0)
+                .give_up("No answer came in ten minutes. Start the call again.", outbox);
+        }
+    }
+
+    /// Whoever has the most calls waiting loses the oldest, so that one client cannot crowd out the rest.
+    fn make_room(&mut self, outbox: &mut dyn Outbox) {
+        if self.0.len() < MAX_WAITING {
+            return;
+        }
+        let mut counts: HashMap<&ClientKey, usize> = HashMap::new();
+        self.0.iter().for_each(|waiting| *counts.entry(&waiting.client).or_default() += 1);
+        let index = (0..self.0.len()).rev().max_by_key(|&index| counts[&self.0[index].client]);
+        let cause = format!(
+            "More than {MAX_WAITING} calls were waiting for answers. Start this one again."
+        );
+        self.0.remove(index.unwrap_or(0)).give_up(&cause, outbox);
+    }
+}
+
+impl Waiting {
+    pub fn request(&self) -> RpcRequest {
+        let params = serde_json::from_str(&self.params).unwrap_or_default();
+        RpcRequest { id: self.id.clone(), method: self.method.clone(), params }
+    }
+
+    /// Withdraws the questions that are still open, and sends the call's reply if it has one.
+    pub fn end(&self, reply: Option<&[u8]>, outbox: &mut dyn Outbox) {
+        for (id, _) in &self.open_questions {
+            outbox.send(
+                self.channel,
+                &json_rpc::notification("notifications/cancelled", json!({ "requestId": id })),
+            );
+        }
+        reply.into_iter().for_each(|reply| outbox.send(self.channel, reply));
+        if self.owns_channel {
+            outbox.close(self.channel);
+        }
+    }
+
+    /// From 2026-07-28 the call has had its reply, and its client learns when it comes back.
+    fn give_up(self, cause: &str, outbox: &mut dyn Outbox) {
+        if self.revision.has_handshake() {
+            let error = RpcError::new(INTERNAL_ERROR, cause);
+            self.end(Some(&json_rpc::write(Some(&self.id), Body::Failure { error })), outbox);
+        }
+    }
+
+    fn is_live_for(&self, caller: &Caller) -> bool {
+        self.client == caller.key() && self.since.elapsed() <= MAX_AGE
+    }
+
+    fn is_same_call(&self, request: &RpcRequest) -> bool {
+        let essence = |RpcRequest { method, params, .. }: &RpcRequest| {
+            let arguments =
+                params["arguments"].as_object().filter(|arguments| !arguments.is_empty());
+            json!([method, target_of(method, params), arguments])
+        };
+        essence(&self.request()) == essence(request)
+    }
+}
+
+fn check_size(bytes: usize) -> Result<(), RpcError> {
+    match bytes <= MAX_KIB << 10 {
+        true => Ok(()),
+        false => Err(RpcError::invalid_params(format!(
+            "A call that waits may hold {MAX_KIB} KiB of arguments and answers. Send less."
+        ))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mcp::revision::LAST_WITH_HANDSHAKE;
+
+    impl Outbox for Vec<Value> {
+        fn send(&mut self, _: Channel, message: &[u8]) {
+            self.push(serde_json::from_slice(message).unwrap());
+        }
+    }
+
+    #[test]
+    fn a_call_that_waits_too_long_is_ended_and_its_answer_refused() {
+        let (mut pending, mut sent, caller) = (Pending::default(), Vec::new(), Caller::default());
+        let json_rpc::Message::Request(request) =
+            json_rpc::parse(br#"{"jsonrpc":"2.0","id":7,"method":"tools/call"}"#)
+        else {
+            panic!()
+        };
+        let waiting = pending.park(
+            &request,
+            &caller,
+            LAST_WITH_HANDSHAKE,
+            CallState::default(),
+            vec!["key".into()],
+            &mut sent,
+        );
+        let question = waiting.ok().unwrap().open_questions[0].0.clone();
+        pending.expire(Instant::now() + MAX_AGE / 2, &mut sent);
+        assert!(sent.is_empty());
+        pending.expire(Instant::now() + MAX_AGE * 2, &mut sent);
+        assert_eq!(sent[0]["params"]["requestId"], question);
+        assert_eq!(json!([sent[1]["id"], sent[1]["error"]["code"]]), json!([7, INTERNAL_ERROR]));
+        let id = serde_json::value::to_raw_value(&question).unwrap();
+        assert!(pending.answer(&id, json!({}), &caller, &sent).is_err());
+    }
+}

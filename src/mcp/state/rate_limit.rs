@@ -1,0 +1,49 @@
+//! Counts the tool calls and completions of each user, or else each address, since those can be costly.
+
+use crate::mcp::caller::Caller;
+use crate::protocol::errors::{RATE_LIMITED, RpcError};
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::time::{Duration, Instant};
+
+const WINDOW: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct RateLimit {
+    /// Zero is no limit.
+    pub per_second: u32,
+    /// When each one's second began, and its calls since then.
+    windows: HashMap<Counted, (Instant, u32)>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Counted {
+    User(String),
+    Address(IpAddr),
+}
+
+impl RateLimit {
+    pub fn count(&mut self, caller: &Caller) -> Result<(), RpcError> {
+        let own_limit = caller.user.and_then(|user| user.rate_limit);
+        let limit = own_limit.unwrap_or(self.per_second);
+        let Some(address) = caller.address.filter(|_| limit > 0) else { return Ok(()) };
+        let counted =
+            caller.user.map_or(Counted::Address(address), |user| Counted::User(user.name.clone()));
+        let now = Instant::now();
+        self.windows.retain(|_, (start, _)| now - *start < WINDOW);
+        let (_, calls) = self.windows.entry(counted).or_insert((now, 0));
+        if *calls >= limit {
+            let fix = if own_limit.is_some() {
+                ""
+            } else {
+                ", or start the server with a higher --rate-limit"
+            };
+            let message = format!(
+                "More than {limit} tool calls and completions in a second. Wait a second{fix}."
+            );
+            return Err(RpcError::new(RATE_LIMITED, message));
+        }
+        *calls += 1;
+        Ok(())
+    }
+}

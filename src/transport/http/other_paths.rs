@@ -1,0 +1,181 @@
+//! Every path that is not MCP: the health check, the explorer, and the author's own routes.
+
+use super::guard::{Guard, Identity, refuse_scope};
+use super::message::{Refusal, Request, Response};
+use crate::api::{Content, HttpError, HttpRequest, scopes_of};
+use crate::data::{Data, MissingScope, Problem};
+use crate::explorer::{self, Trace, views};
+use crate::mcp::Server;
+use crate::protocol::errors::RpcError;
+use crate::text::encoding::to_json;
+use crate::text::quoting::quote;
+use crate::text::timestamp;
+use serde::Serialize;
+use serde_json::json;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+#[derive(Serialize)]
+struct Health<'a> {
+    status: &'a str,
+    server: &'a str,
+    version: &'a str,
+    timestamp: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    problems: Vec<Problem>,
+}
+
+pub fn answer(
+    server: &mut Server,
+    guard: &Guard,
+    request: &Request,
+    identity: &Identity,
+    trace: &Trace,
+) -> Result<Response, Refusal> {
+    let path = request.path.as_str();
+    if server.routes.iter().any(|route| route.path == path) {
+        return answer_route(server, guard, request, identity);
+    }
+    let response = match path {
+        "/" if request.lists("Accept", "text/html") => {
+            Response::new(200, "text/html; charset=utf-8", explorer::PAGE.as_bytes().to_vec())
+                .with("Content-Security-Policy", explorer::POLICY)
+        }
+        "/" | "/health" => health(server, identity),
+        "/trace" => {
+            let viewer = identity.clone()?;
+            guard.check_local(request)?;
+            Response::json(
+                200,
+                Some(trace.show(&request.query, viewer.as_ref(), &guard.shared_token)),
+            )
+        }
+        "/explorer/about" => {
+            let caller = identity.as_ref().ok().map(Option::as_ref);
+            let about = views::about(server, &trace.run(), guard.shared_token.has_token(), caller);
+            Response::json(200, Some(to_json(&about)))
+        }
+        "/explorer/fields" => answer_view(server, identity, request, views::fields)?,
+        "/explorer/records" => answer_view(server, identity, request, views::records)?,
+        _ => {
+            let cause = || {
+                format!(
+                    "There is nothing at {}. MCP is at /mcp, and the health check at /health.",
+                    quote(path)
+                )
+            };
+            let (content_type, text) =
+                explorer::asset(path).ok_or_else(|| Refusal::new(404, cause()))?;
+            Response::new(200, content_type, text.as_bytes().to_vec())
+        }
+    };
+    match request.method.as_str() {
+        "GET" | "HEAD" => Ok(response),
+        _ => Err(Refusal::new(
+            405,
+            format!("{path} only takes GET. Send JSON-RPC with POST to /mcp."),
+        )
+        .with("Allow", "GET, HEAD")),
+    }
+}
+
+/// Problems quote the files, so a caller gets only those of the files that they may read.
+fn health(server: &Server, identity: &Identity) -> Response {
+    let database = &server.database;
+    let mut problems = Vec::new();
+    if let Ok(user) = identity {
+        problems = database.for_caller(scopes_of(user.as_ref())).problems();
+    }
+    if !database.rule_mistakes.is_empty() {
+        let cause = "a rule does not name a table. The server's log and --check say which rule.";
+        problems.push(Problem::new(Path::new("access rules"), cause));
+    }
+    let status = if database.is_healthy() { "healthy" } else { "degraded" };
+    let (version, timestamp) = (&server.version, timestamp::now());
+    let health = Health { status, server: &server.name, version, timestamp, problems };
+    Response::json(200, Some(to_json(&health)))
+}
+
+fn answer_view(
+    server: &Server,
+    identity: &Identity,
+    request: &Request,
+    view: fn(&Server, &Data, &str) -> crate::Result<Content>,
+) -> Result<Response, Refusal> {
+    let data = server.database.for_caller(scopes_of(identity.clone()?.as_ref()));
+    let result = view(server, &data, &request.query);
+    Ok(match result {
+        Ok(content) => Response::json(200, Some(content.into_body().1)),
+        Err(error) => failure(server, request, &error),
+    })
+}
+
+fn answer_route(
+    server: &mut Server,
+    guard: &Guard,
+    request: &Request,
+    identity: &Identity,
+) -> Result<Response, Refusal> {
+    let method = if request.method == "HEAD" { "GET" } else { &request.method };
+    let here = server.routes.iter().filter(|route| route.path == request.path);
+    let allowed = here.map(|route| route.method.as_str()).collect::<Vec<_>>().join(", ");
+    let Some(index) =
+        server.routes.iter().position(|route| route.path == request.path && route.method == method)
+    else {
+        return match method {
+            "OPTIONS" => Ok(Guard::preflight(&allowed)),
+            _ => Err(Refusal::new(405, format!("{} takes {allowed}.", request.path))
+                .with("Allow", allowed)),
+        };
+    };
+    // A route may be where users get their tokens. The shared token still guards the whole server.
+    let is_open = server.routes[index].scopes.is_empty() && !guard.shared_token.has_token();
+    let (user, data) = match identity {
+        Ok(user) => (user.clone(), server.database.for_caller(scopes_of(user.as_ref()))),
+        Err(_) if is_open => (None, server.database.for_stranger()),
+        Err(refusal) => return Err(refusal.clone()),
+    };
+    let body = String::from_utf8(request.body.clone())
+        .map_err(|_| Refusal::new(400, "The body is not UTF-8. Send it as UTF-8."))?;
+    let headers =
+        request.headers.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+    let given = HttpRequest { query: request.query.clone(), headers, body, user };
+
+    let (route, scopes) = (&mut server.routes[index], scopes_of(given.user.as_ref()));
+    server.clients.handler_runs += 1;
+    let result = catch_unwind(AssertUnwindSafe(|| {
+        MissingScope::check(&route.scopes, scopes)?;
+        (route.handler)(&data, &given)
+    }));
+    let response = match result
+        .unwrap_or_else(|_| Err(HttpError::new(500, &RpcError::panicked().message).into()))
+    {
+        Ok(content) => {
+            let (content_type, body) = content.into_body();
+            Response::new(200, content_type.replace(|c: char| !matches!(c, ' '..='~'), ""), body)
+        }
+        Err(error) => failure(server, request, &error),
+    };
+    // Whatever a handler sends back, a browser must not run it.
+    Ok(Response { is_private: true, ..response }.with("Content-Security-Policy", "sandbox"))
+}
+
+fn failure(server: &Server, request: &Request, error: &crate::Error) -> Response {
+    let respond =
+        |status, message: &str| Response::json(status, Some(to_json(&json!({ "error": message }))));
+    let message = error.to_string();
+    match (error.downcast_ref::<MissingScope>(), error.downcast_ref::<HttpError>()) {
+        (Some(missing), _) => {
+            refuse_scope(server, request, &missing.0.join(" "), respond(403, &message))
+        }
+        (_, Some(HttpError { status: 401, .. })) => {
+            respond(401, &message).with("WWW-Authenticate", "Bearer")
+        }
+        (_, Some(error)) => respond(error.status, &message),
+        // A problem quotes its file, and this caller may be anyone.
+        _ if error.is::<Problem>() => {
+            respond(500, "A data file is broken. The server's log says where.")
+        }
+        _ => respond(400, &message),
+    }
+}
