@@ -1,16 +1,18 @@
 //! A first MCP server: it offers a folder of JSON as resources and query tools, and takes a tool
 //! of yours in ten lines.
 //!
-//! To use it, start at [`Server`], and at [`Client`] to call or to test one. To read it, follow a
-//! `resources/read` through five files:
+//! To use it, start at [`Server`]. To call a server or to test one, start at [`Client`].
 //!
-//! 1. `transport/http/mod.rs`: the accept loop.
-//! 2. `transport/http/routes.rs`: from a path to MCP, and from MCP to a status.
-//! 3. `rpc.rs`: the JSON-RPC envelope.
-//! 4. `mcp/dispatch.rs`: one `match`, with a line for each method.
-//! 5. `mcp/resources.rs`: the read itself.
+//! To read it, follow one `resources/read` through six files:
 //!
-//! `docs/architecture.md` maps the rest and states the invariants.
+//! 1. `transport/http/mod.rs` is the accept loop.
+//! 2. `transport/http/read_write.rs` reads the `tiny_http::Request`, and later writes the response.
+//! 3. `transport/http/routes.rs` hands the body to MCP, and chooses the HTTP status.
+//! 4. `protocol/json_rpc.rs` parses the JSON-RPC envelope.
+//! 5. `mcp/dispatch.rs` has one `match`, with a line for each method.
+//! 6. `mcp/methods/resources.rs` does the read.
+//!
+//! `docs/architecture.md` describes the rest.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs, missing_debug_implementations)]

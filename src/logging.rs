@@ -90,8 +90,8 @@ impl Display for RequestLine<'_> {
     }
 }
 
-/// At `RUST_LOG=debug`, the messages themselves.
-/// `token` is the caller's own, which they may have put in a message too.
+/// Logs the messages themselves when `RUST_LOG=debug` is set. `token` is the caller's token, which
+/// is hidden if it appears in a message.
 pub fn messages(received: &[u8], sent: &[u8], token: Option<&str>) {
     if log::log_enabled!(Level::Debug) {
         let [received, sent] = [received, sent].map(|bytes| {
@@ -109,7 +109,8 @@ pub fn messages(received: &[u8], sent: &[u8], token: Option<&str>) {
     }
 }
 
-/// A client's text, quoted unless it is plain, so that it cannot pass for another field.
+/// A client's text in a log line. It is put in quotes unless it is plain, so that it cannot look
+/// like another field of the line.
 struct LogField<'a>(&'a str);
 
 impl Display for LogField<'_> {

@@ -27,7 +27,7 @@ pub struct Arg {
     pub(crate) required: bool,
     pub(super) shape: ArgType,
     pub(super) choices: Vec<String>,
-    /// One for each choice, or none.
+    /// The title of each choice. The list is empty if the choices have no titles.
     pub(super) titles: Vec<String>,
     pub(super) has_enum_names: bool,
     pub(super) min: Option<f64>,
@@ -111,7 +111,8 @@ impl Arg {
         })
     }
 
-    /// As [`one_of`](Self::one_of), with the title that a form shows for each: `("S", "Small")`.
+    /// Limits a value to some choices, each with the title that a form shows for it: `("S",
+    /// "Small")`.
     pub fn one_of_titled(self, choices: &[(&str, &str)]) -> Self {
         let owned = choices.iter().map(|(value, title)| (value.to_string(), title.to_string()));
         self.with_rule(|arg| (arg.choices, arg.titles) = owned.unzip())
@@ -188,7 +189,7 @@ impl fmt::Debug for Arg {
     }
 }
 
-/// A later declaration replaces an earlier one with the same name.
+/// Adds an argument to a list. It replaces an earlier argument with the same name.
 pub fn declare(args: &mut Vec<Arg>, arg: Arg) {
     args.retain(|other| other.name != arg.name);
     args.push(arg);

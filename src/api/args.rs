@@ -84,7 +84,8 @@ impl Args {
         })
     }
 
-    /// With `.unwrap_or(…)` after a misspelt name, nothing else would show the mistake.
+    /// Logs a misspelt name. If the handler hides the error with `.unwrap_or(…)`, nothing else
+    /// would show the mistake.
     fn warn_unless_declared(&self, name: &str) {
         if !self.declared.iter().any(|declared| declared == name) {
             log::warn!(

@@ -5,9 +5,9 @@
 
 use super::answers::{Activity, Answers};
 use super::arg::Arg;
+use super::arg_mistakes;
 use super::args::Args;
 use super::content::Content;
-use super::mistakes;
 use super::schema::{Schema, Style, unfit_for_a_form};
 use super::user::User;
 use crate::Result;
@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// A student's closure.
+/// The closure that the author registers for a tool, prompt or resource.
 pub type Handler = Box<dyn FnMut(&Data, &Args, &mut Call) -> Result<Content>>;
 
 /// The call that a handler is answering: who made it, and the way to talk back to them.
@@ -65,7 +65,7 @@ pub enum Level {
     Emergency,
 }
 
-/// The questions that a client said it can answer.
+/// The kinds of question that a client has said it can answer.
 #[derive(Clone, Copy, Default)]
 pub struct Abilities {
     forms: bool,
@@ -104,7 +104,8 @@ impl Call<'_> {
         form.map_err(|did| format!("The user {did} the question: {message}").into())
     }
 
-    /// As [`ask`](Self::ask), but gives `None` if the user declines or cancels.
+    /// Asks the user to fill in a form, like [`ask`](Self::ask). It gives `None` if the user
+    /// declines or cancels.
     pub fn ask_or_skip(
         &mut self,
         key: &str,
@@ -125,7 +126,7 @@ impl Call<'_> {
         let unfit = fields.iter().find_map(|field| {
             Some(format!("'{}': {}", field.name, unfit_for_a_form(field, self.form_style)?))
         });
-        if let Some(mistake) = unfit.or_else(|| mistakes::in_args(fields).pop()) {
+        if let Some(mistake) = unfit.or_else(|| arg_mistakes::in_args(fields).pop()) {
             return Err(format!("The form '{key}' cannot be shown: {mistake}.").into());
         }
         self.require("elicitation", self.can_ask())?;
@@ -175,7 +176,7 @@ impl Call<'_> {
         self.abilities.forms
     }
 
-    /// Whether the client declared that it lends its model.
+    /// Says whether the client lets the server use its model.
     pub fn can_sample(&self) -> bool {
         self.abilities.sampling
     }
@@ -195,12 +196,13 @@ impl Call<'_> {
         (self.report)(HandlerReport::Log { level, data: message.into() });
     }
 
-    /// Tells those who follow a resource of yours that it has changed. A save needs no announcing.
+    /// Tells the subscribers of one of your resources that it has changed. You do not need this
+    /// after a save.
     pub fn announce(&mut self, uri: &str) {
         self.announced.push(uri.to_owned());
     }
 
-    /// Who is calling. It is an error if no token said so.
+    /// Gives the user who is calling. It is an error if the request had no user's token.
     pub fn user(&self) -> Result<User> {
         let fix = "Send a token that the server's authenticate knows; on stdio, set MCP_AULA_TOKEN";
         self.user.cloned().ok_or_else(|| format!("This call needs a user. {fix}.").into())
@@ -231,7 +233,8 @@ impl Call<'_> {
         }
     }
 
-    /// `read` gives `None` for an answer that does not fit, and then the question is asked again.
+    /// Gives the answer to a question, or notes that the question must be asked. `read` gives
+    /// `None` for an answer that does not fit, and then the question is asked again.
     fn answer_to<T>(
         &mut self,
         key: &str,
@@ -257,7 +260,7 @@ impl Abilities {
     pub fn declared_in(capabilities: &Value) -> Self {
         let elicitation = &capabilities["elicitation"];
         Self {
-            // With no mode named, a client means forms.
+            // A client that names no mode of elicitation supports forms.
             forms: elicitation.is_object()
                 && (elicitation["form"].is_object() || elicitation["url"].is_null()),
             sampling: capabilities["sampling"].is_object(),

@@ -7,7 +7,8 @@ use super::arg::{Arg, ArgType};
 use crate::text::quoting::{clip, is_file_name, list, quote};
 use serde_json::{Map, Number, Value};
 
-/// `prefix` leads to these members, as in `where[0].`.
+/// Checks the members of an object. `prefix` is the path to it for error messages, such as
+/// `where[0].`.
 pub fn check_members(
     declared: &[Arg],
     given: &Map<String, Value>,
@@ -21,14 +22,16 @@ pub fn check_members(
     let mut checked = Map::new();
     for arg in declared {
         let path = format!("{prefix}{}", arg.name);
-        // An empty box in a form means nothing was given, unless any text would do.
+        // An empty box in a form counts as a missing value, unless the argument accepts any text.
         let takes_any_text = matches!(arg.shape, ArgType::Text) && arg.choices.is_empty();
         match given
             .get(&arg.name)
             .filter(|value| !value.is_null() && (!is_blank(value) || takes_any_text))
             .or(arg.default.as_ref())
         {
-            Some(value) => drop(checked.insert(arg.name.clone(), check_value(arg, value, &path)?)),
+            Some(value) => {
+                checked.insert(arg.name.clone(), check_value(arg, value, &path)?);
+            }
             None if arg.required => {
                 let message = format!(
                     "Missing argument '{path}': send {}. {}",
@@ -86,7 +89,8 @@ pub fn check_value(arg: &Arg, given: &Value, path: &str) -> Result<Value, String
     })
 }
 
-/// What `ConvertTo-Json` writes for whatever lies deeper than two levels.
+/// PowerShell's `ConvertTo-Json` writes texts like these in place of anything that is nested more
+/// than two levels deep.
 fn is_flattened_by_powershell(text: &str) -> bool {
     text.starts_with("System.Collections.") || text == "System.Object[]" || text.starts_with("@{")
 }

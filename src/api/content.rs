@@ -30,9 +30,9 @@ pub struct Content(Vec<ContentPart>);
 struct ContentPart {
     kind: PartKind,
     mime_type: String,
-    /// Text, or bytes in base64.
+    /// The body is text, or else bytes that are encoded as base64.
     body: String,
-    /// Set for an embedded resource.
+    /// Only an embedded resource has a URI.
     uri: Option<String>,
 }
 
@@ -53,7 +53,7 @@ impl Content {
 
     /// Anything that serde can write, as JSON. A tool also gives an object as `structuredContent`.
     pub fn json(value: &impl Serialize) -> Result<Self> {
-        // A `RawValue` keeps its line breaks, and on stdio a message is one line.
+        // The JSON may have line breaks, and they must go: on stdio, a message is one line.
         let json = Cell(serde_json::to_string(value)?.trim()).compact();
         Ok(Self::single(PartKind::Json, "application/json", json))
     }
@@ -80,7 +80,8 @@ impl Content {
         Self(parts.map(|part| ContentPart { uri: Some(uri.to_owned()), ..part }).collect())
     }
 
-    /// Its text and its JSON, with a line break between parts. Images and other bytes are left out.
+    /// Gives the content's text and JSON, with a line break between parts. Images and other bytes
+    /// are left out.
     pub fn to_text(&self) -> String {
         let texts = self.0.iter().filter(|part| part.is_text());
         texts.map(|part| part.body.as_str()).collect::<Vec<_>>().join("\n")
@@ -91,19 +92,19 @@ impl Content {
         Ok(serde_json::from_str(&self.to_text())?)
     }
 
-    /// Older revisions allow only an object as `structuredContent`.
+    /// Gives a tool's `structuredContent`. Older revisions allow only an object there.
     pub(crate) fn structured(&self) -> Option<Box<RawValue>> {
         let object = self.only_json().filter(|json| json.kind() == JsonKind::Object)?;
         RawValue::from_string(object.0.to_owned()).ok()
     }
 
-    /// The items of a JSON array. Any other part counts as one record.
+    /// Counts the items of a JSON array. Any other part counts as one record.
     pub(crate) fn record_count(&self) -> usize {
         let array = self.only_json().filter(|json| json.kind() == JsonKind::List);
         array.map_or(self.0.len(), |array| array.items().count())
     }
 
-    /// As a tool's `content`, or the `content` of a prompt's messages.
+    /// Converts this to the `content` of a tool's result, or of a prompt's messages.
     pub(crate) fn into_blocks(self) -> Vec<Block> {
         let as_block = |(index, part): (usize, ContentPart)| match part.kind {
             _ if part.uri.is_some() || part.kind == PartKind::Blob => Block::Resource {
@@ -116,12 +117,12 @@ impl Content {
         self.0.into_iter().enumerate().map(as_block).collect()
     }
 
-    /// As the `contents` of a read.
+    /// Converts this to the `contents` of a `resources/read` result.
     pub(crate) fn into_contents(self, uri: &str, mime_type: Option<&str>) -> Vec<Contents> {
         self.0.into_iter().map(|part| part.into_contents(uri, mime_type)).collect()
     }
 
-    /// As the type and the body of a plain HTTP response.
+    /// Converts this to the content type and the body of a plain HTTP response.
     pub(crate) fn into_body(self) -> (String, Vec<u8>) {
         match &self.0[..] {
             [part] if !part.is_text() => (part.mime_type.clone(), base64_decode(&part.body)),
@@ -130,7 +131,7 @@ impl Content {
         }
     }
 
-    /// What another server sent as a tool's result or a prompt's message.
+    /// Reads one part of a tool's result or a prompt's message that another server sent.
     pub(crate) fn from_block(block: Block) -> Self {
         match block {
             Block::Text { text } => Self::text(text),
@@ -143,7 +144,7 @@ impl Content {
         }
     }
 
-    /// What another server sent for a read.
+    /// Reads one part of a resource that another server sent.
     pub(crate) fn from_contents(Contents { mime_type, text, blob, .. }: Contents) -> Self {
         let (kind, usual_type, body) = match (text, blob) {
             (None, Some(blob)) => (PartKind::Blob, "application/octet-stream", blob),
@@ -210,7 +211,8 @@ impl<T: Serialize> From<Vec<T>> for Content {
     }
 }
 
-/// A model is told that it worked, since an empty result reads as a failure.
+/// A handler that returns `()` gives the text "Done.", because a model takes an empty result for a
+/// failure.
 impl From<()> for Content {
     fn from((): ()) -> Self {
         Self::text("Done.")

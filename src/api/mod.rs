@@ -4,10 +4,12 @@
 //!   matches a resource's URI.
 //! - `arg` declares an argument. `schema` turns that into JSON Schema, and `check_args` validates.
 //! - A handler gets `args`, a `call` and a `user`, and returns `content`.
-//! - `answers` ties each answer to its question, and `mistakes` finds declarations that cannot work.
+//! - `answers` ties each answer to its question, and `mistakes` and `arg_mistakes` find
+//!   declarations that cannot work.
 
 mod answers;
 mod arg;
+mod arg_mistakes;
 mod args;
 mod call;
 mod check_args;
@@ -24,7 +26,7 @@ mod user;
 pub use answers::{Activity, Answers, Shown};
 pub use arg::Arg;
 pub use args::Args;
-pub use call::{Abilities, Call, Handler, HandlerReport, Level};
+pub use call::{Abilities, Call, HandlerReport, Level};
 pub use content::Content;
 pub use prompt::Prompt;
 pub use resource::Resource;

@@ -27,7 +27,7 @@ impl Prompt {
         self.arg(Arg::text(name, description))
     }
 
-    /// Refuses it to any user who lacks this scope. Call it again to need several.
+    /// Refuses every user who lacks this scope. Call it again to require several scopes.
     pub fn needs_scope(&mut self, scope: &str) -> &mut Self {
         self.scopes.push(scope.to_owned());
         self

@@ -36,7 +36,7 @@ impl Resource {
         self
     }
 
-    /// Refuses it to any user who lacks this scope. Call it again to need several.
+    /// Refuses every user who lacks this scope. Call it again to require several scopes.
     pub fn needs_scope(&mut self, scope: &str) -> &mut Self {
         self.scopes.push(scope.to_owned());
         self

@@ -35,7 +35,7 @@ pub struct HttpError {
 }
 
 impl Route {
-    /// Refuses it to any user who lacks this scope. Call it again to need several.
+    /// Refuses every user who lacks this scope. Call it again to require several scopes.
     pub fn needs_scope(&mut self, scope: &str) -> &mut Self {
         self.scopes.push(scope.to_owned());
         self
@@ -74,7 +74,8 @@ impl HttpRequest {
         found.map(|(_, value)| value.as_str())
     }
 
-    /// Who is calling. With no token that the server knows, it is an error with the status 401.
+    /// Gives the user who is calling. If the request has no valid token, the error has the status
+    /// 401.
     pub fn user(&self) -> Result<User> {
         self.user
             .clone()
@@ -106,7 +107,7 @@ impl fmt::Debug for Route {
     }
 }
 
-/// Without the headers and the body, which may hold shared_token.
+/// The output leaves out the headers and the body, because they may hold secrets.
 impl fmt::Debug for HttpRequest {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("HttpRequest").field("user", &self.user).finish_non_exhaustive()

@@ -1,6 +1,7 @@
 //! The JSON Schema that a client sees for some declarations.
 //!
-//! A tool's has one `type` a property, and no `anyOf` or `$ref`: some hosts refuse anything richer.
+//! In a tool's schema, each property has one `type` and no `anyOf` or `$ref`, because some hosts
+//! refuse richer schemas.
 
 use super::arg::{Arg, ArgType};
 use serde::{Serialize, Serializer};
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     Tool,
-    /// As forms were at first: titles go in `enumNames`, and nothing has several choices.
+    /// A form in 2025-06-18. Titles go in `enumNames`, and the user cannot pick several choices.
     FirstForms,
     Form,
 }
@@ -28,7 +29,8 @@ pub struct Schema {
     rest: serde_json::Map<String, Value>,
 }
 
-/// In the order in which they were declared, which is the order of a form's fields.
+/// The properties stay in the order in which they were declared, because a form shows them in that
+/// order.
 struct Properties(Vec<(String, Schema)>);
 
 impl Schema {
@@ -53,9 +55,10 @@ impl Schema {
             ArgType::Boolean => Self::typed("boolean"),
             ArgType::Object(members) => Self::of_object(members, style),
             ArgType::List { item, max_items } => {
-                let items = match style == Style::Form && !item.titles.is_empty() {
-                    true => Self::default().with("anyOf", Some(titled_choices(item))),
-                    false => Self::of(item, style),
+                let items = if style == Style::Form && !item.titles.is_empty() {
+                    Self::default().with("anyOf", Some(titled_choices(item)))
+                } else {
+                    Self::of(item, style)
                 };
                 Self { items: Some(Box::new(items)), ..Self::typed("array") }
                     .with("maxItems", Some(max_items))
@@ -95,12 +98,12 @@ impl Serialize for Properties {
     }
 }
 
-/// Why a form cannot have this field, if it cannot.
+/// Gives the reason why a form cannot show this field, or `None` if it can.
 pub fn unfit_for_a_form(arg: &Arg, style: Style) -> Option<&'static str> {
     match &arg.shape {
-        ArgType::Object(_) => Some("a form has no objects"),
+        ArgType::Object(_) => Some("a form cannot hold an object"),
         ArgType::List { .. } if style == Style::FirstForms => {
-            Some("this client's revision has no lists in forms")
+            Some("this client's revision of MCP does not allow a list in a form")
         }
         ArgType::List { item, .. }
             if item.choices.is_empty() || !matches!(item.shape, ArgType::Text) =>
@@ -116,7 +119,7 @@ fn titled_choices(arg: &Arg) -> Value {
     pairs.map(|(value, title)| json!({ "const": value, "title": title })).collect()
 }
 
-/// 1, and not 1.0.
+/// Writes a whole number as `1` and not as `1.0`.
 fn bound(number: f64) -> Value {
     if number == number as i64 as f64 { json!(number as i64) } else { json!(number) }
 }

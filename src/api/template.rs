@@ -28,18 +28,19 @@ impl Template {
         self.parts.iter().map(|(name, _)| name.as_str())
     }
 
-    /// An object with each name's value, if the URI fits.
+    /// If the URI matches the template, this gives an object with the value of each `{name}`.
     pub fn values_in(&self, uri: &str) -> Option<Value> {
-        // A fragment is no part of the name, unless the author wrote one.
+        // The `#fragment` of a URI is ignored, unless the author's template has one.
         let uri = if self.text.contains('#') { uri } else { uri.split('#').next()? };
         let uri = percent_normalize(&normalize(uri));
         let mut rest = uri.strip_prefix(&self.start)?;
         let mut values = Map::new();
         for (index, (name, after)) in self.parts.iter().enumerate() {
             let value;
-            (value, rest) = match index + 1 == self.parts.len() {
-                true => (rest.strip_suffix(after.as_str())?, ""),
-                false => rest.split_once(after.as_str())?,
+            (value, rest) = if index + 1 == self.parts.len() {
+                (rest.strip_suffix(after.as_str())?, "")
+            } else {
+                rest.split_once(after.as_str())?
             };
             let value =
                 percent_decode(value).filter(|_| !value.is_empty() && !value.contains('/'))?;

@@ -27,7 +27,10 @@ impl Tool {
 
     /// Declares several arguments.
     pub fn args(&mut self, args: impl IntoIterator<Item = Arg>) -> &mut Self {
-        args.into_iter().fold(self, Self::arg)
+        for arg in args {
+            self.arg(arg);
+        }
+        self
     }
 
     /// Declares a required text.
@@ -56,7 +59,7 @@ impl Tool {
         self
     }
 
-    /// Refuses it to any user who lacks this scope. Call it again to need several.
+    /// Refuses every user who lacks this scope. Call it again to require several scopes.
     pub fn needs_scope(&mut self, scope: &str) -> &mut Self {
         self.scopes.push(scope.to_owned());
         self

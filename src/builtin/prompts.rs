@@ -1,4 +1,5 @@
-//! Two prompts that suit any data. Each carries an outline of it, to save the model a call.
+//! Two prompts that work with any data. Each includes a description of the tables, which saves the
+//! model one tool call.
 
 use crate::{Arg, Data, Server};
 

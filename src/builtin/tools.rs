@@ -1,6 +1,6 @@
 //! `describe_data`, `query_records` and `aggregate_records`.
 //!
-//! The descriptions are all that a model sees, so they are written for one.
+//! A model knows a tool only by these descriptions, so they are written for a model to read.
 
 use crate::{Arg, Server};
 

@@ -39,7 +39,11 @@ impl Server {
 
     fn run_with(mut self, options: Options) -> Result<ExitCode, String> {
         match &options.action {
-            Action::Help => HELP.lines().for_each(print),
+            Action::Help => {
+                for line in HELP.lines() {
+                    print(line);
+                }
+            }
             Action::Version => print(&format!("mcp-aula {VERSION}")),
             Action::WriteSample(folder) => {
                 let shown = folder.display();
@@ -108,8 +112,12 @@ impl Server {
             self.database.open_sample();
         }
         self.database.open(paths.unwrap_or_default());
-        report::contents(&self.database.for_owner()).iter().for_each(|line| show(line));
-        self.mistakes().iter().for_each(|mistake| show(&format!("  warning: {mistake}")));
+        for line in report::contents(&self.database.for_owner()).iter() {
+            show(line);
+        }
+        for mistake in self.mistakes().iter() {
+            show(&format!("  warning: {mistake}"));
+        }
         Ok(shared_token)
     }
 }

@@ -44,7 +44,7 @@ pub struct Options {
     pub action: Action,
     pub paths: Vec<PathBuf>,
     pub port: u16,
-    /// `None` stands for both loopback addresses.
+    /// The address to listen on. `None` means both 127.0.0.1 and ::1.
     pub host: Option<IpAddr>,
     pub name: Option<String>,
     pub allowed_hosts: Vec<String>,
@@ -109,12 +109,12 @@ impl Options {
                 _ => return Err(format!("Unknown option {}.", quote(flag))),
             }
             if attached.is_some() {
-                return Err(format!("{flag} takes no value."));
+                return Err(format!("The option {flag} takes no value."));
             }
         }
         let has_verify_options = options.token.is_some() || !options.calls.is_empty();
         if has_verify_options && !matches!(options.action, Action::Verify(_)) {
-            return Err("--token and --call go with --verify. A server takes its token from MCP_AULA_TOKEN.".to_owned());
+            return Err("The options --token and --call go with --verify. A server takes its token from MCP_AULA_TOKEN.".to_owned());
         }
         Ok(options)
     }
@@ -147,11 +147,10 @@ fn read_host(value: OsString) -> Result<Option<IpAddr>, String> {
 
 fn read_allowed_host(value: OsString) -> Result<String, String> {
     let host: String = read("--allow-host", value, "a name")?;
-    match host.contains(['/', '*']) {
-        true => {
-            Err(format!("--allow-host takes one name, such as aula.example, not {}.", quote(&host)))
-        }
-        false => Ok(host),
+    if host.contains(['/', '*']) {
+        Err(format!("--allow-host takes one name, such as aula.example, not {}.", quote(&host)))
+    } else {
+        Ok(host)
     }
 }
 

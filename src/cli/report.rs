@@ -10,17 +10,18 @@ use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-/// To stderr. Unlike `eprintln!`, this does not panic when nobody is reading.
+/// Writes a line to stderr. Unlike `eprintln!`, this does not panic if stderr is closed.
 pub fn say(line: &str) {
     let _ = io::stderr().write_all((printable(line.into()) + "\n").as_bytes());
 }
 
-/// To stdout.
+/// Writes a line to stdout.
 pub fn print(line: &str) {
     let _ = writeln!(io::stdout(), "{}", printable(line.into()));
 }
 
-/// With no paths at all, the data is the sample.
+/// Builds the first line of the start-up report. If `paths` is `None`, the data is the built-in
+/// sample.
 pub fn heading(name: &str, paths: Option<&[PathBuf]>) -> String {
     let source = match paths {
         None => "data from the built-in sample, since there is no ./data (--write-sample data makes one)".to_owned(),
@@ -71,7 +72,7 @@ pub fn addresses(addresses: &[SocketAddr], has_token: bool, has_users: bool) {
         }
         if !has_deadlines() {
             say(
-                "  On this system, connections have no deadlines: one stalled client can hold up everyone.",
+                "  On this system, connections have no timeouts, so one stalled client can make everyone wait.",
             );
             say("  Put nginx in front, or share from Linux.");
         }

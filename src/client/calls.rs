@@ -44,7 +44,8 @@ pub struct Client {
 impl Client {
     /// For the server at a URL such as `http://localhost:5001/mcp`. There is no `https`.
     pub fn http(url: &str) -> Result<Self> {
-        // A query may hold a key, and errors are passed on to others.
+        // The name leaves out the URL's query, because that may hold an API key and the name
+        // appears in errors.
         Ok(Self::new(url.split('?').next().unwrap_or(url), OverHttp::new(Url::parse(url)?)))
     }
 
@@ -173,7 +174,7 @@ impl Client {
         Self { name: name.to_owned(), session: Session::new(Box::new(transport)) }
     }
 
-    /// A new setting takes a new connection.
+    /// Changes a setting. The client then connects again, so that the server learns of it.
     fn with(mut self, set: impl FnOnce(&mut Session)) -> Self {
         set(&mut self.session);
         self.session.revision = None;

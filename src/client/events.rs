@@ -7,7 +7,7 @@ pub struct Events {
     /// The `data` of the event that is being read.
     data: Vec<u8>,
     is_other_kind: bool,
-    /// How much of the stream's next line is known to have no line break.
+    /// We have already searched this many bytes of the stream for a line break.
     searched: usize,
 }
 

@@ -15,17 +15,19 @@ pub struct Url {
     pub path: String,
 }
 
-/// A response, as far as it has come.
+/// An HTTP response, of which only a part may have arrived.
 pub struct Download {
     socket: TcpStream,
-    /// 0 until the head is whole.
+    /// The status is 0 until all the headers have arrived.
     pub status: u16,
     pub head: String,
-    /// Without its chunks' framing. A reader may take from it.
+    /// The body that has arrived, without the sizes of its chunks. A reader may remove what it has
+    /// used.
     pub body: Vec<u8>,
     pub is_over: bool,
     unparsed: Vec<u8>,
-    /// How much more body is due: in all, or in this chunk. `None` means up to the end of the connection.
+    /// How many more bytes the body, or its current chunk, has. `None` means that the body ends
+    /// when the connection does.
     due: Option<usize>,
     is_chunked: bool,
     received: usize,
@@ -140,12 +142,10 @@ impl Download {
                 ) => {}
             Err(error) => return Err(error),
         }
-        match self.received > MAX_REPLY_BYTES {
-            true => Err(io::Error::other(format!(
-                "its reply is larger than {} MiB",
-                MAX_REPLY_BYTES >> 20
-            ))),
-            false => Ok(()),
+        if self.received > MAX_REPLY_BYTES {
+            Err(io::Error::other(format!("its reply is larger than {} MiB", MAX_REPLY_BYTES >> 20)))
+        } else {
+            Ok(())
         }
     }
 
@@ -160,14 +160,14 @@ impl Download {
         Ok(())
     }
 
-    /// Says whether it got any further.
+    /// Parses the next piece of what has arrived, and says whether there was one.
     fn parse_some(&mut self) -> io::Result<bool> {
         if self.status == 0 {
             return self.parse_head();
         }
         if self.is_chunked && self.due == Some(0) {
             let Some(line) = self.take_line()? else { return Ok(false) };
-            // The empty line is the end of the chunk before.
+            // An empty line here is the end of the previous chunk.
             if let Some(size) =
                 line.split(';').next().map(str::trim).filter(|size| !size.is_empty())
             {

@@ -19,7 +19,9 @@ struct Inbox(VecDeque<Vec<u8>>);
 impl InMemory {
     pub fn new(mut server: Server) -> Self {
         server.database.open(server.data_paths.clone().unwrap_or_default());
-        server.mistakes().iter().for_each(|mistake| eprintln!("warning: {mistake}"));
+        for mistake in server.mistakes().iter() {
+            eprintln!("warning: {mistake}");
+        }
         Self { server, token: String::new(), inbox: Inbox::default() }
     }
 }

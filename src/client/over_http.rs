@@ -80,7 +80,8 @@ impl Transport for OverHttp {
         let mut reply = self.request("POST", message, deadline)?;
         match message.request {
             Some(_) => self.reply = Some((reply, Events::default())),
-            // Whatever a hand-made server makes of a notification, the next request will tell.
+            // A server that a student wrote may answer a notification wrongly. That does not
+            // matter, so we read only the status.
             None => reply.advance_until(deadline, |reply| reply.status != 0)?,
         }
         Ok(())
@@ -103,9 +104,10 @@ impl Transport for OverHttp {
             }
             if reply.is_over {
                 let (reply, _) = self.reply.take().expect("it was just read");
-                return match reply.is_event_stream() {
-                    true => Err("its stream ended with no response".into()),
-                    false => self.only_message(reply),
+                return if reply.is_event_stream() {
+                    Err("its stream ended with no response".into())
+                } else {
+                    self.only_message(reply)
                 };
             }
             let (patience, before) = (time_left(deadline)?, (reply.status, reply.body.len()));

@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-/// So that a server which always asks again does not hold the client for ever.
+/// This limit stops a server that keeps asking questions from holding the client for ever.
 const MAX_QUESTIONS: usize = 100;
 
 pub struct Session {
@@ -24,14 +24,14 @@ pub struct Session {
     pub wanted_revision: Option<String>,
     pub answers: Responder,
     pub on_notification: Option<Box<OnNotification>>,
-    /// Set while it is connected.
+    /// The revision in use. It is `None` while the client is not connected.
     pub revision: Option<Revision>,
     last_id: u64,
 }
 
 type OnNotification = dyn FnMut(&str, &Value);
 
-/// A result, or the `error` of a server that is still in order.
+/// A response's `result`, or its `error`. In both cases the connection still works.
 type RpcOutcome = Result<Box<RawValue>, Value>;
 
 #[derive(Default, Deserialize)]
@@ -83,7 +83,8 @@ impl Session {
         response.inspect_err(|_| self.revision = None)
     }
 
-    /// The handshake comes first, because every hand-made server knows it.
+    /// Tries `initialize` first, because every server that a student writes knows it, and then
+    /// `server/discover`.
     fn greet(&mut self) -> Result<()> {
         let wanted = self
             .wanted_revision
@@ -104,7 +105,8 @@ impl Session {
         self.revision = Some(STATELESS);
         match self.converse("server/discover", json!({}))? {
             Ok(_) => {}
-            // It knows neither greeting, and may still know the method that we came for.
+            // The server knows neither method, but it may still know the one that the program wants
+            // to call.
             Err(_) if refusal["code"] == METHOD_NOT_FOUND => {
                 self.revision = Some(LAST_WITH_HANDSHAKE)
             }
@@ -157,10 +159,9 @@ impl Session {
             }
             retry = params.clone();
             retry["inputResponses"] = answers.into();
-            interim
-                .request_state
-                .into_iter()
-                .for_each(|state| retry["requestState"] = state.into());
+            if let Some(state) = interim.request_state {
+                retry["requestState"] = state.into();
+            }
         }
         Err(format!("it asked more than {MAX_QUESTIONS} questions").into())
     }

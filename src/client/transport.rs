@@ -4,11 +4,12 @@ use crate::Result;
 use serde_json::Value;
 use std::time::Instant;
 
-/// No reply may be larger: a whole read of the largest data file fits, escaped.
+/// The client refuses a larger reply. This is enough for the largest data file, with its quotes
+/// escaped.
 pub const MAX_REPLY_BYTES: usize = 128 << 20;
 
 pub trait Transport {
-    /// Starts anew, with nothing left of an earlier connection.
+    /// Opens a new connection, and forgets any earlier one.
     fn open(&mut self, token: Option<&str>) -> Result<()>;
 
     fn send(&mut self, message: &ClientMessage, deadline: Instant) -> Result<()>;
@@ -22,7 +23,7 @@ pub trait Transport {
 
 pub struct ClientMessage<'a> {
     pub bytes: Vec<u8>,
-    /// `None` until one is agreed on.
+    /// The revision is `None` until the client and the server have agreed on one.
     pub revision: Option<&'a str>,
     /// The method and the parameters, if it is a request.
     pub request: Option<(&'a str, &'a Value)>,

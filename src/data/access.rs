@@ -40,7 +40,7 @@ pub enum Viewer {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Asker {
     Client,
-    /// The author's own code, on a client's behalf.
+    /// A handler asks, while it answers a client's request.
     Handler,
 }
 

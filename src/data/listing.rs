@@ -1,4 +1,4 @@
-//! What [`Data`] has to show: its files and tables, their titles, and their problems.
+//! Lists the files and tables that a caller may see, with their titles and their problems.
 
 use super::files::file::{File, Origin};
 use super::files::problem::Problem;
@@ -11,7 +11,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 impl Data {
-    /// Each file that has a version to serve.
+    /// Gives every file that has loaded successfully at least once.
     pub(crate) fn files(&self) -> Vec<Source> {
         self.store
             .borrow()
@@ -22,7 +22,8 @@ impl Data {
             .collect()
     }
 
-    /// The tables of a file that are worth listing, but for any whose name another file has.
+    /// Gives the tables of a file that the caller may see. A nested table is left out if another
+    /// file has its name.
     pub(crate) fn tables_in(&self, file: &Source) -> Vec<Source> {
         let (store, document) = (self.store.borrow(), &file.document);
         let is_main = |name: &String| document.main_tables.iter().any(|main| main.name == *name);

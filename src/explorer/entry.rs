@@ -1,6 +1,6 @@
 //! One line of the diagram, and how much of it a viewer is shown.
 //!
-//! Masking waits until somebody looks, so that requests do not pay for it.
+//! Secrets are hidden only when somebody views the trace, so that requests are not slowed down.
 
 use super::stored_text::StoredText;
 use crate::api::User;
@@ -15,7 +15,8 @@ use std::net::IpAddr;
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
-/// Enough to tell sessions apart, and too little to use one.
+/// The trace shows only this much of a session id. That is enough to tell sessions apart, but not
+/// to use one.
 const SESSION_CHARS_SHOWN: usize = 8;
 
 /// A request with its response, or one message that the server sent on a stream.
@@ -24,7 +25,7 @@ pub struct TraceEntry {
     pub time: SystemTime,
     pub facts: Rc<Facts>,
     pub duration: Duration,
-    /// For a message on a stream, these three are of the request that opened it.
+    /// For a message on a stream, the next three belong to the request that opened the stream.
     pub request_head: Rc<StoredText>,
     pub request_body: Rc<StoredText>,
     pub reply_head: Rc<StoredText>,
@@ -51,13 +52,13 @@ pub struct Facts {
 pub struct TraceViewer<'a> {
     pub user: Option<&'a User>,
     pub shared_token: &'a SharedToken,
-    /// Makes ids that tell clients apart, and give nothing of them away.
+    /// Makes ids that tell clients apart without revealing their sessions.
     pub ids: &'a RandomState,
     pub wants_bodies: bool,
 }
 
 impl TraceEntry {
-    /// `name` is what the entry's session called itself.
+    /// Writes the entry as JSON for the page. `name` is the client's name from its `initialize`.
     pub fn show(&self, number: u64, name: Option<&str>, viewer: &TraceViewer) -> Value {
         let (facts, head) = (&*self.facts, self.request_head.text());
         let header = |wanted: &str| {
@@ -72,7 +73,8 @@ impl TraceEntry {
             clip(header("User-Agent").unwrap_or_default(), 200),
             facts.user.as_ref().map(|user| &user.name),
         );
-        // One tab of the page is one client, though it changes revision and sends bare requests.
+        // One tab of the page counts as one client, even when it changes revision or sends no
+        // session id.
         let tab = header("X-Explorer-Tab");
         let name = facts.client.as_deref().or(name).or(tab.map(|_| "Explorer"));
         let id = match tab.or(facts.session.as_deref()) {
@@ -135,7 +137,7 @@ fn mask_header(line: &str) -> String {
         Some((name, value)) if name.eq_ignore_ascii_case("Mcp-Session-Id") => {
             format!("{name}: {}", clip(value, SESSION_CHARS_SHOWN))
         }
-        // In base64 it could be a URI with a password in it.
+        // A value in base64 could be a URI with a password in it.
         Some((name, value)) if redact::is_secret(name) || value.starts_with("=?base64?") => {
             format!("{name}: {MASK}")
         }

@@ -19,7 +19,7 @@ const MAX_ENTRIES: usize = 2000;
 const MAX_NAMES: usize = 5000;
 const MAX_FIELD_CHARS: usize = 256;
 const MAX_HEAD_BYTES: usize = 4096;
-/// Masking takes time, so the entries with their bodies come in pages of about this size.
+/// Hiding secrets takes time, so one reply has about this many bytes of bodies at most.
 const PAGE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
@@ -27,12 +27,13 @@ pub struct Trace {
     entries: VecDeque<TraceEntry>,
     /// The number of the latest entry. The first is 1.
     last: u64,
-    /// What each session called itself, and the sessions from the oldest.
+    /// The client's name for each session, and the sessions in order from the oldest.
     names: HashMap<String, String>,
     sessions: VecDeque<String>,
     /// The request that opened each stream.
     streams: HashMap<Channel, TraceEntry>,
-    /// Messages that left in mid-call. They wait, so as to come after the request that caused them.
+    /// The messages that were sent during a call. They wait here, so that the diagram shows them
+    /// after the request that caused them.
     unplaced: VecDeque<(Channel, Summary, Rc<StoredText>)>,
     /// The latest of each of an entry's four texts.
     latest: [Rc<StoredText>; 4],
@@ -49,7 +50,7 @@ pub struct Exchange<'a> {
     pub line: [&'a str; 2],
     pub request_head: &'a [u8],
     pub reply_head: &'a [u8],
-    /// The start of each, and its whole size.
+    /// The request's body and the response's. Each has its first bytes and its whole size.
     pub bodies: [(&'a [u8], usize); 2],
     pub summary: Summary,
     pub status: u16,
@@ -87,7 +88,9 @@ impl Trace {
             facts.target.as_mut(),
             facts.client.as_mut(),
         ];
-        texts.into_iter().flatten().for_each(|text| shorten(text, MAX_FIELD_CHARS));
+        for text in texts.into_iter().flatten() {
+            shorten(text, MAX_FIELD_CHARS);
+        }
         if let (Some(session), Some(name), "initialize") =
             (&facts.session, &facts.client, &*facts.method)
         {
@@ -127,7 +130,8 @@ impl Trace {
         ));
     }
 
-    /// Call this when every request that has been answered is recorded.
+    /// Adds the waiting messages to the trace. The caller must first record the requests that
+    /// caused them.
     pub fn place_messages(&mut self) {
         while let Some((channel, summary, sent)) = self.unplaced.pop_front() {
             let Some(opening) = self.streams.get(&channel) else { continue };
@@ -155,7 +159,8 @@ impl Trace {
         self.streams.retain(|&channel, _| is_open(channel));
     }
 
-    /// The entries `after=N`, at most `limit=N` of them. `brief=1` leaves their bodies out.
+    /// Gives the entries after number `after=N`, and at most `limit=N` of them. With `brief=1` they
+    /// have no bodies.
     pub fn show(&self, query: &str, user: Option<&User>, shared_token: &SharedToken) -> Vec<u8> {
         let number = |name| form_value(query, name).and_then(|value| value.parse::<u64>().ok());
         let viewer = TraceViewer {
@@ -232,7 +237,8 @@ fn summary_of(message: &[u8]) -> Summary {
     }
 }
 
-/// Half a header could be half a secret, with no name to show it.
+/// Keeps only whole header lines. A line that is cut short could hold a secret that we would not
+/// recognise.
 fn whole_lines(head: &[u8]) -> &[u8] {
     let start = &head[..head.len().min(MAX_HEAD_BYTES)];
     &start[..start.iter().rposition(|&byte| byte == b'\n').unwrap_or(0)]

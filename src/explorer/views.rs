@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 
 const PAGE_ARGUMENTS: [&str; 5] = ["table", "search", "sort", "descending", "offset"];
 
-/// The page polls this, so it answers a stranger too: `caller` is then `None`.
+/// Describes the server to the page, which asks every second. It also answers somebody with no
+/// valid token, and `caller` is then `None`.
 pub fn about(
     server: &Server,
     run: &str,
@@ -38,7 +39,8 @@ pub fn about(
     })
 }
 
-/// As `describe_data` for `?table=`, and whether its file holds anything besides.
+/// Describes the table in `?table=` as `describe_data` does, and says whether its file holds
+/// anything else.
 pub fn fields(server: &Server, data: &Data, query: &str) -> crate::Result<Content> {
     let name = table_in(server, query)?;
     let (source, described) = (data.source(&name)?, data.describe(Some(&name))?);
@@ -50,7 +52,8 @@ pub fn fields(server: &Server, data: &Data, query: &str) -> crate::Result<Conten
     )
 }
 
-/// As `query_records`, for `?table=&search=&sort=&descending=&offset=`.
+/// Gives one page of records as `query_records` does, for
+/// `?table=&search=&sort=&descending=&offset=`.
 pub fn records(server: &Server, data: &Data, query: &str) -> crate::Result<Content> {
     table_in(server, query)?;
     let given = |name| Some((name, form_value(query, name)?));

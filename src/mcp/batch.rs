@@ -1,6 +1,7 @@
-//! Several messages in one array, which only one revision allows.
+//! Handles a batch, which is several messages in one JSON array. Only revision 2025-03-26 allows
+//! batches.
 
-use super::caller::{Caller, Outbox};
+use super::caller::Caller;
 use super::methods::lifecycle::{agreed_revision, malformed};
 use super::reply::{MessageKind, Outcome, Reply};
 use super::revision::{self, Revision};
@@ -15,68 +16,98 @@ const MAX_REPLY_MIB: usize = 64;
 /// Every other client waits while a batch runs.
 const MAX_DURATION: Duration = Duration::from_secs(2);
 
-type Handle = fn(&mut Server, &[u8], &Caller, &mut dyn Outbox) -> Reply;
-
-pub fn run(
-    server: &mut Server,
-    messages: &[Box<RawValue>],
-    caller: &Caller,
-    outbox: &mut dyn Outbox,
-    handle: Handle,
-) -> Reply {
-    let caller = Caller { takes_only_a_reply: true, ..*caller };
-    let reply = run_each(server, messages, &caller, outbox, handle);
-    let mut reply = reply.unwrap_or_else(|error| malformed(server, &caller, None, &error));
-    (reply.summary.kind, reply.summary.method) = (MessageKind::Batch, "batch".to_owned());
-    reply
+/// A batch that is being answered, one message at a time.
+pub struct Batch<'a> {
+    messages: std::slice::Iter<'a, Box<RawValue>>,
+    caller: Caller<'a>,
+    started: Instant,
+    replies: Vec<Reply>,
+    /// Why the whole batch is refused, if it is.
+    refusal: Option<RpcError>,
 }
 
-fn run_each(
-    server: &mut Server,
-    messages: &[Box<RawValue>],
-    caller: &Caller,
-    outbox: &mut dyn Outbox,
-    handle: Handle,
-) -> Result<Reply, RpcError> {
-    let revision = Revision::of_caller(caller, agreed_revision(server, caller))?;
-    if !revision.has_batches() {
-        return Err(RpcError::invalid_request(format!(
-            "Revision {} has no batches. Send each message by itself.",
-            revision.0
-        )));
+impl<'a> Batch<'a> {
+    pub fn new(server: &Server, messages: &'a [Box<RawValue>], caller: &Caller<'a>) -> Self {
+        let caller = Caller { takes_only_a_reply: true, ..*caller };
+        let refusal = check(server, messages.len(), &caller).err();
+        Self {
+            messages: messages.iter(),
+            caller,
+            started: Instant::now(),
+            replies: Vec::new(),
+            refusal,
+        }
     }
-    if !(1..=MAX_MESSAGES).contains(&messages.len()) {
-        return Err(RpcError::invalid_request(format!(
-            "This batch has {} messages. Send 1 to {MAX_MESSAGES}.",
-            messages.len()
-        )));
+
+    /// Gives the next message to handle. One that may not be in a batch is answered here instead.
+    pub fn next_message(&mut self, server: &Server) -> Option<(&'a [u8], Caller<'a>)> {
+        while self.refusal.is_none() {
+            let message = self.messages.next()?.get().as_bytes();
+            match refusal(json_rpc::parse(message), self.started) {
+                Some((id, error)) => {
+                    self.add(malformed(server, &self.caller, id.as_deref(), &error))
+                }
+                None => return Some((message, self.caller)),
+            }
+        }
+        None
     }
-    let (started, mut whole, mut bodies, mut methods) =
-        (Instant::now(), Reply::default(), Vec::new(), Vec::new());
-    for message in messages.iter().map(|message| message.get().as_bytes()) {
-        let Reply { body, summary, .. } = match refusal(json_rpc::parse(message), started) {
-            Some((id, error)) => malformed(server, caller, id.as_deref(), &error),
-            None => handle(server, message, caller, outbox),
-        };
-        whole.summary.error = whole.summary.error.or(summary.error);
-        whole.summary.is_tool_error |= summary.is_tool_error;
-        methods.extend(
-            Some(summary.method).filter(|method| !method.is_empty() && !methods.contains(method)),
-        );
-        bodies.extend(body.map(|body| body.whole().into_owned()));
-        if bodies.iter().map(Vec::len).sum::<usize>() > MAX_REPLY_MIB << 20 {
-            return Err(RpcError::invalid_request(format!(
-                "The replies pass {MAX_REPLY_MIB} MiB. Split the batch."
+
+    pub fn add(&mut self, reply: Reply) {
+        self.replies.push(reply);
+        let bodies = self.replies.iter().flat_map(|reply| &reply.body);
+        if bodies.map(|body| body.len()).sum::<usize>() > MAX_REPLY_MIB << 20 {
+            self.refusal = Some(RpcError::invalid_request(format!(
+                "The replies to this batch are larger than {MAX_REPLY_MIB} MiB. Split the batch."
             )));
         }
     }
-    whole.summary.target = Some(methods.join(","));
-    // Whatever became of each request, the batch is answered: a retry would repeat those that ran.
-    if !bodies.is_empty() {
-        (whole.body, whole.outcome) =
-            (Some([b"[", &bodies.join(&b',')[..], b"]"].concat().into()), Outcome::Answered);
+
+    pub fn finish(self, server: &Server) -> Reply {
+        let mut whole = match &self.refusal {
+            Some(error) => malformed(server, &self.caller, None, error),
+            None => joined(self.replies),
+        };
+        (whole.summary.kind, whole.summary.method) = (MessageKind::Batch, "batch".to_owned());
+        whole
     }
-    Ok(whole)
+}
+
+fn check(server: &Server, count: usize, caller: &Caller) -> Result<(), RpcError> {
+    let revision = Revision::of_caller(caller, agreed_revision(server, caller))?;
+    if !revision.has_batches() {
+        return Err(RpcError::invalid_request(format!(
+            "Revision {} of MCP has no batches. Send each message in its own request.",
+            revision.0
+        )));
+    }
+    if !(1..=MAX_MESSAGES).contains(&count) {
+        let message = format!("This batch has {count} messages. Send 1 to {MAX_MESSAGES}.");
+        return Err(RpcError::invalid_request(message));
+    }
+    Ok(())
+}
+
+fn joined(replies: Vec<Reply>) -> Reply {
+    let (mut whole, mut bodies, mut methods) = (Reply::default(), Vec::new(), Vec::new());
+    for Reply { body, summary, .. } in replies {
+        whole.summary.error = whole.summary.error.or(summary.error);
+        whole.summary.is_tool_error |= summary.is_tool_error;
+        if !summary.method.is_empty() && !methods.contains(&summary.method) {
+            methods.push(summary.method);
+        }
+        if let Some(body) = body {
+            bodies.push(body.whole().into_owned());
+        }
+    }
+    whole.summary.target = Some(methods.join(","));
+    // The batch gets HTTP 200 even if some of its requests failed. Otherwise a client might send it
+    // again, and repeat the requests that worked.
+    if !bodies.is_empty() {
+        whole.body = Some([b"[", &bodies.join(&b',')[..], b"]"].concat().into());
+        whole.outcome = Outcome::Answered;
+    }
+    whole
 }
 
 fn refusal(message: Message, started: Instant) -> Option<(Option<json_rpc::Id>, RpcError)> {

@@ -1,4 +1,5 @@
-//! What the server does between requests: it tells of changed files, and gives up on old questions.
+//! What the server does between requests. It tells subscribers about changed files, and ends the
+//! calls whose questions were never answered.
 
 use super::caller::{Caller, Outbox};
 use super::methods::subscriptions::news_for;
@@ -7,7 +8,7 @@ use std::collections::HashSet;
 use std::mem;
 use std::time::Instant;
 
-/// Makes the caller's channel the stream on which its session hears of changes.
+/// Makes the caller's channel the stream on which its session gets notifications.
 pub fn open_stream(server: &mut Server, caller: &Caller, outbox: &mut dyn Outbox) {
     server.clients.subscribers.add_session(caller, outbox);
 }
@@ -26,11 +27,11 @@ pub fn tick(server: &mut Server, outbox: &mut dyn Outbox) {
         if is_session && told.contains(&subscriber.client) {
             continue;
         }
-        news_for(server, subscriber, &changes, &announced)
-            .iter()
-            .for_each(|news| outbox.send(subscriber.channel, news));
-        told.extend(
-            (is_session && outbox.is_open(subscriber.channel)).then_some(&subscriber.client),
-        );
+        for news in news_for(server, subscriber, &changes, &announced).iter() {
+            outbox.send(subscriber.channel, news);
+        }
+        if is_session && outbox.is_open(subscriber.channel) {
+            told.insert(&subscriber.client);
+        }
     }
 }

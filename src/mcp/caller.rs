@@ -1,4 +1,5 @@
-//! All that the protocol knows of a transport: who sent a message, and how to send them more.
+//! Says who sent a message, and how to send more messages to them. This is all that the protocol
+//! code knows about HTTP or stdio.
 
 use crate::api::User;
 use crate::text::quoting::clip;
@@ -6,17 +7,17 @@ use std::net::IpAddr;
 
 const MAX_SESSION_CHARS: usize = 128;
 
-/// A way to one client: an HTTP response that stays open, or stdout.
+/// The number of an open way to one client: an HTTP response that stays open, or stdout.
 pub type Channel = u64;
 
-/// Takes the messages that are not the direct reply to a request.
+/// Delivers every message that is not the direct reply to a request, such as progress.
 pub trait Outbox {
     fn send(&mut self, channel: Channel, message: &[u8]);
 
-    /// Leaves a last message, for the case that the transport itself has to end the channel.
+    /// Stores a last message, which the transport sends if it has to close the channel itself.
     fn set_farewell(&mut self, _channel: Channel, _message: Vec<u8>) {}
 
-    /// Nothing more will be sent.
+    /// Closes a channel on which the server has nothing more to send.
     fn close(&mut self, _channel: Channel) {}
 
     fn is_open(&self, _channel: Channel) -> bool {
@@ -29,10 +30,12 @@ pub struct Caller<'a> {
     pub address: Option<IpAddr>,
     pub session: Option<&'a str>,
     pub user: Option<&'a User>,
-    /// Only Streamable HTTP has these. On the other transports, a client has one channel for good.
+    /// Only Streamable HTTP has these headers. On the other transports, a client keeps one channel
+    /// for all its requests.
     pub headers: Option<Headers<'a>>,
     pub channel: Channel,
-    /// Set for a client that can take one reply and nothing before it, as curl and batches do.
+    /// This is true when the client can take only one reply and no progress before it. Plain curl
+    /// and a request in a batch are like that.
     pub takes_only_a_reply: bool,
 }
 
@@ -44,7 +47,8 @@ pub struct Headers<'a> {
     pub name: Option<&'a str>,
 }
 
-/// What the server files a client's things under. A session id is no use to another user.
+/// The key under which the server remembers a client. It includes the user's name, so that one user
+/// cannot use another's session id.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ClientKey {
     user: Option<String>,
@@ -52,7 +56,7 @@ pub struct ClientKey {
 }
 
 impl Caller<'_> {
-    /// A hand-typed request has no session, and goes by its address.
+    /// A request that is typed by hand has no session id, so its IP address identifies it.
     pub fn key(&self) -> ClientKey {
         let session = match (self.session, self.address) {
             (Some(session), _) => format!("id {}", clip(session, MAX_SESSION_CHARS)),
@@ -63,7 +67,7 @@ impl Caller<'_> {
         ClientKey { user: self.user.map(|user| user.name.clone()), session }
     }
 
-    /// Whether the channel is for this request alone, and so ends with it.
+    /// Says whether the channel belongs to this request alone, and so closes after its reply.
     pub fn owns_its_channel(&self) -> bool {
         self.headers.is_some()
     }

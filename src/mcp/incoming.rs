@@ -21,24 +21,38 @@ pub struct Incoming<'a> {
     pub revision: Revision,
     /// The tables, as far as this caller may use them.
     pub data: Data,
-    /// Set when the request runs again, because the answers that it waited for have come.
+    /// This is set when the request runs again, because the answers that it waited for have come.
     pub resumed: Option<&'a CallState>,
 }
 
-impl Incoming<'_> {
+impl<'a> Incoming<'a> {
+    pub fn new(
+        server: &Server,
+        request: &'a RpcRequest,
+        caller: &'a Caller,
+        revision: Revision,
+    ) -> Self {
+        let data = server.database.for_caller(scopes_of(caller.user));
+        Self { request, caller, revision, data, resumed: None }
+    }
+
     pub fn params(&self) -> &Value {
         &self.request.params
     }
 
-    /// A required text parameter, by its path: `&["ref", "name"]` is `params.ref.name`.
+    /// Gives a required text parameter. The path `&["ref", "name"]` means `params.ref.name`.
     pub fn text(&self, path: &[&str]) -> Result<&str, RpcError> {
-        path.iter().fold(self.params(), |value, key| &value[key]).as_str().ok_or_else(|| {
+        let mut value = self.params();
+        for key in path {
+            value = &value[key];
+        }
+        value.as_str().ok_or_else(|| {
             let (method, path) = (&self.request.method, path.join("."));
             RpcError::invalid_params(format!("{method} needs params.{path}, as a string."))
         })
     }
 
-    /// An optional parameter that holds names and values. It is null if it was left out.
+    /// Gives an optional parameter that must be an object. It is null if the client left it out.
     pub fn object(&self, key: &str) -> Result<&Value, RpcError> {
         let value = Some(&self.params()[key]).filter(|value| value.is_object() || value.is_null());
         value.ok_or_else(|| {
@@ -62,19 +76,20 @@ impl Incoming<'_> {
         ))
     }
 
-    /// For a result that holds a file's text, which is then shared and not copied.
+    /// Replies with a result whose empty `text` member stands for a file's text. The reply shares
+    /// that text and does not copy it.
     pub fn reply_with_file(
         &self,
         server: &Server,
         result: impl Serialize,
-        text: &SharedJson,
+        text: SharedJson,
     ) -> Result<Reply, RpcError> {
         let result = self.revision.adapt_result(result, ResultKind::Cacheable, info_of(server));
-        let response = json_rpc::envelope(Some(&self.request.id), Body::Success { result });
-        Ok(Reply::answered(ReplyBytes::of(&response, text.clone())))
+        let response = json_rpc::write(Some(&self.request.id), Body::Success { result });
+        Ok(Reply::answered(ReplyBytes::with_text(response, text)))
     }
 
-    /// `{"<key>": [items]}`, all in one page.
+    /// Replies with `{"<key>": [items]}`. This server always sends a list in one page.
     pub fn reply_with_list(
         &self,
         server: &Server,
@@ -83,7 +98,7 @@ impl Incoming<'_> {
     ) -> Result<Reply, RpcError> {
         if !self.params()["cursor"].is_null() && self.params()["cursor"] != "" {
             return Err(RpcError::invalid_params(
-                "Lists come whole, in one page. Leave the cursor out.",
+                "This server sends each list in one page. Leave the cursor out.",
             ));
         }
         self.reply_as(ResultKind::Cacheable, server, BTreeMap::from([(key, items)]))
@@ -106,8 +121,9 @@ impl Incoming<'_> {
         }
     }
 
-    /// The lesson teaches that `initialize` comes first. Real clients show that they are past it,
-    /// with a header or metadata, and so carry on when the server restarts.
+    /// The lesson teaches that `initialize` comes first, so a bare request before it is refused. A
+    /// real client sends a version header or metadata, and is served even after the server
+    /// restarts.
     pub fn require_handshake(&self, server: &Server) -> Result<(), RpcError> {
         let version = self.caller.headers.and_then(|headers| headers.version);
         let is_past_it =
@@ -124,7 +140,7 @@ pub fn info_of(server: &Server) -> ServerInfo<'_> {
     ServerInfo { name: &server.name, version: &server.version }
 }
 
-/// Adds to a reply's summary what its request was.
+/// Copies the request's method and id into the reply's summary, for the log.
 pub fn summarized(mut reply: Reply, RpcRequest { id, method, params }: RpcRequest) -> Reply {
     let target = revision::target_of(&method, &params).map(str::to_owned);
     let client = revision::client_name(&params).map(str::to_owned);
@@ -139,7 +155,7 @@ pub fn summarized(mut reply: Reply, RpcRequest { id, method, params }: RpcReques
     reply
 }
 
-/// Where a tool or a prompt is among its kind.
+/// Finds the position of a tool or a prompt in its list. The error names the ones that exist.
 pub fn position_of<'a>(
     kind: &str,
     name: &str,
@@ -154,7 +170,7 @@ pub fn position_of<'a>(
     })
 }
 
-/// A broken file or a missing scope, which are no fault of the arguments.
+/// A broken file and a missing scope are JSON-RPC errors, because other arguments would not help.
 pub fn protocol_error(error: &crate::Error) -> Option<RpcError> {
     match error.downcast_ref::<MissingScope>() {
         Some(missing) => Some(forbidden(missing)),
@@ -162,7 +178,8 @@ pub fn protocol_error(error: &crate::Error) -> Option<RpcError> {
     }
 }
 
-/// As [`protocol_error`], with `code` for any other error.
+/// Turns a handler's error into a JSON-RPC error. It gets `code`, unless [`protocol_error`] has a
+/// better one.
 pub fn handler_error(error: &crate::Error, code: i32) -> RpcError {
     protocol_error(error).unwrap_or_else(|| RpcError::new(code, error))
 }

@@ -4,7 +4,7 @@
 //! - Start at `dispatch`, whose one `match` lists every method. `methods/` answers each of them.
 //! - `server` defines [`Server`], and `state/` is what it remembers about its clients.
 //! - `caller` says who sent a message, `incoming` is the request, and `reply` is the outcome.
-//! - `run_handler` runs the author's code, and carries its progress and questions to the client.
+//! - `run_handler` runs the author's code, and `questions` carries what it asks to the client.
 //! - `revision` has the differences between versions of MCP, and `batch` handles a list of messages.
 //! - `between_requests` tells subscribers about files that have changed.
 
@@ -14,6 +14,7 @@ mod caller;
 mod dispatch;
 mod incoming;
 mod methods;
+mod questions;
 mod reply;
 pub mod revision;
 mod run_handler;

@@ -1,4 +1,4 @@
-//! What came of one message, for its transport to send and to log.
+//! The outcome of one message. The transport sends its body and logs its summary.
 
 use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc::{self, Body, Id};
@@ -14,44 +14,44 @@ pub struct Reply {
 
 #[derive(Default)]
 pub enum Outcome {
-    /// The body is a result, or an error from a request that was in order.
+    /// The request was well formed. The body is its result or its error.
     Answered,
-    /// As `Answered`, for an `initialize` that began this session.
+    /// The request was an `initialize`, which began the session with this id.
     Initialized(String),
-    /// A notification or a response, so there is no body.
+    /// The message was a notification or a response, so the reply has no body.
     #[default]
     Accepted,
-    /// The channel stays open: the rest goes to the outbox, later.
+    /// The channel stays open, and the rest of the reply goes to the outbox later.
     Open,
     Malformed,
-    /// The method, or the session.
+    /// The server does not know the method, or does not know the session.
     NotFound,
     RateLimited,
-    /// It needs these scopes, with spaces between them.
+    /// The request needs these scopes, which are separated by spaces.
     Forbidden(String),
 }
 
-/// For the log and the trace.
+/// What the log and the explorer's trace say about a message.
 #[derive(Clone, Default)]
 pub struct Summary {
     pub kind: MessageKind,
-    /// For a batch, `batch`.
+    /// The method of the request. For a batch, it is the word `batch`.
     pub method: String,
     pub id: Option<Id>,
     pub target: Option<String>,
     /// What the client calls itself, if this message says.
     pub client: Option<String>,
     pub error: Option<i32>,
-    /// The result is a tool's, with `isError`.
+    /// This is true when the result is a tool's, and has `isError`.
     pub is_tool_error: bool,
-    /// The result is a question.
+    /// This is true when the result asks the client a question.
     pub is_question: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum MessageKind {
-    /// It never reached the protocol, or made no sense there.
+    /// The HTTP request held no valid JSON-RPC message.
     #[default]
     Http,
     Request,

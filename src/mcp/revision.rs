@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-/// A date, so that later revisions compare as greater.
+/// A version of MCP. Its name is a date, so a later revision compares as greater.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub struct Revision(pub &'static str);
 
@@ -25,7 +25,8 @@ pub const SUPPORTED: [&str; 5] =
     ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 pub const STATELESS: Revision = Revision("2026-07-28");
 pub const LAST_WITH_HANDSHAKE: Revision = Revision("2025-11-25");
-/// The only revision with batches, and the one to assume when a request names none.
+/// Only this revision has batches. The specification says to assume it when a request names no
+/// revision.
 const WITH_BATCHES: Revision = Revision("2025-03-26");
 
 const HEADER_MISMATCH: i32 = -32020;
@@ -72,13 +73,13 @@ struct ResultMeta<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum ResultKind {
     Plain,
-    /// A list or a read, which a client might keep.
+    /// The result of a list or a read, which a client may cache.
     Cacheable,
     Question,
 }
 
 impl Revision {
-    /// `agreed` is what the caller's handshake settled on.
+    /// Finds the revision of a request. `agreed` is the revision from the caller's `initialize`.
     pub fn of_request(
         request: &RpcRequest,
         caller: &Caller,
@@ -87,7 +88,7 @@ impl Revision {
         if has_metadata(&request.params) || request.method == "server/discover" {
             return Self::of_stateless(request, caller);
         }
-        // `initialize` chooses the handshake, whatever header an earlier attempt left behind.
+        // `initialize` always starts a handshake, even if it has the header of another revision.
         if request.method == "initialize" {
             return Ok(LAST_WITH_HANDSHAKE);
         }
@@ -105,7 +106,8 @@ impl Revision {
         }
     }
 
-    /// The client's revision if it has a handshake, or else the latest that has.
+    /// Chooses the revision for `initialize`: the one that the client wants if we have it, and
+    /// otherwise our latest one with a handshake.
     pub fn negotiate(wanted: &str) -> Self {
         Self::parse(wanted)
             .ok()
@@ -123,7 +125,8 @@ impl Revision {
         })
     }
 
-    /// With one, there are also sessions, a GET stream, and questions as requests of the server's.
+    /// Says whether a client starts with `initialize`. Those revisions also have sessions and a GET
+    /// stream, and the server sends its questions as requests.
     pub fn has_handshake(self) -> bool {
         self < STATELESS
     }
@@ -146,7 +149,7 @@ impl Revision {
         let additions = Additions {
             result_type: if kind == ResultKind::Question { "input_required" } else { "complete" },
             meta: ResultMeta { server_info },
-            // A file may be edited at any moment, so nothing stays fresh.
+            // A file may be edited at any moment, so a client must not cache the result.
             ttl_ms: is_cacheable.then_some(0),
             cache_scope: is_cacheable.then_some("private"),
         };
@@ -182,13 +185,15 @@ impl Revision {
         )
     }
 
-    /// Earlier revisions have no code for this, and there it is the handler's error.
+    /// Builds the error for a client that cannot answer a question. Before 2026-07-28 there is no
+    /// such error code, so this gives `None`.
     pub fn missing_capability(self, capability: &str, message: String) -> Option<RpcError> {
         let data = json!({ "requiredCapabilities": { capability: {} } });
         (self >= STATELESS).then(|| RpcError::new(MISSING_CAPABILITY, message).with_data(data))
     }
 
-    /// What a request says of its client, if its revision has no session to remember that.
+    /// From 2026-07-28 there are no sessions, so each request declares the client's capabilities
+    /// and log level. This reads them.
     pub fn declared_in(
         self,
         params: &Value,
@@ -200,7 +205,8 @@ impl Revision {
         (self >= STATELESS).then(|| Ok((abilities, level?)))
     }
 
-    /// The order of the checks is the specification's: metadata, then headers, then the version.
+    /// The specification fixes the order of these checks: the metadata, the headers, and then the
+    /// version.
     fn of_stateless(request: &RpcRequest, caller: &Caller) -> Result<Self, RpcError> {
         let meta = &request.params["_meta"];
         let Some(version) =
@@ -214,12 +220,13 @@ impl Revision {
             check_headers(headers, request, version)?;
         }
         let revision = Self::parse(version)?;
-        // Discovery is how a client learns the revisions, so it answers under any of them.
+        // A client calls `server/discover` to learn our revisions, so it works under any of them.
         Ok(if request.method == "server/discover" { STATELESS } else { revision })
     }
 }
 
-/// The id of an error that answers no request in particular: null, and from 2025-11-25, none at all.
+/// Gives the id for an error when the request's own id could not be read. It is null before
+/// 2025-11-25, and is left out from then on.
 pub fn id_of_no_request(version: Option<&str>) -> Option<&'static RawValue> {
     let is_recent = |version: &str| version.starts_with('2') && version >= LAST_WITH_HANDSHAKE.0;
     (!version.is_some_and(is_recent)).then_some(RawValue::NULL)
@@ -233,7 +240,7 @@ pub fn client_name(params: &Value) -> Option<&str> {
     params["clientInfo"]["name"].as_str().or(params["_meta"][CLIENT_INFO_KEY]["name"].as_str())
 }
 
-/// For a client: the `_meta` of a request in 2026-07-28.
+/// Builds the `_meta` that our client sends with each request in 2026-07-28.
 pub fn metadata(client_info: &Value, capabilities: &Value) -> Value {
     let (version, level) = (STATELESS.0, Level::Info);
     json!({ VERSION_KEY: version, CLIENT_INFO_KEY: client_info, CAPABILITIES_KEY: capabilities, LOG_LEVEL_KEY: level })
@@ -244,7 +251,7 @@ pub fn target_of<'a>(method: &str, params: &'a Value) -> Option<&'a str> {
     params[if method.starts_with("resources/") { "uri" } else { "name" }].as_str()
 }
 
-/// A text as the `Mcp-Name` header carries it when it is not plain ASCII.
+/// Encodes a name that is not plain ASCII, so that it can go in the `Mcp-Name` header.
 pub fn encoded_name(name: &str) -> String {
     format!("=?base64?{}?=", base64_encode(name.as_bytes()))
 }

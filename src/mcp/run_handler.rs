@@ -1,60 +1,45 @@
-//! Calls that talk back: runs a handler, and carries its progress and its questions to the client.
-//!
-//! With a handshake, a question is a request of the server's, and the call waits in `pending`:
-//!
-//! ```text
-//! ← {"id":"7f…","method":"elicitation/create","params":{"message":"Sure?", …}}
-//! → {"id":"7f…","result":{"action":"accept","content":{"sure":true}}}
-//! ```
-//!
-//! From 2026-07-28 the question is the call's result, and the client calls again:
-//!
-//! ```text
-//! ← {"result":{"resultType":"input_required","inputRequests":{"confirm":{…}},"requestState":"7f…"}}
-//! → {"method":"tools/call","params":{…,"inputResponses":{"confirm":{…}},"requestState":"7f…"}}
-//! ```
+//! Runs the handler of a tool, prompt or resource, and carries its progress and its questions to
+//! the client.
 
-use super::caller::{Caller, Outbox};
+use super::caller::Outbox;
 use super::incoming::Incoming;
-use super::methods::lifecycle::malformed;
-use super::reply::{MessageKind, Outcome, Reply};
-use super::revision::{ResultKind, target_of};
+use super::questions;
+use super::reply::Reply;
 use super::server::Server;
-use super::state::clients::Clients;
 use super::state::pending::CallState;
-use crate::api::{Activity, Args, Call, Content, Handler, HandlerReport, Shown, scopes_of};
+use crate::api::{Activity, Args, Call, Content, HandlerReport, Shown};
 use crate::protocol::errors::{FORGOTTEN, INTERNAL_ERROR, RpcError, SESSION_ENDED};
-use crate::protocol::json_rpc::{self, Body, Id};
-use crate::protocol::messages::Question;
-use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{Value, json};
+use crate::protocol::json_rpc;
+use serde_json::json;
 use std::collections::BTreeMap;
 
+/// Says whose handler to run, by its position in the server's list.
+pub enum HandlerOf {
+    Tool(usize),
+    Prompt(usize),
+    Resource(usize),
+}
+
+/// How one run of a handler ended.
 pub enum Turn {
     Done(crate::Result<Content>),
-    Asks(Questions),
-}
-
-pub struct Questions {
-    by_key: BTreeMap<String, Question>,
-    progress: CallState,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct InputRequired {
-    input_requests: BTreeMap<String, Question>,
-    request_state: String,
+    /// The handler asked a question. This is the reply for now.
+    Asked(Reply),
 }
 
 pub fn run(
-    handler: &mut Handler,
+    server: &mut Server,
+    which: HandlerOf,
     args: &Args,
-    clients: &mut Clients,
     incoming: &Incoming,
     outbox: &mut dyn Outbox,
 ) -> Result<Turn, RpcError> {
+    let handler = match which {
+        HandlerOf::Tool(index) => &mut server.tools[index].handler,
+        HandlerOf::Prompt(index) => &mut server.prompts[index].handler,
+        HandlerOf::Resource(index) => &mut server.resources[index].handler,
+    };
+    let clients = &mut server.clients;
     let Incoming { request, caller, revision, data, .. } = incoming;
     let declared = clients.sessions.declared(caller);
     let (abilities, log_level) = revision
@@ -75,7 +60,8 @@ pub fn run(
     let mut report = |report| {
         let notification = match report {
             _ if caller.takes_only_a_reply => return,
-            // A handler that runs again repeats itself, and progress must only grow.
+            // A handler that runs again reports the same progress again. MCP requires progress to
+            // grow, so the repeated reports are left out.
             HandlerReport::Progress { done, total, message }
                 if !token.is_null() && Some(done) > progress.done =>
             {
@@ -130,8 +116,8 @@ pub fn run(
             Ok(Turn::Done(Ok(content)))
         }
         (Err(_), _) if data.has_saved() => {
-            let message = "The handler saved, and then asked. It would save again with the answer, so \
-                           the call ends here, with that one save made. Ask first, and save last.";
+            let message = "The handler saved data and then asked a question. It would save again when the answer \
+                           came, so the call ends here. The first save was made. Ask first, and save last.";
             Err(RpcError::new(INTERNAL_ERROR, message))
         }
         (Err(_), _) => {
@@ -139,87 +125,7 @@ pub fn run(
                 let shown = Shown { text: question.text(), activity: activity() };
                 progress.answers.shown.insert(key.clone(), shown);
             }
-            Ok(Turn::Asks(Questions { by_key: unanswered, progress }))
+            questions::ask(server, incoming, outbox, unanswered, progress).map(Turn::Asked)
         }
     }
-}
-
-pub fn ask(
-    server: &mut Server,
-    incoming: &Incoming,
-    outbox: &mut dyn Outbox,
-    questions: Questions,
-) -> Result<Reply, RpcError> {
-    let (Incoming { request, caller, revision, .. }, Questions { by_key, progress }) =
-        (incoming, questions);
-    if revision.has_handshake() && caller.takes_only_a_reply {
-        return Err(RpcError::invalid_request(
-            "This call asks a question, which needs a stream. Send it outside any batch, with \
-             'Accept: application/json, text/event-stream'.",
-        ));
-    }
-    let keys = by_key.keys().cloned().collect();
-    let waiting =
-        server.clients.pending.park(request, caller, *revision, progress, keys, outbox)?;
-    if !revision.has_handshake() {
-        let result = InputRequired { input_requests: by_key, request_state: waiting.state.clone() };
-        let mut reply = incoming.reply_as(ResultKind::Question, server, result)?;
-        reply.summary.is_question = true;
-        return Ok(reply);
-    }
-    for ((id, _), Question { method, params }) in waiting.open_questions.iter().zip(by_key.values())
-    {
-        let id = to_raw_value(id).expect("a text is JSON");
-        outbox.send(caller.channel, &json_rpc::write(Some(&id), Body::Call { method, params }));
-    }
-    Ok(Reply::later())
-}
-
-/// Takes a client's response to a question. With the last one in, `run_again` answers the call.
-pub fn on_answer(
-    server: &mut Server,
-    id: Option<Id>,
-    outcome: Result<Box<RawValue>, Value>,
-    caller: &Caller,
-    outbox: &mut dyn Outbox,
-    run_again: fn(&mut Server, &Incoming, &mut dyn Outbox) -> Reply,
-) -> Reply {
-    let mut accepted = Reply::accepted(MessageKind::Answer, "answer".to_owned());
-    // An error with no id complains of one of our messages. Replying could go on for ever.
-    let Some(id) = id else { return accepted };
-    let answer = match outcome {
-        Ok(result) => serde_json::from_str(result.get()).unwrap_or_default(),
-        Err(error) => {
-            json!({ "error": { "message": error["message"].as_str().unwrap_or("it sent an error") } })
-        }
-    };
-    let waiting = match server.clients.pending.answer(&id, answer, caller, outbox) {
-        Ok(Some(waiting)) => waiting,
-        Ok(None) => return accepted,
-        Err(error) => {
-            let mut refusal = malformed(server, caller, None, &error);
-            (refusal.summary.kind, refusal.summary.method) =
-                (MessageKind::Answer, accepted.summary.method);
-            return refusal;
-        }
-    };
-    let (request, caller) = (
-        waiting.request(),
-        Caller { channel: waiting.channel, takes_only_a_reply: false, ..*caller },
-    );
-    let incoming = Incoming {
-        request: &request,
-        caller: &caller,
-        revision: waiting.revision,
-        data: server.database.for_caller(scopes_of(caller.user)),
-        resumed: Some(&waiting.progress),
-    };
-    let reply = run_again(server, &incoming, outbox);
-    if !matches!(reply.outcome, Outcome::Open) {
-        waiting.end(reply.body.as_ref().map(|body| body.whole()).as_deref(), outbox);
-    }
-    // The log has no other line for how the call ended.
-    accepted.summary.target = target_of(&request.method, &request.params).map(str::to_owned);
-    accepted.summary.is_tool_error = reply.summary.is_tool_error;
-    accepted
 }

@@ -21,7 +21,7 @@ pub struct Server {
     pub(crate) version: String,
     pub(crate) instructions: Option<String>,
     pub(crate) database: Database,
-    /// `None` leaves the choice to the command line's default.
+    /// The folders and files to serve. With `None`, the server uses `./data` or the sample.
     pub(crate) data_paths: Option<Vec<PathBuf>>,
     pub(crate) tools: Vec<Tool>,
     pub(crate) resources: Vec<Resource>,
@@ -77,7 +77,8 @@ impl Server {
         self.tool_with(name, description, move |data, args, _| handler(data, args))
     }
 
-    /// As [`tool`](Self::tool), for a handler that also gets the [`Call`], to talk back with.
+    /// Registers a tool whose handler also gets the [`Call`], with which it can ask the user a
+    /// question or report progress. In all else it is like [`tool`](Self::tool).
     pub fn tool_with<C: Into<Content>>(
         &mut self,
         name: &str,
@@ -114,7 +115,8 @@ impl Server {
         self.prompt_with(name, description, move |data, args, _| handler(data, args))
     }
 
-    /// As [`prompt`](Self::prompt), for a handler that also gets the [`Call`].
+    /// Registers a prompt whose handler also gets the [`Call`]. In all else it is like
+    /// [`prompt`](Self::prompt).
     pub fn prompt_with<C: Into<Content>>(
         &mut self,
         name: &str,
@@ -171,8 +173,8 @@ impl Server {
         self.template_with(uri_template, description, move |data, args, _| handler(data, args))
     }
 
-    /// As [`template`](Self::template), for a handler that also gets the [`Call`]. The URI may
-    /// have no `{name}` at all.
+    /// Registers a [`template`](Self::template) whose handler also gets the [`Call`]. The URI does
+    /// not need to have a `{name}` in it.
     pub fn template_with<C: Into<Content>>(
         &mut self,
         uri_template: &str,
@@ -286,8 +288,8 @@ impl Server {
         self
     }
 
-    /// Gives a table that lives in memory, as a test needs. It takes the place of a file with its
-    /// name, and of the default data.
+    /// Adds a table that exists only in memory, which is useful in a test. It replaces a file with
+    /// the same name, and the server then loads no default data.
     ///
     /// # Panics
     ///
@@ -311,14 +313,15 @@ impl Server {
         self
     }
 
-    /// A panic in the author's closure costs one request.
+    /// Finds the user who has this token. If the author's closure panics, the token is refused and
+    /// the server goes on.
     pub(crate) fn user_of(&mut self, token: &str) -> Option<User> {
         let user_of = self.authenticator.as_mut().filter(|_| !token.is_empty())?;
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| user_of(token))).ok()?
     }
 
-    /// Which registered resource answers for a URI, and the values that the URI gives it.
-    /// A fixed URI comes before a template.
+    /// Finds the registered resource that a URI belongs to, and the value of each `{name}` in it. A
+    /// resource with a fixed URI is preferred to a template.
     pub(crate) fn resource_at(&self, uri: &str) -> Option<(usize, Value)> {
         let resources = self.resources.iter().enumerate();
         let matches = resources
@@ -326,7 +329,7 @@ impl Server {
         matches.min_by_key(|(index, _)| !self.resources[*index].is_fixed())
     }
 
-    /// What was declared and cannot work as its author meant.
+    /// Lists the declarations that cannot work as their author meant.
     pub(crate) fn mistakes(&self) -> Vec<String> {
         let mut found = self.database.rule_mistakes.clone();
         found.extend(self.tools.iter().flat_map(mistakes::in_tool));
@@ -339,7 +342,7 @@ impl Server {
             || self.routes.iter().any(|route| !route.scopes.is_empty());
         if needs_scopes && self.authenticator.is_none() {
             found.push(
-                "some things need a scope, which nobody can have: call server.authenticate"
+                "something needs a scope, but the server has no users to give it to: call server.authenticate"
                     .to_owned(),
             );
         }
@@ -353,7 +356,7 @@ impl fmt::Debug for Server {
     }
 }
 
-/// A later item replaces an earlier one with the same name.
+/// Adds an item to a list. It replaces an earlier item with the same name.
 fn register<T>(items: &mut Vec<T>, item: T, is_same: impl Fn(&T) -> bool) -> &mut T {
     items.retain(|other| !is_same(other));
     items.push(item);

@@ -1,4 +1,4 @@
-//! The `error` of a response, and its codes.
+//! The `error` member of a JSON-RPC response, and the codes that it can have.
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -10,13 +10,14 @@ pub const METHOD_NOT_FOUND: i32 = -32601;
 pub const INVALID_PARAMS: i32 = -32602;
 pub const INTERNAL_ERROR: i32 = -32603;
 pub const RESOURCE_NOT_FOUND: i32 = -32002;
-/// MCP has no codes for these three, and asks for ones outside JSON-RPC's range. They are HTTP's.
+/// MCP defines no code for the next three errors, and asks servers to choose codes outside
+/// JSON-RPC's own range. We use the HTTP status as the code.
 pub const FORBIDDEN: i32 = 403;
 pub const SESSION_ENDED: i32 = 404;
 pub const RATE_LIMITED: i32 = 429;
 
 pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
-pub const TOO_LARGE: &str = "The message is larger than 1 MiB. Send less at a time.";
+pub const TOO_LARGE: &str = "The message is larger than 1 MiB. Send a smaller one.";
 pub const FORGOTTEN: &str = "The server has restarted or forgotten this session, so it cannot ask \
                              your client a question. Initialize again, and repeat the call.";
 const EXAMPLE: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;

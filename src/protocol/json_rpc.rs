@@ -1,4 +1,4 @@
-//! The JSON-RPC 2.0 envelope. Nothing here knows of MCP's methods.
+//! The JSON-RPC 2.0 envelope, in which every MCP message travels. Nothing here knows MCP's methods.
 //!
 //! ```text
 //! → {"jsonrpc":"2.0","id":1,"method":"ping","params":{}}
@@ -12,29 +12,27 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// An id stays text, so that it goes back exactly as it came.
+/// JSON-RPC requires a response to repeat its request's id. We keep the id as text, so that it goes
+/// back exactly as it came.
 pub type Id = Box<RawValue>;
 
 pub enum Message {
+    /// A call that needs a response with the same id.
     Request(RpcRequest),
     /// A request with no id, which gets no reply.
-    Notification {
-        method: String,
-        params: Value,
-    },
+    Notification { method: String, params: Value },
     /// The result or the error for a request that this side sent.
-    Response {
-        id: Option<Id>,
-        outcome: Result<Box<RawValue>, Value>,
-    },
+    Response { id: Option<Id>, outcome: Result<Box<RawValue>, Value> },
+    /// A JSON array of messages.
     Batch(Vec<Box<RawValue>>),
+    /// Anything else, with the error that JSON-RPC requires for it.
     Invalid(Option<Id>, RpcError),
 }
 
 pub struct RpcRequest {
     pub id: Id,
     pub method: String,
-    /// Indexing gives null for whatever is absent: `params["uri"]` never fails.
+    /// Indexing a `Value` gives null for a missing key, so `params["uri"]` never fails.
     pub params: Value,
 }
 
@@ -53,7 +51,7 @@ struct Envelope {
 }
 
 #[derive(Serialize)]
-pub struct Outgoing<'a, T> {
+struct Outgoing<'a, T> {
     jsonrpc: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a RawValue>,
@@ -61,7 +59,7 @@ pub struct Outgoing<'a, T> {
     body: Body<'a, T>,
 }
 
-/// As an enum, a response cannot hold both a result and an error.
+/// JSON-RPC forbids a response to have both a result and an error. This enum makes that impossible.
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Body<'a, T> {
@@ -78,6 +76,7 @@ pub fn parse(bytes: &[u8]) -> Message {
     };
     let Envelope { jsonrpc, id, method, params, result, error } = match serde_json::from_str(text) {
         Ok(envelope) if text.trim_ascii_start().starts_with('{') => envelope,
+        // The text is not an envelope. Parsing it again, as any JSON, shows what it is.
         _ => match serde_json::from_str(text) {
             Ok(Value::Array(_)) => {
                 return Message::Batch(serde_json::from_str(text).unwrap_or_default());
@@ -87,10 +86,12 @@ pub fn parse(bytes: &[u8]) -> Message {
             Err(error) => return Message::Invalid(None, RpcError::not_json(&error)),
         },
     };
+    // MCP requires an id to be a string or a number, and never null.
     let is_id = |id: &Id| matches!(id.get().as_bytes()[0], b'"' | b'-' | b'0'..=b'9');
     if jsonrpc.is_none_or(|version| version != "2.0") {
         return invalid(id.filter(is_id), r#""jsonrpc" must be "2.0""#);
     }
+    // A request has an id and a method, a notification only a method, and a response no method.
     match (id, method, result, error) {
         (id, None, _, Some(error)) => {
             Message::Response { id: id.filter(is_id), outcome: Err(error) }
@@ -105,12 +106,9 @@ pub fn parse(bytes: &[u8]) -> Message {
     }
 }
 
-pub fn envelope<'a, T>(id: Option<&'a RawValue>, body: Body<'a, T>) -> Outgoing<'a, T> {
-    Outgoing { jsonrpc: "2.0", id, body }
-}
-
+/// Wraps a result, an error or a call in the envelope.
 pub fn write(id: Option<&RawValue>, body: Body<impl Serialize>) -> Vec<u8> {
-    to_json(&envelope(id, body))
+    to_json(&Outgoing { jsonrpc: "2.0", id, body })
 }
 
 pub fn notification(method: &str, params: impl Serialize) -> Vec<u8> {
@@ -121,7 +119,8 @@ pub fn is_same_id(id: &RawValue, other: &Value) -> bool {
     serde_json::from_str::<Value>(id.get()).is_ok_and(|id| id == *other)
 }
 
-/// serde reads `"id": null` as no id at all, which would make a wrong request a notification.
+/// By default serde reads `"id": null` as no id, and the faulty request would look like a
+/// notification.
 fn even_if_null<'de, D: Deserializer<'de>>(parser: D) -> Result<Option<Box<RawValue>>, D::Error> {
     Box::deserialize(parser).map(Some)
 }

@@ -9,12 +9,12 @@ use serde_json::value::RawValue;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ToolInfo {
-    /// What to call it by.
+    /// The name with which a client calls the tool.
     pub name: String,
-    /// What it does.
+    /// What the tool does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// As text, which keeps the arguments in their order.
+    /// The schema is kept as text, so that its arguments stay in their order.
     #[serde(default)]
     pub(crate) input_schema: Option<Box<RawValue>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -26,7 +26,7 @@ pub struct ToolInfo {
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ResourceInfo {
-    /// What to read it by. It is empty for a template.
+    /// The URI with which a client reads the resource. It is empty for a template.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub uri: String,
     /// A template's URI, with its `{names}`. It is empty for a resource.
@@ -34,10 +34,10 @@ pub struct ResourceInfo {
     pub uri_template: String,
     /// What people see in a host's list.
     pub name: String,
-    /// What it holds.
+    /// What the resource holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// Such as `application/json`.
+    /// The type of the content, such as `application/json`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mime_type: Option<String>,
 }
@@ -46,9 +46,9 @@ pub struct ResourceInfo {
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct PromptInfo {
-    /// What to get it by.
+    /// The name with which a client gets the prompt.
     pub name: String,
-    /// What it asks for.
+    /// What the prompt asks the model to do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// Each argument's `name`, `description` and `required`.
@@ -112,7 +112,7 @@ pub struct PromptMessage {
     pub content: Block,
 }
 
-/// What the server asks of the client in mid-call.
+/// A request that the server sends to the client in the middle of a call.
 #[derive(Deserialize, Serialize)]
 pub struct Question {
     pub method: String,

@@ -1,39 +1,31 @@
-//! A reply's bytes. A large file's text is not copied into them: every reply shares the one copy.
+//! The bytes of a finished reply.
+//!
+//! The reply to a read is mostly the text of a file, which can be many megabytes. That text is not
+//! copied into each reply. All the replies share one copy, and it is sent between their own bytes.
 
-use serde::Serialize;
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::rc::Rc;
-use std::{io, ptr};
 
-/// Below this, copying is the cheaper way.
-const MIN_SHARED_BYTES: usize = 32 << 10;
-
-/// In a box, since moving it into the `Rc` would copy it.
+/// A JSON value that several replies can share.
 pub type SharedJson = Rc<Box<RawValue>>;
 
 #[derive(Clone, Default)]
 pub struct ReplyBytes {
     own: Rc<Vec<u8>>,
-    /// With the place in `own` where it belongs.
+    /// The shared text, and the position in `own` where it belongs.
     shared: Option<(usize, SharedJson)>,
 }
 
-/// Takes serde's output, and knows the shared text when it comes by.
-struct Collector<'a> {
-    own: Vec<u8>,
-    shared: &'a [u8],
-    place: Option<usize>,
-}
-
 impl ReplyBytes {
-    /// The JSON of a value that has `shared` somewhere in it.
-    pub fn of(value: &impl Serialize, shared: SharedJson) -> Self {
-        let own = Vec::with_capacity(1000);
-        let mut collector = Collector { own, shared: shared.get().as_bytes(), place: None };
-        serde_json::to_writer(&mut collector, value).expect("the server's own types are JSON");
-        let Collector { own, place, .. } = collector;
-        Self { own: Rc::new(own), shared: place.map(|place| (place, shared)) }
+    /// Takes a reply that has `"text":""`, and puts `text` in the place of that empty string.
+    pub fn with_text(mut reply: Vec<u8>, text: SharedJson) -> Self {
+        // Inside a JSON string these quotes would be escaped, so only the real member can match.
+        let empty = br#""text":"""#;
+        let start = reply.windows(empty.len()).position(|bytes| bytes == empty);
+        let end = start.expect("the reply has an empty text") + empty.len();
+        reply.drain(end - 2..end);
+        Self { own: Rc::new(reply), shared: Some((end - 2, text)) }
     }
 
     pub fn slices(&self) -> [&[u8]; 3] {
@@ -53,7 +45,7 @@ impl ReplyBytes {
         self.start(self.len())
     }
 
-    /// The first bytes, in one piece.
+    /// Gives at most this many of the first bytes, in one slice.
     pub fn start(&self, most: usize) -> Cow<'_, [u8]> {
         if self.shared.is_none() {
             return self.own[..most.min(self.own.len())].into();
@@ -74,7 +66,8 @@ impl ReplyBytes {
         count
     }
 
-    /// From a byte to the end of its piece. Past the last byte, it is empty.
+    /// Gives the bytes from `offset` to the end of the slice that holds them. Past the last byte,
+    /// it gives none.
     pub fn piece_from(&self, mut offset: usize) -> &[u8] {
         for slice in self.slices() {
             if offset < slice.len() {
@@ -92,39 +85,21 @@ impl From<Vec<u8>> for ReplyBytes {
     }
 }
 
-impl io::Write for Collector<'_> {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if bytes.len() >= MIN_SHARED_BYTES && ptr::eq(bytes, self.shared) && self.place.is_none() {
-            self.place = Some(self.own.len());
-        } else {
-            self.own.extend_from_slice(bytes);
-        }
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_pieces_are_the_json_and_a_large_text_is_not_copied() {
-        for size in [10, MIN_SHARED_BYTES] {
-            let text = Rc::new(serde_json::value::to_raw_value(&"x".repeat(size)).unwrap());
-            let value = (1, &*text, &*text, 2);
-            let (pieces, json) =
-                (ReplyBytes::of(&value, text.clone()), serde_json::to_vec(&value).unwrap());
-            assert_eq!(pieces.shared.is_some(), size == MIN_SHARED_BYTES);
-            assert_eq!((&*pieces.whole(), &*pieces.start(9)), (&json[..], &json[..9]));
-            for offset in [0, 2, 3, 4, json.len() - 1] {
-                assert_eq!(pieces.piece_from(offset)[0], json[offset]);
-            }
-            assert!(pieces.piece_from(json.len()).is_empty());
+    fn the_shared_text_takes_the_place_of_the_empty_one() {
+        let with =
+            |text: &str| serde_json::json!({ "id": r#""text":"""#, "text": text }).to_string();
+        let text = Rc::new(serde_json::value::to_raw_value("año").unwrap());
+        let (reply, json) =
+            (ReplyBytes::with_text(with("").into(), text), with("año").into_bytes());
+        assert_eq!((&*reply.whole(), &*reply.start(9)), (&json[..], &json[..9]));
+        for (offset, byte) in json.iter().enumerate() {
+            assert_eq!(reply.piece_from(offset)[0], *byte);
         }
+        assert!(reply.piece_from(json.len()).is_empty());
     }
 }

@@ -1,6 +1,6 @@
 //! The arguments of a question, declared once for the tools' schemas and for their validation.
 //!
-//! The descriptions are all that a model sees, so they are written for one.
+//! A model knows a tool only by these descriptions, so they are written for a model to read.
 
 use super::comparison::OPERATORS;
 use super::filter::MAX_CONDITIONS;

@@ -1,4 +1,4 @@
-//! Whether one cell meets one condition.
+//! Tests whether one value matches one condition.
 
 use crate::data::{Cell, Decimal, JsonKind, Meaning, Reading};
 use crate::text::fold_accents::without_case_or_accents;
@@ -27,7 +27,7 @@ pub enum Op {
     Present,
 }
 
-/// A condition's values, read once as each type that they may meet.
+/// A condition's values, parsed once as every type that they may be compared with.
 pub struct Comparison<'a> {
     op: Op,
     reading: Reading,
@@ -35,7 +35,8 @@ pub struct Comparison<'a> {
     pub numbers: Vec<Decimal<'a>>,
     pub times: Vec<Timestamp>,
     pub booleans: Vec<bool>,
-    /// The values as the field's quoted numbers would read, which only order takes them for.
+    /// The values read as the field's quoted numbers are, such as `9,5`. Only `lt`, `lte`, `gt` and
+    /// `gte` use these.
     written_numbers: Vec<Decimal<'a>>,
 }
 
@@ -99,7 +100,8 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Whether a text that equals no value would, but for its outer spaces or its way with numbers.
+    /// Says whether a text fails to match only because of spaces around it, or because it spells a
+    /// number differently.
     pub fn is_near_miss(&self, cell: Cell) -> bool {
         let Some(text) = cell.text().filter(|_| matches!(self.op, Op::Eq | Op::In | Op::Ne)) else {
             return false;
@@ -124,7 +126,8 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// `None` if the value cannot be read as this cell's type.
+    /// Compares the cell with the condition's value. It gives `None` if that value cannot be read
+    /// as the cell's type.
     fn order_of(&self, cell: Cell) -> Option<Ordering> {
         Some(match self.reading.meaning(cell) {
             Meaning::Number(number) => number.cmp(self.numbers.first()?),

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-/// Short of two seconds, which leaves time to notice and to reply.
+/// The limit is a little under two seconds, which leaves time to send the error.
 const ALLOWED: Duration = Duration::from_millis(1800);
-/// Reading the clock costs more than judging a cell, so it is read once in this much work.
+/// Reading the clock takes longer than testing a value, so we read it only after this much work.
 const WORK_BETWEEN_LOOKS: usize = 20_000;
 
 pub struct Deadline {
@@ -34,5 +34,23 @@ impl Deadline {
              condition that keeps the fewest records first, and send fewer conditions, joins, \
              groups or metrics."
             .to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Database;
+    use crate::query::{Condition, View, matching_rows};
+
+    #[test]
+    fn a_query_whose_time_is_up_is_stopped_with_advice() {
+        let mut database = Database::new();
+        database.keep_in_memory("x", r#"[{"t":"a"}]"#);
+        let mut view = View::of(database.for_owner().source("x").unwrap()).unwrap();
+        view.deadline.started -= ALLOWED;
+        let error = matching_rows(&view, &[Condition::equals("t", "a")]).unwrap_err();
+        assert!(error.contains("2 s") && error.contains("Narrow it"), "{error}");
+        assert!(view.deadline.spend(1).is_ok() && view.deadline.spend(WORK_BETWEEN_LOOKS).is_err());
     }
 }

@@ -13,7 +13,8 @@ use serde_json::value::{RawValue, to_raw_value};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-/// Past this much, tables are listed without their fields, and past twice as much, only counted.
+/// After this many bytes, tables are listed without their fields. After twice as many, they are
+/// only counted.
 const MAX_BYTES: usize = 60_000;
 const MAX_PROBLEMS: usize = 50;
 /// A field with this few values has them all listed, since a filter needs their spelling.
@@ -139,14 +140,16 @@ fn describe_table(
     })?)
 }
 
-/// What a table's owner should know before anyone asks: of its shape, and of doubtful numbers.
+/// Gives the notes that `--check` prints for a table: about its shape, and about ambiguous numbers.
 pub fn notes_for_check(data: &Data, source: &Source) -> Vec<String> {
     let Ok(view) = View::of(source.clone()) else { return Vec::new() };
     view.notes.on_table(data, source);
     let routes = view.main().table.outline().fields;
     let quoted = routes.iter().filter(|route| route.column.statistics().quoted_numbers.any());
     let fields: Vec<_> = quoted.filter_map(|route| view.field(&route.name).ok()).collect();
-    fields.iter().for_each(|field| view.notes.on_doubtful_reading(field));
+    for field in fields.iter() {
+        view.notes.on_doubtful_reading(field);
+    }
     let ambiguities = fields.iter().filter_map(|field| field.refuse_ambiguous().err());
     view.notes.finish().into_iter().chain(ambiguities).collect()
 }

@@ -6,12 +6,12 @@ use crate::text::quoting::{list, quote};
 use serde_json::json;
 use std::rc::Rc;
 
-/// Stands for the row that a join did not find. No column is this long.
+/// The row number for a record that a join did not find. No real table has this many rows.
 pub const NO_ROW: u32 = u32::MAX;
 
 #[derive(Clone)]
 pub struct Field<'a> {
-    /// As the caller typed it.
+    /// The field's name, as the caller typed it.
     pub name: String,
     pub route: FieldPath,
     pub reading: Reading,
@@ -19,11 +19,12 @@ pub struct Field<'a> {
     pub table: &'a str,
     pub path: String,
     pub declared: Option<Type>,
-    /// The first list on its way, as `each` would name it, and the last.
+    /// If the field is inside lists, these are the names of the outermost list and the innermost.
     pub lists: Option<(String, String)>,
-    /// Whether `each` repeats it for every item.
+    /// This is true if `each` repeats the field's value for every item of a list.
     pub repeats: bool,
-    /// For each row of the query, its row where the route starts. `None` if they are the same.
+    /// For each row of the query, this has the matching row of the field's table. It is `None` if
+    /// the two are the same.
     pub rows: Option<&'a [u32]>,
 }
 
@@ -55,7 +56,8 @@ impl Field<'_> {
         self.reading.meaning(self.cell(row))
     }
 
-    /// Its numbers as whole ones, if it is a field of numbers and they all fit.
+    /// Gives the field's numbers as whole numbers, if it holds numbers and they all fit in an
+    /// `i64`.
     pub fn scaled(&self) -> Option<&Scaled> {
         let Reading::Numbers(mark) = self.reading else { return None };
         self.column().scaled(mark)
@@ -75,7 +77,8 @@ impl Field<'_> {
         format!("[{}]", values.join(","))
     }
 
-    /// Turns a function of a cell into one of its code, which calls it once for each value.
+    /// Caches `work_out`, so that it runs once for each different value. The function that it
+    /// returns takes a value's code.
     pub fn once_for_each_value<'f, T: Copy>(
         &'f self,
         deadline: &'f Deadline,
@@ -92,31 +95,33 @@ impl Field<'_> {
         }
     }
 
-    /// For grouping, sorting, joining and metrics, which take one value a row.
+    /// Fails if the field is inside a list. Grouping, sorting, joining and metrics need one value
+    /// for each row.
     pub fn single_valued(self) -> Result<Self, String> {
         let Some((_, list)) = &self.lists else { return Ok(self) };
         Err(format!(
-            r#"{} is inside a list, so a record has several of it. Add "each":{} to get a row for each item."#,
+            r#"{} is inside a list, so one record can have several values for it. Add "each":{} to get a row for each item."#,
             quote(&self.name),
             json!(list),
         ))
     }
 
-    /// For whatever takes the field as numbers.
+    /// Fails if we cannot tell whether the field's numbers use a decimal point or a decimal comma.
     pub fn refuse_ambiguous(&self) -> Result<(), String> {
         if self.reading != Reading::Ambiguous {
             return Ok(());
         }
         let statistics = self.statistics();
-        let doubt = match statistics.sure_points.any() {
-            true => format!(
+        let doubt = if statistics.sure_points.any() {
+            format!(
                 "it has both {} and {}",
                 statistics.sure_points.example, statistics.sure_commas.example
-            ),
-            false => format!(
+            )
+        } else {
+            format!(
                 "the comma in {} may mark decimals or thousands",
                 statistics.unsure_commas.example
-            ),
+            )
         };
         Err(format!(
             "The numbers in {} are ambiguous: {doubt}. If a comma marks the decimals, write {} in \
@@ -130,7 +135,7 @@ impl Field<'_> {
         json!({ self.table: { "fields": { &self.path: declared } } }).to_string()
     }
 
-    /// `integer, string`, for a message.
+    /// Lists the field's types for a message, such as `integer, string`.
     pub fn type_names(&self) -> String {
         list(self.statistics().covering_types().iter().map(Type::to_string))
     }

@@ -22,13 +22,15 @@ pub struct Condition {
 /// The rows that meet every condition.
 pub fn matching_rows(view: &View, conditions: &[Condition]) -> Result<Vec<u32>, String> {
     if conditions.len() > MAX_CONDITIONS {
-        return Err(format!("Too many filters. Send at most {MAX_CONDITIONS}."));
+        return Err(format!("The request has too many filters. Send at most {MAX_CONDITIONS}."));
     }
     let (mut rows, mut earlier_fields) = (view.all_rows(), Vec::new());
     for condition in conditions {
         let (field, op, values) =
             (view.field(&condition.field)?, condition.op, condition.values()?);
-        values.iter().try_for_each(|value| refuse_impossible(&field, op, value))?;
+        for value in values {
+            refuse_impossible(&field, op, value)?;
+        }
         view.notes.on_condition(&field, op, values, &earlier_fields);
         keep_matches(view, &mut rows, &field, op, values)?;
         earlier_fields.push(field);
@@ -63,7 +65,7 @@ fn keep_matches(
         let verdict = |row| verdicts.get(field.own_row(row) as usize).copied().flatten();
         return keep(rows, |row| Ok(verdict(row).unwrap_or(op == Op::Missing)));
     }
-    // Amounts are mostly all different, so comparing each beats remembering a verdict for each.
+    // Amounts seldom repeat, so it is quicker to compare each one than to cache the results.
     let scaled = op.is_about_order().then(|| field.scaled()).flatten();
     match scaled.and_then(|s| Some((s, comparison.numbers.first()?.scaled(s.places)?))) {
         Some((scaled, bound)) => keep(rows, |row| {
@@ -108,11 +110,12 @@ impl Condition {
             _ if self.value.is_some() && !has_values => return Ok(self.value.as_slice()),
             _ => "one 'value'. For a list of 'values' use the op 'in', and for null use 'missing'",
         };
-        Err(format!("The condition on {} takes {needs}.", quote(&self.field)))
+        Err(format!("The condition on the field {} takes {needs}.", quote(&self.field)))
     }
 }
 
-/// An empty answer to `price > "cheap"` would pass for a true one.
+/// Refuses a comparison such as `price > "cheap"`. It could match nothing, and the empty result
+/// would look like a true answer.
 fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String> {
     if op.is_about_order() {
         field.refuse_ambiguous()?;
@@ -135,7 +138,8 @@ fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String
             Reading::Numbers(_) => !wanted.numbers.is_empty(),
             reading => reading == Reading::AsWritten,
         },
-        // Among dates, a text that looks like one is a date in a form that is not read.
+        // In a field of dates, a value with digits in it is probably a date in a form that we do
+        // not read.
         Type::String => {
             field.reading != Reading::Times
                 || is_number_or_time

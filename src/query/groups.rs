@@ -8,9 +8,9 @@ use std::hash::Hash;
 
 const MAX_GROUPS: usize = 1_000_000;
 
-/// In the order of their first rows.
+/// The groups, in the order of their first rows.
 pub struct Groups {
-    /// One group after another.
+    /// The rows of the first group, then those of the second, and so on.
     rows: Vec<u32>,
     /// Where each group starts in `rows`, and where the last ends.
     starts: Vec<usize>,
@@ -31,8 +31,12 @@ impl Groups {
             }
         }
         let mut starts = vec![0; groups.iter().max().map_or(1, |&last| last as usize + 2)];
-        groups.iter().for_each(|&group| starts[group as usize + 1] += 1);
-        (1..starts.len()).for_each(|group| starts[group] += starts[group - 1]);
+        for &group in groups.iter() {
+            starts[group as usize + 1] += 1;
+        }
+        for group in 1..starts.len() {
+            starts[group] += starts[group - 1];
+        }
         let (mut next, mut grouped) = (starts.clone(), vec![0; rows.len()]);
         for (row, group) in rows.into_iter().zip(groups) {
             grouped[next[group as usize]] = row;
@@ -55,7 +59,9 @@ pub fn group_of_each_row(view: &View, rows: &[u32], key: &Field) -> Result<Vec<u
     let (mut number, mut firsts) = (numbering(), Vec::new());
     let mut group_of = key.once_for_each_value(&view.deadline, |cell| {
         let group = number(Key::of(cell));
-        firsts.extend((group as usize == firsts.len()).then_some(cell));
+        if group as usize == firsts.len() {
+            firsts.push(cell);
+        }
         group
     });
     let mut groups = Vec::with_capacity(rows.len());
@@ -78,10 +84,11 @@ fn numbering<T: Hash + Eq>() -> impl FnMut(T) -> u32 {
 
 #[inline]
 fn within_limit(group: u32) -> Result<u32, String> {
-    match (group as usize) < MAX_GROUPS {
-        true => Ok(group),
-        false => Err(format!(
+    if (group as usize) < MAX_GROUPS {
+        Ok(group)
+    } else {
+        Err(format!(
             "There are more than {MAX_GROUPS} different values. Add a condition, or choose another field."
-        )),
+        ))
     }
 }

@@ -24,7 +24,10 @@ impl Join {
         let is_part = view.parts[1..].iter().any(|p| p.name.to_lowercase() == name.to_lowercase());
         if is_part || !view.main().table.route(name).is_ok_and(|r| r.is_none_or(|r| !r.is_plain()))
         {
-            return Err(format!("{} is a field already. Give the join another 'as'.", quote(name)));
+            return Err(format!(
+                "There is already a field named {}. Give the join another name with 'as'.",
+                quote(name)
+            ));
         }
         let other = View::of(source.clone())?;
         let table = other.main().table.clone();
@@ -81,9 +84,10 @@ fn refuse_unlike_keys(on: &Field, to: &Field) -> Result<(), String> {
     if on_kinds.is_empty() || to_kinds.is_empty() || !on_kinds.is_disjoint(&to_kinds) {
         return Ok(());
     }
-    let fix = match on.statistics().lists.any() {
-        true => format!(r#"Add "each":{} to join each item"#, serde_json::json!(on.name)),
-        false => "Choose 'on' and 'to' fields of the same type".to_owned(),
+    let fix = if on.statistics().lists.any() {
+        format!(r#"Add "each":{} to join each item"#, serde_json::json!(on.name))
+    } else {
+        "Choose 'on' and 'to' fields of the same type".to_owned()
     };
     Err(format!(
         "Cannot join {} ({}) to {} ({}): they have no type in common. {fix}.",

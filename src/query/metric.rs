@@ -34,12 +34,13 @@ pub struct Metric {
     name: String,
 }
 
-/// A metric that is known to suit all the rows, and can be worked out for any group of them.
+/// A metric whose field has been checked. It can be computed for any group of rows.
 pub struct Measure<'a> {
     view: &'a View,
     op: MetricOp,
     field: Option<Field<'a>>,
-    /// For `distinct`: a number for each code, the same for codes that are the same value.
+    /// For `distinct`, this has a number for each code. Codes with equal values, such as `1` and
+    /// `1.0`, get the same number.
     value_numbers: Vec<u32>,
 }
 
@@ -164,7 +165,8 @@ impl Measure<'_> {
         }
     }
 
-    /// How its results sort: an extreme as its field does, and any other as a number.
+    /// Says how its results are sorted. A minimum or maximum sorts as its field does, and any other
+    /// result as a number.
     pub fn reading(&self) -> Reading {
         let field =
             self.field.as_ref().filter(|_| matches!(self.op, MetricOp::Min | MetricOp::Max));
@@ -191,7 +193,7 @@ impl Measure<'_> {
         Ok((sum, count))
     }
 
-    /// The first of the least, or of the greatest.
+    /// Finds the smallest or the largest value. If several are equal, it gives the first.
     fn extreme<'f>(&self, field: &'f Field, rows: &[u32]) -> Result<Cell<'f>, String> {
         let (place_of, mut best) = (Ordered::by(field), None);
         for &row in rows {

@@ -1,4 +1,4 @@
-//! The one place that writes notes: sentences for when an answer may not be what was meant.
+//! Writes the notes of a result. A note warns that the answer may not be what the caller meant.
 //!
 //! Each names the cause, and what to send instead. A plain question on clean data gets none.
 
@@ -34,8 +34,8 @@ impl Notes {
         for name in ["where", "join", "metrics"] {
             if arguments[name].as_str().is_some_and(|text| text.trim().is_empty()) {
                 self.add("blank", name, || format!(
-                    "'{name}' came as an empty text, and was left out. PowerShell makes that of a \
-                     [pscustomobject] that lies too deep: add -Depth 10 to ConvertTo-Json."
+                    "'{name}' came as an empty text, and was left out. PowerShell sends that for a \
+                     [pscustomobject] that is nested too deeply: add -Depth 10 to ConvertTo-Json."
                 ));
             }
         }
@@ -50,7 +50,7 @@ impl Notes {
         }
         if source.is_behind {
             self.add("behind", &file, || {
-                format!("{file} has just changed, and this is the version before. Ask again in a moment.")
+                format!("{file} has just changed, and this answer is from its previous version. Ask again in a moment.")
             });
         }
     }
@@ -70,13 +70,16 @@ impl Notes {
                 list(others.map(|(key, _)| key))
             ));
         }
-        // A departure in the file's main fields is a problem, and never gets this far.
+        // A wrong type in a main table stops its file from loading, so only the other mismatches
+        // need a note.
         let is_main = source.document.main_tables.iter().any(|main| main.name == *name);
         let mismatch = source.declared_types.mismatch(table, false);
         if let Some(found) =
             mismatch.or_else(|| source.declared_types.mismatch(table, true).filter(|_| !is_main))
         {
-            self.add("model", name, || format!("{name} departs from the catalog: {}", found.cause));
+            self.add("model", name, || {
+                format!("{name} does not match the types in the catalog: {}", found.cause)
+            });
         }
     }
 
@@ -118,7 +121,8 @@ impl Notes {
     }
 
     pub fn on_near_miss(&self, field: &Field, cell: Cell, values: &[String]) {
-        // Among codes, "007" and "7" are two, and whoever names one that exists means that one.
+        // In a field of codes, "007" and "7" are different. A caller who names a code that exists
+        // means that code.
         let is_code = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
         if self.has("near", &field.name) {
             return;
@@ -135,7 +139,7 @@ impl Notes {
         }
     }
 
-    /// For comparing, sorting, `min` and `max`.
+    /// Adds the notes for a field that is compared, sorted, or used in `min` or `max`.
     pub fn on_order(&self, field: &Field) {
         self.on_doubtful_reading(field);
         self.on_objects(field);
@@ -160,8 +164,8 @@ impl Notes {
         };
         if let Some(stray) = warning_signs::first_stray(field).map(example) {
             self.add("strays", &field.name, || format!(
-                "{name} has values that are not {kind}, such as {stray}. Those meet no comparison, sort \
-                 last, and are no min or max. Group by {name} to see them."
+                "{name} has values that are not {kind}, such as {stray}. Such a value never matches lt or gt, sorts \
+                 last, and is left out of min and max. Group by {name} to see them."
             ));
         }
     }
@@ -176,13 +180,14 @@ impl Notes {
         }
     }
 
-    /// For `count` and `distinct`.
+    /// Adds the notes for a field that is used in `count` or `distinct`.
     pub fn on_count(&self, field: &Field) {
         self.on_empty_values(field);
         self.on_lists(field);
     }
 
-    /// For groups and `distinct`, with one cell of each different value.
+    /// Adds the notes for a field that is grouped or used in `distinct`. `cells` has each different
+    /// value once.
     pub fn on_different_values(
         &self,
         field: &Field,
@@ -201,7 +206,7 @@ impl Notes {
             if let Some(other) = seen.insert(letters, cell) {
                 self.add("alike", &field.name, || format!(
                     "{} has values that differ only in case, accents, quotes or outer spaces, such as {} and {}. \
-                     They count apart here. A condition takes them together, but for the spaces.",
+                     They are counted as different values here. A condition ignores case and accents, but not spaces.",
                     quote(&field.name),
                     example(other),
                     example(cell),
@@ -215,8 +220,8 @@ impl Notes {
     pub fn on_unmatched_key(&self, on: &Field, to: &Field, key: Cell) {
         self.add("unmatched", &on.name, || {
             format!(
-                "Some values of {}, such as {}, are no {} of {}, so their joined record is null. \
-             A join matches text exactly. The op 'missing' on the join's name finds them.",
+                "Some values of {}, such as {}, do not appear in the field {} of {}, so their joined record is null. \
+             A join matches text exactly. To find those records, use the op 'missing' on the join's name.",
                 quote(&on.name),
                 example(key),
                 quote(&to.name),
@@ -266,7 +271,7 @@ impl Notes {
     fn on_lists(&self, field: &Field) {
         if field.statistics().lists.any() {
             self.add("whole", &field.name, || format!(
-                r#"{} holds lists, and each list was taken whole. To take their items, add "each":{}."#,
+                r#"{} holds lists, and each list was treated as one value. To work on their items, add "each":{}."#,
                 quote(&field.name),
                 json!(field.name),
             ));
@@ -278,7 +283,7 @@ impl Notes {
             self.add("objects", &field.name, || {
                 let inner = &field.column().members().columns;
                 format!(
-                    "{} holds objects, which have no order and equal no value. Use a field inside them: {}.",
+                    "{} holds objects, which cannot be sorted or compared with a value. Use a field inside them: {}.",
                     quote(&field.name),
                     list(inner.iter().map(|(key, _)| format!("{}.{key}", field.name))),
                 )
@@ -312,7 +317,7 @@ impl Notes {
     }
 }
 
-/// When a table's records are probably not the ones that its user thinks of.
+/// Gives advice when the table's records are probably not the ones that the caller has in mind.
 fn shape_advice(data: &Data, source: &Source, table: &Table) -> Option<String> {
     let name = &table.name;
     let is_object = table.value().kind() == JsonKind::Object;

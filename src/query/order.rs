@@ -1,4 +1,4 @@
-//! The one order of all values, for sorting and for `min` and `max`.
+//! Defines the order of all values, for sorting and for `min` and `max`.
 
 use super::field::Field;
 use crate::data::{Decimal, Meaning};
@@ -8,7 +8,7 @@ use std::borrow::Cow;
 /// Values of different types sort in the order of these variants.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ordered<'a> {
-    /// A field's numbers are all of this kind, or all of the next.
+    /// A field's numbers are either all `Scaled` or all `Number`, so the two are never compared.
     Scaled(i64),
     Number(Decimal<'a>),
     Instant((i64, u32)),
@@ -47,7 +47,7 @@ impl<'a> Ordered<'a> {
         matches!(self, Self::Stray | Self::Missing)
     }
 
-    /// What it cost to work out, for the deadline.
+    /// Estimates the work of computing this value, for the query's time limit.
     pub fn work(&self) -> usize {
         if let Self::Text(text) = self { text.len() + 10 } else { 10 }
     }

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 
 pub const DEFAULT_LIMIT: usize = 50;
 pub const MAX_LIMIT: usize = 1000;
-/// 40 KB, less some room for the counts around the records.
+/// A page holds at most 40 KB. This leaves some room for the counts around the records.
 const MAX_RECORD_BYTES: usize = 39_900;
 /// Sorting holds every result up to the end of the page.
 const MAX_SORTED: usize = 2_000_000;
@@ -63,7 +63,8 @@ impl Page {
                 "A sorted page must end by {MAX_SORTED}. Sort the other way, or add a condition."
             ));
         }
-        // The heap has the last of the leaders on top. What falls after it is never sorted.
+        // The heap holds the best results so far, with the worst of them on top. A result that is
+        // worse than that one is never sorted.
         let mut leaders = BinaryHeap::with_capacity(end);
         for index in 0..self.total {
             let result = Ranked { key: key_of(index), index, descending };

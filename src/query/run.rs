@@ -1,4 +1,4 @@
-//! A whole question, from its arguments to its answer.
+//! Runs one query, from its arguments to its result.
 //!
 //! It passes row numbers from step to step, and only the page's records become text.
 

@@ -40,7 +40,9 @@ fn hits_in(view: &View, part: &Part, text: &str) -> Result<Vec<bool>, String> {
     for column in columns.into_iter().chain(part.table.keys()) {
         let judge = |cell: Cell| view.deadline.spend(cell.0.len()).map(|()| holds(cell, text));
         let verdicts: Vec<_> = column.cells.values().map(judge).collect::<Result<_, _>>()?;
-        column.cells.coded_rows().for_each(|(row, code)| hits[row as usize] |= verdicts[code]);
+        for (row, code) in column.cells.coded_rows() {
+            hits[row as usize] |= verdicts[code];
+        }
     }
     Ok(hits)
 }

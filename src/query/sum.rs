@@ -3,19 +3,20 @@
 use crate::data::Decimal;
 use std::fmt;
 
-/// More places than any double has on either side of the point.
+/// A number may have this many digits on each side of the point, which is more than any `f64` has.
 const MAX_PLACES: usize = 400;
 
 #[derive(Clone, Default)]
 pub struct Sum {
-    /// The units, the tens, and so on.
+    /// The sum of the units, the sum of the tens, and so on.
     whole: Vec<i64>,
-    /// The tenths, the hundredths, and so on.
+    /// The sum of the tenths, the sum of the hundredths, and so on.
     fraction: Vec<i64>,
 }
 
 impl Sum {
-    /// `None` for a number with absurdly many places.
+    /// Adds a number. It gives `None` if the number has more than `MAX_PLACES` digits on one side
+    /// of the point.
     pub fn add(&mut self, number: Decimal) -> Option<()> {
         for (digit, power) in number.terms() {
             let (columns, place) = match power {

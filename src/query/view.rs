@@ -1,7 +1,8 @@
 //! The rows that a query works on, and the fields that it can name in them.
 //!
-//! A row is a record of the main table, or with `each`, one item of a list in it. A row also has
-//! parts: its item, and the record that each join found. A part lends its name to its fields.
+//! A row is a record of the main table. With `each`, it is one item of a list in that record. A row
+//! can have more parts: its item, and the record that each join found. A field of a part is named
+//! with the part's name in front.
 
 use super::deadline::Deadline;
 use super::field::Field;
@@ -24,7 +25,8 @@ pub struct Part {
     pub role: Role,
     pub source: Source,
     pub table: Rc<Table>,
-    /// For each row of the view, its row in this part. `None` if they are the same.
+    /// For each row of the view, this has the matching row of this part. It is `None` if the two
+    /// are the same.
     pub rows: Option<Vec<u32>>,
 }
 
@@ -58,7 +60,11 @@ impl View {
                 Some((_, list)) => format!(r#"Send "each":{}"#, json!(list)),
                 None => "Name a field whose type is array".to_owned(),
             };
-            return Err(format!("'each' takes a list, and {} is none. {fix}.", quote(path)));
+            return Err(format!(
+                "'each' needs a list, but the field {} holds {}. {fix}.",
+                quote(path),
+                field.type_names()
+            ));
         }
         for (name, list) in field.route.into_items().lists {
             let owners = &list.items().owners;
@@ -84,11 +90,11 @@ impl View {
             return self.field_in(self.main(), name, Some(name));
         };
         // A key of the record's own, such as "customers.name", comes before a part's field.
-        match self.main().table.records().members_where(|key| key == name).is_empty()
-            || path.is_none()
+        if self.main().table.records().members_where(|key| key == name).is_empty() || path.is_none()
         {
-            true => self.field_in(part, name, path),
-            false => self.field_in(self.main(), name, Some(name)),
+            self.field_in(part, name, path)
+        } else {
+            self.field_in(self.main(), name, Some(name))
         }
     }
 
@@ -99,7 +105,9 @@ impl View {
         if fields.is_empty() {
             let own = self.main().as_object(row, Cell(&self.with_items(0, row)));
             let own = own[1..own.len() - 1].trim();
-            members.extend((!own.is_empty()).then(|| own.to_owned()));
+            if !own.is_empty() {
+                members.push(own.to_owned());
+            }
             for part in self.parts.iter().filter(|part| matches!(part.role, Role::Joined)) {
                 members.push(member(&part.name, &part.as_object(row, part.cell(row))));
             }
@@ -107,13 +115,19 @@ impl View {
         format!("{{{}}}", members.join(","))
     }
 
-    /// A part's text, with the row's item standing in the place of its list.
+    /// Gives a part's text, with the row's item in the place of its list.
     fn with_items(&self, part: usize, row: u32) -> String {
         let outer = &self.parts[part];
         let mut text = outer.cell(row).0.to_owned();
         if let Some(Role::Item { list }) = self.parts.get(part + 1).map(|inner| &inner.role) {
-            let place = range_in(outer.cell(row).0, list.cells.cell(outer.own_row(row)).0);
-            text.replace_range(place, &self.with_items(part + 1, row));
+            let list = list.cells.cell(outer.own_row(row));
+            // A single text or number is its own item. Its cell may be a slice of another record.
+            if list.is_list_or_object() {
+                text.replace_range(
+                    range_in(outer.cell(row).0, list.0),
+                    &self.with_items(part + 1, row),
+                );
+            }
         }
         text
     }
@@ -129,7 +143,7 @@ impl View {
             (Some(path), Role::Item { .. }) => FieldPath::start(part.column()).follow(path)?,
             (Some(path), _) => part.table.route(path)?,
         };
-        // With no record to tell, any name may be a field.
+        // An empty table has no fields to check the name against, so any name is accepted.
         let is_empty = part.column().cells.values().len() == 1;
         let Some(route) = route.or_else(|| is_empty.then(|| FieldPath::start(&Rc::default())))
         else {
@@ -175,7 +189,10 @@ impl View {
             message +=
                 " Only dates written year first, such as 2025-03-31, have .year, .month and .day.";
         }
-        self.notes.finish().iter().fold(message, |message, note| message + " " + note)
+        for note in self.notes.finish() {
+            message = message + " " + &note;
+        }
+        message
     }
 }
 
@@ -196,9 +213,10 @@ impl Part {
     }
 
     fn as_object(&self, row: u32, record: Cell) -> String {
-        match record.is_null() {
-            true => record.0.to_owned(),
-            false => self.table.as_object(self.own_row(row), record),
+        if record.is_null() {
+            record.0.to_owned()
+        } else {
+            self.table.as_object(self.own_row(row), record)
         }
     }
 

@@ -1,9 +1,9 @@
-//! Signs that a table or a field is not what it seems. `notes` puts them into words.
+//! Detects tables and fields that may mislead a query. `notes` writes the warning for each.
 
 use super::field::Field;
 use crate::data::{Cell, Column, JsonKind, Layout, Meaning, Reading, Table};
 
-/// Enough values to tell what a field of text is like.
+/// This many values are enough to tell what a field of text is like.
 const SAMPLE: usize = 1000;
 const MONTHS: [&str; 16] = [
     "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "ene",
@@ -45,7 +45,7 @@ pub fn heading_row(table: &Table) -> Option<Cell<'_>> {
     (first.items().all(is_word) && !second.items().all(is_word)).then(|| first.items().next())?
 }
 
-/// A value that the field's reading has no place for.
+/// Finds a value that does not fit its field, such as `n/a` among numbers.
 pub fn first_stray<'a>(field: &'a Field) -> Option<Cell<'a>> {
     let statistics = field.statistics();
     let read = match field.reading {
@@ -65,7 +65,8 @@ pub fn first_stray<'a>(field: &'a Field) -> Option<Cell<'a>> {
     field.column().cells.values().find(is_stray)
 }
 
-/// A text like most in its column, if those are amounts or dates that do not sort as their text does.
+/// Finds an example if most of a column's texts are amounts or dates that would sort wrongly as
+/// text.
 pub fn misordered_text(column: &Column) -> Option<Cell<'_>> {
     let texts =
         column.cells.values().filter(|cell| cell.kind() == JsonKind::Text && !cell.is_blank());
@@ -73,7 +74,8 @@ pub fn misordered_text(column: &Column) -> Option<Cell<'_>> {
     let amounts: Vec<_> = texts.iter().filter(|cell| is_amount_or_date(&cell.plain())).collect();
     let form = |cell: Cell| cell.plain().replace(|c: char| c.is_ascii_digit(), "0");
     let first = form(**amounts.first()?);
-    // `08001` and `2025-03` sort rightly among their like. `31/01/2025` and `-5 C` do not.
+    // Texts of one form such as `08001` or `2025-03` sort correctly. `31/01/2025` and `-5 C` do
+    // not.
     let ends_in_year = first.contains("0/00/00")
         || first.contains("0-00-0000")
         || first.contains("0.00.0000")

@@ -19,9 +19,9 @@ const SECRET_ENDINGS: [&str; 9] = [
 /// The keys whose values are the names of fields, tools or resources, and not text to look for.
 const NAMING_KEYS: [&str; 11] =
     ["field", "fields", "groupBy", "sort", "each", "on", "to", "key", "name", "uri", "Mcp-Name"];
-/// Where a field's values stand, in a condition, a description or a completion.
+/// These keys hold a field's values in a condition, a description or a completion.
 const VALUE_KEYS: [&str; 5] = ["value", "values", "common", "min", "max"];
-/// Where the answer to a question about a field stands.
+/// These keys hold the answer to a query.
 const ANSWER_KEYS: [&str; 2] = ["records", "text"];
 
 pub fn is_secret(key: &str) -> bool {
@@ -44,7 +44,8 @@ pub fn names_a_secret(request: &str) -> bool {
     false
 }
 
-/// With `is_about_a_secret`, the values and answers in the text are masked too.
+/// Replaces each secret value in the text by `***`. With `is_about_a_secret`, it also replaces the
+/// values and the answer of a query.
 pub fn mask(text: &str, is_about_a_secret: bool) -> String {
     let (mut masked, mut copied, mut is_in_secret_field) = (String::new(), 0, false);
     for (start, word) in words(text) {
@@ -72,7 +73,7 @@ pub fn mask(text: &str, is_about_a_secret: bool) -> String {
     masked + &text[copied..]
 }
 
-/// The text with a mask wherever it has this token.
+/// Replaces this token by `***` wherever the text has it.
 pub fn without(token: Option<&str>, text: &str) -> String {
     token.map_or_else(|| text.to_owned(), |token| text.replace(token, MASK))
 }
@@ -110,7 +111,8 @@ fn unescaped(mut word: &str) -> String {
     plain
 }
 
-/// If a key ends just before `rest`: where its value starts, and how many backslashes a quote has there.
+/// Checks whether a key ends just before `rest`. If so, it gives where the value starts, and how
+/// many backslashes stand before a quote there.
 fn value_after(rest: &str) -> Option<(usize, usize)> {
     let unescaped = rest.trim_start_matches('\\');
     let after_quote = unescaped.strip_prefix(['"', '\'']).unwrap_or(unescaped);

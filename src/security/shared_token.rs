@@ -30,7 +30,8 @@ impl SharedToken {
         self.token.is_some()
     }
 
-    /// Looks at every byte of the token whatever is offered, so that timing gives none of it away.
+    /// Compares every byte, even after one differs. Otherwise the time that it takes would tell a
+    /// guesser how much of the token was right.
     pub fn accepts(&self, offered: &str) -> bool {
         let Some(token) = &self.token else { return true };
         let pairs = token.bytes().zip(offered.bytes().chain(std::iter::repeat(0)));

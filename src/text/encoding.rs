@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-/// One of the server's own types, as JSON.
+/// Writes one of the server's own types as JSON, which cannot fail.
 pub fn to_json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("the server's own types are JSON")
 }
@@ -29,7 +29,8 @@ pub fn percent_encode(text: &str) -> String {
     encoded
 }
 
-/// A URI in one spelling, whether it came with `ñ`, `%c3%b1` or `%C3%B1`. Its delimiters stay.
+/// Gives a URI one spelling, whether it came with `ñ`, `%c3%b1` or `%C3%B1`. Characters such as `/`
+/// and `?` stay as they are.
 pub fn percent_normalize(uri: &str) -> String {
     let mut normal = String::new();
     for byte in uri.bytes() {
@@ -43,7 +44,8 @@ pub fn percent_normalize(uri: &str) -> String {
     normal
 }
 
-/// `None` for a stray `%`, or for bytes that are not UTF-8.
+/// Decodes `%C3%B1` to `ñ`. It gives `None` if a `%` has no two hex digits after it, or if the
+/// bytes are not UTF-8.
 pub fn percent_decode(text: &str) -> Option<String> {
     let mut decoded = Vec::with_capacity(text.len());
     let mut bytes = text.bytes();
@@ -66,7 +68,7 @@ pub fn base64_encode(bytes: &[u8]) -> String {
     encoded
 }
 
-/// For what [`base64_encode`] wrote.
+/// Decodes base64. It skips any character that is not a base64 digit.
 pub fn base64_decode(text: &str) -> Vec<u8> {
     let digits = text.bytes().filter_map(|byte| BASE64.iter().position(|&digit| digit == byte));
     let mut bytes = Vec::new();

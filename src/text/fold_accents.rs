@@ -7,9 +7,10 @@ pub fn without_case_or_accents<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str
     if !text.is_ascii() {
         let mut folded = String::with_capacity(text.len());
         for character in text.chars() {
-            match character.is_ascii() {
-                true => folded.push(character.to_ascii_lowercase()),
-                false => folded.extend(character.to_lowercase().filter_map(without_accent)),
+            if character.is_ascii() {
+                folded.push(character.to_ascii_lowercase())
+            } else {
+                folded.extend(character.to_lowercase().filter_map(without_accent))
             }
         }
         return Cow::Owned(folded);
@@ -20,7 +21,8 @@ pub fn without_case_or_accents<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str
     text
 }
 
-/// For lower-case letters. An accent that stands as a character of its own gives `None`.
+/// Removes the accent from a lower-case letter. An accent that is a character of its own gives
+/// `None`.
 fn without_accent(letter: char) -> Option<char> {
     Some(match letter {
         '\u{300}'..='\u{36f}' => return None,

@@ -4,7 +4,7 @@ const MAX_QUOTED_CHARS: usize = 80;
 const MAX_LISTED: usize = 50;
 const MAX_LISTED_CHARS: usize = 200;
 
-/// Someone else's text, shortened and in quotes.
+/// Shortens somebody else's text and puts it in quotes, for an error message.
 pub fn quote(text: &str) -> String {
     format!("'{}'", clip(text, MAX_QUOTED_CHARS))
 }
@@ -17,19 +17,19 @@ pub fn clip(text: &str, max_chars: usize) -> String {
     }
 }
 
-/// As [`clip`], in place, and free for a text that is short already.
+/// Shortens a text like [`clip`], but changes it in place.
 pub fn shorten(text: &mut String, max_chars: usize) {
     if text.len() > max_chars {
         *text = clip(text, max_chars);
     }
 }
 
-/// The valid choices, for the end of an error message.
+/// Lists the valid choices with commas between them, for the end of an error message.
 pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     list_with_more(choices, 0)
 }
 
-/// As [`list`], when there are `more` choices than were gathered.
+/// Lists the choices like [`list`], and says that there are `more` which were not collected.
 pub fn list_with_more(choices: impl IntoIterator<Item = impl AsRef<str>>, more: usize) -> String {
     let mut choices = choices.into_iter();
     let shown = choices.by_ref().take(MAX_LISTED).map(|c| clip(c.as_ref(), MAX_LISTED_CHARS));
@@ -41,9 +41,10 @@ pub fn list_with_more(choices: impl IntoIterator<Item = impl AsRef<str>>, more: 
     }
 }
 
-/// The text with line breaks, terminal escapes and other invisible characters spelled out.
+/// Writes out line breaks, terminal escapes and other invisible characters, so that they cannot
+/// affect a terminal.
 pub fn printable(text: String) -> String {
-    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         return text;
     }
     let mut shown = String::with_capacity(text.len());

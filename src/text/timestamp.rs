@@ -10,9 +10,10 @@ const SECONDS_A_DAY: i64 = 86_400;
 pub struct Timestamp {
     /// The year, month and day, as written.
     pub date: [i64; 3],
-    /// That date, in days since 1970.
+    /// The same date, counted in days since 1970.
     day: i64,
-    /// Seconds from that date's midnight in UTC, and nanoseconds. A bare date has none.
+    /// The time of day, in seconds from midnight in UTC and in nanoseconds. A date with no time has
+    /// `None`.
     time: Option<(i64, u32)>,
 }
 
@@ -41,7 +42,8 @@ impl Timestamp {
         (self.day * SECONDS_A_DAY + seconds, nanos)
     }
 
-    /// Two times compare as instants. A bare date meets a time by the date written in it.
+    /// Two times are compared as moments. If one of them is only a date, their dates are compared
+    /// as they are written.
     pub fn compare(self, other: Self) -> Ordering {
         match (self.time, other.time) {
             (Some(_), Some(_)) => self.instant().cmp(&other.instant()),
@@ -56,7 +58,8 @@ pub fn now() -> String {
 }
 
 pub fn format(time: SystemTime) -> String {
-    fill("0000-00-00T00:00:00.000Z", calendar(time))
+    let [year, month, day, hour, minute, second, milli] = calendar(time);
+    format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}Z")
 }
 
 /// `Sat, 01 Mar 2025 10:30:00 GMT`, as HTTP writes it.
@@ -69,7 +72,7 @@ pub fn http_date(time: SystemTime) -> String {
     format!("{weekday}, {day:02} {month} {year} {hour:02}:{minute:02}:{second:02} GMT")
 }
 
-/// From the year to the millisecond, in UTC.
+/// Splits a time into its year, month, day, hour, minute, second and millisecond, in UTC.
 fn calendar(time: SystemTime) -> [i64; 7] {
     let elapsed = time.duration_since(UNIX_EPOCH).unwrap_or_default();
     let seconds = elapsed.as_secs() as i64;
@@ -88,18 +91,6 @@ fn calendar(time: SystemTime) -> [i64; 7] {
     [year, month, day + 1, hour, minute, second, elapsed.subsec_millis().into()]
 }
 
-/// Writes each number over its run of zeros. `format!` would cost a tenth of a whole read.
-fn fill(pattern: &str, numbers: [i64; 7]) -> String {
-    let (mut text, mut numbers, mut number) = (pattern.as_bytes().to_vec(), numbers.iter(), 0);
-    for byte in text.iter_mut().rev() {
-        match *byte {
-            b'0' => (*byte, number) = (b'0' + (number % 10) as u8, number / 10),
-            _ => number = numbers.next_back().map_or(0, |&next| next as u32),
-        }
-    }
-    String::from_utf8(text).expect("digits are UTF-8")
-}
-
 fn parse_time(mut rest: &str) -> Option<(i64, u32)> {
     let hour = take_number(&mut rest, "", 1, 2)?;
     let minute = take_number(&mut rest, ":", 2, 2)?;
@@ -116,7 +107,7 @@ fn parse_time(mut rest: &str) -> Option<(i64, u32)> {
         .then_some((hour * 3600 + minute * 60 + second - offset, nanos))
 }
 
-/// `+01:00`, `+0100` or `+01`, in seconds.
+/// Reads a time zone such as `+01:00`, `+0100` or `+01`, and gives it in seconds.
 fn parse_offset(mut rest: &str) -> Option<i64> {
     if matches!(rest, "" | "Z" | "z" | "UTC" | "GMT") {
         return Some(0);

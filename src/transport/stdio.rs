@@ -10,7 +10,7 @@ use crate::security::shared_token::SharedToken;
 use std::io::{self, BufRead, Read, Write};
 use std::time::Instant;
 
-/// Keeps its first failure, which ends the loop.
+/// Writes to stdout. It remembers the first write that fails, and that ends the loop.
 struct Stdout(io::Result<()>);
 
 pub fn serve(mut server: Server, shared_token: &SharedToken) -> io::Result<()> {
@@ -28,7 +28,9 @@ pub fn serve(mut server: Server, shared_token: &SharedToken) -> io::Result<()> {
             _ => mcp::malformed(&server, &caller, None, &RpcError::invalid_request(TOO_LARGE)),
         };
         let body = body.as_ref().map(|body| body.whole());
-        body.iter().for_each(|body| stdout.write_line(body));
+        if let Some(body) = &body {
+            stdout.write_line(body);
+        }
 
         let status = if summary.error.is_some() { &"error" } else { &"ok" };
         let (duration, user) = (started.elapsed(), user.as_ref().map(|user| &*user.name));
@@ -72,7 +74,8 @@ impl Stdout {
     }
 }
 
-/// The next line that is not blank. Of a line past the limit, only enough is kept to show that.
+/// Reads the next line that is not blank. If a line is over the size limit, it keeps only enough to
+/// show that.
 fn read_line() -> io::Result<Option<Vec<u8>>> {
     let mut stdin = io::stdin().lock();
     loop {

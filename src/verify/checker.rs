@@ -17,7 +17,7 @@ pub struct Checker {
     pub url: Url,
     pub token: Option<String>,
     pub session: Option<String>,
-    /// `None` until one is agreed on.
+    /// The revision is `None` until the client and the server have agreed on one.
     pub revision: Option<String>,
     /// Set once there is no point in sending more.
     pub has_given_up: bool,
@@ -55,11 +55,10 @@ impl Checker {
         title: Words,
         test: impl FnOnce(&mut Self) -> Verdict<T>,
     ) -> Option<T> {
-        let verdict = match self.has_given_up {
-            true => {
-                Err(Finding::Skipped(words!("see the failure above", "mira el fallo de arriba")))
-            }
-            false => test(self),
+        let verdict = if self.has_given_up {
+            Err(Finding::Skipped(words!("see the failure above", "mira el fallo de arriba")))
+        } else {
+            test(self)
         };
         let (value, finding) =
             verdict.map_or_else(|finding| (None, Some(finding)), |value| (Some(value), None));

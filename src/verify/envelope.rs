@@ -89,11 +89,12 @@ pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value
 
 /// For an error where a result was due.
 pub fn unwanted(method: &str, error: &Value) -> Finding {
-    Finding::Failure(match error["code"] == METHOD_NOT_FOUND {
-        true => words!("Add the method {method}.", "Añade el método {method}."),
-        false => words!(
+    Finding::Failure(if error["code"] == METHOD_NOT_FOUND {
+        words!("Add the method {method}.", "Añade el método {method}.")
+    } else {
+        words!(
             "This request is in order, so {method} must give a result.",
             "La petición es correcta, así que {method} debe dar un resultado."
-        ),
+        )
     })
 }

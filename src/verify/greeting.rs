@@ -28,9 +28,10 @@ pub fn health(checker: &mut Checker) {
 /// Gives the server's capabilities, if it got that far.
 pub fn meet(checker: &mut Checker) -> Option<Value> {
     let capabilities = checker.check(words!("initialize", "initialize"), initialize);
-    let capabilities = match checker.is_stateless() {
-        true => return checker.check(words!("server/discover", "server/discover"), discover),
-        false => capabilities?,
+    let capabilities = if checker.is_stateless() {
+        return checker.check(words!("server/discover", "server/discover"), discover);
+    } else {
+        capabilities?
     };
     checker.check(words!("notifications/initialized", "notifications/initialized"), |checker| {
         let answer = checker

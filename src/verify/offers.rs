@@ -104,12 +104,13 @@ pub fn tools(checker: &mut Checker, capabilities: Option<&Value>, calls: &[(Stri
             }
             shape::check(&result, "result", &shape::CALL)?;
             let said = quote(result["content"][0]["text"].as_str().unwrap_or_default());
-            match result["isError"] == true {
-                true => Err(Finding::Advice(words!(
+            if result["isError"] == true {
+                Err(Finding::Advice(words!(
                     "The tool reports an error: {said}.",
                     "La herramienta da un error: {said}."
-                ))),
-                false => Ok(()),
+                )))
+            } else {
+                Ok(())
             }
         });
     }
@@ -196,21 +197,23 @@ fn advise_on_tool(tool: &Value) -> Verdict {
             "Muchos hosts rechazan el nombre {shown}. Usa A-Z, a-z, 0-9 y _."
         )));
     }
-    match tool["description"].as_str().is_none_or(str::is_empty) {
-        true => Err(Finding::Advice(words!(
+    if tool["description"].as_str().is_none_or(str::is_empty) {
+        Err(Finding::Advice(words!(
             "Describe {shown}: that is all that a model knows of it.",
             "Describe {shown}: es todo lo que un modelo sabe de ella."
-        ))),
-        false => Ok(()),
+        )))
+    } else {
+        Ok(())
     }
 }
 
 /// A method that is declared must exist, and what is listed must be found. It may fail for other reasons.
 fn refused(method: &str, error: &Value) -> Finding {
     let said = quote(error["message"].as_str().unwrap_or_default());
-    match error["code"] == METHOD_NOT_FOUND || error["code"] == RESOURCE_NOT_FOUND {
-        true => unwanted(method, error),
-        false => Finding::Advice(words!("It gives an error: {said}.", "Da un error: {said}.")),
+    if error["code"] == METHOD_NOT_FOUND || error["code"] == RESOURCE_NOT_FOUND {
+        unwanted(method, error)
+    } else {
+        Finding::Advice(words!("It gives an error: {said}.", "Da un error: {said}."))
     }
 }
 

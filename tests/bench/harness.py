@@ -22,15 +22,23 @@ def save(path, records):
     draft.replace(path)
 
 
+def start(command, data, descriptors=None):
+    """Starts a server on a free port. With `descriptors`, it gets that many and 2 GiB of address space."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    words = [str(word).format(port=port, data=data) for word in command]
+    if descriptors:
+        words = ["env", "MALLOC_ARENA_MAX=2", "prlimit", f"--as={2 << 30}", f"--nofile={descriptors}", *words]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    atexit.register(process.kill)
+    return process, port
+
+
 class Server:
     def __init__(self, binary, data, capped=False):
-        with socket.socket() as free:
-            free.bind(("127.0.0.1", 0))
-            self.port = free.getsockname()[1]
-        command = [binary, "--port", str(self.port), "--rate-limit", "0", data]
-        cap = ["env", "MALLOC_ARENA_MAX=2", "prlimit", f"--as={2 << 30}"] if capped else []
-        self.process = subprocess.Popen([*cap, *command], stderr=subprocess.DEVNULL)
-        atexit.register(self.process.kill)  # `__exit__` is not called when `__enter__` fails
+        command = [binary, "--port", "{port}", "--rate-limit", "0", "{data}"]
+        self.process, self.port = start(command, data, 1024 if capped else None)
         self.proc = Path(f"/proc/{self.process.pid}")
 
     def __enter__(self):

@@ -12,13 +12,14 @@ import argparse
 import json
 import re
 import shlex
-import socket
 import statistics
 import subprocess
 import tempfile
 import time
 import urllib.request
 from pathlib import Path
+
+import harness
 
 PEERS = Path(__file__).resolve().parent / "peers"
 REVISION = "2026-07-28"
@@ -79,13 +80,9 @@ def first_read(url, process):
 
 
 def measure(command, data, count, script, seconds):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    url = f"http://127.0.0.1:{port}/mcp"
-    words = [word.format(port=port, data=data) for word in shlex.split(command)]
     start = time.monotonic()
-    process = subprocess.Popen(["taskset", "-c", "0", *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process, port = harness.start(["taskset", "-c", "0", *shlex.split(command)], data)
+    url = f"http://127.0.0.1:{port}/mcp"
     try:
         reply = first_read(url, process)
         start_ms = (time.monotonic() - start) * 1000

@@ -178,7 +178,7 @@ fn an_escaped_key_is_masked_and_a_search_for_a_secret_word_is_not() {
     server.call_tool("query_records", json!({ "table": "t", "search": "cookie" }));
     let trace = server.http("GET /trace", &[], "").json();
     assert_mentions(
-        &trace["entries"][3]["sent"]["text"].as_str().unwrap(),
+        trace["entries"][3]["sent"]["text"].as_str().unwrap(),
         &[r#""records":[{"name":"cookie""#],
     );
     assert!(!format!("{trace}{}", server.wait_for_log("GET")).contains("CLASSIFIED"));

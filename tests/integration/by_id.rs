@@ -48,7 +48,7 @@ fn a_keyed_table_has_its_keys_as_ids() {
     let after = |change| changed("t.json", text, change);
     let birthday = after(|data| {
         let pet: Pet = data.get("t.pets", 1)?;
-        data.update("t.pets", &pet.key.clone(), &Pet { age: pet.age + 1, ..pet })
+        data.update("t.pets", pet.key.clone(), &Pet { age: pet.age + 1, ..pet })
     });
     assert_eq!(birthday, Ok(text.replace(": 2,", ": 3,")));
     assert_eq!(

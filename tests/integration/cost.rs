@@ -44,14 +44,20 @@ fn a_file_of_many_tables_keeps_prompts_and_the_log_short() {
 }
 
 #[test]
-fn a_query_that_would_take_long_is_stopped_with_advice() {
+fn a_heavy_query_gets_its_answer_or_is_stopped_with_advice() {
     let records = (0..20_000).map(|n| format!(r#"{{"t":"{n} {}"}}"#, "Ñ".repeat(500)));
     let server = capped(&format!("[{}]", records.collect::<Vec<_>>().join(",")));
     let conditions = vec![json!({ "field": "t", "op": "contains", "value": "n" }); 20];
     let metrics: Vec<_> =
         (0..20).map(|n| json!({ "op": "distinct", "field": "t", "as": n })).collect();
     let question = json!({ "table": "x", "where": conditions, "metrics": metrics });
-    assert_mentions(server.tool_error("aggregate_records", question), &["2 s", "Narrow it"]);
+    // Which of the two it is depends on the machine. A unit test in `deadline.rs` forces the second.
+    let result = server.call_tool("aggregate_records", question);
+    if result["isError"] == true {
+        assert_mentions(result, &["2 s", "Narrow it"]);
+    } else {
+        assert_eq!(result["structuredContent"]["records"][0]["19"], 20_000);
+    }
     assert_eq!(
         server.tool("aggregate_records", json!({ "table": "x" }))["records"][0]["count"],
         20_000

@@ -315,13 +315,21 @@ fn the_server_recovers_from_running_out_of_descriptors_with_its_data() {
 #[test]
 #[cfg(unix)]
 fn the_server_survives_being_idle_and_suspended() {
-    let server = start();
-    for signal in ["STOP", "CONT"] {
-        thread::sleep(Duration::from_secs(4));
-        let kill = format!("kill -{signal} {}", server.process.id());
+    let (idle, suspended) = (start(), start());
+    let signal = |name: &str| {
+        let kill = format!("kill -{name} {}", suspended.process.id());
         assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    };
+    signal("STOP");
+    // Both must outlast their sockets' timeout, which has passed when a silent connection is closed.
+    let mut silent = idle.connect().0.into_inner();
+    if !has_deadlines() {
+        silent.set_read_timeout(Some(Duration::from_secs(4))).unwrap();
     }
-    assert_others_are_served(&server);
+    let _ = std::io::Read::read_to_end(&mut silent, &mut Vec::new());
+    signal("CONT");
+    assert_others_are_served(&idle);
+    assert_others_are_served(&suspended);
 }
 
 #[test]

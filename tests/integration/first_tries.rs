@@ -102,7 +102,7 @@ fn mistakes_in_declarations_and_in_threads_are_shown() {
         &[
             "the tool añadir: hosts refuse",
             "hosts refuse {año}",
-            "'name' is no number",
+            "'name' is not a number",
             "its default does not fit",
             "'other' is declared, but is not in the URI",
             "call server.authenticate",

@@ -201,14 +201,36 @@ fn no_arguments_make_a_tool_panic() {
             .prop_map(|(key, field)| (key, json!(field))),
         (select(&["limit", "offset", "search", "descending", "where", "table"][..]), scalar()),
     ];
-    let outcome = seeded(600).run(&vec(argument, 0..4), |arguments| {
-        let mut arguments: Value = [("table", json!("t"))].into_iter().chain(arguments).collect();
-        for tool in ["query_records", "aggregate_records"] {
-            prop_assert!(server.call_tool(tool, arguments.clone())["isError"].is_boolean());
-        }
-        let table = json!({ "table": arguments["table"].take() });
-        prop_assert!(server.call_tool("describe_data", table)["isError"].is_boolean());
-        Ok(())
+    let leaf = select(vec![
+        json!("c"),
+        json!(1),
+        json!(1e308),
+        json!("2025-01-01"),
+        json!(""),
+        json!(null),
+        json!("9,5"),
+    ]);
+    let key = || select(&["id", "a", "b", "c", "t", "o", "", "0", "İ", "b.c"][..]);
+    let value = leaf.prop_recursive(3, 12, 3, move |inner| {
+        prop_oneof![
+            vec(inner.clone(), 0..3).prop_map(Value::from),
+            vec((key(), inner), 0..3).prop_map(Value::from_iter)
+        ]
     });
+    let records = vec(vec((key(), value), 0..6).prop_map(Value::from_iter), 0..5);
+    let outcome =
+        seeded(900).run(&(vec(argument, 0..4), records, 0..3), |(arguments, records, source)| {
+            server.folder.write("made.json", json!(records).to_string());
+            server.initialize();
+            let table = if source == 0 { "t" } else { "made" };
+            let mut arguments: Value =
+                [("table", json!(table))].into_iter().chain(arguments).collect();
+            for tool in ["query_records", "aggregate_records"] {
+                prop_assert!(server.call_tool(tool, arguments.clone())["isError"].is_boolean());
+            }
+            let table = json!({ "table": arguments["table"].take() });
+            prop_assert!(server.call_tool("describe_data", table)["isError"].is_boolean());
+            Ok(())
+        });
     outcome.unwrap();
 }

@@ -135,7 +135,12 @@ fn a_keyed_table_leaves_out_the_few_members_that_are_no_records() {
 fn objects_have_no_order_and_the_note_names_what_is_inside() {
     let (late, early) = (json!({ "$date": "2025-02-01" }), json!({ "$date": "2024-02-01" }));
     let server = serve(&column(json!([late, early])));
-    check(&server, json!({ "sort": "t" }), ts(json!([late, early])), &["no order", "t.$date"]);
+    check(
+        &server,
+        json!({ "sort": "t" }),
+        ts(json!([late, early])),
+        &["cannot be sorted", "t.$date"],
+    );
     check(&server, json!({ "sort": "t.$date" }), ts(json!([early, late])), &[]);
     let server = serve(&column(json!(["tea", { "en": "tea" }])));
     check(&server, when("t", "eq", "tea"), ts(json!(["tea"])), &["t.en"]);

@@ -65,7 +65,7 @@ fn a_question_waits_on_its_stream_while_others_are_served() {
     assert_eq!(contents(&server.read("mcp://notes")), json!([]));
 
     let ana = answer(&question, accept(json!({ "name": "Ana" })));
-    server.post_with(&[VERSION, &other], &ana).assert_error(400, -32600, &["someone else's"]);
+    server.post_with(&[VERSION, &other], &ana).assert_error(400, -32600, &["another client"]);
     assert_eq!(server.post_with(&[VERSION, &own], &ana).status, 202);
     assert_eq!((text_of(&stream.event().unwrap()), stream.event()), ("¡Hola, Ana!", None));
     server.post_with(&[VERSION, &own], &ana).assert_error(400, -32600, &["used already"]);
@@ -118,8 +118,7 @@ fn a_call_whose_stream_has_closed_takes_no_answer() {
     let server = office();
     let own = session(&server);
     let question = open(&server, &own, call("greet")).event().unwrap();
-    // The server learns of it when its next writes fail, a second apart.
-    std::thread::sleep(std::time::Duration::from_secs(4));
+    server.wait_for_log("event=abandoned");
     assert_eq!(
         server.post_with(&[&own], answer(&question, json!({ "action": "cancel" }))).status,
         400

@@ -360,3 +360,19 @@ fn describe_data_gives_types_ranges_and_common_values() {
         json!(["completed", "shipped", "pending", "cancelled"])
     );
 }
+
+#[test]
+fn each_takes_a_repeated_text_as_a_list_of_one() {
+    let text = r#"[{"id":1,"tags":["a"]},{"id":2,"tags":"c"},{"id":3,"tags":"c"}]"#;
+    let result = Folder::with(&[("x.json", text)])
+        .serve()
+        .tool("query_records", json!({ "table": "x", "each": "tags" }));
+    assert_eq!(pluck(&result["records"], "tags"), json!(["a", "c", "c"]));
+}
+
+#[test]
+fn numbers_too_small_to_add_are_refused_and_not_rounded() {
+    let server = Folder::with(&[("x.json", r#"[{"n":1e-500},{"n":2e-500}]"#)]).serve();
+    let sum = json!({ "table": "x", "metrics": [{ "op": "sum", "field": "n" }] });
+    assert_mentions(server.tool_error("aggregate_records", sum), &["record 1", "1e-500"]);
+}

@@ -35,7 +35,7 @@ export function scratch(t) {
 export function sample(t, { orders = true } = {}) {
   const path = scratch(t);
   const data = join(path, "data");
-  cpSync(join(ROOT, "src/data/sample"), data, { recursive: true });
+  cpSync(join(ROOT, "src/data/files/sample"), data, { recursive: true });
   if (orders) cpSync(join(data, "extensions/orders.json"), join(data, "orders.json"));
   const read = (name) => readFileSync(join(data, name), "utf8");
   const write = (name, text) => {

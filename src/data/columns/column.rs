@@ -12,19 +12,19 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Column {
     pub cells: Cells,
-    /// Set when the cells are rows written as lists: the names of their positions.
+    /// If each record is written as a list, these are the names of the positions in it.
     pub headings: Option<Vec<String>>,
     members: OnceCell<Members>,
     items: OnceCell<Items>,
     statistics: OnceCell<Statistics>,
-    /// One for each decimal mark.
+    /// The numbers as whole numbers: one version for a decimal point, and one for a decimal comma.
     scaled: [OnceCell<Option<Scaled>>; 2],
 }
 
 /// A column for each key of a column's objects.
 pub struct Members {
     pub columns: Vec<(String, Rc<Column>)>,
-    /// How many more keys there are.
+    /// How many more keys there are, which have no column yet.
     pub left_out: usize,
 }
 

@@ -1,4 +1,5 @@
-//! One value for each row, stored so that a repeated value is kept, and judged, only once.
+//! Stores the values of one column with dictionary encoding. Each different value is kept once, so
+//! a query has to test it only once.
 //!
 //! Each different text gets a *code*, counting up from 1. Code 0 is null.
 
@@ -7,14 +8,15 @@ use crate::data::json::file_text::offset_in;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-/// The limit on a file's size keeps all these numbers within 32 bits.
+/// The values of one column. A file has at most 64 MiB, so every position fits in 32 bits.
 #[derive(Default)]
 pub struct Cells {
     text: Rc<String>,
     /// Where in the text each code's value starts and ends, from code 1.
     values: Vec<[u32; 2]>,
     codes: Vec<u32>,
-    /// The row of each of `codes`, when few rows have a value. Otherwise every row has a code.
+    /// If few rows have a value, this has the row of each item of `codes`. Otherwise `codes` has an
+    /// item for every row.
     rows: Option<Vec<u32>>,
 }
 
@@ -48,19 +50,19 @@ impl Cells {
         self.value(self.code(row))
     }
 
-    /// The value of each code, from null.
+    /// Gives the value of each code in order, starting with null.
     pub fn values(&self) -> impl ExactSizeIterator<Item = Cell<'_>> + Clone {
         (0..self.values.len() + 1).map(|code| self.value(code))
     }
 
-    /// Each row that is not null, with its code.
+    /// Gives each row whose value is not null, with the code of that value.
     pub fn coded_rows(&self) -> impl Iterator<Item = (u32, usize)> {
         let row = |index: usize| self.rows.as_ref().map_or(index as u32, |rows| rows[index]);
         let all = self.codes.iter().enumerate();
         all.filter(|(_, code)| **code > 0).map(move |(index, &code)| (row(index), code as usize))
     }
 
-    /// Each row that is not null, with its cell.
+    /// Gives each row whose value is not null, with that value.
     pub fn iter(&self) -> impl Iterator<Item = (u32, Cell<'_>)> {
         self.coded_rows().map(|(row, code)| (row, self.value(code)))
     }
@@ -68,11 +70,13 @@ impl Cells {
     /// Each value that is not null, and how many rows have it.
     pub fn tally(&self) -> impl Iterator<Item = (Cell<'_>, usize)> {
         let mut counts = vec![0_u32; self.values().len()];
-        self.coded_rows().for_each(|(_, code)| counts[code] += 1);
+        for (_, code) in self.coded_rows() {
+            counts[code] += 1;
+        }
         self.values().zip(counts).skip(1).map(|(cell, count)| (cell, count as usize))
     }
 
-    /// For other slices of the same text.
+    /// Starts a new column whose values are slices of the same text.
     pub fn builder(&self) -> CellsBuilder<'_> {
         CellsBuilder::new(&self.text)
     }
@@ -80,15 +84,20 @@ impl Cells {
 
 impl<'a> CellsBuilder<'a> {
     pub fn new(text: &'a Rc<String>) -> Self {
-        let (values, code_of, rows, codes) = Default::default();
-        Self { text, values, code_of, rows, codes }
+        Self {
+            text,
+            values: Vec::new(),
+            code_of: HashMap::new(),
+            rows: Vec::new(),
+            codes: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, row: u32, cell: Cell<'a>) {
         let next = self.values.len() as u32 + 1;
         let code = match cell {
             _ if cell.is_null() => 0,
-            // These are long and seldom repeat, so looking them up would not pay.
+            // Lists and objects are long and seldom repeat, so each one simply gets a new code.
             _ if cell.is_list_or_object() => next,
             _ => *self.code_of.entry(cell.0).or_insert(next),
         };
@@ -101,7 +110,9 @@ impl<'a> CellsBuilder<'a> {
     }
 
     pub fn with(mut self, cells: impl IntoIterator<Item = (u32, Cell<'a>)>) -> Self {
-        cells.into_iter().for_each(|(row, cell)| self.push(row, cell));
+        for (row, cell) in cells {
+            self.push(row, cell);
+        }
         self
     }
 
@@ -109,7 +120,7 @@ impl<'a> CellsBuilder<'a> {
         other.rows.iter().any(|row| self.rows.binary_search(row).is_ok())
     }
 
-    /// The rows of both, which must share none.
+    /// Combines two columns. No row may have a value in both.
     pub fn merged(&self, other: &Self) -> Self {
         let mut both: Vec<_> = self.pushed().chain(other.pushed()).collect();
         both.sort_by_key(|(row, _)| *row);
@@ -124,7 +135,9 @@ impl<'a> CellsBuilder<'a> {
             return Cells { text: text.clone(), values, codes, rows: Some(rows) };
         }
         let mut by_row = vec![0; length];
-        rows.into_iter().zip(codes).for_each(|(row, code)| by_row[row as usize] = code);
+        for (row, code) in rows.into_iter().zip(codes) {
+            by_row[row as usize] = code;
+        }
         Cells { text: text.clone(), values, codes: by_row, rows: None }
     }
 

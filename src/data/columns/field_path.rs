@@ -10,21 +10,22 @@ use crate::text::timestamp::Timestamp;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-/// Each with the form of its values.
+/// The parts of a date that a query can name, each with an example of its values.
 pub const DATE_PARTS: [(&str, &str); 3] =
     [("year", "2025"), ("month", "2025-03"), ("day", "2025-03-31")];
 
-/// Where a name leads.
+/// A field's name, with the column that it leads to.
 #[derive(Clone)]
 pub struct FieldPath {
-    /// In the file's own spelling.
+    /// The field's name, spelled as it is in the file.
     pub name: String,
     pub column: Rc<Column>,
     /// The lists that it passes through, outermost first, each with its name.
     pub lists: Vec<(String, Rc<Column>)>,
-    /// Whether the last word is no key, but a position or a part of a date.
+    /// This is true if the last word is not a key, but a position in a list or a part of a date.
     is_derived: bool,
-    /// For a part of a date: the form of its values, and the dates.
+    /// If the field is a part of a date, this has an example of its values, and the column of
+    /// dates.
     pub date_part: Option<(&'static str, Rc<Column>)>,
 }
 
@@ -34,12 +35,13 @@ impl FieldPath {
         Self { name, column, lists, is_derived: false, date_part: None }
     }
 
-    /// Whether it is made of keys alone.
+    /// Says whether the path has only keys, and no list or part of a date.
     pub fn is_plain(&self) -> bool {
         !self.is_derived && self.lists.is_empty()
     }
 
-    /// The exact name, else the one that differs from it in letter case alone.
+    /// Finds the field with exactly this name, or else the one that differs from it only in letter
+    /// case.
     pub fn follow(&self, path: &str) -> Result<Option<Self>, String> {
         let mut routes = self.routes(&path.to_lowercase());
         let distance = |route: &Self| (route.is_derived, !route.lists.is_empty());
@@ -62,12 +64,12 @@ impl FieldPath {
         Self { name: self.extended(key), column, ..self.clone() }
     }
 
-    /// For a row of its column, the row at the route's start.
+    /// Given a row of the field's column, this finds the record that the row belongs to.
     pub fn owner_of(&self, row: u32) -> u32 {
         self.lists.iter().rfold(row, |row, (_, list)| list.items().owners[row as usize])
     }
 
-    /// To the items of its lists.
+    /// Steps from a field that holds lists to the items of those lists.
     pub fn into_items(mut self) -> Self {
         self.lists.push((self.name.clone(), self.column.clone()));
         Self { column: self.column.items().column.clone(), ..self }
@@ -166,7 +168,8 @@ fn merged(routes: Vec<FieldPath>) -> Vec<FieldPath> {
     routes
 }
 
-/// The start of each date, as written: no time zone is changed.
+/// Builds a column with the year, month or day of each date. It uses the date as written, and
+/// converts no time zone.
 fn date_parts(dates: &Column, form: &str) -> Rc<Column> {
     let (mut text, mut spans) = (String::new(), Vec::new());
     for cell in dates.cells.values() {

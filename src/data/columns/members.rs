@@ -1,4 +1,4 @@
-//! Takes objects apart: one set of cells for each key.
+//! Splits a column of objects into one column for each key.
 
 use super::dictionary::{Cells, CellsBuilder};
 use crate::data::json::cell::Cell;
@@ -6,11 +6,12 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 
-/// A key costs far more memory than its letters, so those past this many are found when asked for.
+/// Each column takes memory, so only this many keys get one in advance. Any other key gets one when
+/// a query names it.
 const MAX_INDEXED_KEYS: usize = 1000;
 
-/// The keys that are `wanted`, each with its cells, and how many more there was no room for.
-/// With `headings`, the rows are lists, and these are the names of their positions.
+/// Gives a column for each `wanted` key, and the number of keys that were over the limit. If there
+/// are `headings`, the rows are lists, and the headings name their positions.
 pub fn split(
     rows: &Cells,
     headings: Option<&[String]>,

@@ -1,4 +1,4 @@
-//! The one place that decides how a field is read: as numbers, as times, or each value as it is.
+//! Decides how a field is read: as numbers, as dates, or each value as it is written.
 //!
 //! Reading only affects order and arithmetic. Records always come out as the file has them.
 
@@ -18,16 +18,16 @@ pub enum Reading {
     AsWritten,
 }
 
-/// What a cell stands for.
+/// What a value means, given how its field is read.
 pub enum Meaning<'a> {
     Number(Decimal<'a>),
     Time(Timestamp),
     Text(Cow<'a, str>),
     Boolean(bool),
     ListOrObject,
-    /// A text among numbers or times, such as `n/a`.
+    /// A value that does not fit its field, such as `n/a` among numbers.
     Stray,
-    /// Null, absent, or a blank among numbers or times.
+    /// The value is null or absent, or is an empty text in a field of numbers or dates.
     Missing,
 }
 
@@ -83,7 +83,8 @@ pub fn is_mostly_numbers(statistics: &Statistics) -> bool {
         && statistics.numbers.cells + statistics.quoted_numbers.cells >= statistics.times.cells
 }
 
-/// By cells, or by different values: one word that fills most rows is somebody's `n/a`.
+/// Says whether these kinds of value are more common than other texts. It also counts different
+/// values, because one word that fills most rows is probably a placeholder.
 fn outnumber_words(statistics: &Statistics, shares: &[&Share]) -> bool {
     shares.iter().map(|share| share.cells).sum::<usize>() > statistics.words.cells
         || shares.iter().map(|share| share.different).sum::<usize>()

@@ -1,4 +1,4 @@
-//! Counts what a column holds, so that `reading` can decide what it is.
+//! Counts the kinds of values in a column, so that `read_as` can decide how to read it.
 
 use super::dictionary::Cells;
 use super::whole_numbers::number_in;
@@ -7,7 +7,7 @@ use crate::data::json::decimal::DecimalMark::{Comma, Point};
 use crate::text::quoting::clip;
 use std::collections::BTreeSet;
 
-/// What publishers write for a value that they do not have.
+/// The placeholders that publishers write when they do not have a value.
 const NO_VALUE_MARKS: [&str; 16] = [
     "n/a",
     "na",
@@ -32,19 +32,20 @@ pub struct Statistics {
     pub present: usize,
     pub types: BTreeSet<Type>,
     pub numbers: Share,
-    /// Texts that are a number, with either decimal mark. The next four are among them.
+    /// Texts that hold a number, with a decimal point or a decimal comma. They include the next
+    /// four.
     pub quoted_numbers: Share,
-    /// `"9.5"`
+    /// Texts such as `"9.5"`, in which the point must mark the decimals.
     pub sure_points: Share,
-    /// `"9,5"`
+    /// Texts such as `"9,5"`, in which the comma must mark the decimals.
     pub sure_commas: Share,
-    /// `"1.279"`
+    /// Texts such as `"1.279"`, in which the point could mark decimals or thousands.
     pub unsure_points: Share,
-    /// `"1,279"`
+    /// Texts such as `"1,279"`, in which the comma could mark decimals or thousands.
     pub unsure_commas: Share,
     pub times: Share,
     pub blanks: Share,
-    /// `"n/a"`, `"-"`
+    /// Placeholders for a missing value, such as `"n/a"` and `"-"`.
     pub marks: Share,
     /// Any other text.
     pub words: Share,
@@ -52,7 +53,7 @@ pub struct Statistics {
     pub has_objects_in_lists: bool,
 }
 
-/// Some of a column's cells.
+/// The count of a column's values that are of one kind.
 #[derive(Default)]
 pub struct Share {
     pub cells: usize,
@@ -99,7 +100,9 @@ impl Statistics {
             _ if cell.0.contains(',') => Some(&mut self.unsure_commas),
             _ => Some(&mut self.unsure_points),
         };
-        share.into_iter().chain([&mut self.quoted_numbers]).for_each(|s| s.add(cell, count));
+        for s in share.into_iter().chain([&mut self.quoted_numbers]) {
+            s.add(cell, count);
+        }
     }
 }
 
@@ -117,7 +120,7 @@ impl Share {
     }
 }
 
-/// A cell, for a message.
+/// Shortens a value so that it can be quoted in a message.
 pub fn example(cell: Cell) -> String {
     clip(&Cell(&clip(cell.0, 400)).compact(), 40)
 }

@@ -1,4 +1,5 @@
-//! A column's numbers as whole ones: 19.90 is 1990 hundredths. That is exact, and quick to add.
+//! Stores a column's numbers as whole numbers: 19.90 becomes 1990 hundredths. Those are exact, and
+//! quick to add and compare.
 
 use super::dictionary::Cells;
 use crate::data::json::cell::Cell;
@@ -9,14 +10,18 @@ pub struct Scaled {
     by_code: Vec<i64>,
 }
 
-/// No number of 18 digits is this low.
+/// This stands for a value that is not a number. No number with 18 digits can be this low.
 const NOT_A_NUMBER: i64 = i64::MIN;
 
 impl Scaled {
-    /// `None` if some number needs more than 18 digits.
+    /// Gives `None` if some number would need more than 18 digits.
     pub fn of(cells: &Cells, mark: DecimalMark) -> Option<Self> {
         let numbers = cells.values().map(|cell| number_in(cell, mark));
         let places = numbers.clone().flatten().map(Decimal::places).max()?;
+        // A sum has no room for more places, and must refuse such numbers and not round them.
+        if places > 18 {
+            return None;
+        }
         let scale =
             |number: Option<Decimal>| number.map_or(Some(NOT_A_NUMBER), |n| n.scaled(places));
         Some(Self { places, by_code: numbers.map(scale).collect::<Option<_>>()? })
@@ -28,7 +33,7 @@ impl Scaled {
     }
 }
 
-/// A number, or a number in quotes.
+/// Reads a number, whether or not it is in quotes.
 pub fn number_in(cell: Cell<'_>, mark: DecimalMark) -> Option<Decimal<'_>> {
     match cell.0.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
         Some(text) => Decimal::parse_written(text, mark),

@@ -1,4 +1,4 @@
-//! `_catalog.json`: titles for the tables, and declared_types that their records must fit.
+//! Reads `_catalog.json`, which gives the tables titles, and declares the types of their fields.
 //!
 //! ```json
 //! {"books": {"name": "Library", "description": "On loan", "fields": {"id": "integer"}}}
@@ -19,7 +19,7 @@ use std::path::Path;
 
 pub const FILE_NAME: &str = "_catalog.json";
 
-/// By name in lower case.
+/// The key is the name in lower case.
 pub type Catalog = BTreeMap<String, CatalogEntry>;
 
 #[derive(Deserialize)]
@@ -35,15 +35,16 @@ pub struct CatalogEntry {
 #[derive(Default)]
 pub struct Catalogs(pub Vec<Watched<Catalog>>);
 
-/// The declared fields of one file's tables, by table in lower case.
+/// The types that the catalog declares for the fields of one file's tables. The key is the table's
+/// name in lower case.
 #[derive(Default, PartialEq)]
 pub struct DeclaredTypes(BTreeMap<String, BTreeMap<String, Type>>);
 
-/// How a table departs from its model.
+/// A value that does not have the type that the catalog declares.
 pub struct Mismatch {
     pub cause: String,
     pub row: u32,
-    /// Of the cell at fault, in the file's text.
+    /// Where the wrong value starts in the file's text.
     pub offset: usize,
 }
 
@@ -60,7 +61,7 @@ impl Catalogs {
         self.for_file(file).find_map(|catalog| catalog.get(&name.to_lowercase()))
     }
 
-    /// `key` is the file's name in lower case.
+    /// Gives the declared types for one file. `key` is the file's name in lower case.
     pub fn declared_types(&self, file: &Path, key: &str) -> DeclaredTypes {
         let (mut declared_types, inner) = (BTreeMap::new(), format!("{key}."));
         for catalog in self.for_file(file) {
@@ -74,7 +75,8 @@ impl Catalogs {
         DeclaredTypes(declared_types)
     }
 
-    /// The file's own folder has the first word.
+    /// Gives the catalogs that apply to a file. The one in the file's own folder comes first, and
+    /// so wins.
     fn for_file(&self, file: &Path) -> impl Iterator<Item = &Catalog> {
         let folder = file.parent().map(Path::to_owned);
         let own = self.0.iter().filter(move |catalog| catalog.path.parent() == folder.as_deref());
@@ -88,15 +90,17 @@ impl DeclaredTypes {
         fields.find(|(name, _)| name.to_lowercase() == field.to_lowercase()).map(|(_, t)| *t)
     }
 
-    /// For a file that is no table.
+    /// Fails if the catalog declares fields for a file that holds no table.
     pub fn require_none(&self, name: &str) -> Result<(), String> {
-        match self.0.contains_key(&name.to_lowercase()) {
-            true => Err(format!("{FILE_NAME} declares fields, so every item must be an object.")),
-            false => Ok(()),
+        if self.0.contains_key(&name.to_lowercase()) {
+            Err(format!("{FILE_NAME} declares fields, so every item must be an object."))
+        } else {
+            Ok(())
         }
     }
 
-    /// The first cell that does not fit, among the fields made of keys alone or among the others.
+    /// Finds the first value that does not have its declared type. It checks either the plain
+    /// fields, or those inside lists and dates.
     pub fn mismatch(&self, table: &Table, among_plain_fields: bool) -> Option<Mismatch> {
         self.0.get(&table.name.to_lowercase())?.iter().find_map(|(field, &declared)| {
             let route = table.route(field).ok()??;

@@ -12,7 +12,7 @@ pub struct File {
     pub watched: Watched<Rc<Document>>,
     pub declared_types: Rc<DeclaredTypes>,
     pub origin: Origin,
-    /// It has changed, and waits its turn to be reloaded.
+    /// This is true when the file has changed on the disk and has not been reloaded yet.
     pub is_behind: bool,
 }
 
@@ -24,7 +24,7 @@ pub enum Origin {
 }
 
 impl File {
-    /// `key` is its name in lower case.
+    /// `key` is the file's name in lower case.
     pub fn new(
         watched: Watched<Rc<Document>>,
         catalogs: &Catalogs,
@@ -41,7 +41,7 @@ impl File {
         self.is_behind = false;
     }
 
-    /// Says whether it had changed.
+    /// Reloads the file if it has changed, and says whether it had.
     pub fn refresh(&mut self) -> bool {
         self.is_behind = false;
         self.origin == Origin::Disk
@@ -55,7 +55,8 @@ impl File {
         self.watched.size() >= LARGE_FILE_BYTES
     }
 
-    /// A new title needs no reload, but a new model has to be checked.
+    /// Applies a changed catalog. If the declared types are different, the file is loaded again to
+    /// check them.
     pub fn apply(&mut self, catalogs: &Catalogs, key: &str) {
         let declared_types = catalogs.declared_types(&self.watched.path, key);
         if declared_types != *self.declared_types {

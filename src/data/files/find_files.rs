@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct FoundFiles {
-    /// By name in lower case, since some clients change the case of a URI's host.
+    /// The key is the name in lower case, because some clients change the case of a URI's host.
     pub files: BTreeMap<String, Vec<PathBuf>>,
     pub catalogs: Vec<PathBuf>,
     pub skipped: BTreeSet<PathBuf>,
@@ -18,7 +18,7 @@ pub struct FoundFiles {
 }
 
 impl FoundFiles {
-    /// `known` are the files of the last scan.
+    /// Lists the files in `paths`. `known` are the files that were found the last time.
     pub fn of(paths: &[PathBuf], known: &[&Path]) -> Self {
         let mut scan = Self::default();
         for path in paths {
@@ -30,9 +30,12 @@ impl FoundFiles {
                     let cause =
                         format!("cannot be read: {error}. Restore it, or start without it.");
                     scan.problems.push(Problem::new(path, cause));
-                    // The cause may pass, as a lack of file descriptors does. Its files stay.
+                    // The failure may be temporary, so the files that we know in this folder stay
+                    // loaded.
                     let inside = known.iter().filter(|file| file.parent() == Some(path));
-                    inside.filter(|file| file.exists()).for_each(|file| scan.add_file(file.into()));
+                    for file in inside.filter(|file| file.exists()) {
+                        scan.add_file(file.into());
+                    }
                 }
                 path.join(catalog::FILE_NAME)
             };
@@ -47,13 +50,15 @@ impl FoundFiles {
         let mut files = Vec::new();
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
-            // The listing gives each entry's type for free, but for a link's.
+            // The listing already has each entry's type. Only a link needs another system call.
             if entry.file_type().is_ok_and(|kind| kind.is_file()) || !entry.path().is_dir() {
                 files.push(entry.file_name());
             }
         }
         files.sort_unstable();
-        files.into_iter().for_each(|name| self.add_file(folder.join(name)));
+        for name in files {
+            self.add_file(folder.join(name));
+        }
         Ok(())
     }
 

@@ -1,12 +1,14 @@
-//! When to look at the files again, so that looking leaves most of the loop's time to the clients.
+//! Decides when to look at the files again, so that looking takes only a small share of the
+//! server's time.
 
 use std::time::{Duration, Instant};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// Looking at the files takes at most one part in this many of the time.
+/// The pause after a look is this many times as long as the look took.
 const LOOKING_SHARE: u32 = 40;
-/// Reloading large ones is followed by a rest this many times as long.
+/// After reloading large files, the server waits this many times as long before it reloads one
+/// again.
 const REST_FACTOR: u32 = 6;
 
 pub struct ReloadTiming {
@@ -27,7 +29,8 @@ impl ReloadTiming {
         Instant::now() < self.end_of_rest
     }
 
-    /// A look took `total`, of which `reloading` went on large files.
+    /// Plans the next look. The last one took `total`, and `reloading` of that was spent on large
+    /// files.
     pub fn record(&mut self, total: Duration, reloading: Duration) {
         let (now, looking) = (Instant::now(), total.saturating_sub(reloading));
         self.next_look = now + (looking * LOOKING_SHARE).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);

@@ -14,11 +14,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// Up to this many files, a look costs too little to notice.
+/// With up to this many files, looking at all of them is quick enough to do before any request.
 const FEW_FILES: usize = 100;
 
 pub struct Store {
-    /// By name in lower case.
+    /// The key is the name in lower case.
     pub files: BTreeMap<String, File>,
     pub catalogs: Catalogs,
     pub catalog_edits: u64,
@@ -78,7 +78,8 @@ impl Store {
         self.files.insert(key, file);
     }
 
-    /// It goes by the clock, so that steady traffic neither delays a reload nor pays for one.
+    /// Looks at the files if it is time to. The time does not depend on requests, so a busy server
+    /// still reloads, and no request pays extra for it.
     pub fn look_if_due(&mut self) {
         if self.timing.is_due() {
             self.look(!self.timing.is_resting());
@@ -168,12 +169,14 @@ impl Store {
         if changed || !previous.is_empty() {
             self.changes.catalog = true;
             self.catalog_edits += 1;
-            self.files.iter_mut().for_each(|(key, file)| file.apply(&self.catalogs, key));
+            for (key, file) in self.files.iter_mut() {
+                file.apply(&self.catalogs, key);
+            }
         }
         self.departed_catalogs.remember(previous);
     }
 
-    /// Gives the time that went on large files.
+    /// Loads, reloads and forgets files. It gives the time that it spent on large ones.
     fn sync_files(
         &mut self,
         found: BTreeMap<String, Vec<PathBuf>>,
@@ -221,7 +224,8 @@ impl Store {
         reloading
     }
 
-    /// `db.posts.json` takes the URI of the table `posts` in `db.json`.
+    /// Finds names that clash. For example, the file `db.posts.json` has the same URI as the table
+    /// `posts` in `db.json`.
     fn hidden_tables(&self) -> Vec<Problem> {
         let mut clashes = Vec::new();
         for document in self.files.values().flat_map(|file| &file.watched.good) {
@@ -236,5 +240,8 @@ impl Store {
 
 fn clash(file: &Path, other: &Path, name: &str) -> Problem {
     let (other, uri) = (other.display(), uri_of(name));
-    Problem::new(file, format!("this file and {other} both claim {uri}. Rename one of them."))
+    Problem::new(
+        file,
+        format!("this file and {other} would both be served as {uri}. Rename one of them."),
+    )
 }

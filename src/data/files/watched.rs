@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 pub const MAX_FILE_MIB: u64 = 64;
-/// Some file systems keep times this coarsely, so a fresh file may change and keep its time.
+/// Some file systems record times only to 2 s. So a file that is newer than this may change again
+/// and keep the same time.
 const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 const REMEMBERED_FOR: Duration = Duration::from_secs(5);
 
@@ -16,14 +17,16 @@ pub struct Watched<T> {
     pub path: PathBuf,
     pub good: Option<T>,
     pub problem: Option<Problem>,
-    /// The time and size at the last read.
+    /// The file's modification time and size when it was last read.
     stamp: Option<(SystemTime, u64)>,
-    /// Whether that time was old enough for any later change to show in it.
+    /// This is true once that time is old enough that any further change would give the file a new
+    /// one.
     is_settled: bool,
     pub content_hash: Option<u64>,
 }
 
-/// Files that have just gone. Some editors move a file away to save it, and may bring it back broken.
+/// The files that have just disappeared. Some editors move a file away while they save it, so we
+/// remember its last good version for a moment.
 pub struct Departed<T>(Vec<(Instant, Watched<T>)>);
 
 impl<T> Departed<T> {
@@ -79,12 +82,12 @@ impl<T> Watched<T> {
         (self.stamp, self.content_hash) = (None, None);
     }
 
-    /// For bytes that the server itself has just written, and so need not parse again.
+    /// Notes the hash of a file that the server has just written, so that it is not parsed again.
     pub fn note_written(&mut self, hash: u64) {
         (self.stamp, self.is_settled, self.content_hash) = (self.stamp_now(), false, Some(hash));
     }
 
-    /// The size at the last read.
+    /// Gives the size that the file had when it was last read.
     pub fn size(&self) -> u64 {
         self.stamp.map_or(0, |(_, size)| size)
     }

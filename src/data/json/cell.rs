@@ -10,7 +10,7 @@ use std::{fmt, iter};
 
 const CHECKED: &str = "the text was checked when its file was loaded";
 
-/// Valid JSON, with no space around it.
+/// The text of one valid JSON value, with no white space around it.
 #[derive(Clone, Copy)]
 pub struct Cell<'a>(pub &'a str);
 
@@ -43,7 +43,7 @@ pub enum Type {
 }
 
 impl<'a> Cell<'a> {
-    /// Also stands for a key that a record lacks.
+    /// Null also stands for a key that a record does not have.
     pub const NULL: Self = Cell("null");
 
     pub fn kind(self) -> JsonKind {
@@ -65,7 +65,7 @@ impl<'a> Cell<'a> {
         self.kind() == JsonKind::Null
     }
 
-    /// The narrowest type that fits. Null has none.
+    /// Gives the narrowest type that fits the value. Null has no type.
     pub fn data_type(self) -> Option<Type> {
         Some(match self.kind() {
             JsonKind::Null => return None,
@@ -85,9 +85,10 @@ impl<'a> Cell<'a> {
 
     pub fn text(self) -> Option<Cow<'a, str>> {
         let between_quotes = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        Some(match between_quotes.contains('\\') {
-            true => Cow::Owned(serde_json::from_str(self.0).expect(CHECKED)),
-            false => Cow::Borrowed(between_quotes),
+        Some(if between_quotes.contains('\\') {
+            Cow::Owned(serde_json::from_str(self.0).expect(CHECKED))
+        } else {
+            Cow::Borrowed(between_quotes)
         })
     }
 
@@ -106,7 +107,8 @@ impl<'a> Cell<'a> {
         self.quoted_members().map(|(key, value)| (key.plain(), value))
     }
 
-    /// As [`members`](Self::members), with each key as the file spells it.
+    /// Gives an object's members like [`members`](Self::members), but each key keeps its quotes and
+    /// escapes.
     pub fn quoted_members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
         let mut values = Values::inside(self.0, '{').map(Cell);
         iter::from_fn(move || Some((values.next()?, values.next()?)))
@@ -116,12 +118,12 @@ impl<'a> Cell<'a> {
         self.members().find(|(found, _)| found == key).map(|(_, value)| value)
     }
 
-    /// Nothing but spaces, in quotes.
+    /// Says whether the value is a text that is empty or has only spaces.
     pub fn is_blank(self) -> bool {
         self.text().is_some_and(|text| text.trim().is_empty())
     }
 
-    /// The same JSON without its indentation.
+    /// Gives the same JSON without its indentation.
     pub fn compact(self) -> String {
         let (mut in_string, mut escaped) = (false, false);
         let keep = |&character: &char| {
@@ -133,7 +135,7 @@ impl<'a> Cell<'a> {
     }
 }
 
-/// With its own digits and key order.
+/// A cell is written with the digits and the order of keys that its file has.
 impl Serialize for Cell<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         RawValue::from_string(self.compact()).expect(CHECKED).serialize(serializer)

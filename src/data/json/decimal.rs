@@ -7,15 +7,16 @@ use std::num::IntErrorKind;
 /// A view of a number's text. `19.90`, `19.9` and `1.99e1` are equal.
 #[derive(Clone, Copy)]
 pub struct Decimal<'a> {
-    /// -1, 0 or 1.
+    /// The sign is -1, 0 or 1.
     sign: i8,
     /// The value is 0.`significant` times ten to this power.
     magnitude: i64,
-    /// From the first digit that is not zero to the last. Points and commas may be among them.
+    /// The text from the first digit that is not zero to the last such digit. It may have points
+    /// and commas in it.
     significant: &'a [u8],
 }
 
-/// What stands between the units and the tenths. The other one may set the thousands apart.
+/// The character before the decimals. The other character may separate the thousands.
 #[derive(Clone, Copy, PartialEq)]
 pub enum DecimalMark {
     Point,
@@ -73,7 +74,7 @@ impl<'a> Decimal<'a> {
         })
     }
 
-    /// How many places it has after the point.
+    /// Counts the number's digits after the decimal point.
     pub fn places(self) -> i64 {
         (self.digits().count() as i64 - self.magnitude).max(0)
     }
@@ -89,7 +90,7 @@ impl<'a> Decimal<'a> {
         self.places() == 0
     }
 
-    /// Each signed digit with its power of ten: -20.5 is (-2, 1), (0, 0) and (-5, -1).
+    /// Gives each digit, with its sign and its power of ten: -20.5 is (-2, 1), (0, 0) and (-5, -1).
     pub fn terms(self) -> impl Iterator<Item = (i64, i64)> {
         let signed = self.digits().map(move |digit| i64::from(self.sign) * i64::from(digit));
         signed.zip((i64::MIN..self.magnitude).rev())
@@ -100,7 +101,8 @@ impl<'a> Decimal<'a> {
     }
 }
 
-/// JSON sets no limit on an exponent. One too large to count with is as good as the largest.
+/// JSON sets no limit on an exponent. One that is too large for an `i64` is treated as a very large
+/// one.
 fn parse_exponent(text: &str) -> Option<i64> {
     const LARGEST: i64 = i64::MAX / 4;
     match text.parse::<i64>() {
@@ -111,7 +113,8 @@ fn parse_exponent(text: &str) -> Option<i64> {
     }
 }
 
-/// `12,345,678`, and not `1,2,3` or `0,123`.
+/// Says whether the digits are in groups of three, as in `12,345,678`. They are not in `1,2,3` or
+/// `0,123`.
 fn is_in_thousands(whole: &[u8]) -> bool {
     let is_in_place = |(place, byte): (usize, &u8)| byte.is_ascii_digit() != (place % 4 == 3);
     matches!(whole, [b'1'..=b'9', ..]) && whole.iter().rev().enumerate().all(is_in_place)

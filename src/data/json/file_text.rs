@@ -1,4 +1,4 @@
-//! A stretch of a loaded file: what a whole read returns.
+//! A loaded file's text, or a part of it. This is what `resources/read` returns.
 
 use super::cell::Cell;
 use crate::protocol::reply_bytes::SharedJson;
@@ -7,7 +7,7 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
-/// The escaped copy of a text larger than this lasts only while some reply is using it.
+/// For a text larger than this, the escaped copy is not cached. It is freed when no reply uses it.
 const MAX_KEPT_ESCAPED_BYTES: usize = 8 << 20;
 
 pub struct FileText {
@@ -22,7 +22,7 @@ impl FileText {
         Self::within(0..text.len(), Rc::new(text))
     }
 
-    /// For a slice of this text.
+    /// Makes a `FileText` for a slice of this one, without copying it.
     pub fn part(&self, slice: &str) -> Rc<Self> {
         Self::within(range_in(&self.whole, slice), self.whole.clone())
     }
@@ -31,7 +31,7 @@ impl FileText {
         &self.whole[self.range.clone()]
     }
 
-    /// The JSON, without the space around it.
+    /// Gives the JSON value in this text, without the white space around it.
     pub fn value(&self) -> Cell<'_> {
         Cell(self.as_str().trim_ascii())
     }
@@ -44,7 +44,8 @@ impl FileText {
         self.range.start <= other.range.start && other.range.end <= self.range.end
     }
 
-    /// As one JSON string. The first read escapes it, and later ones share the result.
+    /// Gives the text as one JSON string, with its quotes escaped. The first read builds that
+    /// string, and later reads share it.
     pub fn escaped(&self) -> SharedJson {
         let known = self.escaped.borrow().upgrade();
         known.unwrap_or_else(|| {
@@ -63,7 +64,7 @@ impl FileText {
     }
 }
 
-/// Where a slice starts in the text that it was cut from.
+/// Gives the position at which a slice starts in the text that it was cut from.
 pub fn offset_in(text: &str, slice: &str) -> usize {
     slice.as_ptr().addr() - text.as_ptr().addr()
 }

@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Vi
 use serde_json::{Error, Value};
 use std::borrow::Cow;
 
-/// Up to here, a double holds every whole number exactly.
+/// An `f64` holds every whole number up to this one exactly.
 const MAX_EXACT_DOUBLE: f64 = (1_u64 << 53) as f64;
 
 pub fn read_in_any_case<T: DeserializeOwned>(json: Cell) -> Result<T, Error> {

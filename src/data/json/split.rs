@@ -7,7 +7,7 @@ pub struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    /// There are none unless `json` opens with this bracket.
+    /// Starts to read the values. There are none unless `json` begins with this bracket.
     pub fn inside(json: &'a str, bracket: char) -> Self {
         Self { rest: json.strip_prefix(bracket).unwrap_or("]") }
     }
@@ -32,7 +32,7 @@ impl<'a> Iterator for Values<'a> {
     }
 }
 
-/// Just past the quote or bracket that closes the one at `at`.
+/// Finds the position just after the quote or bracket that closes the one at `at`.
 fn end_of_pair(json: &[u8], mut at: usize) -> usize {
     let mut depth = 0;
     loop {
@@ -54,7 +54,7 @@ fn end_of_pair(json: &[u8], mut at: usize) -> usize {
     }
 }
 
-/// Just past a number, `true`, `false` or `null`.
+/// Finds the position just after a number, `true`, `false` or `null`.
 fn end_of_word(json: &[u8], mut at: usize) -> usize {
     while !matches!(json[at], b',' | b']' | b'}' | ..=b' ') {
         at += 1;

@@ -39,10 +39,8 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> 
         let offset = (0..=offset).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        let cause = match error.is_data() {
-            true => format!("{message}."),
-            false => explain(message, json, offset),
-        };
+        let cause =
+            if error.is_data() { format!("{message}.") } else { explain(message, json, offset) };
         // serde_json points at the bracket, which may be on a later line with a comma of its own.
         let comma = json[..offset].rfind(',').filter(|_| message.starts_with("trailing comma"));
         Problem::new(path, cause).at(text, offset_in(text, json) + comma.unwrap_or(offset))
@@ -57,36 +55,38 @@ fn explain(message: &str, json: &str, offset: usize) -> String {
     let said = |start| message.starts_with(start);
     let cause = match rest.chars().next().unwrap_or_default() {
         _ if said("EOF") => "the JSON ends too early. Close every quote, bracket and brace.",
-        _ if said("trailing comma") => "a trailing comma. Remove it: no item follows.",
+        _ if said("trailing comma") => "there is a trailing comma after the last item. Remove it.",
         _ if said("recursion") => "the nesting is deeper than 127 levels. Flatten the data.",
-        _ if said("invalid escape") => r"an invalid escape. Write a backslash as \\.",
+        _ if said("invalid escape") => {
+            r"there is an invalid escape after a backslash. Write a backslash as \\."
+        }
         _ if said("number out of range") => "this number is out of range. Write it in quotes.",
         '\0' => SAVE_AS_UTF8,
         _ if said("control") => {
-            r"a line break or tab in a text. Close the quote, or write \n or \t."
+            r"there is a line break or tab inside a text. Close the quote, or write \n or \t."
         }
-        '/' | '#' => "a comment, which JSON does not allow. Remove it.",
-        '`' => "a Markdown code fence. Remove the lines with ```.",
+        '/' | '#' => "there is a comment, which JSON does not allow. Remove it.",
+        '`' => "there is a Markdown code fence. Remove the lines with ```.",
         '\'' | '‘' | '’' | '“' | '”' => {
-            "the wrong kind of quote. JSON uses straight double quotes."
+            "this is the wrong kind of quote. JSON uses straight double quotes."
         }
         '{' | '[' if said("trailing") => {
-            "a second value. Put the records in one array, or one on each line."
+            "there is a second value after the first. Put the records in one array, or one on each line."
         }
-        ',' if said("trailing") => "a trailing comma after the value. Remove it.",
+        ',' if said("trailing") => "there is a trailing comma after the value. Remove it.",
         _ if ["nan", "infinity", "inf"].contains(&&*word.to_lowercase()) => {
             return format!("{word} is not a JSON number. Write null for a missing value.");
         }
-        _ if said("key must") => "a key without quotes. Put it in double quotes.",
+        _ if said("key must") => "this is a key without quotes. Put it in double quotes.",
         _ if said("expected value") || said("expected ident") => {
-            "expected a value. Write text in double quotes, a number, true, false or null."
+            "JSON expected a value here. Write text in double quotes, a number, true, false or null."
         }
         _ => return format!("{message}. Correct the JSON at or just before this place."),
     };
     cause.to_owned()
 }
 
-/// Any JSON in which no object repeats a key. Nothing of it is kept.
+/// serde reads any JSON into this type and keeps nothing. It fails if an object repeats a key.
 struct Checked;
 
 #[derive(serde::Deserialize)]

@@ -144,9 +144,10 @@ impl Data {
         let whole = Source { document: document.clone(), inner: None, ..source.clone() };
         let new = whole.named(name);
         if document.is_lines != old.is_lines || !new.is_some_and(|new| is_same_table(&new)) {
-            let fix = match old.is_lines {
-                true => "Rename the file to .jsonl".to_owned(),
-                false => format!("Name the list by its path, as in {}.data", old.name),
+            let fix = if old.is_lines {
+                "Rename the file to .jsonl".to_owned()
+            } else {
+                format!("Name the list by its path, as in {}.data", old.name)
             };
             let cause = "with this change, its file would no longer be read as this table";
             return Err(format!("{cause}. {fix}").into());

@@ -13,7 +13,8 @@ use crate::data::json::file_text::range_in;
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-/// Comparing longer lists would take too much memory.
+/// `save` refuses a list with more items than this, because comparing it would take too much
+/// memory.
 pub const MAX_COMPARED_ITEMS: usize = 2_000_000;
 
 const CANNOT_KEEP: &str = "a changed list or map has fields that your struct does not name, and \

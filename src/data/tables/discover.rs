@@ -1,4 +1,4 @@
-//! Finds the tables in a file: those that it is plainly made of, and others at any depth.
+//! Finds the tables in a file: its main lists of records, and others that are nested at any depth.
 
 use super::layout::{Layout, keyed_records};
 use super::table::{MAX_LISTED_NAME_BYTES, Table};
@@ -13,8 +13,8 @@ const MAX_LISTED_TABLES: usize = 50;
 /// An object with more members than this is a collection, and not a record or a wrapper.
 pub const MAX_KEYS_OF_A_RECORD: usize = 20;
 
-/// The lists of objects that a file is or wraps, each with its key and its length.
-/// One such list takes the file's own name. With none, an object is a single record.
+/// Gives the main lists of objects in a file, each with its key and its length. If there is one, it
+/// takes the file's name. If there is none, the file is a single record.
 pub fn main_lists(root: Cell<'_>) -> Vec<(String, Cell<'_>, usize)> {
     let (mut lists, mut has_other_members) = (Vec::new(), false);
     let whole = (root.kind() == JsonKind::List).then_some(("".into(), root));
@@ -33,7 +33,7 @@ pub fn main_lists(root: Cell<'_>) -> Vec<(String, Cell<'_>, usize)> {
     if are_all_empty && has_other_members { Vec::new() } else { lists }
 }
 
-/// The largest of `known` and of all else that looks like a table, in the file's order.
+/// Gives the largest tables of a file, in the file's order. They include the `known` ones.
 pub fn tables_in(name: &str, text: &FileText, known: Vec<Rc<Table>>) -> Vec<Rc<Table>> {
     let known_counts = known.iter().filter(|table| table.layout == Layout::Objects);
     let known_counts = known_counts.map(|table| (table.text.range.start, table.count)).collect();
@@ -89,7 +89,8 @@ impl Search<'_> {
             Some((Layout::Keyed { .. }, count)) => {
                 (looks_keyed(value, *count), *count <= MAX_KEYS_OF_A_RECORD)
             }
-            // Pages of records, and not rows of values.
+            // If the first inner list holds objects, the inner lists are pages of records, and each
+            // is a table.
             Some(_) => {
                 (true, matches!(Layout::of(first, Cell::NULL), Some((Layout::Objects, 1..))))
             }
@@ -115,7 +116,8 @@ impl Search<'_> {
             Layout::Keyed { .. } if is_root => format!("{name}.*"),
             _ => name.to_owned(),
         };
-        // Looking for headings reads the whole parent, so it waits until the table has its place.
+        // Looking for headings means reading the whole parent, so we do it only for a table that is
+        // large enough to be listed.
         let smallest = self.found.get(MAX_LISTED_TABLES - 1).map_or(0, |table| table.count);
         if count > smallest {
             let layout = match layout {

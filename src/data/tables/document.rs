@@ -17,14 +17,14 @@ use std::time::Instant;
 pub struct Document {
     pub name: String,
     pub path: PathBuf,
-    /// For JSON Lines, the lines as one list.
+    /// The file's JSON. For JSON Lines, it is the lines joined into one list.
     pub text: Rc<FileText>,
     pub loaded_at: Instant,
     pub is_lines: bool,
     pub has_unfinished_line: bool,
-    /// The lists of objects that the file is or wraps, or else the file as a single record.
+    /// The file's main lists of objects. If it has none, the whole file is a table with one record.
     pub main_tables: Vec<Rc<Table>>,
-    /// The largest of those, and of what looks like a table at any depth.
+    /// The tables that `describe_data` lists: the largest of the main ones and the nested ones.
     pub listed_tables: Vec<Rc<Table>>,
 }
 
@@ -57,7 +57,7 @@ impl Document {
     ) -> Result<Rc<Self>, Problem> {
         let is_lines =
             Format::of(path) == Some(Format::JsonLines) || json_lines::starts_like_lines(&bytes);
-        let unfinished = is_lines.then(|| json_lines::unfinished_line(&bytes)).flatten();
+        let unfinished = if is_lines { json_lines::unfinished_line(&bytes) } else { None };
         bytes.truncate(unfinished.unwrap_or(bytes.len()));
         let text = syntax::decode(path, bytes)?;
         let (json, lines) = if is_lines {
@@ -100,7 +100,7 @@ impl Document {
         Some(same.cloned().unwrap_or(table))
     }
 
-    /// How many records a whole read holds.
+    /// Counts the records that a read of the whole file returns.
     pub fn count(&self) -> usize {
         match self.own_table() {
             Some(table) => table.count,
@@ -108,7 +108,8 @@ impl Document {
         }
     }
 
-    /// `lines` is the file's own text, if it is JSON Lines.
+    /// Checks the values against the catalog. `lines` is the file's original text if it is JSON
+    /// Lines.
     fn check(&self, declared_types: &DeclaredTypes, lines: Option<String>) -> Result<(), Problem> {
         let json = self.text.as_str();
         if self.own_table().is_none() && self.main_tables.is_empty() {
@@ -128,7 +129,8 @@ impl Document {
         Ok(())
     }
 
-    /// Does now what the first query would have to do, for as many tables as cover the file once.
+    /// Builds the columns now, so that the first query does not have to. Nested tables repeat the
+    /// same text, so it stops once it has covered the file's size.
     pub fn index(&self) {
         let mut tables: Vec<_> = self.listed_tables.iter().collect();
         tables.sort_by_key(|table| Reverse(table.count));
@@ -136,7 +138,9 @@ impl Document {
         for table in tables {
             if let Some(left) = room.checked_sub(table.text.range.len()) {
                 room = left;
-                table.outline().fields.iter().for_each(|field| _ = field.column.statistics());
+                for field in table.outline().fields.iter() {
+                    field.column.statistics();
+                }
             }
         }
     }

@@ -3,7 +3,8 @@
 use crate::data::json::cell::{Cell, JsonKind};
 use std::collections::HashSet;
 
-/// Where the names of the columns stand, beside rows that are lists.
+/// When records are written as lists, a file often has the names of the columns under one of these
+/// keys.
 const HEADING_PATHS: [&str; 9] = [
     "columns",
     "fields",
@@ -15,14 +16,14 @@ const HEADING_PATHS: [&str; 9] = [
     "campos",
     "meta.view.columns",
 ];
-/// Where a column's name stands, when the column is described by an object.
+/// When a column is described by an object, its name is under one of these keys.
 const NAME_KEYS: [&str; 5] = ["fieldName", "name", "id", "title", "label"];
 
 #[derive(Clone, PartialEq)]
 pub enum Layout {
-    /// `{"n":1}`
+    /// One object, such as `{"n":1}`.
     Single,
-    /// `[{"n":1},{"n":2}]`
+    /// A list of objects, such as `[{"n":1},{"n":2}]`.
     Objects,
     /// `{"k1":{"n":1},"k2":{"n":2}}`, with how many of its members are not objects.
     Keyed { left_out: usize },
@@ -84,7 +85,8 @@ pub fn keyed_records(object: Cell<'_>) -> impl Iterator<Item = (Cell<'_>, Cell<'
     object.quoted_members().filter(|(_, value)| value.kind() == JsonKind::Object)
 }
 
-/// None, unless the file has a different name for each position of the first row.
+/// Gives the names of the columns. The list is empty unless the file has a different name for each
+/// position of the first row.
 fn headings(parent: Cell, first_row: Cell) -> Vec<String> {
     let name_of = |column: Cell| {
         let name = NAME_KEYS.iter().find_map(|key| column.member(key)).unwrap_or(column);

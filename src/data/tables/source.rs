@@ -17,17 +17,17 @@ use std::rc::Rc;
 #[derive(Clone)]
 pub struct Source {
     pub document: Rc<Document>,
-    /// `None` for the whole file.
+    /// The table inside the file. It is `None` if the name stands for the whole file.
     pub inner: Option<Rc<Table>>,
     pub declared_types: Rc<DeclaredTypes>,
-    /// Why this is the last good version and not the file as it is now.
+    /// If the file is broken, this says why. The source then has the last version that loaded.
     pub stale: Option<Problem>,
-    /// The file has changed, and waits its turn to be reloaded.
+    /// This is true when the file has changed on the disk and has not been reloaded yet.
     pub is_behind: bool,
 }
 
 impl Source {
-    /// `None` if the file has no good version.
+    /// Gives `None` if the file has never loaded successfully.
     pub fn whole(file: &File) -> Option<Self> {
         Some(Self {
             document: file.watched.good.clone()?,
@@ -86,7 +86,7 @@ impl Source {
                     self.flaw(),
                     uri_of(name)
                 ),
-                1 => format!("{name} is not a table, but it holds one. Ask {names}."),
+                1 => format!("{name} is not a table, but it holds one. Use the table {names}."),
                 _ => format!("{name} holds several tables. Choose one of: {names}."),
             }
         })

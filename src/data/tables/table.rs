@@ -13,7 +13,7 @@ use std::rc::Rc;
 /// The field that holds a record's key, in a table that is keyed by id.
 pub const KEY_FIELD: &str = "_key";
 const MAX_OUTLINED_FIELDS: usize = 200;
-/// A longer name can be used, but is not listed.
+/// A field or table with a longer name can be queried, but it is not listed.
 pub const MAX_LISTED_NAME_BYTES: usize = 1000;
 
 pub struct Table {
@@ -41,7 +41,7 @@ impl Table {
         self.text.value()
     }
 
-    /// The whole records, as a column.
+    /// Gives a column whose values are the whole records.
     pub fn records(&self) -> &Rc<Column> {
         self.records.get_or_init(|| {
             let records = (0..).zip(self.layout.records(self.value()));
@@ -74,13 +74,14 @@ impl Table {
         }
     }
 
-    /// The field that tells records apart.
+    /// Gives the name of the field that holds each record's id.
     pub fn id_field(&self) -> &'static str {
         let has_id = self.route("id").is_ok_and(|route| route.is_some());
         if self.layout.is_keyed() && !has_id { KEY_FIELD } else { "id" }
     }
 
-    /// `record`, which stands for the one in this row, as an object with its key or its headings.
+    /// Writes the `record` of this row as a JSON object. It adds the record's key, or the names of
+    /// its columns, if the table has those.
     pub fn as_object(&self, row: u32, record: Cell) -> String {
         let key = self.keys().map(|keys| (KEY_FIELD.into(), keys.cells.cell(row)));
         let headings = self.records().headings.as_deref();
@@ -93,7 +94,8 @@ impl Table {
         format!("{{{}}}", members.join(","))
     }
 
-    /// For completion: the outline's fields, and then the parts of its dates.
+    /// Gives the names that completion suggests: the table's fields, and then the parts of its
+    /// dates.
     pub fn field_names(&self) -> Vec<String> {
         let fields = self.outline().fields;
         let dates = fields.iter().filter(|field| field.column.statistics().times.any());
@@ -113,7 +115,7 @@ impl Table {
 }
 
 impl Outline {
-    /// `room` is how many fields there may be once these are added.
+    /// Adds the fields inside `outer`, until the outline has `room` fields in all.
     fn add_inside(&mut self, outer: &FieldPath, room: usize, through_lists: bool) {
         let is_row = outer.column.headings.is_some();
         if through_lists && !is_row && outer.column.statistics().has_objects_in_lists {

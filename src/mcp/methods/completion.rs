@@ -17,7 +17,7 @@ use crate::text::quoting::{list, quote};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
-/// The specification's limit.
+/// The MCP specification allows at most this many suggestions in a reply.
 const MAX_VALUES: usize = 100;
 
 pub fn complete(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
@@ -87,7 +87,7 @@ fn suggestions(args: &[Arg], name: &str, data: &Data) -> Result<Vec<String>, Rpc
     Ok(arg.suggestions(data))
 }
 
-/// `None` until the arguments that this one depends on are chosen.
+/// Gives `None` until the person has chosen the arguments that this one depends on.
 fn from_data(data: &Data, name: &str, chosen: &Value) -> Option<Vec<String>> {
     if name == "table" {
         return Some(data.table_names());

@@ -1,4 +1,4 @@
-//! Takes a data file's URI apart.
+//! Splits a URI such as `mcp://customers/3?country=Chile` into its parts.
 
 use crate::text::encoding::percent_decode;
 use crate::text::quoting::quote;
@@ -14,7 +14,7 @@ pub struct DataUri {
 }
 
 impl DataUri {
-    /// `None` for another scheme.
+    /// Gives `None` if the URI does not start with `mcp://`.
     pub fn parse(uri: &str) -> Result<Option<Self>, String> {
         let Some((_, rest)) =
             uri.split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("mcp"))

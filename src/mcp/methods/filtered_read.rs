@@ -17,7 +17,8 @@ const PROTOCOL_PARAMS: [&str; 4] = ["uri", "_meta", "inputResponses", "requestSt
 pub struct Metadata {
     timestamp: String,
     count: usize,
-    /// Parameters that name no field. They cannot be errors, because clients may add their own.
+    /// The parameters that are not the name of any field. They are not errors, because MCP lets a
+    /// client add parameters of its own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ignored: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -30,24 +31,36 @@ impl Metadata {
     pub fn new(count: usize) -> Self {
         Self { timestamp: timestamp::now(), count, ..Self::default() }
     }
+
+    pub fn of_whole(source: &Source) -> Self {
+        let notes = Notes::default();
+        notes.on_file(source);
+        let stale = source.stale.as_ref().map(ToString::to_string);
+        Self { notes: notes.finish(), stale, ..Self::new(source.count()) }
+    }
 }
 
-pub fn apply(
+/// Says whether a read has an id, or anything that could be a filter.
+pub fn is_wanted(address: &DataUri, params: &Value) -> bool {
+    let mut keys = params.as_object().into_iter().flat_map(|params| params.keys());
+    address.id.is_some()
+        || !address.query.is_empty()
+        || keys.any(|key| !PROTOCOL_PARAMS.contains(&key.as_str()))
+}
+
+pub fn read(
     data: &Data,
     source: &Source,
     address: &DataUri,
     params: &Value,
 ) -> Result<(SharedJson, Metadata), RpcError> {
-    let mut metadata = Metadata::new(source.count());
-    metadata.stale = source.stale.as_ref().map(ToString::to_string);
+    let mut metadata = Metadata::of_whole(source);
     let view = View::of(source.clone());
     let mut conditions = conditions_in_params(view.as_ref().ok(), params, &mut metadata.ignored)
         .map_err(RpcError::invalid_params)?;
     conditions.extend(conditions_in_uri(&view, address).map_err(RpcError::invalid_params)?);
     if conditions.is_empty() && address.id.is_none() {
-        let notes = Notes::default();
-        notes.on_file(source);
-        return Ok((source.text().escaped(), Metadata { notes: notes.finish(), ..metadata }));
+        return Ok((source.text().escaped(), metadata));
     }
 
     let view = view.map_err(RpcError::invalid_params)?;
@@ -62,7 +75,7 @@ pub fn apply(
     Ok((FileText::new(text).escaped(), Metadata { count, notes: view.notes.finish(), ..metadata }))
 }
 
-/// The lesson's filter: `{"uri":"mcp://customers","country":"España"}`.
+/// Reads the filter that the lesson uses: `{"uri":"mcp://customers","country":"España"}`.
 fn conditions_in_params(
     view: Option<&View>,
     params: &Value,
@@ -83,7 +96,7 @@ fn conditions_in_params(
     Ok(conditions)
 }
 
-/// `?field=country&value=Chile`, as the template has it, or the shorthand `?country=Chile`.
+/// Reads the filter in a URI: `?field=country&value=Chile`, or the short form `?country=Chile`.
 fn conditions_in_uri(
     view: &Result<View, String>,
     address: &DataUri,
@@ -95,13 +108,17 @@ fn conditions_in_uri(
     if let Some(field) = field {
         if value.is_some() || !has_field(view.as_ref().ok(), "field")? {
             pairs[field] = (pairs[field].1, value.map_or("", |value| pairs[value].1));
-            value.map(|value| pairs.remove(value));
+            if let Some(value) = value {
+                pairs.remove(value);
+            }
         }
     }
     let mut conditions = Vec::new();
     for (field, value) in pairs.into_iter().filter(|&pair| pair != ("", "")) {
         view.as_ref()?.field(field)?;
-        conditions.extend((!value.is_empty()).then(|| Condition::equals(field, value)));
+        if !value.is_empty() {
+            conditions.push(Condition::equals(field, value));
+        }
     }
     Ok(conditions)
 }

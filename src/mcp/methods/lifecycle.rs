@@ -50,9 +50,10 @@ pub fn initialize(
     let revision = Revision::negotiate(incoming.text(&["protocolVersion"])?);
     let abilities = Abilities::declared_in(&incoming.params()["capabilities"]);
     let (new_session, mut caller) = (unguessable_id(), *incoming.caller);
-    match caller.owns_its_channel() {
-        true => caller.session = Some(&new_session),
-        false => server.clients.subscribers.add_session(&caller, outbox),
+    if caller.owns_its_channel() {
+        caller.session = Some(&new_session)
+    } else {
+        server.clients.subscribers.add_session(&caller, outbox)
     }
     let sessions = &mut server.clients.sessions;
     sessions.declare(&caller, Declared { revision: Some(revision), abilities, log_level: None });
@@ -116,9 +117,12 @@ pub fn malformed(
     reply
 }
 
-/// What the handshake settled on, for a transport whose requests have no header to say so.
+/// Gives the revision that `initialize` agreed on, for a request that has no header to name one.
 pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
-    caller.headers.is_none().then(|| server.clients.sessions.declared(caller).revision)?
+    if caller.headers.is_some() {
+        return None;
+    }
+    server.clients.sessions.declared(caller).revision
 }
 
 /// Tools and prompts are fixed once the server runs, so only resources announce changes.

@@ -5,18 +5,14 @@
 //! ← {"result":{"messages":[{"role":"user","content":{"type":"text","text":"…"}}]}}
 //! ```
 
-use crate::api::{Args, Prompt};
+use crate::api::Args;
 use crate::mcp::Server;
 use crate::mcp::caller::Outbox;
 use crate::mcp::incoming::{Incoming, handler_error, position_of};
 use crate::mcp::reply::Reply;
-use crate::mcp::run_handler::{self, Turn};
+use crate::mcp::run_handler::{self, HandlerOf, Turn};
 use crate::protocol::errors::{INVALID_PARAMS, RpcError};
 use crate::protocol::messages::{PromptMessage, PromptResult};
-
-pub fn list(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    incoming.reply_with_list(server, "prompts", server.prompts.iter().map(Prompt::info).collect())
-}
 
 pub fn get(
     server: &mut Server,
@@ -28,27 +24,20 @@ pub fn get(
         incoming.text(&["name"])?,
         server.prompts.iter().map(|prompt| &prompt.name),
     )?;
-    let prompt = &mut server.prompts[index];
+    let prompt = &server.prompts[index];
     incoming.require_scopes(&prompt.scopes)?;
     let args = Args::check(&prompt.args, incoming.object("arguments")?)
         .map_err(RpcError::invalid_params)?;
-    let content = match run_handler::run(
-        &mut prompt.handler,
-        &args,
-        &mut server.clients,
-        incoming,
-        outbox,
-    )? {
+    let description = Some(prompt.description.clone());
+    let content = match run_handler::run(server, HandlerOf::Prompt(index), &args, incoming, outbox)?
+    {
         Turn::Done(result) => result.map_err(|error| handler_error(&error, INVALID_PARAMS))?,
-        Turn::Asks(questions) => return run_handler::ask(server, incoming, outbox, questions),
+        Turn::Asked(reply) => return Ok(reply),
     };
     let messages = content
         .into_blocks()
         .into_iter()
         .map(|content| PromptMessage { role: "user".to_owned(), content });
-    let result = PromptResult {
-        description: Some(prompt.description.clone()),
-        messages: messages.collect(),
-    };
+    let result = PromptResult { description, messages: messages.collect() };
     incoming.reply(server, result)
 }

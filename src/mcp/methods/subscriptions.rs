@@ -8,7 +8,7 @@
 //! ```
 
 use super::data_uri::DataUri;
-use super::resources::unknown_resource;
+use super::lists::unknown_resource;
 use crate::data::Changes;
 use crate::mcp::Server;
 use crate::mcp::caller::Outbox;
@@ -65,13 +65,16 @@ pub fn listen(
     filter.resources_list_changed.take_if(|is_wanted| !*is_wanted);
     let uris = filter.resource_subscriptions.as_deref().unwrap_or_default();
     check_bounds(uris)?;
-    uris.iter().try_for_each(|uri| require_scopes(server, incoming, uri))?;
+    for uri in uris {
+        require_scopes(server, incoming, uri)?;
+    }
     if incoming.request.id.get().len() > MAX_URI_BYTES {
-        let message =
-            format!("Every notification repeats the id. Keep it to {MAX_URI_BYTES} bytes.");
+        let message = format!(
+            "The request's id is too long, since every notification repeats it. Keep it to {MAX_URI_BYTES} bytes."
+        );
         return Err(RpcError::invalid_params(message));
     }
-    // The first message repeats the part of the filter that the server honours.
+    // MCP requires the first message on the stream to say which notifications the server will send.
     let honoured = json!({ "notifications": filter });
     let subscribers = &mut server.clients.subscribers;
     subscribers.add(
@@ -91,7 +94,8 @@ pub fn listen(
     Ok(Reply::later())
 }
 
-/// What one subscriber is to be told. `announced` are the URIs that handlers said have changed.
+/// Builds the notifications for one subscriber. `announced` are the URIs that handlers said have
+/// changed.
 pub fn news_for(
     server: &Server,
     subscriber: &Subscriber,
@@ -115,7 +119,7 @@ pub fn news_for(
         {
             false
         }
-        // Its closure may read any table.
+        // The handler of a registered resource may read any table, so any change may affect it.
         found @ Some(_) => {
             announced.iter().any(|other| server.resource_at(other) == found)
                 || changes.files.iter().any(|file| data.is_changed(file, changes))
@@ -149,7 +153,7 @@ fn name_in(uri: &str) -> Option<String> {
 fn check_bounds(uris: &[String]) -> Result<(), RpcError> {
     if uris.len() > MAX_URIS || uris.iter().any(|uri| uri.len() > MAX_URI_BYTES) {
         return Err(RpcError::invalid_params(format!(
-            "A client may follow {MAX_URIS} URIs of up to {MAX_URI_BYTES} bytes. Follow fewer, or whole tables."
+            "A client may subscribe to {MAX_URIS} URIs of up to {MAX_URI_BYTES} bytes each. Subscribe to fewer, or to whole tables."
         )));
     }
     Ok(())

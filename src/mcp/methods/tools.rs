@@ -5,18 +5,14 @@
 //! ← {"result":{"content":[{"type":"text","text":"{…}"}],"structuredContent":{…},"isError":false}}
 //! ```
 
-use crate::api::{Args, Content, Tool};
+use crate::api::{Args, Content};
 use crate::mcp::Server;
 use crate::mcp::caller::Outbox;
 use crate::mcp::incoming::{Incoming, position_of, protocol_error};
 use crate::mcp::reply::Reply;
-use crate::mcp::run_handler::{self, Turn};
+use crate::mcp::run_handler::{self, HandlerOf, Turn};
 use crate::protocol::errors::RpcError;
 use crate::protocol::messages::ToolResult;
-
-pub fn list(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    incoming.reply_with_list(server, "tools", server.tools.iter().map(Tool::info).collect())
-}
 
 pub fn call(
     server: &mut Server,
@@ -27,26 +23,27 @@ pub fn call(
     if incoming.resumed.is_none() {
         server.clients.rate_limit.count(incoming.caller)?;
     }
-    let index =
-        position_of("tool", incoming.text(&["name"])?, server.tools.iter().map(|tool| &tool.name))?;
-    let tool = &mut server.tools[index];
+    let names = server.tools.iter().map(|tool| &tool.name);
+    // MCP requires a JSON-RPC error for an unknown tool.
+    let index = position_of("tool", incoming.text(&["name"])?, names)?;
+    let tool = &server.tools[index];
     incoming.require_scopes(&tool.scopes)?;
+
+    // MCP requires a server to check the arguments, since a model may send anything.
     let turn = match Args::check(&tool.args, incoming.object("arguments")?) {
-        Ok(args) => {
-            run_handler::run(&mut tool.handler, &args, &mut server.clients, incoming, outbox)?
-        }
+        Ok(args) => run_handler::run(server, HandlerOf::Tool(index), &args, incoming, outbox)?,
         Err(message) => Turn::Done(Err(message.into())),
     };
-    if !tool.read_only {
-        // It may have written a file by itself.
+    if !server.tools[index].read_only {
+        // The tool may have written a file with `std::fs`, so the server looks for changes.
         server.database.look_if_cheap();
     }
     let (content, is_error) = match turn {
-        Turn::Asks(questions) => return run_handler::ask(server, incoming, outbox, questions),
+        Turn::Asked(reply) => return Ok(reply),
         Turn::Done(Ok(content)) => (content, false),
         Turn::Done(Err(error)) => match protocol_error(&error) {
             Some(error) => return Err(error),
-            // As a result and not a protocol error, so that the model reads it and tries again.
+            // MCP sends a tool's failure as a result, so that the model reads it and can try again.
             None => (Content::text(error.to_string()), true),
         },
     };

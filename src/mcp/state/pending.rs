@@ -1,4 +1,5 @@
-//! Calls that wait for an answer. They are bounded in number, size and age, and hold up nobody.
+//! The calls that wait for the client to answer a question. They are stored as data, so other
+//! clients are served meanwhile. Their number, size and age are limited.
 
 use crate::api::Answers;
 use crate::mcp::caller::{Caller, Channel, ClientKey, Outbox};
@@ -14,17 +15,16 @@ use std::time::{Duration, Instant};
 const MAX_WAITING: usize = 500;
 const MAX_KIB: usize = 256;
 const MAX_AGE: Duration = Duration::from_secs(600);
-/// So that a client which always answers wrongly is not asked for ever.
+/// This limit stops the server from asking for ever when a client always gives a wrong answer.
 const MAX_ROUNDS: u32 = 50;
-const NOT_WAITING: &str =
-    "it is unknown, was used already, has expired or is someone else's. Start the call again.";
+const NOT_WAITING: &str = "it is unknown, was used already, has expired or belongs to another client. Start the call again.";
 
-/// Oldest first.
+/// The list is in order of age, with the oldest first.
 #[derive(Default)]
 pub struct Pending(Vec<Waiting>);
 
 pub struct Waiting {
-    /// From 2026-07-28, the `requestState` that resumes it.
+    /// From 2026-07-28, the client sends this `requestState` back to continue the call.
     pub state: String,
     /// The id and the key of each question that has no answer yet.
     pub open_questions: Vec<(String, String)>,
@@ -39,13 +39,13 @@ pub struct Waiting {
     since: Instant,
 }
 
-/// How far a call has come.
+/// What a call remembers from one run of its handler to the next.
 #[derive(Clone, Default)]
 pub struct CallState {
     pub answers: Answers,
     /// How often the handler has run for this call.
     pub runs: u64,
-    /// The most progress that the client was told of.
+    /// The highest progress that the client has been told about.
     pub done: Option<usize>,
     rounds: u32,
 }
@@ -65,7 +65,7 @@ impl Pending {
         let params = request.params.to_string();
         if progress.rounds > MAX_ROUNDS {
             let message = format!(
-                "The call has asked {MAX_ROUNDS} times. Check that the answers fit their forms."
+                "This call has asked the client a question {MAX_ROUNDS} times, so it was stopped. Check that each answer fits its form."
             );
             return Err(RpcError::invalid_params(message));
         }
@@ -87,7 +87,8 @@ impl Pending {
         Ok(self.0.last().expect("it was just added"))
     }
 
-    /// From 2026-07-28: the answers in a request, with those that its `requestState` stands for.
+    /// Continues a call in 2026-07-28. It gives the answers in the request, and the earlier ones
+    /// that its `requestState` stands for.
     pub fn resume(&mut self, request: &RpcRequest, caller: &Caller) -> Result<CallState, RpcError> {
         let new_answers = match &request.params["inputResponses"] {
             Value::Null => Map::new(),
@@ -125,7 +126,8 @@ impl Pending {
         Ok(progress)
     }
 
-    /// With a handshake: takes one answer, and gives its call once that has them all.
+    /// Stores one answer in a revision with a handshake. It gives the call once all its questions
+    /// are answered.
     pub fn answer(
         &mut self,
         id: &RawValue,
@@ -166,8 +168,15 @@ impl Pending {
 
     /// Ends the calls that have waited too long at `now`, and forgets those whose clients have gone.
     pub fn expire(&mut self, now: Instant, outbox: &mut dyn Outbox) {
-        self.0
-            .retain(|waiting| !waiting.revision.has_handshake() || outbox.is_open(waiting.channel));
+        self.0.retain(|waiting| {
+            let is_gone = waiting.revision.has_handshake() && !outbox.is_open(waiting.channel);
+            if is_gone {
+                log::info!(
+                    "event=abandoned detail=\"a client left without answering its question\""
+                );
+            }
+            !is_gone
+        });
         while self.0.first().is_some_and(|oldest| now - oldest.since > MAX_AGE) {
             self.0
                 .remove(0)
@@ -175,13 +184,16 @@ impl Pending {
         }
     }
 
-    /// Whoever has the most calls waiting loses the oldest, so that one client cannot crowd out the rest.
+    /// When the list is full, the client with the most waiting calls loses its oldest one. So one
+    /// client cannot push out the others.
     fn make_room(&mut self, outbox: &mut dyn Outbox) {
         if self.0.len() < MAX_WAITING {
             return;
         }
         let mut counts: HashMap<&ClientKey, usize> = HashMap::new();
-        self.0.iter().for_each(|waiting| *counts.entry(&waiting.client).or_default() += 1);
+        for waiting in self.0.iter() {
+            *counts.entry(&waiting.client).or_default() += 1;
+        }
         let index = (0..self.0.len()).rev().max_by_key(|&index| counts[&self.0[index].client]);
         let cause = format!(
             "More than {MAX_WAITING} calls were waiting for answers. Start this one again."
@@ -204,13 +216,16 @@ impl Waiting {
                 &json_rpc::notification("notifications/cancelled", json!({ "requestId": id })),
             );
         }
-        reply.into_iter().for_each(|reply| outbox.send(self.channel, reply));
+        if let Some(reply) = reply {
+            outbox.send(self.channel, reply);
+        }
         if self.owns_channel {
             outbox.close(self.channel);
         }
     }
 
-    /// From 2026-07-28 the call has had its reply, and its client learns when it comes back.
+    /// Ends a call with an error. In 2026-07-28 there is no open request to answer, so the client
+    /// gets its error when it sends the `requestState`.
     fn give_up(self, cause: &str, outbox: &mut dyn Outbox) {
         if self.revision.has_handshake() {
             let error = RpcError::new(INTERNAL_ERROR, cause);
@@ -233,11 +248,12 @@ impl Waiting {
 }
 
 fn check_size(bytes: usize) -> Result<(), RpcError> {
-    match bytes <= MAX_KIB << 10 {
-        true => Ok(()),
-        false => Err(RpcError::invalid_params(format!(
-            "A call that waits may hold {MAX_KIB} KiB of arguments and answers. Send less."
-        ))),
+    if bytes <= MAX_KIB << 10 {
+        Ok(())
+    } else {
+        Err(RpcError::invalid_params(format!(
+            "A call that waits for an answer may hold at most {MAX_KIB} KiB of arguments, questions and answers. Send less."
+        )))
     }
 }
 

@@ -1,4 +1,5 @@
-//! Counts the tool calls and completions of each user, or else each address, since those can be costly.
+//! Limits how many tool calls and completions a client may make in a second. It counts by user, or
+//! by IP address if there is no user.
 
 use crate::mcp::caller::Caller;
 use crate::protocol::errors::{RATE_LIMITED, RpcError};
@@ -10,9 +11,9 @@ const WINDOW: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct RateLimit {
-    /// Zero is no limit.
+    /// A value of zero means that there is no limit.
     pub per_second: u32,
-    /// When each one's second began, and its calls since then.
+    /// For each client: when its current second began, and how many calls it has made since then.
     windows: HashMap<Counted, (Instant, u32)>,
 }
 
@@ -39,7 +40,7 @@ impl RateLimit {
                 ", or start the server with a higher --rate-limit"
             };
             let message = format!(
-                "More than {limit} tool calls and completions in a second. Wait a second{fix}."
+                "You have made more than {limit} tool calls and completions in one second. Wait a second{fix}."
             );
             return Err(RpcError::new(RATE_LIMITED, message));
         }

@@ -20,11 +20,11 @@ pub struct Sessions {
 pub struct Declared {
     pub revision: Option<Revision>,
     pub abilities: Abilities,
-    /// `None` until the client asks for log messages.
+    /// This is `None` until the client asks for log messages.
     pub log_level: Option<Level>,
 }
 
-/// A map that forgets the entry that was set longest ago, once it has too many.
+/// A map with a size limit. When it is full, it forgets the entry that was set longest ago.
 #[derive(Default)]
 struct Recent<T, const MOST: usize> {
     entries: HashMap<ClientKey, (u64, T)>,
@@ -45,9 +45,10 @@ impl Sessions {
     }
 
     pub fn set_uris(&mut self, client: ClientKey, uris: Vec<String>) {
-        match uris.is_empty() {
-            true => drop(self.subscribed.entries.remove(&client)),
-            false => self.subscribed.set(client, uris),
+        if uris.is_empty() {
+            self.subscribed.entries.remove(&client);
+        } else {
+            self.subscribed.set(client, uris)
         }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 const MAX_STREAMS: usize = 200;
 
-/// Oldest first.
+/// The list is in order of age, with the oldest first.
 #[derive(Default)]
 pub struct Subscribers(pub Vec<Subscriber>);
 
@@ -16,7 +16,8 @@ pub struct Subscriber {
     pub channel: Channel,
     pub client: ClientKey,
     pub scopes: Vec<String>,
-    /// `None` for a session's stream, which hears of what the session has subscribed to.
+    /// This is `None` for a session's GET stream, which gets news of the URIs that the session has
+    /// subscribed to.
     pub listen: Option<Listen>,
     pub has_session_id: bool,
     owns_channel: bool,
@@ -67,7 +68,7 @@ impl Subscribers {
             has_session_id: caller.session.is_some(),
             listen,
         });
-        // Stdout cannot be ended, so its session is not counted.
+        // The session on stdout does not count towards the limit, because stdout cannot be closed.
         let is_stream =
             |subscriber: &Subscriber| subscriber.owns_channel || subscriber.listen.is_some();
         if self.0.iter().filter(|subscriber| is_stream(subscriber)).count() > MAX_STREAMS {
@@ -76,7 +77,7 @@ impl Subscribers {
         }
     }
 
-    /// Over HTTP, a client ends a `listen` by closing it.
+    /// Ends a `listen` request on stdio. Over HTTP, the client closes the connection instead.
     pub fn cancel(&mut self, caller: &Caller, request_id: &Value) {
         let is_it = |listen: &Listen| json_rpc::is_same_id(&listen.id, request_id);
         self.0.retain(|subscriber| {
@@ -90,7 +91,7 @@ impl Subscriber {
         Tagged { tag: self.listen.as_ref().map(|listen| Tag { id: &listen.id }), params }
     }
 
-    /// The response that ends a `listen` in good order.
+    /// Builds the response that tells a client that its `listen` request is over.
     pub fn farewell(&self) -> Vec<u8> {
         let result = self.tagged(json!({ "resultType": "complete" }));
         json_rpc::write(self.listen.as_ref().map(|listen| &*listen.id), Body::Success { result })

@@ -1,11 +1,13 @@
-//! The loop's clients: it takes their requests in, and sends their responses and streams out.
+//! Keeps track of the requests that are being answered, and of the event streams that are open.
 //!
-//! Requests come in rounds. A round's responses leave back to back, which wakes their clients only
-//! once, and are logged after that.
+//! Requests come in rounds of at most a millisecond. A round's responses are written together at
+//! its end, and logged after that. This wakes the clients less often, which makes small reads much
+//! faster.
 
 use super::guard::Guard;
 use super::log_and_trace::record;
 use super::message::{Request, Response};
+use super::read_write::write_response;
 use super::socket::{Connection, Listener};
 use crate::api::User;
 use crate::explorer::Trace;
@@ -15,7 +17,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 pub struct Connections<'a> {
-    listener: Listener,
+    pub listener: Listener,
     guard: &'a Guard,
     trace: Trace,
     current: Option<Current>,
@@ -28,7 +30,8 @@ pub struct Connections<'a> {
 struct Current {
     channel: Channel,
     started: Instant,
-    /// For a request from a web page: how a stream has to begin, for the page to read it.
+    /// If the request comes from a web page, a stream needs these CORS headers for the page to read
+    /// it.
     stream_head: Option<Response>,
     state: State,
 }
@@ -47,33 +50,35 @@ struct Answered {
 
 impl<'a> Connections<'a> {
     pub fn new(listener: Listener, guard: &'a Guard) -> Self {
-        let (trace, current, answered, sse_streams) = Default::default();
-        Self { listener, guard, trace, current, answered, sse_streams }
+        Self {
+            listener,
+            guard,
+            trace: Trace::default(),
+            current: None,
+            answered: Vec::new(),
+            sse_streams: HashMap::new(),
+        }
     }
 
-    /// `None` at the end of each round.
-    pub fn next_request(&mut self) -> Option<Request> {
+    /// Gives `None` at the end of each round.
+    pub fn next_request(&mut self) -> Option<Connection> {
         if self.answered.is_empty() {
             self.trace.place_messages();
         }
-        let Some((mut request, mut connection)) = self.listener.next_request() else {
-            self.finish_round();
-            return None;
-        };
-        if connection.may_keep_us_waiting() {
+        let next = self.listener.next_request();
+        // The finished responses must not wait while we read somebody's slow upload.
+        if next.as_ref().is_none_or(Connection::may_keep_us_waiting) {
             self.finish_round();
         }
-        let started = Instant::now();
-        request.unread = self.listener.read_body(&mut connection, &mut request).err();
+        next
+    }
+
+    pub fn begin(&mut self, request: &Request, connection: Connection) {
         let stream_head =
-            request.header("Origin").map(|_| self.guard.with_cors(&request, Response::stream()));
-        self.current = Some(Current {
-            channel: request.channel,
-            started,
-            stream_head,
-            state: State::Unsent(Box::new(connection)),
-        });
-        Some(request)
+            request.header("Origin").map(|_| self.guard.with_cors(request, Response::stream()));
+        let (channel, started) = (request.channel, connection.started);
+        let state = State::Unsent(Box::new(connection));
+        self.current = Some(Current { channel, started, stream_head, state });
     }
 
     pub fn respond(&mut self, request: Request, mut response: Response) {
@@ -114,7 +119,7 @@ impl<'a> Connections<'a> {
             .then_some(*channel)
     }
 
-    /// If this is the present request's channel, and nothing has been sent on it yet.
+    /// Turns the response on this channel into an event stream, if nothing has been sent on it yet.
     fn begin_stream(&mut self, channel: Channel) {
         let Some(mut current) = self.current.take_if(|current| current.channel == channel) else {
             return;
@@ -143,7 +148,7 @@ impl State {
     fn sent(self, listener: &mut Listener, response: &Response) -> Self {
         match self {
             Self::Unsent(connection) => {
-                let (head, is_delivered) = listener.send(*connection, response);
+                let (head, is_delivered) = write_response(listener, *connection, response);
                 Self::Sent { head, is_delivered }
             }
             sent => sent,

@@ -22,8 +22,7 @@ pub fn caller<'a>(
     match request.path.as_str() {
         MESSAGES_PATH => {
             let channel = session.and_then(|session| connections.sse_stream(session, user));
-            let cause =
-                "There is no such stream: it has closed, or is someone else's. GET /sse again.";
+            let cause = "This session's event stream has closed, or belongs to another user. GET /sse again.";
             let channel = channel.ok_or_else(|| Refusal::new(404, cause))?;
             Ok(Caller { address, session, user, channel, ..Caller::default() })
         }
@@ -75,7 +74,8 @@ pub fn open_stream(
         }
         Ok(_) => mcp::open_stream(server, &caller, connections),
     }
-    // A Streamable HTTP client has had its handshake by now, and shows it.
+    // A Streamable HTTP client has already sent `initialize`, so it has a session id or a version
+    // header. Any other client is using HTTP+SSE.
     let has_had_handshake = caller.session.or(request.header("MCP-Protocol-Version")).is_some();
     if has_had_handshake && !is_sse_path {
         return Ok(Response::stream());
@@ -90,12 +90,15 @@ pub fn open_stream(
     Ok(Response { sse_session: Some(session), ..Response::stream() })
 }
 
-/// For HTTP+SSE, where the POST itself only gets a 202.
+/// Replies in the old HTTP+SSE transport. The reply goes on the client's stream, and the POST
+/// itself only gets 202.
 pub fn reply_on_stream(
     caller: &Caller,
     body: Option<ReplyBytes>,
     connections: &mut Connections,
 ) -> Response {
-    body.iter().for_each(|body| connections.send(caller.channel, &body.whole()));
+    if let Some(body) = body {
+        connections.send(caller.channel, &body.whole());
+    }
     Response::empty(202)
 }

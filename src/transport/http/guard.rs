@@ -1,5 +1,5 @@
-//! Who may ask. Any web page can make a browser call `localhost`, so the server checks which name
-//! it was called by (`Host`) and which page is calling (`Origin`).
+//! Decides who may send requests. Any web page can make a browser call `localhost`. So the server
+//! checks the name that it was called by (`Host`), and the page that is calling (`Origin`).
 
 use super::message::{Refusal, Request, Response};
 use crate::api::User;
@@ -10,7 +10,8 @@ use std::net::IpAddr;
 
 /// Where OAuth clients look to learn who gives out a server's tokens.
 const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
-/// A proxy might believe one of a pair, and the server the other.
+/// These headers may come only once. If there were two, a proxy might use one and the server the
+/// other.
 const SINGLE_HEADERS: [&str; 6] =
     ["Host", "Authorization", "Mcp-Method", "Mcp-Name", "MCP-Protocol-Version", "Mcp-Session-Id"];
 const REQUEST_HEADERS: &str = "Accept, Authorization, Content-Type, Last-Event-ID, \
@@ -31,7 +32,7 @@ impl Guard {
         Self { shared_token, hosts: hosts.iter().map(|host| without_port(host)).collect(), origins }
     }
 
-    /// What every request must pass, whatever its path.
+    /// Makes the checks that every request must pass, whatever its path.
     pub fn check(&self, request: &Request) -> Result<(), Refusal> {
         self.check_host_and_origin(request)?;
         match SINGLE_HEADERS.iter().find(|name| request.header_values(name).nth(1).is_some()) {
@@ -43,7 +44,8 @@ impl Guard {
     }
 
     fn check_host_and_origin(&self, request: &Request) -> Result<(), Refusal> {
-        // A foreign name that points here is DNS rebinding. An IP address cannot be that.
+        // An attacker can point a domain name of theirs at this machine, which is called DNS
+        // rebinding. So we accept only names that we know, and IP addresses.
         let is_known = |host: &String| {
             host == "localhost" || as_ip(host).is_some() || self.hosts.contains(host)
         };
@@ -51,18 +53,21 @@ impl Guard {
         if let Some(host) = hosts.find(|host| !is_known(host)) {
             let flag = format!("--allow-host {}", quote(&host));
             return forbid(format!(
-                "Unknown Host. Use localhost, or start the server with {flag}."
+                "The server does not accept the name in the Host header. Use localhost, or start the server with {flag}."
             ));
         }
         let mut origins = request.header_values("Origin");
         if let Some(origin) = origins.find(|origin| !self.accepts_origin(request, origin)) {
             let flag = format!("--allow-origin {}", quote(origin));
-            return forbid(format!("Unknown Origin. Start the server with {flag}."));
+            return forbid(format!(
+                "The server does not accept the web page in the Origin header. Start the server with {flag}."
+            ));
         }
         Ok(())
     }
 
-    /// Whose token it is. The shared token is nobody's in particular, and has no scopes.
+    /// Finds out whose token the request has. The shared token belongs to no user, and has no
+    /// scopes.
     pub fn identify(&self, server: &mut Server, request: &Request) -> Identity {
         let token = request.bearer_token().unwrap_or_default();
         let has_users = server.authenticator.is_some();
@@ -87,7 +92,8 @@ impl Guard {
         Err(Refusal::new(401, cause).with("WWW-Authenticate", challenge(server, request, error)))
     }
 
-    /// A proxy connects from this machine too, but says whom it acts for.
+    /// Refuses a request that does not come from this machine. A proxy connects from this machine
+    /// too, but it adds a header that names the real client.
     pub fn check_local(&self, request: &Request) -> Result<(), Refusal> {
         let is_proxied = PROXY_HEADERS.iter().any(|name| request.header(name).is_some());
         let is_named_local =
@@ -106,7 +112,8 @@ impl Guard {
             .with("Access-Control-Max-Age", "600")
     }
 
-    /// Lets an accepted page read the response. The trace is for the explorer alone.
+    /// Adds the CORS headers that let an accepted web page read the response. No other page than
+    /// the explorer may read the trace.
     pub fn with_cors(&self, request: &Request, response: Response) -> Response {
         let may_read = || request.path != "/trace" && self.check_host_and_origin(request).is_ok();
         match request.header("Origin").filter(|_| may_read()) {
@@ -122,7 +129,7 @@ impl Guard {
     }
 
     fn accepts_origin(&self, request: &Request, origin: &str) -> bool {
-        // It goes back in a header, where a line break would start another.
+        // We send the origin back in a header, so it must not have a line break in it.
         let is_plain = origin.bytes().all(|byte| byte.is_ascii_graphic());
         let host = origin.split_once("://").map(|(_, authority)| without_port(authority));
         let is_own = |host: String| {

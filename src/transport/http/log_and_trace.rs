@@ -7,7 +7,7 @@ use crate::security::redact;
 use log::Level;
 use std::time::Duration;
 
-/// `head` is the response's, as it was sent.
+/// Records one request and its response. `head` is the status line and the headers that were sent.
 pub fn record(
     trace: &mut Trace,
     request: Request,
@@ -20,11 +20,14 @@ pub fn record(
     if summary.method.is_empty() {
         (summary.method, summary.target) = (request.method.clone(), Some(request.path.clone()));
     }
-    // A token that is nobody's is no secret, and may be any short word.
+    // Only a valid token is hidden. An invalid one is no secret, and may be a short word that
+    // appears everywhere.
     let token = request.bearer_token().filter(|_| user.is_some());
     if let Some(token) = token {
         let texts = [Some(&mut summary.method), summary.target.as_mut(), summary.client.as_mut()];
-        texts.into_iter().flatten().for_each(|text| *text = redact::without(Some(token), text));
+        for text in texts.into_iter().flatten() {
+            *text = redact::without(Some(token), text);
+        }
         summary.id.take_if(|id| id.get().contains(token));
     }
     // The explorer's own polling comes every second, and would bury the log.
@@ -48,13 +51,17 @@ pub fn record(
         response.headers.iter().find(|(name, _)| *name == "Mcp-Session-Id").map(|(_, id)| &**id);
     let bodies = [(&request.body[..], request.body.len()), (&sent, response.body.len())];
     let bodies = if response.is_private { Default::default() } else { bodies };
+    let mut request_head = String::with_capacity(512);
+    for (name, value) in &request.headers {
+        request_head.extend([name, ": ", value, "\n"]);
+    }
     trace.record(Exchange {
         channel: request.channel,
         address: request.peer.ip(),
         session: new_session.or(response.sse_session.as_deref()).or(request.session()),
         user: response.user,
         line: [&request.method, &request.path],
-        request_head: request.headers.text.as_bytes(),
+        request_head: request_head.as_bytes(),
         reply_head: head,
         bodies,
         summary: response.summary,

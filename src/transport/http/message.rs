@@ -1,4 +1,4 @@
-//! An HTTP request and an HTTP response, as plain data.
+//! An HTTP request and an HTTP response, as plain data that does not depend on tiny_http.
 
 use crate::api::User;
 use crate::mcp::revision::id_of_no_request;
@@ -9,7 +9,7 @@ use crate::protocol::reply_bytes::ReplyBytes;
 use std::borrow::Cow;
 use std::net::SocketAddr;
 
-/// Where an HTTP+SSE client posts.
+/// A client of the old HTTP+SSE transport sends its messages to this path.
 pub const MESSAGES_PATH: &str = "/messages";
 
 pub struct Request {
@@ -18,17 +18,10 @@ pub struct Request {
     pub method: String,
     pub path: String,
     pub query: String,
-    pub headers: HeaderList,
+    pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
     /// Why the body could not be read, if it could not.
     pub unread: Option<Refusal>,
-}
-
-/// All the headers in one text, a line each, which saves two allocations a header.
-pub struct HeaderList {
-    pub text: String,
-    /// Where each name starts and ends, and where its value ends.
-    bounds: Vec<[usize; 3]>,
 }
 
 #[derive(Default)]
@@ -36,19 +29,20 @@ pub struct Response {
     pub status: u16,
     pub headers: Vec<Header>,
     pub body: ReplyBytes,
-    /// It stays open, and the outbox writes the rest.
+    /// This is true for an event stream. The response stays open, and the outbox writes the rest of
+    /// it.
     pub is_stream: bool,
-    /// The rest is for the log and the trace.
+    /// The fields from here on are not sent. They are for the log and the trace.
     pub summary: Summary,
     pub user: Option<User>,
     pub sse_session: Option<String>,
-    /// Neither body may be kept.
+    /// This is true when the trace must keep neither the request's body nor the response's.
     pub is_private: bool,
 }
 
 type Header = (&'static str, Cow<'static, str>);
 
-/// An HTTP status, and what the client should change.
+/// The reason why a request is refused: an HTTP status, and what the client should change.
 #[derive(Clone)]
 pub struct Refusal {
     pub status: u16,
@@ -57,16 +51,38 @@ pub struct Refusal {
 }
 
 impl Request {
+    /// `target` is what follows the method in the first line, such as `/mcp?key=1`.
+    pub fn new(
+        method: &str,
+        mut target: &str,
+        mut headers: Vec<(String, String)>,
+        (peer, channel): (SocketAddr, Channel),
+    ) -> Self {
+        // A client that takes us for a proxy sends the whole URL, whose host then counts as `Host`.
+        if let Some((_, rest)) =
+            target.split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("http"))
+        {
+            let host;
+            (host, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+            for (name, value) in &mut headers {
+                if name.eq_ignore_ascii_case("Host") {
+                    *value = host.to_owned();
+                }
+            }
+        }
+        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let path = if path.is_empty() { "/" } else { path }.to_owned();
+        let (method, query) = (method.to_owned(), query.to_owned());
+        Self { peer, channel, method, path, query, headers, body: Vec::new(), unread: None }
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.header_values(name).next()
     }
 
     pub fn header_values(&self, name: &str) -> impl Iterator<Item = &str> {
-        let HeaderList { text, bounds } = &self.headers;
-        let named = bounds.iter().filter(move |&&[start, middle, _]| {
-            text.as_bytes()[start..middle].eq_ignore_ascii_case(name.as_bytes())
-        });
-        named.map(|&[_, middle, end]| &text[middle + 2..end])
+        let named = self.headers.iter().filter(move |(own, _)| own.eq_ignore_ascii_case(name));
+        named.map(|(_, value)| value.as_str())
     }
 
     /// Whether a header lists this item, with or without `;` parameters after it.
@@ -92,24 +108,6 @@ impl Request {
         let (scheme, token) = self.header("Authorization")?.split_once(' ')?;
         Some(token.trim())
             .filter(|token| scheme.eq_ignore_ascii_case("Bearer") && !token.is_empty())
-    }
-}
-
-impl HeaderList {
-    pub fn new<'a>(headers: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let (mut text, mut bounds) = (String::with_capacity(512), Vec::with_capacity(12));
-        for (name, value) in headers {
-            let start = text.len();
-            text.extend([name, ": ", value, "\n"]);
-            bounds.push([start, start + name.len(), text.len() - 1]);
-        }
-        Self { text, bounds }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.bounds
-            .iter()
-            .map(|&[start, middle, end]| (&self.text[start..middle], &self.text[middle + 2..end]))
     }
 }
 
@@ -150,13 +148,14 @@ impl Refusal {
         Self { status, cause: cause.to_string(), header: None }
     }
 
-    /// The first header that it is given stays.
+    /// Adds a header to the refusal, unless it has one already.
     pub fn with(mut self, name: &'static str, value: impl Into<Cow<'static, str>>) -> Self {
         self.header.get_or_insert((name, value.into()));
         self
     }
 
-    /// It has a JSON-RPC body, because that is what a client will try to read.
+    /// Builds the response. Its body is a JSON-RPC error, because an MCP client will try to read
+    /// one.
     pub fn into_response(self, request: &Request) -> Response {
         let (id, error) = (
             id_of_no_request(request.header("MCP-Protocol-Version")),

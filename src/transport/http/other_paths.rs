@@ -128,7 +128,8 @@ fn answer_route(
                 .with("Allow", allowed)),
         };
     };
-    // A route may be where users get their tokens. The shared token still guards the whole server.
+    // A route with no scope needs no user, because it may be where users get their tokens. The
+    // shared token still protects every route.
     let is_open = server.routes[index].scopes.is_empty() && !guard.shared_token.has_token();
     let (user, data) = match identity {
         Ok(user) => (user.clone(), server.database.for_caller(scopes_of(user.as_ref()))),
@@ -137,8 +138,7 @@ fn answer_route(
     };
     let body = String::from_utf8(request.body.clone())
         .map_err(|_| Refusal::new(400, "The body is not UTF-8. Send it as UTF-8."))?;
-    let headers =
-        request.headers.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+    let headers = request.headers.clone();
     let given = HttpRequest { query: request.query.clone(), headers, body, user };
 
     let (route, scopes) = (&mut server.routes[index], scopes_of(given.user.as_ref()));
@@ -156,7 +156,7 @@ fn answer_route(
         }
         Err(error) => failure(server, request, &error),
     };
-    // Whatever a handler sends back, a browser must not run it.
+    // This header stops a browser from running any script in the handler's response.
     Ok(Response { is_private: true, ..response }.with("Content-Security-Policy", "sandbox"))
 }
 
@@ -172,7 +172,7 @@ fn failure(server: &Server, request: &Request, error: &crate::Error) -> Response
             respond(401, &message).with("WWW-Authenticate", "Bearer")
         }
         (_, Some(error)) => respond(error.status, &message),
-        // A problem quotes its file, and this caller may be anyone.
+        // The description of a broken file quotes that file, and a route may be called by anyone.
         _ if error.is::<Problem>() => {
             respond(500, "A data file is broken. The server's log says where.")
         }

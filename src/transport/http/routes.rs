@@ -1,4 +1,5 @@
-//! Which path gets which answer, and which HTTP status each outcome of MCP's has.
+//! Decides the response to an HTTP request. A POST to `/mcp` goes to `mcp::handle`, and the outcome
+//! of that decides the HTTP status.
 
 use super::connections::Connections;
 use super::endpoint;
@@ -18,6 +19,7 @@ pub fn answer(
     request: &Request,
     connections: &mut Connections,
 ) -> Response {
+    // A client may prove who it is with the header `Authorization: Bearer <token>`.
     let identity = guard.identify(server, request);
     let mut response = route(server, guard, request, &identity, connections)
         .unwrap_or_else(|refusal| refusal.into_response(request));
@@ -39,19 +41,23 @@ fn route(
     identity: &Identity,
     connections: &mut Connections,
 ) -> Result<Response, Refusal> {
+    // MCP requires a server to check `Origin`, or any web page could call it through a browser.
     guard.check(request)?;
-    request.unread.clone().map_or(Ok(()), Err)?;
+    if let Some(refusal) = &request.unread {
+        return Err(refusal.clone());
+    }
     if !request.is_for_mcp() {
         return other_paths::answer(server, guard, request, identity, connections.trace());
     }
     let method = request.method.as_str();
     if method == "OPTIONS" {
-        // A browser gets to see the 405 for DELETE only if it may send one.
+        // A browser asks with OPTIONS before it lets a web page send a POST or a DELETE.
         return Ok(Guard::preflight("GET, POST, DELETE, OPTIONS"));
     }
+    // MCP uses one path. A POST carries a message, and a GET opens a stream of notifications.
     if !matches!(method, "GET" | "POST") {
         let cause = format!(
-            "{} takes no {}. Send JSON-RPC with POST to /mcp.",
+            "{} does not accept the method {}. Send JSON-RPC with POST to /mcp.",
             request.path,
             quote(method)
         );
@@ -78,17 +84,22 @@ fn post(
             "The body must be JSON. Add the header 'Content-Type: application/json'.",
         ));
     }
+    // From here on, the work is the same as on stdio. `mcp::handle` knows nothing about HTTP.
     let caller = endpoint::caller(request, user, connections)?;
     let Reply { body, outcome, summary } = mcp::handle(server, &request.body, &caller, connections);
     let response = match outcome {
+        // The old HTTP+SSE transport sends every reply on the stream that the client opened first.
         Outcome::Answered | Outcome::Initialized(_) | Outcome::Open
             if !caller.owns_its_channel() =>
         {
             endpoint::reply_on_stream(&caller, body, connections)
         }
+        // A JSON-RPC error, such as an unknown URI, is still a successful HTTP exchange.
         Outcome::Answered => Response::json(200, body),
+        // The client repeats this session id in a header of each later request.
         Outcome::Initialized(session) => Response::json(200, body).with("Mcp-Session-Id", session),
         Outcome::Open => Response::stream(),
+        // MCP requires 202 and no body for a message that gets no reply.
         Outcome::Accepted => Response::empty(202),
         Outcome::Malformed => Response::json(400, body),
         Outcome::Forbidden(scopes) => {

@@ -1,12 +1,19 @@
-//! Whether this system's accepted sockets have timeouts, found out as the server finds it out.
+//! Finds out whether this system's accepted sockets inherit their listener's timeouts.
 
 use std::io::Write;
+use std::net::{TcpListener, TcpStream};
+#[cfg(unix)]
+use std::os::fd::OwnedFd as OwnedSocket;
+#[cfg(windows)]
+use std::os::windows::io::OwnedSocket;
 
-#[allow(dead_code)]
-#[path = "../../../src/transport/http/socket/timeouts.rs"]
-mod timeouts;
-
-pub use timeouts::has_deadlines;
+pub fn has_deadlines() -> bool {
+    let socket = TcpStream::from(OwnedSocket::from(TcpListener::bind("127.0.0.1:0").unwrap()));
+    socket.set_read_timeout(Some(super::HANG)).unwrap();
+    let listener = TcpListener::from(OwnedSocket::from(socket));
+    let _client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    listener.accept().unwrap().0.read_timeout().unwrap().is_some()
+}
 
 /// A test that would hang without them returns when this is true. It says so on the terminal.
 pub fn lacks_deadlines() -> bool {

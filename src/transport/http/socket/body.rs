@@ -12,57 +12,73 @@ use std::mem;
 use std::time::{Duration, Instant};
 use tiny_http::ReadWrite;
 
-/// How long a body may take. One last silence can follow.
+/// A body must arrive within this time. The last read can add one more read timeout.
 pub const PATIENCE: Duration = Duration::from_secs(3);
 /// tiny_http reads a body of up to this size along with the head.
 const READ_AHEAD_BYTES: usize = 1024;
 const READ_BYTES: usize = 8 << 10;
-/// A reader that declares more is never dropped: the allocation could abort the process. It is
-/// never read either, because tiny_http drops it by itself when the client closes.
+/// We never drop the reader of a body that declares more than this, because tiny_http would
+/// allocate that much memory and could abort. We never read it either, because tiny_http then drops
+/// it when the client closes.
 const MAX_DROPPABLE_BYTES: usize = 64 << 20;
 
+/// The length of a body that comes in chunks, which is not known in advance.
+const CHUNKED: u64 = u64::MAX;
+
+/// How much of a body came, and why the rest did not.
+pub struct Received {
+    size: u64,
+    error: Option<io::Error>,
+}
+
+#[derive(PartialEq)]
 pub enum BodyState {
     Read,
-    /// The client may still be sending it.
+    /// The body is over the size limit, and the client may still be sending it.
     TooLarge,
     Stalled,
-    /// Its headers disagree, and tiny_http believed a length among them.
+    /// The request's headers disagree about the body's length, and tiny_http believed one of them.
     Misframed,
-    /// It has no length and did not end well. Its reader is safe to drop.
+    /// The body has no declared length and did not end properly. Its reader is safe to drop.
     Unframed,
 }
 
-/// Connections with a refused body.
+/// The connections whose body we refused. They are kept until their clients go.
 #[derive(Default)]
 pub struct Abandoned(Vec<Box<dyn ReadWrite + Send>>);
 
-/// With `is_too_late`, the body is refused unread.
-pub fn read(
-    source: &mut tiny_http::Request,
-    request: &mut Request,
+/// Gives the most bytes to read as the body. With `is_too_late`, the body is refused unread.
+pub fn length_to_read(
+    raw: &tiny_http::Request,
+    request: &Request,
     is_too_late: bool,
-) -> Result<(), (Refusal, BodyState)> {
-    let declared = source.body_length();
-    let unread = |state| if declared.is_some() { state } else { BodyState::Unframed };
+) -> Result<u64, (Refusal, BodyState)> {
     let is_chunked = check_framing(request).map_err(|refusal| {
         let state = if refusal.status == 413 { BodyState::TooLarge } else { BodyState::Misframed };
-        (refusal, unread(state))
+        (refusal, unread(raw, state))
     })?;
     if is_too_late {
-        let refusal = Refusal::new(
-            503,
-            "The server was waiting for other uploads. Nothing was done: send this again.",
-        );
-        return Err((refusal.with("Retry-After", "1"), unread(BodyState::Stalled)));
+        let cause = "The server was waiting for other uploads. Nothing was done: send this again.";
+        return Err((
+            Refusal::new(503, cause).with("Retry-After", "1"),
+            unread(raw, BodyState::Stalled),
+        ));
     }
     // With `Connection: Upgrade` the reader is the bare socket, which does not end by itself.
-    let length = if is_chunked { u64::MAX } else { declared.unwrap_or(0) as u64 };
-    let received = read_within(source.as_reader().take(length), &mut request.body);
-    let state = if received.is_ok() { BodyState::Read } else { unread(BodyState::Stalled) };
-    let refusal = match received {
-        _ if request.body.len() > MAX_MESSAGE_BYTES => Refusal::new(413, TOO_LARGE),
-        Ok(size) if is_chunked || size == length => return Ok(()),
-        Err(error) if is_timeout(&error) => {
+    Ok(if is_chunked { CHUNKED } else { raw.body_length().unwrap_or(0) as u64 })
+}
+
+pub fn check_received(
+    raw: &tiny_http::Request,
+    length: u64,
+    received: Received,
+) -> Result<(), (Refusal, BodyState)> {
+    let state =
+        if received.error.is_none() { BodyState::Read } else { unread(raw, BodyState::Stalled) };
+    let refusal = match received.error {
+        _ if received.size > MAX_MESSAGE_BYTES as u64 => Refusal::new(413, TOO_LARGE),
+        None if length == CHUNKED || received.size == length => return Ok(()),
+        Some(error) if is_timeout(&error) => {
             Refusal::new(408, "The body came too slowly. Send it again.")
         }
         _ => Refusal::new(400, "The body is cut short or badly chunked. Send it again, whole."),
@@ -70,7 +86,13 @@ pub fn read(
     Err((refusal, state))
 }
 
-/// Whether reading the body means reading from the client, and not from what tiny_http has read.
+/// The reader of a body with no declared length is always safe to drop.
+fn unread(raw: &tiny_http::Request, state: BodyState) -> BodyState {
+    if raw.body_length().is_some() { state } else { BodyState::Unframed }
+}
+
+/// Says whether reading the body could make us wait. It cannot if tiny_http has already read the
+/// body.
 pub fn is_still_to_come(request: &tiny_http::Request) -> bool {
     let has = |name| request.headers().iter().any(|header| header.field.equiv(name));
     match request.body_length() {
@@ -110,25 +132,27 @@ fn check_framing(request: &Request) -> Result<bool, Refusal> {
     }
 }
 
-/// Reads to the end, so that the sender gets to read the reply, but stops keeping past the limit.
-fn read_within(mut reader: impl Read, kept: &mut Vec<u8>) -> io::Result<u64> {
-    let (started, mut buffer, mut total) = (Instant::now(), [0; READ_BYTES], 0);
+/// Reads a body into `kept`, up to the size limit. It goes on reading past the limit, because a
+/// client often cannot read our reply until it has sent everything.
+pub fn read_within(mut reader: impl Read, kept: &mut Vec<u8>) -> Received {
+    let (started, mut buffer, mut size) = (Instant::now(), [0; READ_BYTES], 0);
     while started.elapsed() < PATIENCE {
         match reader.read(&mut buffer) {
-            Ok(0) => return Ok(total),
-            Ok(size) => {
-                total += size as u64;
-                kept.extend(&buffer[..size.min(MAX_MESSAGE_BYTES + 1 - kept.len())]);
+            Ok(0) => return Received { size, error: None },
+            Ok(count) => {
+                size += count as u64;
+                kept.extend(&buffer[..count.min(MAX_MESSAGE_BYTES + 1 - kept.len())]);
             }
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
+            Err(error) => return Received { size, error: Some(error) },
         }
     }
-    Err(ErrorKind::TimedOut.into())
+    Received { size, error: Some(ErrorKind::TimedOut.into()) }
 }
 
 impl Abandoned {
-    /// With `drains`, the body is read and thrown away, so that its sender gets to read the reply.
+    /// Sends a refusal. If `drains` is true, the rest of the body is read and thrown away, so that
+    /// the client can read the refusal.
     pub fn refuse(
         &mut self,
         request: tiny_http::Request,
@@ -136,8 +160,8 @@ impl Abandoned {
         drains: bool,
     ) -> io::Result<()> {
         let declared = request.body_length().unwrap_or(0);
-        // Only `upgrade` gives up the reader without dropping it. It writes a head of its own with
-        // no length, so our headers ride in on the one value that it lets us choose.
+        // `upgrade` is the only tiny_http method that does not drop the reader. It writes its own
+        // headers and lets us choose only one value, so we put all our headers inside that value.
         let mut headers = b"HTTP/1.1".to_vec();
         head::write_headers(&mut headers, response, head::CLOSE);
         let headers = String::from_utf8_lossy(&headers);
@@ -146,7 +170,7 @@ impl Abandoned {
         if declared > MAX_DROPPABLE_BYTES || sent.as_ref().is_err_and(is_timeout) {
             mem::forget(stream);
         } else if !drains
-            || read_within((&mut stream).take(declared as u64), &mut Vec::new()).is_err()
+            || read_within((&mut stream).take(declared as u64), &mut Vec::new()).error.is_some()
         {
             self.0.push(stream);
         }

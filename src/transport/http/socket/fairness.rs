@@ -1,51 +1,49 @@
 //! Connections take turns, so that one which sends many requests at once delays the others by one.
 
-use super::body;
+use super::body::{self, BodyState};
+use super::connection::Connection;
+use crate::mcp::Channel;
 use std::collections::{HashMap, VecDeque};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 const MAX_WAITING_REQUESTS: usize = 10_000;
-/// By then, a silent connection has timed out.
+/// After this long, a connection that sent nothing has timed out, and we can forget it.
 const IDLE: Duration = Duration::from_secs(4);
-/// An upload that has waited this long for other uploads is sent away, so that stalls do not add up.
+/// An upload that has waited this long behind other uploads gets 503. So several stalled uploads do
+/// not add their delays together.
 const LONGEST_WAIT_FOR_UPLOADS: Duration = Duration::from_millis(400);
-/// An upload that takes this long is a stall.
+/// An upload that takes this long counts as stalled.
 const STALL: Duration = Duration::from_secs(2);
-/// tiny_http may hand over a new connection this long after a stall that it waited through.
+/// A connection that opened during a stall may reach us from tiny_http up to this long after the
+/// stall.
 const LATEST_HANDOVER: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Turns {
     peers: HashMap<SocketAddr, Peer>,
     line: VecDeque<SocketAddr>,
-    /// Those with more to ask. They go behind whoever came during their turn.
+    /// The connections that have had their turn and have more requests. They go to the back of the
+    /// line.
     served: Vec<SocketAddr>,
-    /// Those that have yet to take an earlier reply.
+    /// The connections that must wait, because an earlier reply on them is not finished.
     held: Vec<SocketAddr>,
-    /// All the time that the loop has spent waiting for uploads, and how much at the last collection.
+    /// The total time that the loop has waited for uploads, and that total when we last collected
+    /// requests.
     uploading: Duration,
     uploading_when_collected: Duration,
     stall_ended_at: Option<Instant>,
-}
-
-pub struct Arrival {
-    pub request: tiny_http::Request,
-    pub peer: SocketAddr,
-    /// The earliest that it can have come. `None` if its connection is not to be used again.
-    pub since: Option<Instant>,
-    /// [`Turns::uploading`] at that time.
-    uploading: Duration,
+    last_channel: Channel,
 }
 
 struct Peer {
-    waiting: VecDeque<Arrival>,
+    waiting: VecDeque<Connection>,
     seen_at: Instant,
     is_ignored: bool,
 }
 
 impl Turns {
-    /// Says whether the connection is a new one.
+    /// Puts a request in line, and says whether its connection is a new one.
     pub fn add(&mut self, request: tiny_http::Request, since: Option<Instant>) -> bool {
         let address = request.remote_addr().expect("a TCP peer has an address");
         let address = SocketAddr::new(address.ip().to_canonical(), address.port());
@@ -56,11 +54,15 @@ impl Turns {
         if peer.waiting.is_empty() && !peer.is_ignored {
             self.line.push_back(address);
         }
-        peer.waiting.push_back(Arrival {
-            request,
+        self.last_channel += 1;
+        peer.waiting.push_back(Connection {
+            raw: request,
             peer: address,
+            channel: self.last_channel,
+            body: BodyState::Read,
             since,
             uploading: self.uploading_when_collected,
+            started: now,
         });
         if peer.is_ignored || peer.waiting.len() > MAX_WAITING_REQUESTS {
             self.ignore(address);
@@ -89,8 +91,8 @@ impl Turns {
         }
     }
 
-    pub fn has_waited_long(&self, arrival: &Arrival) -> bool {
-        self.uploading - arrival.uploading > LONGEST_WAIT_FOR_UPLOADS
+    pub fn has_waited_long(&self, connection: &Connection) -> bool {
+        self.uploading - connection.uploading > LONGEST_WAIT_FOR_UPLOADS
     }
 
     pub fn release(&mut self, address: SocketAddr) {
@@ -99,8 +101,9 @@ impl Turns {
         }
     }
 
-    /// A connection that is not free is held until it is released.
-    pub fn next(&mut self, mut is_free: impl FnMut(SocketAddr) -> bool) -> Option<Arrival> {
+    /// Gives the next request in line. A connection that is not free is set aside until it is
+    /// released.
+    pub fn next(&mut self, mut is_free: impl FnMut(SocketAddr) -> bool) -> Option<Connection> {
         let mut address = self.line.pop_front()?;
         while !is_free(address) {
             self.held.push(address);
@@ -110,14 +113,17 @@ impl Turns {
         if waiting.len() > 1 {
             self.served.push(address);
         }
-        waiting.pop_front()
+        Some(Connection { started: Instant::now(), ..waiting.pop_front()? })
     }
 
-    /// tiny_http cannot close a connection. With no replies, it falls silent and times out.
+    /// tiny_http gives us no way to close a connection. So we stop replying on it, and it times
+    /// out.
     pub fn ignore(&mut self, address: SocketAddr) {
         if let Some(peer) = self.peers.get_mut(&address) {
             (peer.is_ignored, peer.seen_at) = (true, Instant::now());
-            peer.waiting.drain(..).for_each(|arrival| body::discard(arrival.request));
+            for connection in peer.waiting.drain(..) {
+                body::discard(connection.raw);
+            }
             self.line.retain(|other| *other != address);
             self.served.retain(|other| *other != address);
             self.held.retain(|other| *other != address);

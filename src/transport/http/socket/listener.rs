@@ -1,57 +1,54 @@
-//! Takes requests from tiny_http in rounds, and gives their responses back to it.
+//! Takes requests from tiny_http. It does so in rounds, and each connection gets one request
+//! answered in each round.
 
-use super::body::{self, Abandoned, BodyState};
-use super::fairness::{Arrival, Turns};
-use super::head::{self, Clock};
-use super::open_responses::{Framing, OpenResponse, OpenResponses};
+use super::body::{self, Abandoned, BodyState, Received};
+use super::connection::Connection;
+use super::fairness::Turns;
+use super::open_responses::OpenResponses;
 use super::port::Port;
-use super::timeouts::is_timeout;
-use crate::mcp::Channel;
-use crate::protocol::reply_bytes::ReplyBytes;
-use crate::transport::http::message::{HeaderList, Refusal, Request, Response};
+use super::timeouts::{LongerAccept, is_timeout};
+use crate::transport::http::message::{Refusal, Request, Response};
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{mem, thread};
-use tiny_http::{HTTPVersion, Method};
 
-/// Clients are told to reuse a connection for 2 s. That is only safe within a second of its
-/// request, because the connection's silence counts from the request and not from the reply.
-const REUSABLE_FOR: Duration = Duration::from_millis(800);
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(250);
-/// A round takes no new request after this long, so that finished replies go out.
+/// A round ends after this long, so that the loop also gets to its other work.
 const LONGEST_ROUND: Duration = Duration::from_millis(1);
 const SHORTEST_WAIT: Duration = Duration::from_millis(2);
 const LONGEST_WAIT: Duration = Duration::from_millis(25);
 
-/// A body of up to this size is copied after its head, since one write costs less than three.
-const MAX_ONE_WRITE_BYTES: usize = 256 << 10;
-/// Of a larger one, this much is: with less than a full loopback packet, large reads are slower.
-const FIRST_WRITE_BYTES: usize = 64 << 10;
-
 pub struct Listener {
     pub open_responses: OpenResponses,
-    /// The one with the latest request comes first.
+    /// The addresses that we listen on. The one that got the latest request comes first.
     ports: Vec<Port>,
     turns: Turns,
     abandoned: Abandoned,
-    clock: Clock,
-    last_channel: Channel,
+    /// The connections whose later requests must get no reply.
+    to_ignore: Vec<SocketAddr>,
     is_in_round: bool,
     collected_at: Instant,
     round_started_at: Instant,
     tended_at: Instant,
 }
 
-/// The way back to the client of one request.
-pub struct Connection {
-    arrival: Arrival,
-    channel: Channel,
-    body: BodyState,
+/// A body that is being read.
+pub struct Upload {
+    /// The most bytes to read.
+    pub length: u64,
+    wait: Option<Wait>,
+}
+
+/// The time during which the loop waits for one client's body.
+struct Wait {
+    started: Instant,
+    _accepting: Vec<io::Result<LongerAccept>>,
 }
 
 impl Listener {
-    /// With no host, listens on both loopbacks: for `localhost`, Windows clients try ::1 first.
+    /// With no host, this listens on 127.0.0.1 and on ::1, because Windows clients try ::1 first
+    /// for `localhost`.
     pub fn bind(host: Option<IpAddr>, port: u16) -> Result<Self, String> {
         let first = Port::bind((host.unwrap_or(Ipv4Addr::LOCALHOST.into()), port).into());
         let mut ports = vec![first.map_err(|error| explain(&error, port))?];
@@ -66,16 +63,13 @@ impl Listener {
             }
         }
         let now = Instant::now();
-        let (open_responses, turns, abandoned, clock, last_channel, is_in_round) =
-            Default::default();
         Ok(Self {
-            open_responses,
+            open_responses: OpenResponses::default(),
             ports,
-            turns,
-            abandoned,
-            clock,
-            last_channel,
-            is_in_round,
+            turns: Turns::default(),
+            abandoned: Abandoned::default(),
+            to_ignore: Vec::new(),
+            is_in_round: false,
             collected_at: now,
             round_started_at: now,
             tended_at: now,
@@ -86,96 +80,89 @@ impl Listener {
         self.ports.iter().map(|port| port.address).collect()
     }
 
-    /// The next request, with its body still to be read. A connection has one a round, and each
-    /// round ends with `None`.
-    pub fn next_request(&mut self) -> Option<(Request, Connection)> {
-        let is_first = !mem::replace(&mut self.is_in_round, true);
+    /// Gives the next request, whose body is still to be read. Each round ends with `None`.
+    pub fn next_request(&mut self) -> Option<Connection> {
+        let is_first = !self.is_in_round;
         if is_first {
             self.start_round();
         }
-        let has_time = is_first || self.round_started_at.elapsed() <= LONGEST_ROUND;
-        let Some(arrival) =
-            has_time.then(|| self.turns.next(|peer| self.open_responses.make_way(peer))).flatten()
-        else {
-            self.is_in_round = false;
-            return None;
-        };
-        self.last_channel += 1;
-        let channel = self.last_channel;
-        Some((describe(&arrival, channel), Connection { arrival, channel, body: BodyState::Read }))
+        let mut next = None;
+        if is_first || self.round_started_at.elapsed() <= LONGEST_ROUND {
+            next = self.turns.next(|peer| self.open_responses.make_way(peer));
+        }
+        self.is_in_round = next.is_some();
+        next
     }
 
-    pub fn read_body(
+    /// Checks the headers that describe the body, before any of it is read.
+    pub fn begin_upload(
         &mut self,
         connection: &mut Connection,
-        request: &mut Request,
-    ) -> Result<(), Refusal> {
+        request: &Request,
+    ) -> Result<Upload, Refusal> {
         let may_wait = connection.may_keep_us_waiting();
-        let is_too_late = may_wait && self.turns.has_waited_long(&connection.arrival);
-        let source = &mut connection.arrival.request;
-        let read = if may_wait && !is_too_late {
-            self.wait_for_upload(|_| body::read(source, request, false))
-        } else {
-            body::read(source, request, is_too_late)
-        };
-        read.map_err(|(refusal, state)| {
-            connection.body = state;
-            refusal
-        })
+        let is_too_late = may_wait && self.turns.has_waited_long(connection);
+        let length = body::length_to_read(&connection.raw, request, is_too_late);
+        let length = length.map_err(|refused| self.note_refused(connection, refused))?;
+        let wait = if may_wait { Some(self.begin_wait()) } else { None };
+        Ok(Upload { length, wait })
     }
 
-    /// Gives the head that was sent, and whether the client is still there.
-    pub fn send(&mut self, connection: Connection, response: &Response) -> (Vec<u8>, bool) {
-        let (peer, manner) = (connection.arrival.peer, connection.manner(response));
-        let head = head::head(response, manner, &mut self.clock);
-        let may_drain = !self.turns.has_waited_long(&connection.arrival);
-        let Connection { arrival: Arrival { request, .. }, channel, body } = connection;
-        // What follows a badly framed body is not a request.
-        if matches!(body, BodyState::Unframed | BodyState::Misframed) {
-            self.turns.ignore(peer);
+    /// Checks that the whole body came. `received` is how many bytes did.
+    pub fn end_upload(
+        &mut self,
+        connection: &mut Connection,
+        upload: Upload,
+        received: Received,
+    ) -> Result<(), Refusal> {
+        if let Some(wait) = upload.wait {
+            self.turns.note_upload(wait.started.elapsed());
         }
-        if !matches!(body, BodyState::Read | BodyState::Unframed) {
-            let sent = if may_drain && !matches!(body, BodyState::Stalled) {
-                self.wait_for_upload(|this| this.abandoned.refuse(request, response, true))
-            } else {
-                self.abandoned.refuse(request, response, false)
-            };
-            self.open_responses.ended.push((peer, sent.as_ref().is_err_and(is_timeout)));
-            return (head, sent.is_ok());
-        }
-        let body =
-            if *request.method() == Method::Head { &ReplyBytes::default() } else { &response.body };
-        let is_small = body.len() <= MAX_ONE_WRITE_BYTES;
-        // A buffer of its own: the head is kept until the round ends, and must stay small.
-        let mut start = head.clone();
-        let copied =
-            body.copy_start(if is_small { body.len() } else { FIRST_WRITE_BYTES }, &mut start);
-        let rest = (!is_small).then(|| (body.clone(), copied));
-        let framing = if manner == head::CHUNKED { Framing::Chunked } else { Framing::Bare };
-        let open =
-            OpenResponse::new(peer, request.into_writer(), response.is_stream.then_some(framing));
-        let is_delivered = self.open_responses.start(channel, open, &start, rest);
-        if response.is_stream {
-            // Some clients and proxies show nothing of a stream until its first byte.
-            self.open_responses.send_comment(channel);
-        }
-        (head, is_delivered)
+        let checked = body::check_received(&connection.raw, upload.length, received);
+        checked.map_err(|refused| self.note_refused(connection, refused))
     }
 
-    fn wait_for_upload<T>(&mut self, wait: impl FnOnce(&mut Self) -> T) -> T {
-        let _accepting: Vec<_> = self.ports.iter().map(Port::keep_accepting).collect();
-        let started = Instant::now();
-        let outcome = wait(self);
-        self.turns.note_upload(started.elapsed());
-        outcome
+    /// Answers a request whose body was not read. It says whether the client is still connected.
+    pub fn refuse_upload(&mut self, connection: Connection, response: &Response) -> bool {
+        let drains =
+            connection.body != BodyState::Stalled && !self.turns.has_waited_long(&connection);
+        let wait = if drains { Some(self.begin_wait()) } else { None };
+        let sent = self.abandoned.refuse(connection.raw, response, drains);
+        if let Some(wait) = wait {
+            self.turns.note_upload(wait.started.elapsed());
+        }
+        self.open_responses.ended.push((connection.peer, sent.as_ref().is_err_and(is_timeout)));
+        sent.is_ok()
+    }
+
+    fn note_refused(
+        &mut self,
+        connection: &mut Connection,
+        (refusal, state): (Refusal, BodyState),
+    ) -> Refusal {
+        // After a body with wrong length headers, we cannot tell where the next request starts.
+        if matches!(state, BodyState::Unframed | BodyState::Misframed) {
+            self.to_ignore.push(connection.peer);
+        }
+        connection.body = state;
+        refusal
+    }
+
+    fn begin_wait(&self) -> Wait {
+        let accepting = self.ports.iter().map(Port::keep_accepting).collect();
+        Wait { started: Instant::now(), _accepting: accepting }
     }
 
     /// Gathers the requests that have come, and waits a moment if there are none.
     fn start_round(&mut self) {
+        for peer in self.to_ignore.drain(..) {
+            self.turns.ignore(peer);
+        }
         self.open_responses.tend();
         for (peer, has_stalled) in self.open_responses.ended.drain(..) {
             self.turns.release(peer);
-            // It would stall again. Others are never ignored: a new connection may get their port.
+            // A stalled client would stall again, so we ignore its later requests. We ignore no
+            // other client, because a new connection may get the same port.
             if has_stalled {
                 log::info!("event=dropped client={} delivered=false", peer.ip());
                 self.turns.ignore(peer);
@@ -185,14 +172,17 @@ impl Listener {
         thread::yield_now();
         self.collect(Duration::ZERO);
         if self.tended_at.elapsed() >= UPKEEP_INTERVAL {
-            self.ports.iter_mut().for_each(Port::tend);
+            for port in &mut self.ports {
+                port.tend();
+            }
             self.abandoned.release_the_gone();
             self.turns.forget_idle_peers();
             self.tended_at = Instant::now();
         }
         self.turns.start_round();
         if self.turns.is_over() && !self.open_responses.is_busy() {
-            // Only one port can be waited on. Short waits suit a busy server, long ones a battery.
+            // tiny_http lets us wait on only one port at a time. The wait is short while the server
+            // is busy, and longer when it is idle, to save battery.
             self.collect((self.round_started_at.elapsed() / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT));
         }
         if !self.turns.is_over() {
@@ -211,53 +201,6 @@ impl Listener {
         self.ports.swap(0, busy);
         self.collected_at = Instant::now();
         self.turns.note_collected();
-    }
-}
-
-impl Connection {
-    /// Whether its body is still to come from the client.
-    pub fn may_keep_us_waiting(&self) -> bool {
-        body::is_still_to_come(&self.arrival.request)
-    }
-
-    /// The headers that say what becomes of the connection.
-    fn manner(&self, response: &Response) -> &'static str {
-        let Arrival { request, since, .. } = &self.arrival;
-        let is_recent = since.is_some_and(|since| since.elapsed() < REUSABLE_FOR);
-        let is_final = body::has_connection_option(request, "close")
-            || body::has_connection_option(request, "upgrade");
-        match *request.http_version() >= HTTPVersion(1, 1) {
-            true if response.is_stream => head::CHUNKED,
-            true if is_recent && !is_final && matches!(self.body, BodyState::Read) => {
-                head::KEEP_ALIVE
-            }
-            _ => head::CLOSE,
-        }
-    }
-}
-
-fn describe(Arrival { request, peer, .. }: &Arrival, channel: Channel) -> Request {
-    // A client that takes us for a proxy sends the whole URL, whose host then counts as `Host`.
-    let absolute =
-        request.url().split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("http"));
-    let absolute =
-        absolute.map(|(_, rest)| rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len())));
-    let (host, target) =
-        absolute.map_or((None, request.url()), |(host, target)| (Some(host), target));
-    let (path, query) = target.split_once('?').unwrap_or((target, ""));
-    let headers = request.headers().iter().map(|header| match host {
-        Some(host) if header.field.equiv("Host") => ("Host", host),
-        _ => (header.field.as_str().as_str(), header.value.as_str()),
-    });
-    Request {
-        peer: *peer,
-        channel,
-        method: request.method().as_str().to_owned(),
-        path: if path.is_empty() { "/" } else { path }.to_owned(),
-        query: query.to_owned(),
-        headers: HeaderList::new(headers),
-        body: Vec::new(),
-        unread: None,
     }
 }
 

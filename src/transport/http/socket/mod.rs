@@ -8,9 +8,10 @@
 //! - `fairness` makes connections take turns.
 //! - `body` limits the size of a request's body, and the time that it may take.
 //! - `head` writes a response's headers, and `open_responses` sends the rest without waiting.
-//! - `listener` puts these together.
+//! - `listener` puts these together, and gives the loop one `connection` at a time.
 
 mod body;
+mod connection;
 mod fairness;
 mod head;
 mod listener;
@@ -18,5 +19,9 @@ mod open_responses;
 mod port;
 mod timeouts;
 
-pub use listener::{Connection, Listener};
+pub use body::read_within;
+pub use connection::Connection;
+pub use head::head_of;
+pub use listener::Listener;
+pub use open_responses::OpenResponse;
 pub use timeouts::has_deadlines;

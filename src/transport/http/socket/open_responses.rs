@@ -1,7 +1,7 @@
 //! Responses that are not over yet: streams, and replies that their clients are slow to take.
 //!
-//! A write waits only a moment. What does not fit is kept and tried again between rounds, so a
-//! stalled download holds up nobody, and a slow one still ends.
+//! A write waits only a moment. The bytes that the client has not taken are kept and tried again
+//! later. So a stalled download delays nobody, and a slow one still finishes.
 
 use super::timeouts::{WRITES_CAN_RESUME, is_timeout};
 use crate::mcp::Channel;
@@ -11,14 +11,22 @@ use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-/// How long a client may take nothing before it is dropped.
+/// A client that reads nothing for this long is dropped.
 const MAX_STALL: Duration = Duration::from_secs(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
-/// The most of the loop's time that one pass over the backlogs takes.
+/// Retrying the unfinished responses takes at most this long at a time.
 const LONGEST_PASS: Duration = Duration::from_millis(20);
 const MAX_BACKLOG_BYTES: usize = 256 << 20;
-/// Writing is the only way to learn that a client has gone.
+/// An idle stream gets a comment this often, because only a failed write shows that its client has
+/// gone.
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A body of up to this size is sent in the same write as its headers, because one write costs less
+/// than several.
+const MAX_ONE_WRITE_BYTES: usize = 256 << 10;
+/// This much of a larger body goes in the first write. Large reads are slower if the first packet
+/// is not full.
+const FIRST_WRITE_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct OpenResponses {
@@ -31,7 +39,7 @@ pub struct OpenResponse {
     peer: SocketAddr,
     socket: Box<dyn Write + Send>,
     backlog: VecDeque<u8>,
-    /// A large body, which follows the backlog, and how much of it has been sent.
+    /// A large body that is sent after the backlog, and how many of its bytes have been sent.
     rest: Option<(ReplyBytes, usize)>,
     is_flushed: bool,
     stream: Option<Framing>,
@@ -40,7 +48,8 @@ pub struct OpenResponse {
     tried_at: Instant,
 }
 
-/// Chunks let a stream end without closing the socket. HTTP/1.0 has none.
+/// How a stream is sent. With chunks it can end without closing the socket, but HTTP/1.0 has no
+/// chunks.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Framing {
     Chunked,
@@ -48,17 +57,26 @@ pub enum Framing {
 }
 
 impl OpenResponses {
-    /// Begins a response. Says whether its client is still there.
+    /// Begins a response, and says whether its client is still connected.
     pub fn start(
         &mut self,
         channel: Channel,
         mut response: OpenResponse,
-        start: &[u8],
-        rest: Option<(ReplyBytes, usize)>,
+        head: &[u8],
+        body: ReplyBytes,
     ) -> bool {
-        response.rest = rest;
-        let written = response.write(start).and_then(|()| response.write_rest().map(drop));
-        self.settle(channel, response, written)
+        let mut first_write = head.to_vec();
+        if body.len() <= MAX_ONE_WRITE_BYTES {
+            body.copy_start(body.len(), &mut first_write);
+        } else {
+            let copied = body.copy_start(FIRST_WRITE_BYTES, &mut first_write);
+            response.rest = Some((body, copied));
+        }
+        let written = response.write(&first_write).and_then(|()| response.write_rest().map(drop));
+        let is_connected = self.settle(channel, response, written);
+        // Some clients and proxies show nothing of a stream until its first byte.
+        self.send_comment(channel);
+        is_connected
     }
 
     pub fn is_open(&self, channel: Channel) -> bool {
@@ -69,7 +87,7 @@ impl OpenResponses {
         self.send(channel, &[b"event: ", event.as_bytes(), b"\ndata: ", data, b"\n\n"].concat())
     }
 
-    /// A line that clients skip.
+    /// Sends a comment line, which clients of an event stream ignore.
     pub fn send_comment(&mut self, channel: Channel) {
         self.send(channel, b":\n\n");
     }
@@ -85,8 +103,8 @@ impl OpenResponses {
         }
     }
 
-    /// A connection's responses go out in order, so one behind a stream would wait for ever.
-    /// Says whether the connection is free for the next.
+    /// HTTP sends a connection's responses in order, so a response behind a stream would wait for
+    /// ever. This ends the stream, and says whether the connection is now free.
     pub fn make_way(&mut self, peer: SocketAddr) -> bool {
         let found = self.open.iter_mut().find(|(_, response)| response.peer == peer);
         let Some((&channel, response)) = found else { return true };
@@ -97,14 +115,15 @@ impl OpenResponses {
         !self.open.contains_key(&channel)
     }
 
-    /// Whether some client is taking a reply right now.
+    /// Says whether some client is downloading a reply right now.
     pub fn is_busy(&self) -> bool {
         self.open
             .values()
             .any(|response| !response.is_flushed && response.moved_at == response.tried_at)
     }
 
-    /// Call this between rounds.
+    /// Retries the unfinished responses, and keeps idle streams alive. The listener calls it
+    /// between requests.
     pub fn tend(&mut self) {
         let started = Instant::now();
         let due = self.open.iter().filter(|(_, response)| response.is_due(started));
@@ -124,11 +143,10 @@ impl OpenResponses {
     }
 
     fn send(&mut self, channel: Channel, text: &[u8]) -> bool {
-        let Some(mut response) =
-            self.is_open(channel).then(|| self.open.remove(&channel)).flatten()
-        else {
+        if !self.is_open(channel) {
             return false;
-        };
+        }
+        let mut response = self.open.remove(&channel).expect("it is open");
         let written = match response.stream {
             Some(Framing::Chunked) => response
                 .write(&[format!("{:x}\r\n", text.len()).as_bytes(), text, b"\r\n"].concat()),
@@ -137,7 +155,8 @@ impl OpenResponses {
         self.settle(channel, response, written)
     }
 
-    /// Keeps a response if there is more to do on it. Says whether its client is still there.
+    /// Keeps a response if there is more to send on it. It says whether the client is still
+    /// connected.
     fn settle(
         &mut self,
         channel: Channel,
@@ -156,11 +175,13 @@ impl OpenResponses {
         written.is_ok()
     }
 
-    /// Whoever has taken nothing for longest goes first. The newest reply always stays.
+    /// Limits the memory that unsent replies take. The client that has read nothing for longest is
+    /// dropped first, and one reply always stays.
     fn bound_backlogs(&mut self) {
         loop {
             let behind = || self.open.iter().filter(|(_, response)| !response.is_flushed);
-            // By address, so that a text which many replies share counts once.
+            // The texts are counted by their address in memory, so that one which many replies
+            // share counts once.
             let rests = behind()
                 .flat_map(|(_, response)| &response.rest)
                 .flat_map(|(body, _)| body.slices());
@@ -208,7 +229,7 @@ impl OpenResponse {
         Ok(())
     }
 
-    /// Gives how many bytes were taken.
+    /// Sends more of the large body, and gives how many bytes the socket took.
     fn write_rest(&mut self) -> io::Result<usize> {
         let Some((body, sent)) = &mut self.rest else { return Ok(0) };
         let before = *sent;
@@ -234,7 +255,7 @@ impl OpenResponse {
         }
     }
 
-    /// The longer that a client has taken nothing, the less often it is tried.
+    /// The longer a client has read nothing, the less often we try to write to it.
     fn is_due(&self, now: Instant) -> bool {
         let pause = if self.is_flushed {
             KEEP_ALIVE_INTERVAL
@@ -245,7 +266,8 @@ impl OpenResponse {
     }
 }
 
-/// Gives how many bytes were taken, and notes whether all of them have left.
+/// Tries one write. It gives how many bytes the socket took, and sets `is_flushed` if all of them
+/// have left.
 fn attempt(socket: &mut dyn Write, bytes: &[u8], is_flushed: &mut bool) -> io::Result<usize> {
     let can_resume = |error: &io::Error| {
         error.kind() == ErrorKind::Interrupted || WRITES_CAN_RESUME && is_timeout(error)

@@ -1,9 +1,9 @@
-//! One listening address, kept able to accept.
+//! One address that we listen on. This file keeps it accepting connections.
 //!
-//! tiny_http's accept thread ends at its first error, and its pool of threads can strand a new
-//! connection behind busy ones. A knock, which is an empty connection to ourselves, helps with
-//! both: it keeps `accept` from timing out, shows whether anything still accepts, and makes the
-//! pool start one more thread.
+//! tiny_http has two faults here. Its accept thread ends at the first error, and its thread pool
+//! can leave a new connection waiting behind busy ones. We work around both with a *knock*, which
+//! is an empty connection to ourselves. A knock keeps `accept` from timing out, shows whether
+//! anything still accepts, and makes the pool start another thread.
 
 use super::fairness::Turns;
 use super::timeouts::{LongerAccept, listen};
@@ -17,11 +17,13 @@ const KNOCK_TIMEOUT: Duration = Duration::from_millis(50);
 const MAX_UNANSWERED_KNOCKS: u32 = 4;
 const MAX_KNOCKS_IN_A_ROW: usize = 4;
 const KNOCK_PAUSE: Duration = Duration::from_millis(5);
-/// For this long after a new connection, others may still be stranded.
+/// For this long after a new connection, others may still be waiting for a thread in tiny_http's
+/// pool.
 const SETTLING: Duration = Duration::from_millis(250);
-/// So that a flood of requests cannot keep the loop collecting.
+/// We collect at most this many requests at a time, so that a flood of them cannot stop us from
+/// answering.
 const MAX_COLLECTED: usize = 1024;
-/// By then, every connection of a replaced server has been told to close, or has timed out.
+/// A replaced tiny_http server is dropped after this long. By then all its connections have closed.
 const RETIREMENT: Duration = Duration::from_secs(10);
 
 pub struct Port {
@@ -39,8 +41,9 @@ pub struct Port {
 
 impl Port {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
-        // Fails unless the address is this machine's, so the knock below never goes elsewhere.
-        // It takes any free port: closing the real one would cut off a client that waits for it.
+        // This fails unless the address belongs to this machine, so the knock below never goes
+        // elsewhere. It uses any free port, because opening and closing the real one would cut off
+        // a client that is waiting for it.
         drop(listen((address.ip(), 0).into())?);
         // macOS and Windows let one server take 0.0.0.0 and another 127.0.0.1, on the same port.
         if address.port() != 0 && knock(address).is_ok() {
@@ -68,7 +71,8 @@ impl Port {
         let mut has_requests = false;
         for received in received.map_while(Result::transpose).take(MAX_COLLECTED) {
             match received {
-                // Where one client is new, others may be stranded. Each that is freed frees two more.
+                // When a new client arrives, others may be waiting for a thread. We knock twice, so
+                // that the pool starts two more.
                 Ok(request) => self.knocks_owed += 2 * usize::from(turns.add(request, Some(since))),
                 Err(_) => self.has_failed = true,
             }
@@ -88,7 +92,7 @@ impl Port {
         has_requests
     }
 
-    /// For while the loop waits and cannot knock: if `accept` ended, nothing could free the stranded.
+    /// Keeps `accept` from timing out while the loop waits for an upload and cannot knock.
     pub fn keep_accepting(&self) -> io::Result<LongerAccept> {
         let longer = LongerAccept::on(&self.socket)?;
         if self.knocked_at.elapsed() < SETTLING {
@@ -97,7 +101,8 @@ impl Port {
         Ok(longer)
     }
 
-    /// Call this a few times a second.
+    /// Checks that tiny_http still accepts connections, and starts it again if it does not. The
+    /// listener calls this a few times a second.
     pub fn tend(&mut self) {
         // With no file descriptor left, the accept thread panics and reports no error.
         match self.last_knock.take().map(was_answered) {
@@ -132,7 +137,8 @@ fn knock(address: SocketAddr) -> io::Result<TcpStream> {
     Ok(knock)
 }
 
-/// tiny_http answers a knock by closing it. `None` if we could not even knock.
+/// Says whether tiny_http accepted a knock, which it shows by closing it. It gives `None` if we
+/// could not even connect.
 fn was_answered(knock: io::Result<TcpStream>) -> Option<bool> {
     match knock {
         Ok(mut knock) => {

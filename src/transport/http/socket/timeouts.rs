@@ -1,4 +1,5 @@
-//! The deadlines of tiny_http's sockets. It hides them, but each inherits the listening one's options.
+//! Gives tiny_http's sockets their timeouts. tiny_http does not let us reach those sockets, but
+//! each one inherits the options of the listening socket.
 
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
@@ -8,25 +9,29 @@ use std::os::fd::OwnedFd as OwnedSocket;
 use std::os::windows::io::OwnedSocket;
 use std::time::Duration;
 
-/// How long a client may be silent in mid-request. Idle connections close then too.
+/// A client that sends nothing for this long is disconnected, whether or not it is in the middle of
+/// a request.
 const SILENCE: Duration = Duration::from_secs(3);
-/// `accept` has the same timeout, so it would end just as a stalled upload does.
+/// `accept` shares the read timeout, so it would time out at the same moment as a stalled upload.
+/// While we wait for one, it gets this longer timeout.
 const SILENCE_AND_MORE: Duration = Duration::from_secs(4);
 /// On Windows, a write that times out may have sent any part of its bytes.
 pub const WRITES_CAN_RESUME: bool = !cfg!(windows);
 const WRITE_WAIT: Duration = if WRITES_CAN_RESUME { Duration::from_millis(2) } else { SILENCE };
 
 pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    // Only `TcpStream` has the setters, hence the round trip.
+    // Only `TcpStream` has methods to set these options, so the listener is converted to one and
+    // back.
     let socket = TcpStream::from(OwnedSocket::from(TcpListener::bind(address)?));
-    // Otherwise the end of a reply can wait 40 ms for an acknowledgement.
+    // Without this, TCP can hold the end of a reply back for 40 ms while it waits for an
+    // acknowledgement.
     socket.set_nodelay(true)?;
     socket.set_read_timeout(Some(SILENCE))?;
     socket.set_write_timeout(Some(WRITE_WAIT))?;
     Ok(TcpListener::from(OwnedSocket::from(socket)))
 }
 
-/// While this is kept, each new `accept` outlasts a silence.
+/// While this value exists, `accept` has the longer timeout.
 pub struct LongerAccept(TcpStream);
 
 impl LongerAccept {
@@ -43,7 +48,8 @@ impl Drop for LongerAccept {
     }
 }
 
-/// Finds out by accepting a connection of our own. macOS passes no timeout on.
+/// Says whether accepted sockets inherit timeouts, which they do not on macOS. It finds out by
+/// connecting to itself.
 pub fn has_deadlines() -> bool {
     let inherited = || {
         let listener = listen((Ipv4Addr::LOCALHOST, 0).into())?;
@@ -54,7 +60,7 @@ pub fn has_deadlines() -> bool {
     inherited().is_ok_and(|timeout| timeout.is_some())
 }
 
-/// Unix says the first, and Windows the second.
+/// Unix reports a timeout as `WouldBlock`, and Windows as `TimedOut`.
 pub fn is_timeout(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
 }

@@ -168,7 +168,10 @@ fn example_17() {
     let mut server = mcp_aula::Server::new("Door");
     let visits = Rc::new(Cell::new(0));
     let counter = visits.clone();
-    server.tool("enter", "Count a visit", move |_, _| Ok(counter.set(counter.get() + 1)));
+    server.tool("enter", "Count a visit", move |_, _| {
+        counter.set(counter.get() + 1);
+        Ok(())
+    });
     server.resource("door://visits", "The visits so far", move |_| Ok(visits.get()));
 }
 

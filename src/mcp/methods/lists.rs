@@ -1,0 +1,74 @@
+//! The lists from which a client learns what the server offers.
+//!
+//! ```text
+//! → {"method":"tools/list"}
+//! ← {"result":{"tools":[{"name":"describe_data","description":"…","inputSchema":{…}}]}}
+//! ```
+
+use super::data_uri::{FILTER_TEMPLATE, RECORD_TEMPLATE};
+use crate::api::{Prompt, Resource, Tool};
+use crate::mcp::Server;
+use crate::mcp::incoming::Incoming;
+use crate::mcp::reply::Reply;
+use crate::protocol::errors::RpcError;
+use crate::protocol::messages::ResourceInfo;
+use crate::text::quoting::{self, quote};
+
+pub fn resources(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let files =
+        incoming.data.listing().into_iter().filter(|file| server.resource_at(&file.uri).is_none());
+    let files = files.map(|file| ResourceInfo {
+        uri: file.uri,
+        ..json_resource(&file.title, &file.description)
+    });
+    let registered = server.resources.iter().filter(|resource| resource.is_fixed());
+    incoming.reply_with_list(
+        server,
+        "resources",
+        files.chain(registered.map(Resource::info)).collect(),
+    )
+}
+
+pub fn templates(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    let for_data = [
+        (RECORD_TEMPLATE, json_resource("record", "One record of a table, by its id")),
+        (
+            FILTER_TEMPLATE,
+            json_resource("filter", "The records of a table whose field has this value"),
+        ),
+    ];
+    let for_data = for_data.into_iter().filter(|_| incoming.data.is_in_use());
+    let for_data =
+        for_data.map(|(template, info)| ResourceInfo { uri_template: template.to_owned(), ..info });
+    let registered = server.resources.iter().filter(|resource| !resource.is_fixed());
+    incoming.reply_with_list(
+        server,
+        "resourceTemplates",
+        for_data.chain(registered.map(Resource::info)).collect(),
+    )
+}
+
+pub fn tools(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    incoming.reply_with_list(server, "tools", server.tools.iter().map(Tool::info).collect())
+}
+
+pub fn prompts(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
+    incoming.reply_with_list(server, "prompts", server.prompts.iter().map(Prompt::info).collect())
+}
+
+pub fn unknown_resource(server: &Server, incoming: &Incoming, uri: &str) -> RpcError {
+    let files = incoming.data.listing().into_iter().map(|file| file.uri);
+    let known = quoting::list(
+        files.chain(server.resources.iter().map(|resource| resource.template.text.clone())),
+    );
+    RpcError::not_found(
+        uri,
+        format!("Unknown resource {}. The resources are: {known}.", quote(uri)),
+    )
+}
+
+fn json_resource(name: &str, description: &str) -> ResourceInfo {
+    let (description, mime_type) =
+        (Some(description.to_owned()), Some("application/json".to_owned()));
+    ResourceInfo { name: name.to_owned(), description, mime_type, ..ResourceInfo::default() }
+}

@@ -1,0 +1,66 @@
+//! One request from tiny_http, with what we need to know to answer it.
+
+use super::body::{self, BodyState};
+use super::head;
+use super::open_responses::Framing;
+use crate::mcp::Channel;
+use crate::transport::http::message::Response;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+use tiny_http::HTTPVersion;
+
+/// We tell clients that they may reuse a connection for 2 s. The read timeout counts from the
+/// request, so that is only safe if we reply within this time.
+const REUSABLE_FOR: Duration = Duration::from_millis(800);
+
+pub struct Connection {
+    pub raw: tiny_http::Request,
+    pub(super) peer: SocketAddr,
+    pub(super) channel: Channel,
+    pub(super) body: BodyState,
+    /// The earliest time at which the request can have arrived. It is `None` if its connection
+    /// must not be used again.
+    pub(super) since: Option<Instant>,
+    /// How long the loop had waited for uploads, in all, when the request arrived.
+    pub(super) uploading: Duration,
+    /// When the loop began to work on the request.
+    pub started: Instant,
+}
+
+impl Connection {
+    /// The client's address, and the number of the way back to it.
+    pub fn origin(&self) -> (SocketAddr, Channel) {
+        (self.peer, self.channel)
+    }
+
+    /// Says whether the client has yet to send the request's body.
+    pub fn may_keep_us_waiting(&self) -> bool {
+        body::is_still_to_come(&self.raw)
+    }
+
+    pub fn has_unread_body(&self) -> bool {
+        !matches!(self.body, BodyState::Read | BodyState::Unframed)
+    }
+
+    /// Says how an event stream is sent. It is `None` for any other response.
+    pub fn framing(&self, response: &Response) -> Option<Framing> {
+        let has_chunks = *self.raw.http_version() >= HTTPVersion(1, 1);
+        response.is_stream.then_some(if has_chunks { Framing::Chunked } else { Framing::Bare })
+    }
+
+    /// Gives the headers that tell the client whether it may use the connection again.
+    pub fn reuse_headers(&self, response: &Response) -> &'static str {
+        let is_recent = self.since.is_some_and(|since| since.elapsed() < REUSABLE_FOR);
+        let is_last = body::has_connection_option(&self.raw, "close")
+            || body::has_connection_option(&self.raw, "upgrade");
+        if *self.raw.http_version() < HTTPVersion(1, 1) {
+            head::CLOSE
+        } else if response.is_stream {
+            head::CHUNKED
+        } else if is_recent && !is_last && self.body == BodyState::Read {
+            head::KEEP_ALIVE
+        } else {
+            head::CLOSE
+        }
+    }
+}

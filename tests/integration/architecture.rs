@@ -1,0 +1,87 @@
+//! The invariants of docs/architecture.md that the text of the source can show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+/// The text of each module, without its tests and comments, under a name such as `data::lookup`.
+fn modules(folder: &Path, prefix: &str, found: &mut BTreeMap<String, String>) {
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        let name = format!("{prefix}{}", path.file_stem().unwrap().to_str().unwrap());
+        if path.is_dir() {
+            modules(&path, &format!("{name}::"), found);
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let text = fs::read_to_string(&path).unwrap();
+            let code = text.split("#[cfg(test)]").next().unwrap().lines();
+            let code: Vec<_> = code.filter(|line| !line.trim_start().starts_with("//")).collect();
+            found.insert(name, code.join("\n"));
+        }
+    }
+}
+
+fn source() -> BTreeMap<String, String> {
+    let mut found = BTreeMap::new();
+    modules(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "", &mut found);
+    found
+}
+
+/// The files that a file imports from. A name that a `mod.rs` passes on counts as its own file's.
+fn imports(name: &str, source: &BTreeMap<String, String>) -> BTreeSet<String> {
+    let folder = name.rsplit_once("::").map_or("", |(folder, _)| folder);
+    let mut files = BTreeSet::new();
+    for statement in source[name].split("\nuse ").skip(1) {
+        let path =
+            statement.split(';').next().unwrap().replace("super::", &format!("crate::{folder}::"));
+        let Some(path) = path.strip_prefix("crate::") else { continue };
+        let (start, items) = path.split_once("::{").or(path.rsplit_once("::")).unwrap_or_default();
+        for item in items.split([',', '}']).map(str::trim) {
+            let is_item = |word: &str| word == item && !item.is_empty();
+            let passed_on = source.get(&format!("{start}::mod")).and_then(|text| {
+                let mut exports =
+                    text.split("pub use ").skip(1).map(|rest| rest.split(';').next().unwrap());
+                let export =
+                    exports.find(|export| export.split([':', '{', '}', ',', ' ']).any(is_item))?;
+                Some(format!("{start}::{}", export.rsplit_once("::")?.0))
+            });
+            let candidates = [Some(format!("{start}::{item}")), Some(start.to_owned()), passed_on];
+            files.extend(candidates.into_iter().flatten().find(|file| source.contains_key(file)));
+        }
+    }
+    files
+}
+
+/// Takes away whatever imports nothing that is left, until only the cycles remain.
+fn cycles(mut graph: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
+    while let Some(leaf) = graph
+        .keys()
+        .find(|name| graph[*name].iter().all(|other| other == *name || !graph.contains_key(other)))
+    {
+        graph.remove(&leaf.clone());
+    }
+    graph.into_keys().collect()
+}
+
+#[test]
+fn no_files_and_no_top_folders_import_each_other_in_a_cycle() {
+    let source = source();
+    let files: BTreeMap<_, _> =
+        source.keys().map(|name| (name.clone(), imports(name, &source))).collect();
+    assert!(
+        files["mcp::dispatch"].contains("protocol::json_rpc")
+            && files["api::call"].contains("data::lookup")
+    );
+    let top = |name: &String| name.split("::").next().unwrap().to_owned();
+    let mut folders: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (name, imported) in &files {
+        folders.entry(top(name)).or_default().extend(imported.iter().map(top));
+    }
+    assert!(!folders["data"].contains("mcp") && !folders["mcp"].contains("transport"));
+    assert_eq!((cycles(files), cycles(folders)), (Vec::new(), Vec::new()));
+}
+
+#[test]
+fn only_the_terminal_sees_every_table() {
+    let users = source().into_iter().filter(|(_, code)| code.contains("for_owner()"));
+    assert_eq!(users.map(|(name, _)| name).collect::<Vec<_>>(), ["cli::mod", "data::database"]);
+}
