@@ -36,7 +36,7 @@ pub use api::{
     Arg, Args, Call, Content, HttpError, HttpRequest, Level, Prompt, Resource, Route, Tool, User,
 };
 pub use builtin::add_builtins;
-pub use client::Client;
+pub use client::{Client, ClientError, ClientErrorKind};
 pub use data::Data;
 pub use mcp::Server;
 pub use protocol::messages::{PromptInfo, ResourceInfo, ToolInfo};

@@ -44,6 +44,7 @@ pub struct Call<'a> {
     /// The different questions that this run has asked under each key.
     pub(crate) asked: BTreeMap<String, Vec<String>>,
     pub(crate) report: &'a mut dyn FnMut(HandlerReport),
+    pub(crate) has_gone: &'a dyn Fn() -> bool,
     pub(crate) unanswered: BTreeMap<String, Question>,
     /// A capability that the handler needed, and the client did not declare.
     pub(crate) lacking: Option<&'static str>,
@@ -194,6 +195,14 @@ impl Call<'_> {
     /// Sends a log message to a client that asked for this level. Revision 2026-07-28 deprecates it.
     pub fn log(&mut self, level: Level, message: impl Into<Value>) {
         (self.report)(HandlerReport::Log { level, data: message.into() });
+    }
+
+    /// Says whether the client is known to have disconnected. Every other client waits for your
+    /// handler, so check this in a long loop, and stop if it is true.
+    ///
+    /// The server can tell only over HTTP, for a client that accepts `text/event-stream`.
+    pub fn client_has_gone(&self) -> bool {
+        (self.has_gone)()
     }
 
     /// Tells the subscribers of one of your resources that it has changed. You do not need this

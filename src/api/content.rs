@@ -1,7 +1,7 @@
 //! What a handler returns, and how that looks in a tool result, a prompt and a resource.
 
 use crate::Result;
-use crate::data::{Cell, JsonKind};
+use crate::data::{Cell, JsonKind, read_in_any_case};
 use crate::protocol::messages::{Block, Contents};
 use crate::text::encoding::{base64_decode, base64_encode};
 use serde::Serialize;
@@ -87,9 +87,22 @@ impl Content {
         texts.map(|part| part.body.as_str()).collect::<Vec<_>>().join("\n")
     }
 
-    /// Reads its text as JSON: into a struct of yours, or a [`Value`].
+    /// Gives the bytes of the content's first image, sound or blob.
+    pub fn to_bytes(&self) -> Option<Vec<u8>> {
+        self.0.iter().find(|part| !part.is_text()).map(|part| base64_decode(&part.body))
+    }
+
+    /// Reads the content's text as JSON, into a struct of yours or a [`Value`]. Keys match as in
+    /// [`Data::load`](crate::Data::load), so `inStock` fills `in_stock`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        Ok(serde_json::from_str(&self.to_text())?)
+        let text = self.to_text();
+        // Our own reader expects valid JSON, so this checks that first.
+        serde_json::from_str::<Value>(&text)?;
+        // Only serde_json's own reader can fill some types, such as a map with numbers as keys.
+        match read_in_any_case(Cell(text.trim())) {
+            Ok(value) => Ok(value),
+            Err(_) => Ok(serde_json::from_str(&text)?),
+        }
     }
 
     /// Gives a tool's `structuredContent`. Older revisions allow only an object there.

@@ -43,6 +43,15 @@ impl Schema {
     }
 
     fn of(arg: &Arg, style: Style) -> Self {
+        // A form's choices must be texts. The answer is converted back to a number.
+        let is_number = matches!(arg.shape, ArgType::Integer | ArgType::Number);
+        if style != Style::Tool && is_number && !arg.choices.is_empty() {
+            let is_default = |choice: &&String| {
+                choice.parse().ok() == arg.default.as_ref().and_then(Value::as_f64)
+            };
+            let default = arg.choices.iter().find(is_default).map(|choice| json!(choice));
+            return Self::of(&Arg { shape: ArgType::Text, default, ..arg.clone() }, style);
+        }
         let ranged = |name| {
             Self::typed(name)
                 .with("minimum", arg.min.map(bound))

@@ -4,7 +4,6 @@
 mod options;
 mod report;
 
-use crate::client::Url;
 use crate::data::write_sample;
 use crate::mcp::Server;
 use crate::security::shared_token::SharedToken;
@@ -38,6 +37,9 @@ impl Server {
     }
 
     fn run_with(mut self, options: Options) -> Result<ExitCode, String> {
+        for warning in options.warnings() {
+            say(&warning);
+        }
         match &options.action {
             Action::Help => {
                 for line in HELP.lines() {
@@ -60,10 +62,16 @@ impl Server {
                     );
                 }
             }
-            Action::Verify(url) => {
-                let token =
-                    options.token.clone().or(SharedToken::from_env()?.token().map(str::to_owned));
-                if !verify::run(&Url::parse(url)?, token, &options.calls, options.language, print) {
+            Action::Verify => {
+                let shared_token = SharedToken::from_env()?;
+                let settings = verify::Settings {
+                    language: options.language,
+                    token: options.token.as_deref().or(shared_token.token()).map(str::to_owned),
+                    calls: options.calls.clone(),
+                    is_strict: options.is_strict,
+                    timeout: options.timeout,
+                };
+                if !verify::run(&options.targets()?, &settings, print) {
                     return Ok(ExitCode::FAILURE);
                 }
             }

@@ -1,12 +1,16 @@
 //! The command line.
 
+use crate::client::Url;
 use crate::text::quoting::quote;
-use crate::verify::Language;
+use crate::verify::{Language, Target};
 use serde_json::Value;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::net::IpAddr;
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 pub const HELP: &str = "\
 Serves JSON files as MCP resources and query tools.
@@ -30,10 +34,14 @@ Options:
   --help, --version
 
 Checking a server, in any programming language:
-  --verify URL        Try the MCP server at URL, and exit: with 1 on a failure
+  --verify URL        Check the server at URL, and exit: with 1 on a failure.
+                      Repeat it to check a whole class
+  --verify -- CMD...  Start a stdio server with this command, and check it
   --lang en|es        The language of the report [default: en]
   --token TOKEN       The bearer token to send [default: MCP_AULA_TOKEN]
   --call NAME[=JSON]  Also call this tool, with these arguments; repeatable
+  --strict            Make advice count as a failure
+  --timeout SECONDS   How long to wait for each reply [default: 3]
 
 Environment:
   MCP_AULA_TOKEN      When set, the bearer token that HTTP clients must send
@@ -54,6 +62,15 @@ pub struct Options {
     pub token: Option<String>,
     /// The tools that `--verify` may call, with their arguments.
     pub calls: Vec<(String, Value)>,
+    pub is_strict: bool,
+    pub timeout: Duration,
+    /// The URLs of other servers, and the command that starts one.
+    urls: Vec<String>,
+    command: Vec<OsString>,
+    /// This is true when the words after `--` are a command, and not paths.
+    wants_command: bool,
+    /// Every flag that was given, in order.
+    flags: Vec<String>,
 }
 
 #[derive(Default, PartialEq)]
@@ -62,29 +79,37 @@ pub enum Action {
     Http,
     Stdio,
     Check,
-    Verify(String),
+    Verify,
     WriteSample(PathBuf),
     Help,
     Version,
 }
 
 impl Options {
-    pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Self, String> {
-        let mut options = Self { port: 5001, rate_limit: 200, ..Self::default() };
+    pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Self, String> {
+        let mut words = words.peekable();
+        let timeout = Duration::from_secs(3);
+        let mut options = Self { port: 5001, rate_limit: 200, timeout, ..Self::default() };
         while let Some(word) = words.next() {
             let text = word.to_string_lossy();
             if !text.starts_with('-') {
                 options.paths.push(word.into());
                 continue;
             }
-            let (flag, mut attached) =
-                text.split_once('=').map_or((&*text, None), |(f, v)| (f, Some(v)));
+            let (flag, mut attached) = match text.split_once('=') {
+                Some((flag, value)) => (flag, Some(value)),
+                None => (&*text, None),
+            };
+            options.flags.push(flag.to_owned());
+            // A flag's value is the next word, unless that word is a flag itself.
+            let mut optional_value = || {
+                let is_value = |word: &OsString| !word.to_string_lossy().starts_with("--");
+                attached.take().map(OsString::from).or_else(|| words.next_if(is_value))
+            };
             let mut value = || {
-                let value = attached.take().map(OsString::from).or_else(|| words.next());
-                let is_value = |value: &OsString| {
-                    !value.is_empty() && !value.to_string_lossy().starts_with("--")
-                };
-                value.filter(is_value).ok_or_else(|| format!("{flag} needs a value."))
+                optional_value()
+                    .filter(|value| !value.is_empty())
+                    .ok_or_else(|| format!("{flag} needs a value."))
             };
             match flag {
                 "--port" => options.port = read(flag, value()?, "a number from 0 to 65535")?,
@@ -98,13 +123,25 @@ impl Options {
                 "--stdio" | "--check" if options.action == Action::Check => {}
                 "--stdio" => options.action = Action::Stdio,
                 "--check" => options.action = Action::Check,
-                "--verify" => options.action = Action::Verify(read(flag, value()?, "a URL")?),
+                "--verify" => {
+                    options.action = Action::Verify;
+                    match optional_value() {
+                        Some(url) => options.urls.push(url.to_string_lossy().into_owned()),
+                        None => options.wants_command = true,
+                    }
+                }
                 "--lang" => options.language = read(flag, value()?, "en or es")?,
                 "--token" => options.token = Some(read(flag, value()?, "a token")?),
                 "--call" => options.calls.push(read_call(value()?)?),
+                "--strict" => options.is_strict = true,
+                "--timeout" => {
+                    let seconds: NonZeroU16 = read(flag, value()?, "a whole number of seconds")?;
+                    options.timeout = Duration::from_secs(seconds.get().into());
+                }
                 "--write-sample" => options.action = Action::WriteSample(value()?.into()),
                 "--help" | "-h" => return Ok(Self { action: Action::Help, ..options }),
                 "--version" | "-V" => return Ok(Self { action: Action::Version, ..options }),
+                "--" if options.wants_command => options.command.extend(words.by_ref()),
                 "--" => options.paths.extend(words.by_ref().map(PathBuf::from)),
                 _ => return Err(format!("Unknown option {}.", quote(flag))),
             }
@@ -112,11 +149,49 @@ impl Options {
                 return Err(format!("The option {flag} takes no value."));
             }
         }
+        if options.wants_command && options.command.is_empty() {
+            return Err(
+                "Name the server by its URL, or by -- and the command that starts it.".to_owned()
+            );
+        }
         let has_verify_options = options.token.is_some() || !options.calls.is_empty();
-        if has_verify_options && !matches!(options.action, Action::Verify(_)) {
+        if has_verify_options && options.action != Action::Verify {
             return Err("The options --token and --call go with --verify. A server takes its token from MCP_AULA_TOKEN.".to_owned());
         }
         Ok(options)
+    }
+
+    /// Gives a warning for each flag or path that this action does not use.
+    pub fn warnings(&self) -> Vec<String> {
+        let (doing, used) = match self.action {
+            Action::Http => (
+                "when serving HTTP",
+                "--port --host --name --allow-host --allow-origin --rate-limit PATH",
+            ),
+            Action::Stdio => ("with --stdio", "--stdio --name PATH"),
+            Action::Check => ("with --check", "--check --name PATH"),
+            Action::Verify => {
+                ("with --verify", "--verify --lang --token --call --strict --timeout")
+            }
+            Action::WriteSample(_) => ("with --write-sample", "--write-sample"),
+            Action::Help | Action::Version => return Vec::new(),
+        };
+        let flags = self.flags.iter().map(String::as_str).filter(|flag| *flag != "--");
+        let given: BTreeSet<_> = flags.chain(self.paths.first().map(|_| "PATH")).collect();
+        let unused = given.into_iter().filter(|flag| !used.split(' ').any(|known| known == *flag));
+        unused.map(|flag| format!("warning: {flag} has no effect {doing}.")).collect()
+    }
+
+    /// The servers that the command line names.
+    pub fn targets(&self) -> Result<Vec<Target>, String> {
+        let mut targets = Vec::new();
+        for url in &self.urls {
+            targets.push(Target::Http(Url::parse(url)?));
+        }
+        if !self.command.is_empty() {
+            targets.push(Target::Stdio(self.command.clone()));
+        }
+        Ok(targets)
     }
 }
 

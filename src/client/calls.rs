@@ -1,14 +1,17 @@
 //! [`Client`]: what a program asks of a server.
 
+use super::error::{ClientError, ClientErrorKind};
+use super::headers::argument_headers;
 use super::http_client::Url;
 use super::in_memory::InMemory;
 use super::over_http::OverHttp;
 use super::over_stdio::OverStdio;
-use super::session::{Session, message_of};
-use super::transport::Transport;
+use super::session::{Session, rpc_failure};
+use super::transport::{SessionEnded, Transport};
 use crate::Result;
 use crate::api::Content;
 use crate::mcp::Server;
+use crate::mcp::revision::HEADER_MISMATCH;
 use crate::protocol::messages::{
     Block, Contents, PromptInfo, PromptResult, ResourceInfo, ToolInfo, ToolResult,
 };
@@ -19,12 +22,12 @@ use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::fmt;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const MAX_PAGES: usize = 1000;
 
 /// A blocking MCP client. It connects at its first call, and again after a failure. Every error
-/// names the server.
+/// is a [`ClientError`], and names the server.
 ///
 /// ```
 /// use mcp_aula::{Client, Server, json};
@@ -50,7 +53,6 @@ impl Client {
     }
 
     /// For a server that speaks on stdio. The client starts it, and ends it when it is dropped.
-    /// On Windows there is no timeout: a server that hangs holds its caller.
     pub fn spawn(command: Command) -> Result<Self> {
         let name = command.get_program().to_string_lossy().into_owned();
         Ok(Self::new(&name, OverStdio::new(command)))
@@ -137,19 +139,24 @@ impl Client {
         Ok(contents.into_iter().map(Content::from_contents).collect::<Vec<_>>().into())
     }
 
-    /// A tool's result. One with `isError` is an error here.
+    /// Calls a tool, and gives its content. A result with `isError` is an error here.
     pub fn call_tool(&mut self, name: &str, arguments: Value) -> Result<Content> {
-        let ToolResult { content, structured_content, is_error } =
-            self.ask("tools/call", &named(name, arguments))?;
-        let is_same = |text: &str, json: &RawValue| {
-            serde_json::from_str::<Value>(text).ok() == serde_json::from_str(json.get()).ok()
-        };
-        let content = match (&content[..], structured_content) {
-            ([], Some(json)) => Content::json(&json)?,
-            ([Block::Text { text }], Some(json)) if is_same(text, &json) => Content::json(&json)?,
-            _ => content.into_iter().map(Content::from_block).collect::<Vec<_>>().into(),
-        };
-        if is_error == Some(true) { Err(self.named(content.to_text())) } else { Ok(content) }
+        content_of(self.run_tool(name, arguments)?)
+    }
+
+    /// Calls a tool, and reads its `structuredContent` into a struct of yours, or a [`Value`].
+    /// The Python SDK puts a list or a plain value there under the key `result`.
+    pub fn call_tool_structured<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        arguments: Value,
+    ) -> Result<T> {
+        match self.run_tool(name, arguments)?.structured_content {
+            Some(json) => Content::json(&json)?.parse().map_err(|error| self.named(error)),
+            None => {
+                Err(self.named(format!("the tool {name} sent no structuredContent. Use call_tool")))
+            }
+        }
     }
 
     /// A prompt's messages, each as one part.
@@ -181,34 +188,88 @@ impl Client {
         self
     }
 
+    /// Gets every page of a list. All the pages together must come within the timeout.
     fn list<T: DeserializeOwned>(&mut self, method: &str, key: &str) -> Result<Vec<T>> {
-        let (mut items, mut params) = (Vec::new(), json!({}));
-        for _ in 0..MAX_PAGES {
-            let page: HashMap<String, Box<RawValue>> = self.ask(method, &params)?;
+        self.connect()?;
+        let (deadline, timeout) = (self.session.deadline(), self.session.timeout);
+        let (mut items, mut params, mut cursors) = (Vec::new(), json!({}), Vec::new());
+        let mut first_page = None;
+        while cursors.len() < MAX_PAGES {
+            self.session.timeout = deadline.saturating_duration_since(Instant::now());
+            let page: Result<HashMap<String, Box<RawValue>>> = self.ask(method, &params);
+            self.session.timeout = timeout;
+            // Some servers write "" for "no more pages". They refuse that cursor, or start again.
+            let is_empty_cursor = params["cursor"] == "";
+            let page = match page {
+                Err(error)
+                    if is_empty_cursor
+                        && matches!(ClientError::kind_of(&error), ClientErrorKind::Rpc(_)) =>
+                {
+                    return Ok(items);
+                }
+                other => other?,
+            };
             let member = |key| page.get(key).map_or("null", |value| value.get());
+            if *first_page.get_or_insert_with(|| member(key).to_owned()) == member(key)
+                && is_empty_cursor
+            {
+                return Ok(items);
+            }
             let found = serde_json::from_str::<Vec<T>>(member(key));
             items.extend(found.map_err(|error| {
-                self.named(format!("its {key} are not as MCP has them: {error}"))
+                self.named(format!("its {key} do not have the shape that MCP requires: {error}"))
             })?);
-            match serde_json::from_str(member("nextCursor"))? {
-                Value::String(cursor) if params["cursor"] == cursor => break,
-                Value::String(cursor) if !cursor.is_empty() => params["cursor"] = cursor.into(),
-                _ => return Ok(items),
+            let cursor: Value = serde_json::from_str(member("nextCursor"))?;
+            if cursor.is_null() || cursor == "" && is_empty_cursor {
+                return Ok(items);
             }
+            if cursors.contains(&cursor) {
+                break;
+            }
+            cursors.push(cursor.clone());
+            params["cursor"] = cursor;
         }
         Err(self.named(format!("the pages of {method} never end")))
     }
 
+    fn run_tool(&mut self, name: &str, arguments: Value) -> Result<ToolResult> {
+        let params = named(name, arguments);
+        let mut result = self.ask("tools/call", &params);
+        // From 2026-07-28 a tool may want arguments repeated in headers. Its schema says which.
+        let mismatch = ClientErrorKind::Rpc(HEADER_MISMATCH.into());
+        if result.as_ref().is_err_and(|error| ClientError::kind_of(error) == mismatch) {
+            if let Some(tool) = self.list_tools()?.iter().find(|tool| tool.name == name) {
+                self.session.argument_headers =
+                    argument_headers(&tool.input_schema(), &params["arguments"]);
+                result = self.ask("tools/call", &params);
+                self.session.argument_headers.clear();
+            }
+        }
+        let result: ToolResult = result?;
+        if result.is_error == Some(true) {
+            return Err(self
+                .named(ClientError::boxed(ClientErrorKind::Tool, content_of(result)?.to_text())));
+        }
+        Ok(result)
+    }
+
     fn ask<T: DeserializeOwned>(&mut self, method: &str, params: &Value) -> Result<T> {
         let response = self.session.request(method, params).map_err(|error| self.named(error))?;
-        let result = response.map_err(|error| self.named(message_of(&error)))?;
+        let result = response.map_err(|error| self.named(rpc_failure(&error)))?;
         serde_json::from_str(result.get()).map_err(|error| {
-            self.named(format!("its result for {method} is not as MCP has it: {error}"))
+            self.named(format!(
+                "its result for {method} does not have the shape that MCP requires: {error}"
+            ))
         })
     }
 
-    fn named(&self, error: impl fmt::Display) -> crate::Error {
-        format!("{}: {error}", self.name).into()
+    fn named(&self, error: impl Into<crate::Error>) -> crate::Error {
+        let error = error.into();
+        let kind = match error.downcast_ref() {
+            Some(SessionEnded(status, _)) => ClientErrorKind::Http(*status),
+            None => ClientError::kind_of(&error),
+        };
+        ClientError::boxed(kind, format!("{}: {error}", self.name))
     }
 }
 
@@ -220,4 +281,16 @@ impl fmt::Debug for Client {
 
 fn named(name: &str, arguments: Value) -> Value {
     json!({ "name": name, "arguments": if arguments.is_null() { json!({}) } else { arguments } })
+}
+
+/// If a result's text only repeats its `structuredContent`, the content is JSON and not text.
+fn content_of(ToolResult { content, structured_content, .. }: ToolResult) -> Result<Content> {
+    let is_same = |text: &str, json: &RawValue| {
+        serde_json::from_str::<Value>(text).ok() == serde_json::from_str(json.get()).ok()
+    };
+    match (&content[..], structured_content) {
+        ([], Some(json)) => Content::json(&json),
+        ([Block::Text { text }], Some(json)) if is_same(text, &json) => Content::json(&json),
+        _ => Ok(content.into_iter().map(Content::from_block).collect::<Vec<_>>().into()),
+    }
 }

@@ -1,33 +1,67 @@
-//! Takes the messages out of a `text/event-stream`.
+//! Takes the messages out of an event stream, which has the content type `text/event-stream`.
+//!
+//! ```text
+//! event: message
+//! data: {"jsonrpc":"2.0","id":1,"result":{}}
+//!
+//! ```
 
 use std::mem;
 
 #[derive(Default)]
 pub struct Events {
+    /// The id of the latest event. A client sends it to continue a stream that was cut.
+    pub last_id: Option<String>,
+    /// How many milliseconds the server wants a client to wait before it does that.
+    pub retry_ms: u64,
+    line: Vec<u8>,
     /// The `data` of the event that is being read.
     data: Vec<u8>,
     is_other_kind: bool,
-    /// We have already searched this many bytes of the stream for a line break.
-    searched: usize,
+    /// A line may end in CR, LF or both, so an LF just after a CR is skipped.
+    is_after_cr: bool,
 }
 
 impl Events {
-    /// Takes whole lines off the front of `stream`, until they make a message.
+    /// Takes bytes off the front of `stream` until they make a message.
     pub fn next(&mut self, stream: &mut Vec<u8>) -> Option<Vec<u8>> {
-        while let Some(length) = stream[self.searched..].iter().position(|&byte| byte == b'\n') {
-            let line: Vec<_> = stream.drain(..=mem::take(&mut self.searched) + length).collect();
-            if let Some(data) = line.strip_prefix(b"data:") {
-                self.data.extend(data);
-            } else if let Some(kind) = line.strip_prefix(b"event:") {
-                self.is_other_kind = kind.trim_ascii() != b"message";
-            } else if line.trim_ascii().is_empty() {
-                let data = mem::take(&mut self.data);
-                if !mem::take(&mut self.is_other_kind) && !data.trim_ascii().is_empty() {
-                    return Some(data.trim_ascii().to_vec());
-                }
+        let (mut used, mut message) = (0, None);
+        for piece in stream.split_inclusive(|byte| matches!(byte, b'\r' | b'\n')) {
+            used += piece.len();
+            if mem::replace(&mut self.is_after_cr, piece.ends_with(b"\r")) && piece == b"\n" {
+                continue;
+            }
+            self.line.extend(piece);
+            if piece.ends_with(b"\r") || piece.ends_with(b"\n") {
+                message = self.end_line();
+            }
+            if message.is_some() {
+                break;
             }
         }
-        self.searched = stream.len();
+        stream.drain(..used);
+        message
+    }
+
+    fn end_line(&mut self) -> Option<Vec<u8>> {
+        let line = mem::take(&mut self.line);
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii_end();
+        let text = |value: &[u8]| String::from_utf8_lossy(value).trim().to_owned();
+        if let Some(data) = line.strip_prefix(b"data:") {
+            self.data.extend(data.strip_prefix(b" ").unwrap_or(data));
+            self.data.push(b'\n');
+        } else if let Some(kind) = line.strip_prefix(b"event:") {
+            self.is_other_kind = text(kind) != "message";
+        } else if let Some(id) = line.strip_prefix(b"id:") {
+            self.last_id = Some(text(id));
+        } else if let Some(milliseconds) = line.strip_prefix(b"retry:") {
+            self.retry_ms = text(milliseconds).parse().unwrap_or(0);
+        } else if line.is_empty() {
+            let data = mem::take(&mut self.data);
+            if !mem::take(&mut self.is_other_kind) && !data.trim_ascii().is_empty() {
+                return Some(data.trim_ascii().to_vec());
+            }
+        }
         None
     }
 }

@@ -1,6 +1,6 @@
 //! Just enough of an HTTP/1.1 client: one request a connection, and a response that comes in pieces.
 
-use super::transport::MAX_REPLY_BYTES;
+use super::transport::{MAX_REPLY_BYTES, too_large};
 use crate::text::quoting::quote;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
@@ -59,7 +59,7 @@ impl Url {
     pub fn request(
         &self,
         method: &str,
-        headers: &[(&str, String)],
+        headers: &[(String, String)],
         body: &[u8],
         deadline: Instant,
     ) -> io::Result<Download> {
@@ -83,10 +83,31 @@ impl Url {
         let mut socket = self.connect(deadline)?;
         for piece in [head.as_bytes(), b"\r\n", body].concat().chunks(16 << 10) {
             socket.set_write_timeout(Some(time_left(deadline)?))?;
-            socket.write_all(piece)?;
+            socket.write_all(piece).map_err(|error| {
+                if error.kind() == ErrorKind::WouldBlock { timed_out() } else { error }
+            })?;
         }
-        let (status, head, body, is_over, unparsed, due, is_chunked, received) = Default::default();
-        Ok(Download { socket, status, head, body, is_over, unparsed, due, is_chunked, received })
+        Ok(Download {
+            socket,
+            status: 0,
+            head: String::new(),
+            body: Vec::new(),
+            is_over: false,
+            unparsed: Vec::new(),
+            due: None,
+            is_chunked: false,
+            received: 0,
+        })
+    }
+
+    /// Gives the URL that a 307 or 308 response points to. It is `None` for another host or port,
+    /// because the request may hold a token that is meant only for this one.
+    pub fn after_redirect(&self, response: &Download) -> Option<Self> {
+        let place = response.header("Location").filter(|_| matches!(response.status, 307 | 308))?;
+        let is_path = place.starts_with('/') && !place.starts_with("//");
+        let url =
+            if is_path { format!("http://{}{place}", self.authority) } else { place.to_owned() };
+        Self::parse(&url).ok().filter(|url| url.authority.eq_ignore_ascii_case(&self.authority))
     }
 
     fn connect(&self, deadline: Instant) -> io::Result<TcpStream> {
@@ -122,7 +143,10 @@ impl Download {
     /// Takes what arrives within `patience`. It is no error if nothing does.
     pub fn advance(&mut self, patience: Duration) -> io::Result<()> {
         let mut buffer = [0; 16 << 10];
-        self.socket.set_read_timeout(Some(patience))?;
+        self.socket.set_nonblocking(patience.is_zero())?;
+        if !patience.is_zero() {
+            self.socket.set_read_timeout(Some(patience))?;
+        }
         match self.socket.read(&mut buffer) {
             Ok(0) if self.status != 0 && self.due.is_none() => self.is_over = true,
             Ok(0) => {
@@ -142,11 +166,7 @@ impl Download {
                 ) => {}
             Err(error) => return Err(error),
         }
-        if self.received > MAX_REPLY_BYTES {
-            Err(io::Error::other(format!("its reply is larger than {} MiB", MAX_REPLY_BYTES >> 20)))
-        } else {
-            Ok(())
-        }
+        if self.received > MAX_REPLY_BYTES { Err(too_large()) } else { Ok(()) }
     }
 
     pub fn advance_until(
@@ -224,9 +244,9 @@ impl Download {
 
 pub fn time_left(deadline: Instant) -> io::Result<Duration> {
     let left = deadline.saturating_duration_since(Instant::now());
-    if left.is_zero() {
-        Err(io::Error::new(ErrorKind::TimedOut, "it did not answer in time"))
-    } else {
-        Ok(left)
-    }
+    if left.is_zero() { Err(timed_out()) } else { Ok(left) }
+}
+
+pub fn timed_out() -> io::Error {
+    io::Error::new(ErrorKind::TimedOut, "it did not answer in time")
 }

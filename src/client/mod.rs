@@ -1,21 +1,27 @@
 //! A blocking MCP client.
 //!
 //! - `calls` has the methods that a program uses, and `session` speaks the protocol for them.
-//! - `answers` answers the server's questions.
+//! - `answers` answers the server's questions, and `error` says why a call failed.
 //! - A `transport` carries the messages: `over_http`, `over_stdio` or `in_memory`.
-//! - `http_client` sends one HTTP request, and `events` reads an event stream.
+//! - `http_client` sends one HTTP request, with MCP's `headers`, and `events` reads an event stream.
+//! - `process/` runs a stdio server as a child process.
 
 mod answers;
 mod calls;
+mod error;
 mod events;
+mod headers;
 mod http_client;
 mod in_memory;
 mod over_http;
 mod over_stdio;
+mod process;
 mod session;
 mod transport;
 
 pub use calls::Client;
+pub use error::{ClientError, ClientErrorKind};
 pub use events::Events;
+pub use headers::{HeaderList, argument_headers, mcp_headers};
 pub use http_client::{Download, Url};
-pub use over_http::mcp_headers;
+pub use process::{ProcessEvent, ServerProcess};

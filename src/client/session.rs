@@ -1,10 +1,12 @@
 //! The client's side of the protocol: the handshake or its absence, requests, and questions.
 
 use super::answers::Responder;
+use super::error::{ClientError, ClientErrorKind};
+use super::headers::HeaderList;
 use super::transport::{ClientMessage, SessionEnded, Transport};
 use crate::mcp::revision::{self, LAST_WITH_HANDSHAKE, Revision, STATELESS};
-use crate::protocol::errors::{FORGOTTEN, INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError};
-use crate::protocol::json_rpc::{self, Body, Message};
+use crate::protocol::errors::{INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError, SESSION_ENDED};
+use crate::protocol::json_rpc::{self, Body, Message, RpcRequest};
 use crate::protocol::messages::Question;
 use crate::text::quoting::clip;
 use crate::{Result, VERSION};
@@ -17,6 +19,9 @@ use std::time::{Duration, Instant};
 /// This limit stops a server that keeps asking questions from holding the client for ever.
 const MAX_QUESTIONS: usize = 100;
 
+/// Some servers ask for the roots just after the handshake, and refuse every call until they have them.
+const TIME_TO_ASK_FOR_ROOTS: Duration = Duration::from_millis(300);
+
 pub struct Session {
     pub transport: Box<dyn Transport>,
     pub token: Option<String>,
@@ -26,6 +31,8 @@ pub struct Session {
     pub on_notification: Option<Box<OnNotification>>,
     /// The revision in use. It is `None` while the client is not connected.
     pub revision: Option<Revision>,
+    /// The `Mcp-Param-…` headers of the present tool call.
+    pub argument_headers: HeaderList,
     last_id: u64,
 }
 
@@ -44,17 +51,16 @@ struct Interim {
 
 impl Session {
     pub fn new(transport: Box<dyn Transport>) -> Self {
-        let (token, wanted_revision, answers, on_notification, revision, last_id) =
-            Default::default();
         Self {
             transport,
-            token,
+            token: None,
             timeout: Duration::from_secs(5),
-            wanted_revision,
-            answers,
-            on_notification,
-            revision,
-            last_id,
+            wanted_revision: None,
+            answers: Responder::default(),
+            on_notification: None,
+            revision: None,
+            argument_headers: Vec::new(),
+            last_id: 0,
         }
     }
 
@@ -68,11 +74,20 @@ impl Session {
 
     /// After a failure of the transport, the next request connects again.
     pub fn request(&mut self, method: &str, params: &Value) -> Result<RpcOutcome> {
+        if self.revision.is_some() {
+            self.answer_what_has_come(Duration::ZERO);
+        }
+        if self.transport.is_closed() {
+            self.revision = None;
+        }
         self.connect()?;
         let mut response = self.converse(method, params.clone());
         let has_ended = match &response {
-            // Once progress has begun a stream, it is too late for the status to say so.
-            Ok(answer) => answer.as_ref().is_err_and(|error| error["message"] == FORGOTTEN),
+            // Once progress has begun a stream, the status is 200, and only the code can say so.
+            Ok(Err(error)) => {
+                error["code"] == SESSION_ENDED && error["data"]["sessionEnded"] == true
+            }
+            Ok(Ok(_)) => false,
             Err(error) => error.is::<SessionEnded>(),
         };
         if has_ended {
@@ -98,7 +113,7 @@ impl Session {
             let params = json!({ "protocolVersion": version, "capabilities": self.answers.capabilities(), "clientInfo": info() });
             match self.exchange("initialize", &params)? {
                 Ok(result) => return self.finish_handshake(&serde_json::from_str(result.get())?),
-                Err(error) if wanted.is_some() => return Err(message_of(&error).into()),
+                Err(error) if wanted.is_some() => return Err(rpc_failure(&error)),
                 Err(error) => refusal = error,
             }
         }
@@ -111,19 +126,21 @@ impl Session {
                 self.revision = Some(LAST_WITH_HANDSHAKE)
             }
             Err(error) => {
-                return Err(message_of(if refusal.is_null() { &error } else { &refusal }).into());
+                return Err(rpc_failure(if refusal.is_null() { &error } else { &refusal }));
             }
         }
         Ok(())
     }
 
     fn finish_handshake(&mut self, result: &Value) -> Result<()> {
-        let revision = Revision::negotiate(result["protocolVersion"].as_str().unwrap_or_default());
-        self.revision = Some(revision);
+        let agreed = result["protocolVersion"].as_str().unwrap_or(LAST_WITH_HANDSHAKE.0);
+        let revision = Revision::parse(agreed).map_err(|error| error.message)?;
+        self.revision = Some(Revision::negotiate(revision.0));
         let deadline = self.deadline();
         self.send(json_rpc::notification("notifications/initialized", json!({})), None, deadline)?;
-        if self.answers.capabilities() != json!({}) {
-            self.transport.listen(revision.0, deadline);
+        self.transport.listen(deadline);
+        if self.answers.roots.is_some() {
+            self.answer_what_has_come(TIME_TO_ASK_FOR_ROOTS);
         }
         if self.on_notification.is_some() && result["capabilities"]["logging"].is_object() {
             let _ = self.exchange("logging/setLevel", &json!({ "level": "info" }))?;
@@ -166,16 +183,72 @@ impl Session {
         Err(format!("it asked more than {MAX_QUESTIONS} questions").into())
     }
 
-    /// Sends one request, and deals with all that comes before its response.
+    /// Answers the pings and questions that the server sends between our requests.
+    fn answer_what_has_come(&mut self, patience: Duration) {
+        let started = Instant::now();
+        while started.elapsed() < patience + self.timeout.min(Duration::from_secs(1)) {
+            match self.transport.poll().map(|bytes| json_rpc::parse(&bytes)) {
+                Some(Message::Request(question)) => {
+                    // If this fails, the request that follows fails too, and reports why.
+                    let _ = self.answer(&question, &mut self.deadline());
+                }
+                Some(Message::Notification { method, params }) => self.notify(&method, &params),
+                Some(_) => {}
+                None if started.elapsed() >= patience => return,
+                None => std::thread::sleep(Duration::from_millis(5)),
+            }
+        }
+    }
+
+    fn answer(&mut self, question: &RpcRequest, deadline: &mut Instant) -> Result<()> {
+        let (asked_at, id) = (Instant::now(), Some(&*question.id));
+        let answer = match self.answers.answer(&question.method, &question.params) {
+            Ok(result) => json_rpc::write(id, Body::Success { result }),
+            Err(error) => {
+                json_rpc::write(id, Body::Failure { error: RpcError::new(INTERNAL_ERROR, error) })
+            }
+        };
+        // The time that a person takes to answer does not count against the server.
+        *deadline += asked_at.elapsed();
+        self.send(answer, None, *deadline)
+    }
+
+    fn notify(&mut self, method: &str, params: &Value) {
+        if let Some(listen) = &mut self.on_notification {
+            listen(method, params);
+        }
+    }
+
+    /// Sends one request and waits for its response. After a timeout, it tells the server to stop.
     fn exchange(&mut self, method: &str, params: &Value) -> Result<RpcOutcome> {
         self.last_id += 1;
-        let (own_id, mut deadline, mut questions) =
-            (to_raw_value(&self.last_id)?, self.deadline(), 0);
+        let (id, deadline) = (to_raw_value(&self.last_id)?, self.deadline());
         self.send(
-            json_rpc::write(Some(&own_id), Body::Call { method, params }),
+            json_rpc::write(Some(&id), Body::Call { method, params }),
             Some((method, params)),
             deadline,
         )?;
+        let outcome = self.wait_for_response(&id, deadline);
+        let is_timeout = outcome
+            .as_ref()
+            .is_err_and(|error| ClientError::kind_of(error) == ClientErrorKind::Timeout);
+        // MCP forbids a client to cancel `initialize`, and before that there is no revision.
+        if is_timeout && self.revision.is_some() {
+            self.transport.abandon_request();
+            let params = json!({ "requestId": id, "reason": "The client's timeout has passed." });
+            let soon = Instant::now() + Duration::from_millis(200);
+            let _ =
+                self.send(json_rpc::notification("notifications/cancelled", params), None, soon);
+        }
+        outcome
+    }
+
+    fn wait_for_response(
+        &mut self,
+        own_id: &RawValue,
+        mut deadline: Instant,
+    ) -> Result<RpcOutcome> {
+        let mut questions = 0;
         loop {
             let bytes = self.transport.receive(deadline)?;
             match json_rpc::parse(&bytes) {
@@ -187,21 +260,10 @@ impl Session {
                 }
                 Message::Response { outcome: Err(error), .. } => return Ok(Err(error)),
                 Message::Response { .. } => {}
-                Message::Notification { method, params } => {
-                    self.on_notification.iter_mut().for_each(|listen| listen(&method, &params))
-                }
+                Message::Notification { method, params } => self.notify(&method, &params),
                 Message::Request(question) if questions < MAX_QUESTIONS => {
-                    let (asked_at, id) = (Instant::now(), Some(&*question.id));
-                    let answer = match self.answers.answer(&question.method, &question.params) {
-                        Ok(result) => json_rpc::write(id, Body::Success { result }),
-                        Err(error) => json_rpc::write(
-                            id,
-                            Body::Failure { error: RpcError::new(INTERNAL_ERROR, error) },
-                        ),
-                    };
-                    // The time that a person takes to answer is not the server's.
-                    (deadline, questions) = (deadline + asked_at.elapsed(), questions + 1);
-                    self.send(answer, None, deadline)?;
+                    questions += 1;
+                    self.answer(&question, &mut deadline)?;
                 }
                 _ => {
                     return Err(format!(
@@ -221,22 +283,32 @@ impl Session {
         deadline: Instant,
     ) -> Result<()> {
         self.transport.send(
-            &ClientMessage { bytes, revision: self.revision.map(|revision| revision.0), request },
+            &ClientMessage {
+                bytes,
+                revision: self.revision.map(|revision| revision.0),
+                request,
+                more_headers: &self.argument_headers,
+            },
             deadline,
         )
     }
 
-    fn deadline(&self) -> Instant {
+    pub fn deadline(&self) -> Instant {
         const A_YEAR: Duration = Duration::from_secs(365 * 86_400);
         Instant::now() + self.timeout.min(A_YEAR)
     }
 }
 
-pub fn message_of(error: &Value) -> String {
-    match error["message"].as_str() {
+/// Turns the `error` of a response into an error for the caller.
+pub fn rpc_failure(error: &Value) -> crate::Error {
+    let message = match error["message"].as_str() {
         Some(message) => format!("{message} (error {})", error["code"]),
         None => error.to_string(),
-    }
+    };
+    ClientError::boxed(
+        error["code"].as_i64().map_or(ClientErrorKind::Other, ClientErrorKind::Rpc),
+        message,
+    )
 }
 
 fn info() -> Value {

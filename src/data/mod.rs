@@ -34,7 +34,7 @@ pub use files::store::{Changes, uri_of};
 pub use json::cell::{Cell, JsonKind, Type};
 pub use json::decimal::{Decimal, DecimalMark};
 pub use json::file_text::{FileText, range_in};
-pub use json::into_struct::read_value_in_any_case;
+pub use json::into_struct::{read_in_any_case, read_value_in_any_case};
 pub use lookup::Data;
 pub use save::ids::is_id;
 pub use tables::discover::MAX_KEYS_OF_A_RECORD;

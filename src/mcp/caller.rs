@@ -20,6 +20,11 @@ pub trait Outbox {
     /// Closes a channel on which the server has nothing more to send.
     fn close(&mut self, _channel: Channel) {}
 
+    /// Tries to find out whether the client of the present request has disconnected.
+    fn has_gone(&mut self, _channel: Channel) -> bool {
+        false
+    }
+
     fn is_open(&self, _channel: Channel) -> bool {
         true
     }

@@ -29,7 +29,7 @@ pub const LAST_WITH_HANDSHAKE: Revision = Revision("2025-11-25");
 /// revision.
 const WITH_BATCHES: Revision = Revision("2025-03-26");
 
-const HEADER_MISMATCH: i32 = -32020;
+pub const HEADER_MISMATCH: i32 = -32020;
 const MISSING_CAPABILITY: i32 = -32021;
 const UNSUPPORTED_VERSION: i32 = -32022;
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
@@ -98,10 +98,10 @@ impl Revision {
         }
     }
 
-    /// The header's revision on Streamable HTTP, and the agreed one elsewhere.
+    /// Gives the revision in the request's header, or else the one that `initialize` agreed on.
     pub fn of_caller(caller: &Caller, agreed: Option<Self>) -> Result<Self, RpcError> {
-        match caller.headers {
-            Some(headers) => headers.version.map_or(Ok(WITH_BATCHES), Self::parse),
+        match caller.headers.and_then(|headers| headers.version) {
+            Some(version) => Self::parse(version),
             None => Ok(agreed.unwrap_or(WITH_BATCHES)),
         }
     }

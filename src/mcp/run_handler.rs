@@ -11,6 +11,7 @@ use crate::api::{Activity, Args, Call, Content, HandlerReport, Shown};
 use crate::protocol::errors::{FORGOTTEN, INTERNAL_ERROR, RpcError, SESSION_ENDED};
 use crate::protocol::json_rpc;
 use serde_json::json;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 /// Says whose handler to run, by its position in the server's list.
@@ -56,6 +57,9 @@ pub fn run(
     clients.handler_runs += 1;
     progress.runs += 1;
 
+    let shared_outbox = RefCell::new(&mut *outbox);
+    let has_gone =
+        || !caller.takes_only_a_reply && shared_outbox.borrow_mut().has_gone(caller.channel);
     let token = &request.params["_meta"]["progressToken"];
     let mut report = |report| {
         let notification = match report {
@@ -77,7 +81,7 @@ pub fn run(
             }
             _ => return,
         };
-        outbox.send(caller.channel, &notification);
+        shared_outbox.borrow_mut().send(caller.channel, &notification);
     };
     let mut call = Call {
         user: caller.user,
@@ -87,6 +91,7 @@ pub fn run(
         activity: &activity,
         asked: BTreeMap::new(),
         report: &mut report,
+        has_gone: &has_gone,
         unanswered: BTreeMap::new(),
         lacking: None,
         announced: Vec::new(),
@@ -100,7 +105,7 @@ pub fn run(
     match (result, lacking) {
         // A 404 tells a client to initialize again, and so to declare once more what it can do.
         (Err(_), Some(_)) if is_forgotten && !data.has_saved() => {
-            Err(RpcError::new(SESSION_ENDED, FORGOTTEN))
+            Err(RpcError::new(SESSION_ENDED, FORGOTTEN).with_data(json!({ "sessionEnded": true })))
         }
         (Err(error), Some(capability)) => {
             match revision.missing_capability(capability, error.to_string()) {

@@ -56,6 +56,10 @@ pub fn serve(mut server: Server, shared_token: &SharedToken) -> io::Result<()> {
 }
 
 impl Outbox for Stdout {
+    fn has_gone(&mut self, _: Channel) -> bool {
+        self.0.is_err()
+    }
+
     fn send(&mut self, _: Channel, message: &[u8]) {
         self.write_line(message);
         logging::messages(&[], message, None);

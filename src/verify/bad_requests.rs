@@ -3,6 +3,7 @@
 use super::checker::Checker;
 use super::greeting::no_reply_is_due;
 use super::report::{Finding, Verdict, words};
+use crate::client::Url;
 use crate::protocol::errors::{INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR};
 use serde_json::{Value, json};
 
@@ -15,11 +16,13 @@ pub fn try_all(checker: &mut Checker, has_met: bool) {
             Ok(_) => Err(Finding::Failure(fix)),
         }
     });
+    // The other checks are about HTTP.
+    let Some(url) = &checker.url() else { return };
     checker.check(words!("a body that is not JSON", "un cuerpo que no es JSON"), |checker| {
-        refuses(checker, r#"{"jsonrpc":"#, PARSE_ERROR)
+        refuses(checker, url, r#"{"jsonrpc":"#, PARSE_ERROR)
     });
     checker.check(words!("a request with no method", "una petición sin método"), |checker| {
-        refuses(checker, r#"{"jsonrpc":"2.0","id":99}"#, INVALID_REQUEST)
+        refuses(checker, url, r#"{"jsonrpc":"2.0","id":99}"#, INVALID_REQUEST)
     });
     if !has_met {
         return;
@@ -33,7 +36,7 @@ pub fn try_all(checker: &mut Checker, has_met: bool) {
         }
     });
     checker.check(words!("a GET to the MCP URL", "un GET a la URL de MCP"), |checker| {
-        let answer = checker.send("GET", &checker.headers(None), "")?;
+        let answer = checker.send(url, "GET", &checker.headers(None), "")?;
         let fix = words!(
             "Clients look for a stream here. Answer 405 if you have none.",
             "Los clientes buscan aquí un flujo de eventos. Responde 405 si no lo tienes."
@@ -46,8 +49,8 @@ pub fn try_all(checker: &mut Checker, has_met: bool) {
     });
     // The specification requires this one, but official SDKs leave it to their users.
     checker.check(words!("a request from a foreign web page", "una petición desde una web ajena"), |checker| {
-        let headers = [checker.headers(None), vec![("Origin", "http://foreign.example".to_owned())]].concat();
-        match checker.send("POST", &headers, r#"{"jsonrpc":"2.0","id":98,"method":"ping"}"#)?.status {
+        let headers = [checker.headers(None), vec![("Origin".to_owned(), "http://foreign.example".to_owned())]].concat();
+        match checker.send(url, "POST", &headers, r#"{"jsonrpc":"2.0","id":98,"method":"ping"}"#)?.status {
             403 => Ok(()),
             _ => Err(Finding::Advice(words!(
                 "Answer 403 to an Origin header that you do not know, or any web page can call your server.",
@@ -58,8 +61,8 @@ pub fn try_all(checker: &mut Checker, has_met: bool) {
 }
 
 /// The transport lets a server refuse with an HTTP error alone.
-fn refuses(checker: &mut Checker, body: &str, code: i32) -> Verdict {
-    let answer = checker.send("POST", &checker.headers(None), body)?;
+fn refuses(checker: &mut Checker, url: &Url, body: &str, code: i32) -> Verdict {
+    let answer = checker.send(url, "POST", &checker.headers(None), body)?;
     let error = serde_json::from_str::<Value>(&answer.body).unwrap_or_default()["error"].take();
     let fix = words!(
         "Answer it with the JSON-RPC error {code}.",

@@ -1,55 +1,85 @@
-//! Runs one check at a time, and remembers the session and the last exchange.
+//! Sends the requests of each check, and remembers the session and the last exchange.
 
+use super::check_shape::check_result;
 use super::envelope;
-use super::probe::{self, Answer, PATIENCE};
+use super::probe::{self, Answer};
 use super::report::{Finding, Language, Report, Verdict, Words, words};
-use crate::client::{Url, mcp_headers};
-use crate::mcp::revision::{self, STATELESS};
+use super::stdio_server::{StdioServer, command_from, too_large};
+use crate::client::{HeaderList, Url, mcp_headers};
+use crate::mcp::revision::{self, LAST_WITH_HANDSHAKE, STATELESS};
 use crate::security::redact;
+use crate::security::shared_token::TOKEN_VARIABLE;
 use serde_json::{Value, json};
+use std::ffi::OsString;
+use std::fmt;
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
-/// So that a slow server with endless lists does not hold the student.
-const TIME_FOR_ALL: Duration = Duration::from_secs(30);
+/// All the checks of one server may take this many times the timeout of one reply.
+const TIMEOUTS_FOR_ALL: u32 = 15;
+/// A stdio server has to start first, so its first reply may take this many times as long.
+const TIMEOUTS_TO_START: u32 = 4;
 
-pub struct Checker {
-    pub url: Url,
+/// Where a server is.
+#[derive(Clone)]
+pub enum Target {
+    Http(Url),
+    /// The words of the command that starts it.
+    Stdio(Vec<OsString>),
+}
+
+pub struct Settings {
+    pub language: Language,
     pub token: Option<String>,
+    /// The only real tools that may be called, with their arguments.
+    pub calls: Vec<(String, Value)>,
+    /// Whether advice makes a server fail.
+    pub is_strict: bool,
+    pub timeout: Duration,
+}
+
+pub struct Checker<'a> {
+    pub target: Target,
+    pub settings: &'a Settings,
     pub session: Option<String>,
-    /// The revision is `None` until the client and the server have agreed on one.
+    /// The revision is `None` until the server has agreed on one.
     pub revision: Option<String>,
-    /// Set once there is no point in sending more.
+    /// The `Mcp-Param-…` headers of the next request.
+    pub argument_headers: HeaderList,
+    /// This becomes true when there is no point in sending more.
     pub has_given_up: bool,
+    pub was_redirected: bool,
+    pub report: Report,
+    child: Option<StdioServer>,
+    has_answered: bool,
     silences: usize,
     next_id: u32,
     started: Instant,
-    last_exchange: [String; 2],
-    report: Report,
+    /// What was sent last, and what came back.
+    pub last_exchange: [String; 2],
 }
 
-impl Checker {
-    pub fn new(url: &Url, token: Option<String>, language: Language, print: fn(&str)) -> Self {
-        let (report, shown) =
-            (Report::new(language, print), format!("http://{}{}", url.authority, url.path));
-        report.say(words!("Checking {shown}", "Comprobando {shown}"));
-        let (session, revision, has_given_up, silences, next_id, last_exchange) =
-            Default::default();
+impl<'a> Checker<'a> {
+    pub fn new(target: &Target, settings: &'a Settings, report: Report) -> Self {
         Self {
-            url: url.clone(),
-            token,
-            session,
-            revision,
-            has_given_up,
-            silences,
-            next_id,
-            started: Instant::now(),
-            last_exchange,
+            target: target.clone(),
+            settings,
+            session: None,
+            revision: None,
+            argument_headers: Vec::new(),
+            has_given_up: false,
+            was_redirected: false,
             report,
+            child: None,
+            has_answered: false,
+            silences: 0,
+            next_id: 0,
+            started: Instant::now(),
+            last_exchange: Default::default(),
         }
     }
 
-    /// Gives the check's value if it passed.
+    /// Runs one check and reports it. It gives the check's value if it passed.
     pub fn check<T>(
         &mut self,
         title: Words,
@@ -60,12 +90,16 @@ impl Checker {
         } else {
             test(self)
         };
-        let (value, finding) =
-            verdict.map_or_else(|finding| (None, Some(finding)), |value| (Some(value), None));
-        let [sent, got] = self.last_exchange.each_ref().map(|text| {
-            redact::without(self.token.as_deref().filter(|token| token.len() > 3), text)
-        });
-        self.report.add(title, finding, [&sent, &got]);
+        let (value, finding) = match verdict {
+            Ok(value) => (Some(value), None),
+            Err(finding) => (None, Some(finding)),
+        };
+        let token = self.settings.token.as_deref().filter(|token| token.len() > 3);
+        let [sent, got] = self.last_exchange.each_ref().map(|text| redact::without(token, text));
+        let stderr =
+            self.child.iter().filter(|_| self.has_given_up).flat_map(|child| &child.stderr);
+        let stderr: Vec<_> = stderr.map(|line| redact::without(token, line)).collect();
+        self.report.add(title, finding, [&sent, &got], &stderr);
         value
     }
 
@@ -73,23 +107,61 @@ impl Checker {
         self.revision.as_deref() == Some(STATELESS.0)
     }
 
-    /// A request's result. An error in its place is a failure.
+    pub fn url(&self) -> Option<Url> {
+        match &self.target {
+            Target::Http(url) => Some(url.clone()),
+            Target::Stdio(_) => None,
+        }
+    }
+
+    /// Gives a request's result. An error in its place is a failure.
     pub fn result(&mut self, method: &str, params: Value) -> Verdict<Value> {
         self.request(method, params)?.map_err(|error| envelope::unwanted(method, &error))
     }
 
-    /// A request's result or its error, in a good envelope.
+    /// Gives a request's result or its error, if the whole reply has the right shape.
     pub fn request(&mut self, method: &str, params: Value) -> Verdict<Result<Value, Value>> {
-        // Ids start at 0 and may be text, as official clients' do, since beginners trip on both.
+        let outcome = self.request_once(method, params.clone());
+        // Official clients leave empty params out. If the request works with them, that is the fault.
+        if params.is_null()
+            && !self.is_stateless()
+            && !matches!(outcome, Ok(Ok(_)))
+            && !self.has_given_up
+        {
+            let exchange = self.last_exchange.clone();
+            let needs_params = matches!(self.request_once(method, json!({})), Ok(Ok(_)));
+            self.last_exchange = exchange;
+            if needs_params {
+                return Err(Finding::Failure(words!(
+                    r#"This request works only with "params":{{}}. Accept it with no params, as official clients send it."#,
+                    r#"Esta petición solo funciona con "params":{{}}. Acéptala sin params, que es como la envían los clientes oficiales."#
+                )));
+            }
+        }
+        let outcome = outcome?;
+        if let Ok(result) = &outcome {
+            check_result(
+                method,
+                result,
+                self.revision.as_deref().unwrap_or(LAST_WITH_HANDSHAKE.0),
+            )?;
+        }
+        Ok(outcome)
+    }
+
+    fn request_once(&mut self, method: &str, params: Value) -> Verdict<Result<Value, Value>> {
+        // Ids start at 0 and may be text, as official clients' do. Beginners get both cases wrong.
         let id = if self.next_id % 2 == 0 {
             json!(self.next_id)
         } else {
             json!(format!("check-{}", self.next_id))
         };
         self.next_id += 1;
-        let answer = self.post_message(
-            json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }),
-        )?;
+        let mut message = json!({ "jsonrpc": "2.0", "id": id, "method": method });
+        if !params.is_null() {
+            message["params"] = params;
+        }
+        let answer = self.post_message(message)?;
         self.session = self.session.take().or(answer.session.clone());
         envelope::check(&answer, &id, self.revision.is_some())
     }
@@ -98,13 +170,20 @@ impl Checker {
         if self.is_stateless() {
             message["params"]["_meta"] = revision::metadata(&client_info(), &json!({}));
         }
+        let Some(url) = self.url() else { return self.write_line(&message) };
         let request = message["method"].as_str().map(|method| (method, &message["params"]));
-        self.send("POST", &self.headers(request), &message.to_string())
+        let headers = [self.headers(request), std::mem::take(&mut self.argument_headers)].concat();
+        let answer = self.send(&url, "POST", &headers, &message.to_string())?;
+        let Some(new_url) = answer.redirect.clone().filter(|_| !self.was_redirected) else {
+            return Ok(answer);
+        };
+        (self.target, self.was_redirected) = (Target::Http(new_url.clone()), true);
+        self.send(&new_url, "POST", &headers, &message.to_string())
     }
 
-    pub fn headers(&self, request: Option<(&str, &Value)>) -> Vec<(&'static str, String)> {
+    pub fn headers(&self, request: Option<(&str, &Value)>) -> HeaderList {
         mcp_headers(
-            self.token.as_deref(),
+            self.settings.token.as_deref(),
             self.session.as_deref(),
             self.revision.as_deref(),
             request,
@@ -113,71 +192,132 @@ impl Checker {
 
     pub fn send(
         &mut self,
-        method: &str,
-        headers: &[(&str, String)],
-        body: &str,
-    ) -> Verdict<Answer> {
-        self.send_to(&self.url.clone(), method, headers, body)
-    }
-
-    pub fn send_to(
-        &mut self,
         url: &Url,
         method: &str,
-        headers: &[(&str, String)],
+        headers: &HeaderList,
         body: &str,
     ) -> Verdict<Answer> {
-        let answer = probe::send(url, method, headers, body, method == "POST");
-        let got = answer.as_ref().map_or_else(ToString::to_string, |answer| {
-            format!(
-                "HTTP {} {}",
-                answer.status,
-                answer.body.split_whitespace().take(1000).collect::<Vec<_>>().join(" ")
-            )
-        });
+        let answer = probe::send(url, method, headers, body, self.settings.timeout);
+        let got = match &answer {
+            Ok(answer) => format!("HTTP {} {}", answer.status, on_one_line(&answer.body)),
+            Err(error) => error.to_string(),
+        };
         self.last_exchange = [format!("{method} {} {body}", url.path), got];
-        if self.started.elapsed() > TIME_FOR_ALL {
-            self.has_given_up = true;
-            return Err(Finding::Failure(words!(
-                "The server is too slow to check. Answer sooner.",
-                "El servidor es demasiado lento para comprobarlo. Responde antes."
-            )));
-        }
+        self.check_time()?;
+        self.has_answered |= answer.is_ok();
         answer.map_err(|error| self.explain(&error))
     }
 
-    /// Says whether nothing failed.
-    pub fn finish(self) -> bool {
-        if self.session.is_some() && !self.has_given_up {
-            let _ = probe::send(&self.url, "DELETE", &self.headers(None), "", false);
+    /// Sends a message to a stdio server, and gives its reply in the form that HTTP would.
+    fn write_line(&mut self, message: &Value) -> Verdict<Answer> {
+        self.last_exchange = [message.to_string(), String::new()];
+        let mut patience = self.settings.timeout;
+        // Nothing more can be checked after any failure below.
+        self.has_given_up = true;
+        if let (None, Target::Stdio(words)) = (&self.child, &self.target) {
+            let mut command = command_from(words);
+            command.envs(self.settings.token.as_ref().map(|token| (TOKEN_VARIABLE, token)));
+            self.child = Some(StdioServer::start(&mut command)?);
+            patience *= TIMEOUTS_TO_START;
         }
-        self.report.finish()
+        let child = self.child.as_mut().expect("it was just started");
+        child.send(&message.to_string());
+        let answer = match message.get("id") {
+            Some(_) => Answer::from_stdio(200, child.receive(patience)?),
+            None => Answer::from_stdio(202, String::new()),
+        };
+        self.last_exchange[1] = on_one_line(&answer.body);
+        self.has_given_up = false;
+        self.check_time()?;
+        Ok(answer)
+    }
+
+    /// Ends the session, or the child process.
+    pub fn end_connection(&mut self) {
+        if let (Some(url), Some(_), false) = (self.url(), &self.session, self.has_given_up) {
+            let _ = probe::send(&url, "DELETE", &self.headers(None), "", self.settings.timeout);
+        }
+        self.session = None;
+        if let Some(mut child) = self.child.take() {
+            child.close();
+            let title = words!("only MCP messages on stdout", "solo mensajes MCP en stdout");
+            self.report.add(title, child.check_stdout().err(), ["", ""], &[]);
+        }
+    }
+
+    /// Ends the child process of a trial that came to nothing, and reports nothing about it.
+    pub fn forget_connection(&mut self) {
+        (self.child, self.has_given_up) = (None, false);
+    }
+
+    pub fn finish(self) -> Report {
+        self.report.finish();
+        self.report
+    }
+
+    fn check_time(&mut self) -> Verdict {
+        if self.started.elapsed() < self.settings.timeout * TIMEOUTS_FOR_ALL {
+            return Ok(());
+        }
+        self.has_given_up = true;
+        Err(Finding::Failure(words!(
+            "The server is too slow to check. Answer sooner, or give a longer --timeout.",
+            "El servidor es demasiado lento para comprobarlo. Responde antes o da un --timeout mayor."
+        )))
     }
 
     fn explain(&mut self, error: &io::Error) -> Finding {
-        let seconds = PATIENCE.as_secs();
-        self.silences += usize::from(error.kind() == ErrorKind::TimedOut);
-        self.has_given_up = self.silences > 1 || error.kind() == ErrorKind::ConnectionRefused;
+        if error.kind() == ErrorKind::TimedOut {
+            self.silences += 1;
+        }
+        // A server that has never answered costs one timeout, so that it does not delay a class.
+        let allowed_silences = usize::from(self.has_answered);
+        self.has_given_up = self.silences > allowed_silences
+            || matches!(error.kind(), ErrorKind::ConnectionRefused | ErrorKind::FileTooLarge);
+        let seconds = self.settings.timeout.as_secs();
         Finding::Failure(match error.kind() {
-            ErrorKind::ConnectionRefused => words!(
-                "Nothing is listening there. Start the server and check the port, or see whether the last request crashed it.",
-                "Ahí no escucha nadie. Arranca el servidor y revisa el puerto, o mira si la última petición lo ha tumbado."
-            ),
             ErrorKind::TimedOut => words!(
                 "No whole reply came in {seconds} s. Answer every request, and end the reply.",
                 "No ha llegado una respuesta completa en {seconds} s. Responde a cada petición y termina la respuesta."
             ),
-            ErrorKind::InvalidData => {
-                words!("Send the reply as UTF-8.", "Envía la respuesta en UTF-8.")
-            }
-            _ => words!(
-                "No whole HTTP reply came. Check the URL, and look for a crash in the server's terminal.",
-                "No ha llegado una respuesta HTTP completa. Revisa la URL y busca un error en la terminal del servidor."
-            ),
+            _ => no_http_reply(error),
         })
+    }
+}
+
+pub fn no_http_reply(error: &io::Error) -> Words {
+    match error.kind() {
+        ErrorKind::ConnectionRefused => words!(
+            "Nothing is listening there. Start the server and check the port, or see whether the last request crashed it.",
+            "Ahí no escucha nadie. Arranca el servidor y revisa el puerto, o mira si la última petición lo ha tumbado."
+        ),
+        ErrorKind::FileTooLarge => too_large(),
+        ErrorKind::InvalidData => {
+            words!("Send the reply as UTF-8.", "Envía la respuesta en UTF-8.")
+        }
+        _ => words!(
+            "No whole HTTP reply came. Check the URL, and look for a crash in the server's terminal.",
+            "No ha llegado una respuesta HTTP completa. Revisa la URL y busca un error en la terminal del servidor."
+        ),
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Http(url) => write!(formatter, "http://{}{}", url.authority, url.path),
+            Self::Stdio(words) => {
+                let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+                formatter.write_str(&words.join(" "))
+            }
+        }
     }
 }
 
 pub fn client_info() -> Value {
     json!({ "name": "mcp-aula-verify", "version": crate::VERSION })
+}
+
+fn on_one_line(body: &str) -> String {
+    crate::text::quoting::clip(body, 5000).split_whitespace().collect::<Vec<_>>().join(" ")
 }

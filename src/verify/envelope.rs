@@ -1,15 +1,25 @@
 //! Checks the HTTP and the JSON-RPC around a reply.
 
+use super::check_shape::{self, misspelling_of, shown};
 use super::probe::Answer;
 use super::report::{Finding, Verdict, words};
-use super::shape::{self, Shape};
+use super::shapes;
 use crate::protocol::errors::METHOD_NOT_FOUND;
 use serde_json::Value;
 
-/// Gives the result or the error.
+/// Gives the reply's result or its error. `has_met` is true once the server has agreed on a
+/// revision.
 pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value, Value>> {
     let Answer { status, content_type, body, .. } = answer;
-    let message = serde_json::from_str::<Value>(body).unwrap_or_default();
+    let parsed = serde_json::from_str::<Value>(body);
+    let is_too_deep =
+        parsed.as_ref().is_err_and(|error| error.to_string().starts_with("recursion"));
+    let message = parsed.unwrap_or_default();
+    let found_id = shown(&message["id"]);
+    let misspelt = ["jsonrpc", "id", "result", "error"]
+        .into_iter()
+        .find_map(|key| Some((key, misspelling_of(&message, key)?)));
+    let (right_key, wrong_key) = misspelt.unwrap_or_default();
     let (result, error) = (message.get("result"), message.get("error"));
     let other = message.as_object().and_then(|members| {
         members.keys().find(|key| !["jsonrpc", "id", "result", "error"].contains(&key.as_str()))
@@ -39,6 +49,10 @@ pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value
             "A message with an id needs a reply, even when the id is 0.",
             "Un mensaje con id necesita respuesta, aunque el id sea 0."
         ),
+        _ if is_too_deep => words!(
+            "The reply is nested more than 127 levels deep, which cannot be checked. Flatten it.",
+            "La respuesta tiene más de 127 niveles de anidamiento y no se puede comprobar. Aplánala."
+        ),
         _ if message.is_string() => words!(
             "The reply was turned into JSON twice. Do it once.",
             "La respuesta se ha convertido a JSON dos veces. Hazlo una."
@@ -56,6 +70,10 @@ pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value
                 "Añade la cabecera Content-Type: application/json."
             )
         }
+        _ if misspelt.is_some() => words!(
+            r#"Spell "{wrong_key}" as "{right_key}". C#'s default naming causes this: put [JsonPropertyName("{right_key}")] on the property."#,
+            r#"Escribe "{right_key}" en lugar de "{wrong_key}". Lo causan los nombres por defecto de C#: pon [JsonPropertyName("{right_key}")] en la propiedad."#
+        ),
         _ if message["jsonrpc"] != "2.0" => words!(
             r#"Add "jsonrpc":"2.0", in lower case."#,
             r#"Añade "jsonrpc":"2.0", en minúsculas."#
@@ -64,10 +82,14 @@ pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value
             r#"Send "result" or "error", and leave the other out, even as null."#,
             r#"Envía "result" o "error" y omite el otro, aunque sea null."#
         ),
+        _ if message.get("id").is_none_or(Value::is_null) && *status == 200 => words!(
+            "Repeat the request's id, {id}, in the reply. If this reply is meant for a notification, which has no id, send nothing.",
+            "Repite el id de la petición, {id}, en la respuesta. Si esta respuesta es para una notificación, que no tiene id, no envíes nada."
+        ),
         // An HTTP error may come before the server has read the id.
         _ if message["id"] != *id && (*status == 200 || !message["id"].is_null()) => words!(
-            "Repeat the request's id just as it came, number or text: {id}.",
-            "Repite el id de la petición tal como llegó, número o texto: {id}."
+            "Repeat the request's id just as it came, number or text: {id} and not {found_id}.",
+            "Repite el id de la petición tal como llegó, número o texto: {id} y no {found_id}."
         ),
         _ if other.is_some() => words!(
             r#"Official clients refuse other keys beside "jsonrpc", "id" and "result". Move them inside the result."#,
@@ -75,11 +97,12 @@ pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value
         ),
         _ => match (result, error) {
             (Some(result), _) if *status == 200 => {
-                return shape::check(result, "result", &Shape::Object(&[]))
+                return check_shape::check(result, "result", &shapes::ANY_OBJECT, "JSON-RPC")
                     .map(|()| Ok(result.clone()));
             }
             (_, Some(error)) => {
-                return shape::check(error, "error", &shape::ERROR).map(|()| Err(error.clone()));
+                return check_shape::check(error, "error", &shapes::ERROR, "JSON-RPC")
+                    .map(|()| Err(error.clone()));
             }
             _ => words!("Send a result with HTTP 200.", "Envía el resultado con HTTP 200."),
         },
@@ -87,13 +110,13 @@ pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value
     Err(Finding::Failure(fix))
 }
 
-/// For an error where a result was due.
+/// Explains an error that came where a result was required.
 pub fn unwanted(method: &str, error: &Value) -> Finding {
     Finding::Failure(if error["code"] == METHOD_NOT_FOUND {
         words!("Add the method {method}.", "Añade el método {method}.")
     } else {
         words!(
-            "This request is in order, so {method} must give a result.",
+            "This request is correct, so {method} must give a result.",
             "La petición es correcta, así que {method} debe dar un resultado."
         )
     })

@@ -1,18 +1,18 @@
-//! The first checks: the health check, and the handshake or its stand-in.
+//! The first checks: the health check, and then `initialize` or `server/discover`.
 
 use super::checker::{Checker, client_info};
 use super::envelope;
-use super::report::{Finding, Verdict, words};
-use super::shape;
+use super::report::{Finding, Verdict, Words, words};
 use crate::client::Url;
 use crate::mcp::revision::{LAST_WITH_HANDSHAKE, STATELESS};
 use serde_json::{Value, json};
 
 pub fn health(checker: &mut Checker) {
+    let Some(url) = checker.url() else { return };
     checker.check(words!("the health check", "la comprobación de estado"), |checker| {
         for path in ["/health", "/"] {
-            let url = Url { path: path.to_owned(), ..checker.url.clone() };
-            match checker.send_to(&url, "GET", &[], "") {
+            let url = Url { path: path.to_owned(), ..url.clone() };
+            match checker.send(&url, "GET", &Vec::new(), "") {
                 Ok(answer) if answer.status == 200 => return Ok(()),
                 Err(failure) if checker.has_given_up => return Err(failure),
                 _ => {}
@@ -27,12 +27,35 @@ pub fn health(checker: &mut Checker) {
 
 /// Gives the server's capabilities, if it got that far.
 pub fn meet(checker: &mut Checker) -> Option<Value> {
-    let capabilities = checker.check(words!("initialize", "initialize"), initialize);
-    let capabilities = if checker.is_stateless() {
-        return checker.check(words!("server/discover", "server/discover"), discover);
-    } else {
-        capabilities?
-    };
+    let mut capabilities = checker.check(words!("initialize", "initialize"), initialize);
+    if checker.is_stateless() {
+        capabilities = checker.check(words!("server/discover", "server/discover"), discover);
+    }
+    if checker.was_redirected {
+        let url = checker.target.to_string();
+        advise(
+            checker,
+            words!("the URL", "la URL"),
+            words!(
+                "The URL redirects to {url}. Give hosts that one, since some do not follow a redirect.",
+                "La URL redirige a {url}. Dales esa a los hosts, porque algunos no siguen redirecciones."
+            ),
+        );
+    }
+    let capabilities = capabilities?;
+    if ["tools", "resources", "prompts"].iter().all(|kind| capabilities.get(kind).is_none()) {
+        advise(
+            checker,
+            words!("the capabilities", "las capacidades"),
+            words!(
+                "The server offers nothing. Declare tools, resources or prompts in its capabilities.",
+                "El servidor no ofrece nada. Declara tools, resources o prompts en sus capabilities."
+            ),
+        );
+    }
+    if checker.is_stateless() {
+        return Some(capabilities);
+    }
     checker.check(words!("notifications/initialized", "notifications/initialized"), |checker| {
         let answer = checker
             .post_message(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))?;
@@ -41,7 +64,7 @@ pub fn meet(checker: &mut Checker) -> Option<Value> {
             _ => Err(no_reply_is_due()),
         }
     });
-    checker.check(words!("ping", "ping"), |checker| checker.result("ping", json!({})));
+    checker.check(words!("ping", "ping"), |checker| checker.result("ping", Value::Null));
     if capabilities["logging"].is_object() {
         checker.check(words!("logging/setLevel", "logging/setLevel"), |checker| {
             let refusal = words!(
@@ -63,32 +86,86 @@ pub fn no_reply_is_due() -> Finding {
     ))
 }
 
+/// Gives the server's capabilities in 2026-07-28, if it also speaks that revision.
+pub fn meet_again_without_handshake(checker: &mut Checker) -> Option<Value> {
+    if checker.has_given_up {
+        return None;
+    }
+    checker.revision = Some(STATELESS.0.to_owned());
+    if !has_discover(checker) {
+        checker.forget_connection();
+        return None;
+    }
+    checker.report.say(words!(
+        "Checking it again in revision 2026-07-28",
+        "Comprobándolo de nuevo en la revisión 2026-07-28"
+    ));
+    checker.check(words!("server/discover", "server/discover"), discover)
+}
+
+/// Says whether `server/discover` gets a result, whatever its shape.
+fn has_discover(checker: &mut Checker) -> bool {
+    let answer = checker
+        .post_message(json!({ "jsonrpc": "2.0", "id": "discover", "method": "server/discover" }));
+    let reply = answer.ok().and_then(|answer| serde_json::from_str::<Value>(&answer.body).ok());
+    reply.is_some_and(|reply| reply["result"].as_object().is_some_and(|result| !result.is_empty()))
+}
+
 fn initialize(checker: &mut Checker) -> Verdict<Value> {
     let params = json!({ "protocolVersion": LAST_WITH_HANDSHAKE.0, "capabilities": {}, "clientInfo": client_info() });
-    let mut result = match checker.request("initialize", params.clone())? {
-        Ok(result) => result,
-        Err(error) => {
+    let outcome = checker.request("initialize", params);
+    let exchange = checker.last_exchange.clone();
+    let failure = match outcome {
+        Ok(Ok(mut result)) => {
+            checker.revision = result["protocolVersion"].as_str().map(str::to_owned);
+            return Ok(result["capabilities"].take());
+        }
+        Ok(Err(error)) => {
             checker.revision = Some(STATELESS.0.to_owned());
-            if matches!(checker.request("server/discover", json!({})), Ok(Ok(_))) {
+            if has_discover(checker) {
                 return Err(Finding::Skipped(words!(
                     "the server speaks only 2026-07-28",
                     "el servidor solo habla 2026-07-28"
                 )));
             }
-            // Again, so that the report shows this exchange and not the other.
             checker.revision = None;
-            return checker
-                .request("initialize", params)
-                .and(Err(envelope::unwanted("initialize", &error)));
+            envelope::unwanted("initialize", &error)
         }
+        Err(_) if exchange[1].starts_with("HTTP 4") && is_old_transport(checker) => {
+            checker.has_given_up = true;
+            Finding::Failure(words!(
+                "This server uses HTTP+SSE, the old transport of 2024-11-05. Switch to Streamable HTTP, which takes a POST at /mcp.",
+                "Este servidor usa HTTP+SSE, el transporte antiguo de 2024-11-05. Cambia a Streamable HTTP, que atiende un POST en /mcp."
+            ))
+        }
+        Err(failure) => failure,
     };
-    shape::check(&result, "result", &shape::INITIALIZE)?;
-    checker.revision = result["protocolVersion"].as_str().map(str::to_owned);
-    Ok(result["capabilities"].take())
+    checker.last_exchange = exchange;
+    Err(failure)
+}
+
+/// An HTTP+SSE server takes no POST at its URL, and answers a GET with an event stream.
+fn is_old_transport(checker: &mut Checker) -> bool {
+    let Some(url) = checker.url() else { return false };
+    let sse = Url { path: "/sse".to_owned(), ..url.clone() };
+    let is_stream = |checker: &mut Checker, url| {
+        let answer = checker.send(url, "GET", &checker.headers(None), "");
+        answer.is_ok_and(|answer| answer.content_type.starts_with("text/event-stream"))
+    };
+    // A server of ours has both transports, so `/sse` alone proves nothing if `/mcp` is there.
+    let mcp = Url { path: "/mcp".to_owned(), ..url.clone() };
+    let lacks_mcp = |checker: &mut Checker| {
+        checker
+            .send(&mcp, "POST", &checker.headers(None), "{}")
+            .is_ok_and(|answer| answer.status == 404)
+    };
+    lacks_mcp(checker) && (is_stream(checker, &url) || is_stream(checker, &sse))
 }
 
 fn discover(checker: &mut Checker) -> Verdict<Value> {
-    let mut result = checker.result("server/discover", json!({}))?;
-    shape::check(&result, "result", &shape::DISCOVER)?;
-    Ok(result["capabilities"].take())
+    Ok(checker.result("server/discover", Value::Null)?["capabilities"].take())
+}
+
+fn advise(checker: &mut Checker, title: Words, advice: Words) {
+    checker.check(title, |_| Verdict::<()>::Err(Finding::Advice(advice)));
 }

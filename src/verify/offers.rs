@@ -1,191 +1,189 @@
-//! Checks what the server declares: resources, tools and prompts.
+//! Checks the server's tools and prompts, and any list that it declares.
 
 use super::checker::Checker;
 use super::envelope::unwanted;
+use super::output_schema;
 use super::report::{Finding, Verdict, Words, words};
-use super::shape::{self, Shape};
-use crate::protocol::errors::{INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND};
-use crate::text::quoting::quote;
+use crate::client::argument_headers;
+use crate::protocol::errors::{METHOD_NOT_FOUND, RESOURCE_NOT_FOUND};
+use crate::text::quoting::{clip, quote};
 use serde_json::{Value, json};
 
-const MAX_PAGES: usize = 20;
-const MAX_TRIED: usize = 5;
+const MAX_PAGES: usize = 100;
+/// This many of the server's resources, templates and prompts are tried.
+pub const MAX_TRIED: usize = 5;
+const NO_SUCH_TOOL: &str = "no_such_tool_from_mcp_aula";
 
-pub fn resources(checker: &mut Checker, capabilities: Option<&Value>) {
-    let listed = list(checker, capabilities, "resources", &shape::RESOURCE);
-    let uris: Vec<_> =
-        listed.iter().flatten().filter_map(|resource| resource["uri"].as_str()).collect();
-    if uris.is_empty() {
-        skip(
-            checker,
-            "resources/read",
-            words!("no resource is listed", "no hay recursos en la lista"),
+pub fn tools(
+    checker: &mut Checker,
+    capabilities: Option<&Value>,
+    calls: Option<&[(String, Value)]>,
+) {
+    let listed = list(checker, capabilities, "tools").unwrap_or_default();
+    if !listed.is_empty() {
+        checker.check(words!("an unknown tool", "una herramienta desconocida"), call_unknown);
+    }
+    let Some(calls) = calls else { return };
+    if !listed.is_empty() {
+        let title = words!(
+            "the tools' names and descriptions",
+            "los nombres y descripciones de las herramientas"
         );
+        checker.check(title, |_| listed.iter().try_for_each(advise_on_tool));
     }
-    for uri in uris.iter().take(MAX_TRIED) {
-        checker.check(title(&format!("resources/read {uri}")), |checker| {
-            let result = checker.request("resources/read", json!({ "uri": uri }))?;
-            shape::check(
-                &result.map_err(|error| refused("resources/read", &error))?,
-                "result",
-                &shape::READ,
-            )
-        });
+    if calls.is_empty() && !listed.is_empty() {
+        let why = words!(
+            "a tool may change things. Name one with --call",
+            "una herramienta puede cambiar cosas. Nombra una con --call"
+        );
+        skip(checker, "tools/call", why);
     }
-    let Some(first) = uris.first() else { return };
-    checker.check(words!("an unknown resource", "un recurso desconocido"), |checker| match checker
-        .request(
-        "resources/read",
-        json!({ "uri": "unknown://no-such-resource" }),
-    )? {
-        Err(error) if error["code"] == RESOURCE_NOT_FOUND || error["code"] == INVALID_PARAMS => {
-            Ok(())
-        }
-        Err(error) if error["code"] == METHOD_NOT_FOUND => {
-            Err(Finding::Skipped(words!("it needs resources/read", "necesita resources/read")))
-        }
-        _ => Err(Finding::Advice(words!(
-            "Answer an unknown URI with the error -32002.",
-            "Responde a una URI desconocida con el error -32002."
-        ))),
-    });
-    checker.check(title("resources/templates/list"), |checker| {
-        match checker.request("resources/templates/list", json!({}))? {
-            Ok(result) => shape::check_items(
-                &result["resourceTemplates"],
-                "result.resourceTemplates",
-                &shape::TEMPLATE,
-            ),
-            Err(_) => Err(Finding::Skipped(words!(
-                "the server has no templates",
-                "el servidor no tiene plantillas"
-            ))),
-        }
-    });
-    if capabilities.is_some_and(|declared| declared["resources"]["subscribe"] == true)
-        && !checker.is_stateless()
-    {
-        checker.check(title("resources/subscribe"), |checker| {
-            checker
-                .request("resources/subscribe", json!({ "uri": first }))?
-                .map_err(|error| refused("resources/subscribe", &error))?;
-            checker.request("resources/unsubscribe", json!({ "uri": first })).map(drop)
+    for (name, arguments) in calls {
+        let tool = listed.iter().find(|tool| tool["name"] == *name).unwrap_or(&Value::Null);
+        checker.check(title(&format!("tools/call {name}")), |checker| {
+            call(checker, name, tool, arguments)
         });
     }
 }
 
-pub fn tools(checker: &mut Checker, capabilities: Option<&Value>, calls: &[(String, Value)]) {
-    let listed = list(checker, capabilities, "tools", &shape::TOOL).unwrap_or_default();
-    if !listed.is_empty() {
-        checker.check(
-            words!(
-                "the tools' names and descriptions",
-                "los nombres y descripciones de las herramientas"
-            ),
-            |_| listed.iter().try_for_each(advise_on_tool),
-        );
+/// Calling a name that is not listed runs no tool, and shows whether `tools/call` exists.
+fn call_unknown(checker: &mut Checker) -> Verdict {
+    match checker.request("tools/call", json!({ "name": NO_SUCH_TOOL, "arguments": {} }))? {
+        // Some servers use this code for the tool, and then their message is about the tool.
+        Err(error) if error["code"] == METHOD_NOT_FOUND && !is_about_a_tool(&error) => {
+            Err(unwanted("tools/call", &error))
+        }
+        Err(_) => Ok(()),
+        Ok(result) if result["isError"] == true => Ok(()),
+        Ok(_) => Err(Finding::Advice(words!(
+            "Check params.name, and answer an unknown tool with the error -32602.",
+            "Comprueba params.name y responde a una herramienta desconocida con el error -32602."
+        ))),
     }
-    if calls.is_empty() && !listed.is_empty() {
-        skip(
-            checker,
-            "tools/call",
-            words!(
-                "a tool may change things. Name one with --call",
-                "una herramienta puede cambiar cosas. Nombra una con --call"
-            ),
-        );
+}
+
+fn is_about_a_tool(error: &Value) -> bool {
+    let message =
+        error["message"].as_str().unwrap_or_default().to_lowercase().replace("tools/call", "");
+    message.contains("tool") || message.contains("herramienta")
+}
+
+fn call(checker: &mut Checker, name: &str, tool: &Value, arguments: &Value) -> Verdict {
+    if checker.is_stateless() {
+        checker.argument_headers = argument_headers(&tool["inputSchema"], arguments);
     }
-    for (name, arguments) in calls {
-        checker.check(title(&format!("tools/call {name}")), |checker| {
-            let result =
-                checker.result("tools/call", json!({ "name": name, "arguments": arguments }))?;
-            if result["resultType"] == "input_required" {
-                return Err(Finding::Skipped(words!("it asks a question", "hace una pregunta")));
-            }
-            shape::check(&result, "result", &shape::CALL)?;
-            let said = quote(result["content"][0]["text"].as_str().unwrap_or_default());
-            if result["isError"] == true {
-                Err(Finding::Advice(words!(
-                    "The tool reports an error: {said}.",
-                    "La herramienta da un error: {said}."
-                )))
-            } else {
-                Ok(())
-            }
-        });
+    let result = checker.result("tools/call", json!({ "name": name, "arguments": arguments }))?;
+    if result["resultType"] == "input_required" {
+        return Err(Finding::Skipped(words!("it asks a question", "hace una pregunta")));
     }
+    output_schema::check(tool, &result)?;
+    if result["isError"] == true {
+        let said = clip(result["content"][0]["text"].as_str().unwrap_or_default(), 300);
+        return Err(Finding::Advice(words!(
+            "The tool reports an error: {said}",
+            "La herramienta da un error: {said}"
+        )));
+    }
+    Ok(())
 }
 
 pub fn prompts(checker: &mut Checker, capabilities: Option<&Value>) {
-    let listed = list(checker, capabilities, "prompts", &shape::PROMPT).unwrap_or_default();
+    let listed = list(checker, capabilities, "prompts").unwrap_or_default();
     for prompt in listed.iter().take(MAX_TRIED) {
         let name = prompt["name"].as_str().unwrap_or_default();
-        checker.check(title(&format!("prompts/get {name}")), |checker| {
-            if prompt["arguments"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .any(|argument| argument["required"] == true)
-            {
-                return Err(Finding::Skipped(words!("it needs arguments", "necesita argumentos")));
-            }
-            match checker
-                .request("prompts/get", json!({ "name": name }))?
-                .map_err(|error| refused("prompts/get", &error))?
-            {
-                result if result["resultType"] == "input_required" => Ok(()),
-                result => shape::check(&result, "result", &shape::GET),
-            }
-        });
+        checker.check(title(&format!("prompts/get {name}")), |checker| get_prompt(checker, prompt));
     }
     if capabilities.is_some_and(|declared| declared["completions"].is_object()) {
         checker.check(title("completion/complete"), |checker| {
-            let prompt = listed.iter().find(|prompt| prompt["arguments"][0].is_object());
-            let prompt = prompt.ok_or_else(|| Finding::Skipped(words!("no prompt has an argument", "ningún prompt tiene argumentos")))?;
+            let Some(prompt) = listed.iter().find(|prompt| prompt["arguments"][0].is_object())
+            else {
+                return Err(Finding::Skipped(words!(
+                    "no prompt has an argument",
+                    "ningún prompt tiene argumentos"
+                )));
+            };
             let reference = json!({ "type": "ref/prompt", "name": prompt["name"] });
-            let params = json!({ "ref": reference, "argument": { "name": prompt["arguments"][0]["name"], "value": "" } });
-            let result = checker.request("completion/complete", params)?;
-            shape::check(&result.map_err(|error| refused("completion/complete", &error))?, "result", &shape::COMPLETE)
+            let argument = json!({ "name": prompt["arguments"][0]["name"], "value": "" });
+            let result = checker.request(
+                "completion/complete",
+                json!({ "ref": reference, "argument": argument }),
+            )?;
+            result.map_err(|error| refused("completion/complete", &error))
         });
     }
 }
 
-/// Every page of the list of one `kind` of thing.
-fn list(
-    checker: &mut Checker,
-    capabilities: Option<&Value>,
-    kind: &str,
-    item: &Shape,
-) -> Option<Vec<Value>> {
+/// We cannot know a good value for a required argument, so each gets the text 1.
+fn get_prompt(checker: &mut Checker, prompt: &Value) -> Verdict {
+    let mut params = json!({ "name": prompt["name"] });
+    for argument in prompt["arguments"].as_array().into_iter().flatten() {
+        if argument["required"] == true {
+            params["arguments"][argument["name"].as_str().unwrap_or_default()] = json!("1");
+        }
+    }
+    let has_arguments = params["arguments"].is_object();
+    match checker.request("prompts/get", params)? {
+        Ok(_) => Ok(()),
+        Err(error) if has_arguments && error["code"] != METHOD_NOT_FOUND => {
+            Err(Finding::Skipped(words!("it needs real arguments", "necesita argumentos reales")))
+        }
+        Err(error) => Err(refused("prompts/get", &error)),
+    }
+}
+
+/// Checks the list of one `kind` of thing, and gives its items.
+pub fn list(checker: &mut Checker, capabilities: Option<&Value>, kind: &str) -> Option<Vec<Value>> {
     let method = format!("{kind}/list");
     checker.check(title(&method), |checker| {
-        let declared = capabilities.ok_or_else(|| Finding::Skipped(words!("it needs initialize", "necesita initialize")))?;
-        if declared.get(kind).is_none() {
-            return Err(match checker.request(&method, json!({})) {
-                Ok(Ok(result)) if !result[kind][0].is_null() => Finding::Failure(words!(
-                    r#"Declare "{kind}":{{}} in the capabilities, or clients will never ask for them."#,
-                    r#"Declara "{kind}":{{}} en capabilities, o los clientes nunca lo pedirán."#
-                )),
-                Err(failure) if checker.has_given_up => failure,
-                _ => Finding::Skipped(words!("the server does not declare it", "el servidor no lo declara")),
-            });
+        let Some(declared) = capabilities else {
+            return Err(Finding::Skipped(words!("it needs initialize", "necesita initialize")));
+        };
+        if declared.get(kind).is_some() {
+            return all_pages(checker, &method, kind)?.map_err(|error| unwanted(&method, &error));
         }
-        let (mut items, mut params) = (Vec::new(), json!({}));
-        for _ in 0..MAX_PAGES {
-            let mut page = checker.result(&method, params.clone())?;
-            shape::check_items(&page[kind], &format!("result.{kind}"), item)?;
-            shape::check(&page, "result", &shape::PAGE)?;
-            items.append(page[kind].as_array_mut().expect("it was just checked"));
-            match page["nextCursor"].take() {
-                Value::Null => break,
-                cursor if cursor == params["cursor"] => {
-                    return Err(Finding::Failure(words!("Leave nextCursor out of the last page.", "Omite nextCursor en la última página.")));
-                }
-                cursor => params["cursor"] = cursor,
-            }
-        }
-        Ok(items)
+        Err(match checker.request(&method, json!({})) {
+            Ok(Ok(result)) if !result[kind][0].is_null() => Finding::Failure(words!(
+                r#"Declare "{kind}":{{}} in the capabilities, or clients will never ask for them."#,
+                r#"Declara "{kind}":{{}} en capabilities, o los clientes nunca lo pedirán."#
+            )),
+            Err(failure) if checker.has_given_up => failure,
+            _ => Finding::Skipped(words!(
+                "the server does not declare it",
+                "el servidor no lo declara"
+            )),
+        })
     })
+}
+
+/// Gives the items under `key` on every page, or the error that the server answered with.
+pub fn all_pages(
+    checker: &mut Checker,
+    method: &str,
+    key: &str,
+) -> Verdict<Result<Vec<Value>, Value>> {
+    let (mut items, mut params, mut cursors) = (Vec::new(), Value::Null, Vec::new());
+    while cursors.len() < MAX_PAGES {
+        let mut page = match checker.request(method, params)? {
+            Ok(page) => page,
+            Err(error) => return Ok(Err(error)),
+        };
+        if let Value::Array(more) = page[key].take() {
+            items.extend(more);
+        }
+        let cursor = page["nextCursor"].take();
+        if cursor.is_null() {
+            return Ok(Ok(items));
+        }
+        if cursors.contains(&cursor) {
+            break;
+        }
+        params = json!({ "cursor": cursor });
+        cursors.push(cursor);
+    }
+    Err(Finding::Failure(words!(
+        "The list does not end within {MAX_PAGES} pages. Leave nextCursor out of the last page.",
+        "La lista no termina en {MAX_PAGES} páginas. Omite nextCursor en la última página."
+    )))
 }
 
 fn advise_on_tool(tool: &Value) -> Verdict {
@@ -195,6 +193,15 @@ fn advise_on_tool(tool: &Value) -> Verdict {
         return Err(Finding::Advice(words!(
             "Many hosts refuse the name {shown}. Use A-Z, a-z, 0-9 and _.",
             "Muchos hosts rechazan el nombre {shown}. Usa A-Z, a-z, 0-9 y _."
+        )));
+    }
+    let schema = &tool["inputSchema"];
+    let mut required =
+        schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    if let Some(key) = required.find(|key| schema["properties"].get(key).is_none()).map(quote) {
+        return Err(Finding::Advice(words!(
+            "{shown} requires {key}, which is not among its properties, so a model cannot call it. Add it, or correct the name.",
+            "{shown} exige {key}, que no está entre sus properties, así que un modelo no puede llamarla. Añádelo o corrige el nombre."
         )));
     }
     if tool["description"].as_str().is_none_or(str::is_empty) {
@@ -208,7 +215,7 @@ fn advise_on_tool(tool: &Value) -> Verdict {
 }
 
 /// A method that is declared must exist, and what is listed must be found. It may fail for other reasons.
-fn refused(method: &str, error: &Value) -> Finding {
+pub fn refused(method: &str, error: &Value) -> Finding {
     let said = quote(error["message"].as_str().unwrap_or_default());
     if error["code"] == METHOD_NOT_FOUND || error["code"] == RESOURCE_NOT_FOUND {
         unwanted(method, error)
@@ -217,11 +224,11 @@ fn refused(method: &str, error: &Value) -> Finding {
     }
 }
 
-fn skip(checker: &mut Checker, method: &str, why: Words) {
+pub fn skip(checker: &mut Checker, method: &str, why: Words) {
     checker.check(title(method), |_| Verdict::<()>::Err(Finding::Skipped(why)));
 }
 
 /// A method's name is the same in both languages.
-fn title(text: &str) -> Words {
+pub fn title(text: &str) -> Words {
     words!("{text}", "{text}")
 }

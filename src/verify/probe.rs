@@ -5,34 +5,48 @@ use serde_json::Value;
 use std::io;
 use std::time::{Duration, Instant};
 
-pub const PATIENCE: Duration = Duration::from_secs(3);
-
 pub struct Answer {
     pub status: u16,
     pub content_type: String,
     pub session: Option<String>,
-    /// Of an event stream: its first response, if one came.
+    /// The body. For an event stream, it is the first response on it.
     pub body: String,
+    /// Where the server redirects to, if that is on the same host and port.
+    pub redirect: Option<Url>,
 }
 
-/// Without `reads_streams`, an event stream is left as soon as its head has come.
+impl Answer {
+    /// Presents a line from a stdio server as an HTTP response, so that the same checks apply.
+    pub fn from_stdio(status: u16, body: String) -> Self {
+        Self {
+            status,
+            content_type: "application/json".to_owned(),
+            session: None,
+            body,
+            redirect: None,
+        }
+    }
+}
+
+/// The event stream of a GET is closed as soon as its headers have come.
 pub fn send(
     url: &Url,
     method: &str,
-    headers: &[(&str, String)],
+    headers: &[(String, String)],
     body: &str,
-    reads_streams: bool,
+    patience: Duration,
 ) -> io::Result<Answer> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + patience;
     let mut reply = url.request(method, headers, body.as_bytes(), deadline)?;
     reply.advance_until(deadline, |reply| reply.status != 0 && reply.is_event_stream())?;
     let body = match reply.is_event_stream() {
-        true if reads_streams => first_response(&mut reply, deadline)?,
+        true if method == "POST" => first_response(&mut reply, deadline)?,
         true => Vec::new(),
         false => std::mem::take(&mut reply.body),
     };
     Ok(Answer {
         status: reply.status,
+        redirect: url.after_redirect(&reply),
         content_type: reply.header("Content-Type").unwrap_or_default().to_lowercase(),
         session: reply.header("Mcp-Session-Id").map(str::to_owned),
         body: String::from_utf8(body)

@@ -13,6 +13,7 @@ pub enum Language {
 }
 
 /// A sentence in English and in Spanish.
+#[derive(Clone)]
 pub struct Words(pub String, pub String);
 
 pub enum Finding {
@@ -29,69 +30,139 @@ macro_rules! words {
         $crate::verify::report::Words(format!($english), format!($spanish))
     };
 }
-pub(super) use words;
+pub(crate) use words;
 
+impl Words {
+    /// Adds another sentence.
+    pub fn and(self, other: Self) -> Self {
+        Self(format!("{} {}", self.0, other.0), format!("{} {}", self.1, other.1))
+    }
+}
+
+/// The findings about one server.
 pub struct Report {
+    server: String,
     language: Language,
-    /// Spells out control characters, so that the other server's text stays text.
+    is_strict: bool,
+    /// This writes out control characters, so that a server's text cannot affect the terminal.
     print: fn(&str),
-    /// Passes, failures, pieces of advice and skips.
-    counts: [usize; 4],
-    first_failure: Option<String>,
+    passed: usize,
+    failed: usize,
+    advised: usize,
+    skipped: usize,
+    /// The title of the first check that keeps the server from passing.
+    next_step: Option<String>,
 }
 
 impl Report {
-    pub fn new(language: Language, print: fn(&str)) -> Self {
-        Self { language, print, counts: [0; 4], first_failure: None }
+    pub fn new(server: String, language: Language, is_strict: bool, print: fn(&str)) -> Self {
+        let report = Self {
+            server,
+            language,
+            is_strict,
+            print,
+            passed: 0,
+            failed: 0,
+            advised: 0,
+            skipped: 0,
+            next_step: None,
+        };
+        let server = &report.server;
+        report.say(words!("Checking {server}", "Comprobando {server}"));
+        report
     }
 
     pub fn say(&self, words: Words) {
         (self.print)(&self.pick(words));
     }
 
-    /// `exchange` is what was sent and what came back.
-    pub fn add(&mut self, title: Words, finding: Option<Finding>, exchange: [&str; 2]) {
+    /// `exchange` is what was sent and what came back, and `stderr` is the end of the server's.
+    pub fn add(
+        &mut self,
+        title: Words,
+        finding: Option<Finding>,
+        exchange: [&str; 2],
+        stderr: &[String],
+    ) {
         let title = clip(&self.pick(title), 100);
-        let (kind, label, text) = match finding {
-            None => (0, words!("ok", "bien"), None),
-            Some(Finding::Failure(fix)) => (1, words!("FAIL", "FALLO"), Some(fix)),
-            Some(Finding::Advice(fix)) => (2, words!("advice", "consejo"), Some(fix)),
-            Some(Finding::Skipped(why)) => (3, words!("skipped", "omitido"), Some(why)),
-        };
-        self.counts[kind] += 1;
-        let (label, text) = (self.pick(label), text.map(|text| self.pick(text)));
-        match text {
-            None => (self.print)(&format!("{label:9}{title}")),
-            Some(why) if kind == 3 => (self.print)(&format!("{label:9}{title}: {why}")),
-            Some(fix) => {
-                (self.print)(&format!("{label:9}{title}"));
-                let labels = [words!("sent:", "enviado:"), words!("got:", "recibido:")];
-                for (label, text) in labels.into_iter().zip(exchange).filter(|_| kind == 1) {
-                    self.detail(label, &clip(text, MAX_SHOWN_CHARS));
+        match finding {
+            None => {
+                self.passed += 1;
+                self.heading(words!("ok", "bien"), &title);
+            }
+            Some(Finding::Skipped(why)) => {
+                self.skipped += 1;
+                self.heading(words!("skipped", "omitido"), &format!("{title}: {}", self.pick(why)));
+            }
+            Some(Finding::Advice(fix)) => {
+                self.advised += 1;
+                self.heading(words!("advice", "consejo"), &title);
+                self.detail(words!("change:", "cambia:"), &self.pick(fix));
+                if self.is_strict {
+                    self.next_step.get_or_insert(title);
                 }
-                self.detail(words!("change:", "cambia:"), &fix);
-                self.first_failure = self.first_failure.take().or((kind == 1).then_some(title));
+            }
+            Some(Finding::Failure(fix)) => {
+                self.failed += 1;
+                self.heading(words!("FAIL", "FALLO"), &title);
+                self.detail(words!("sent:", "enviado:"), &clip(exchange[0], MAX_SHOWN_CHARS));
+                self.detail(words!("got:", "recibido:"), &clip(exchange[1], MAX_SHOWN_CHARS));
+                for line in stderr {
+                    self.detail(words!("stderr:", "stderr:"), line);
+                }
+                self.detail(words!("change:", "cambia:"), &self.pick(fix));
+                self.next_step.get_or_insert(title);
             }
         }
     }
 
-    /// Says whether nothing failed.
-    pub fn finish(&self) -> bool {
-        let [passed, failed, advised, skipped] = self.counts;
+    pub fn has_passed(&self) -> bool {
+        self.next_step.is_none()
+    }
+
+    pub fn finish(&self) {
+        let Self { passed, failed, advised, skipped, .. } = self;
         (self.print)("");
         self.say(words!(
             "Passed: {passed}. Failed: {failed}. Advice: {advised}. Skipped: {skipped}.",
             "Bien: {passed}. Fallos: {failed}. Consejos: {advised}. Omitidos: {skipped}."
         ));
-        self.say(match &self.first_failure {
+        self.say(match &self.next_step {
             Some(title) => words!("Your next step: {title}", "Tu siguiente paso: {title}"),
             None => words!("The server passes.", "El servidor aprueba."),
         });
-        failed == 0
+    }
+
+    /// Prints one line for each server.
+    pub fn print_table(reports: &[Self]) {
+        let width = reports.iter().map(|report| report.server.chars().count()).max().unwrap_or(0);
+        let (server, servidor) = ("Server", "Servidor");
+        reports[0].say(words!(
+            "{server:width$}  Result    Failed  Advice    Next step",
+            "{servidor:width$}  Resultado Fallos  Consejos  Siguiente paso"
+        ));
+        for report in reports {
+            let Self { server, failed, advised, .. } = report;
+            let result = report.pick(if report.has_passed() {
+                words!("passes", "aprueba")
+            } else {
+                words!("FAILS", "SUSPENDE")
+            });
+            let step = report.next_step.as_deref().unwrap_or_default();
+            (report.print)(
+                format!("{server:width$}  {result:10}{failed:<8}{advised:<10}{step}").trim_end(),
+            );
+        }
+    }
+
+    fn heading(&self, label: Words, title: &str) {
+        (self.print)(&format!("{:9}{title}", self.pick(label)));
     }
 
     fn detail(&self, label: Words, text: &str) {
-        (self.print)(&format!("{:9}{:10}{text}", "", self.pick(label)));
+        if !text.is_empty() {
+            (self.print)(&format!("{:9}{:10}{text}", "", self.pick(label)));
+        }
     }
 
     fn pick(&self, Words(english, spanish): Words) -> String {

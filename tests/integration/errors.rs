@@ -59,7 +59,7 @@ fn requests_that_cannot_be_met() {
             ["Unknown", "mcp://customers"],
         ),
         ("resources/list", json!({ "cursor": "2" }), -32602, ["cursor", "one page"]),
-        ("initialize", json!({}), -32602, ["protocolVersion", "string"]),
+        ("initialize", json!({ "protocolVersion": 1 }), -32602, ["protocolVersion", "string"]),
         ("tools/call", json!({ "name": "query" }), -32602, ["'query'", "query_records"]),
         (
             "tools/call",

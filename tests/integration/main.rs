@@ -4,6 +4,7 @@ mod access_rules;
 mod architecture;
 mod by_id;
 mod client;
+mod client_peers;
 mod clients;
 mod command;
 mod confirmations;

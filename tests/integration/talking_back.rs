@@ -294,3 +294,33 @@ fn http_with_sse_carries_replies_and_questions_on_its_stream() {
 fn a_handler_that_saves_before_it_asks_is_stopped() {
     ask(&office(), json!({ "name": "save_then_ask" })).assert_error(200, -32603, &["Ask first"]);
 }
+
+#[test]
+fn a_session_with_no_version_header_keeps_its_revision_and_numbers_are_offered_as_texts() {
+    let server = office();
+    let own = session(&server);
+    let ask = |tool| {
+        let mut stream = server.connect();
+        stream.ask("POST /mcp", &[JSON, &own, "Accept: text/event-stream"], call(tool).to_string());
+        (stream.event().unwrap(), stream)
+    };
+    assert!(ask("order").0["params"]["requestedSchema"]["properties"]["size"]["oneOf"].is_array());
+    let (question, mut stream) = ask("pick");
+    let field = &question["params"]["requestedSchema"]["properties"]["n"];
+    assert_eq!(*field, json!({ "type": "string", "enum": ["1", "2"], "default": "2" }));
+    server.post_with(
+        &[&own],
+        answer(&question, json!({ "action": "accept", "content": { "n": "1" } })),
+    );
+    assert_eq!(text_of(&stream.event().unwrap()), "1");
+}
+
+#[test]
+fn a_handler_can_learn_that_its_client_has_gone() {
+    let server = office();
+    drop(open(&server, &session(&server), call("spin")));
+    assert_eq!(
+        server.post(request("initialize", json!({}))).json()["result"]["protocolVersion"],
+        "2025-11-25"
+    );
+}

@@ -26,7 +26,10 @@ fn right(request: &Value) -> (u16, Value) {
         Some("tools/list") => {
             json!({ "tools": [{ "name": "t", "description": "A tool", "inputSchema": { "type": "object" } }] })
         }
-        Some("tools/call") => json!({ "content": "a tool was called" }),
+        Some("tools/call") if request["params"]["name"] == "t" => {
+            json!({ "content": "a tool was called" })
+        }
+        Some("tools/call") => return (200, error(-32602)),
         _ => return (200, error(-32601)),
     };
     (200, reply("result", result))
@@ -46,7 +49,13 @@ fn our_servers_pass_and_no_tool_is_called_unless_asked() {
     let server = Folder::sample().serve();
     let (code, report) = verify(&server.url(), &[]);
     assert_eq!((code, report.contains("Failed: 0. Advice: 0")), (0, true), "{report}");
-    assert!(!server.wait_for_log("method=DELETE").contains("tools/call"));
+    let log = server.wait_for_log("method=DELETE");
+    assert!(
+        log.lines()
+            .filter(|line| line.contains("tools/call"))
+            .all(|line| line.contains("no_such_tool"))
+    );
+    assert_mentions(report, &["again in revision 2026-07-28", "resources/read mcp://{table}/{id}"]);
     assert_mentions(
         verify(&server.url(), &["--call", r#"describe_data={"table":"products"}"#]).1,
         &["ok       tools/call describe_data"],
@@ -76,6 +85,31 @@ fn each_mistake_fails_with_what_was_sent_and_what_to_change() {
         (but(r#""text":"[]""#, r#""text":[]"#), "Turn the data into JSON text"),
         (but(r#"{"type":"object"}"#, "{}"), "Add result.tools[0].inputSchema.type"),
         (but(r#"{"resources":["#, r#"{"nextCursor":"1","resources":["#), "last page"),
+        (but("jsonrpc", "jsonRpc"), "JsonPropertyName"),
+        (
+            but(r#""version":"1""#, r#""version":"1","title":null"#),
+            "result.serverInfo.title is null",
+        ),
+        (but(r#""text":"[]""#, r#""blob":"data:,x""#), "must be bytes in base64"),
+        (but(r#""result":{}"#, r#""result":{"pong":true}"#), "must be the empty object"),
+        (
+            but(r#""type":"object""#, r#""type":"object","properties":{"n":{"type":"int"}}"#),
+            r#"but it is "int""#,
+        ),
+        (when("tools/call", |request| error(request, -32601)), "Add the method tools/call"),
+        (
+            when("ping", |request| {
+                if request["params"].is_null() { http(500, "") } else { result(request, json!({})) }
+            }),
+            "with no params",
+        ),
+        (when("ping", |_| http(200, &"[".repeat(100_000))), "127 levels"),
+        (
+            when("server/discover", |request| {
+                result(request, json!({ "supportedVersions": ["2026-07-28"], "capabilities": {} }))
+            }),
+            "Add result.resultType",
+        ),
         (but("-32601", r#""-32601""#), "error.code must be a whole number"),
         (
             but("Content-Type: application/json", "Content-Type: text/plain"),
@@ -102,11 +136,12 @@ fn each_mistake_fails_with_what_was_sent_and_what_to_change() {
 fn what_the_specification_only_recommends_is_advice() {
     for (url, words) in [
         (but("-32002", "-32000"), "-32002"),
+        (but(r#""type":"object""#, r#""type":"object","required":["n"]"#), "requires 'n'"),
         (but("A tool", ""), "Describe 't'"),
         (but("-32700", "-1"), "-32700"),
     ] {
         let (code, report) = verify(&url, &[]);
-        assert_eq!(code, 0, "{report}");
+        assert_eq!((code, verify(&url, &["--strict"]).0), (0, 1), "{report}");
         assert_mentions(report, &[words]);
     }
 }
@@ -135,5 +170,111 @@ fn it_takes_a_token_and_shows_no_control_character() {
             report.contains(r"\u{1b}[2J") && !report.contains(['\u{1b}', '\u{7}', '\u{202e}']),
             "{report}"
         );
+    }
+}
+
+#[test]
+fn a_class_gets_a_table_and_fails_if_anyone_does() {
+    let (good, dead) = (Folder::sample().serve(), dead_url());
+    let (code, report) = verify(&dead, &["--verify", &good.url(), "--strict"]);
+    let table: Vec<_> = report.lines().rev().take(2).collect();
+    assert_eq!(code, 1);
+    assert_mentions(table[0], &[&good.url(), "passes"]);
+    assert_mentions(table[1], &[&dead, "FAILS", "the health check"]);
+    assert_eq!(verify(&good.url(), &["--verify", &good.url(), "--strict"]).0, 0);
+}
+
+#[test]
+fn a_redirect_is_followed_and_the_old_transport_is_named() {
+    let is_first_post = std::sync::atomic::AtomicBool::new(true);
+    let redirecting = mock(move |request| match right(request) {
+        _ if request.is_object()
+            && is_first_post.swap(false, std::sync::atomic::Ordering::SeqCst) =>
+        {
+            redirect("/mcp/")
+        }
+        (status, body) => http(status, body.to_string().trim_start_matches("null")),
+    });
+    let (code, report) = verify(&redirecting, &[]);
+    assert_eq!(
+        (code, report.contains(&format!("redirects to {redirecting}/"))),
+        (0, true),
+        "{report}"
+    );
+    let old = mock(|request| {
+        if request.is_null() {
+            event_stream("event: endpoint\ndata: /m\n\n")
+        } else {
+            http(404, "")
+        }
+    });
+    assert_mentions(verify(&old, &[]).1, &["HTTP+SSE, the old transport"]);
+}
+
+#[test]
+fn a_flag_with_no_effect_gets_a_warning() {
+    let folder = Folder::sample();
+    assert_mentions(
+        run(&folder, &["--stdio", "--port", "6272"]).1,
+        &["--port has no effect with --stdio"],
+    );
+    assert!(!run(&folder, &["--check", "data"]).1.contains("warning"));
+}
+
+fn verify_stdio(folder: &Folder, mistake: &str, more: &[&str]) -> (i32, String) {
+    let clumsy = example("clumsy", &[]);
+    run(
+        folder,
+        &[more, &["--verify", "--", clumsy.get_program().to_str().unwrap(), mistake]].concat(),
+    )
+}
+
+#[test]
+fn a_stdio_server_is_told_the_cause_and_the_fix() {
+    let folder = Folder::sample();
+    assert_eq!(verify_stdio(&folder, "none", &["--strict", "--call", "echo"]).0, 0);
+    let ours = command(&[]);
+    assert_eq!(
+        run(
+            &folder,
+            &["--strict", "--verify", "--", ours.get_program().to_str().unwrap(), "--stdio"]
+        )
+        .0,
+        0
+    );
+    for (mistake, more, words) in [
+        ("prints", &[][..], &[r"{'starting': \u{1b}[2J}", "Print to stderr"][..]),
+        ("crashes", &[], &["code 1", "stderr:", "No module named", "A module is missing"]),
+        ("crashes", &["--lang", "es"], &["código 1", "Falta un módulo"]),
+        ("returns", &[], &["code 0", "keep reading stdin"]),
+        ("floods", &[], &["'again'"]),
+        ("indents", &["--timeout", "1"], &["on one line"]),
+        ("answers-all", &[], &["meant for a notification"]),
+        ("nulls", &[], &["result.tools[0].description is null"]),
+        ("none", &["--call", "crash"], &["code 3", r#"got "tools/call""#]),
+        ("none", &["--call", "hang"], &["No reply came in 3 s"]),
+    ] {
+        let (code, report) = verify_stdio(&folder, mistake, more);
+        assert_eq!(code, 1, "{report}");
+        assert_mentions(report, words);
+    }
+    assert_mentions(run(&folder, &["--verify", "--", "no-such-program"]).1, &["was not found"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn no_child_outlives_the_check_even_if_the_check_is_killed() {
+    for is_killed in [false, true] {
+        let (folder, clumsy) = (Folder::empty(), example("clumsy", &[]));
+        let mut check = command(&["--timeout", "2", "--verify", "--"]);
+        check.arg(clumsy.get_program()).arg("launches").current_dir(folder.path(""));
+        let mut check = check.stdout(std::process::Stdio::null()).spawn().unwrap();
+        let address = || std::fs::read_to_string(folder.path("port")).unwrap_or_default();
+        eventually("the grandchild listens", || std::net::TcpStream::connect(address()).is_ok());
+        if is_killed {
+            check.kill().unwrap();
+        }
+        check.wait().unwrap();
+        eventually("the grandchild has ended", || std::net::TcpStream::connect(address()).is_err());
     }
 }

@@ -52,6 +52,7 @@ for (const [program, script, revisions, more] of [
       const expected = { revision, greet: "¡Hola, Ana!", essay: "Write on ñu", "test://1": "página 1", ...more };
       assert.deepEqual(await errand([revision, await listening(t, command)], { TOKEN: "key" }), expected);
       assert.deepEqual(await errand([revision, ...command]), expected);
+      assert.match((await run(BINARY, ["--verify", "--", ...command])).stdout, /The server passes/);
     });
   }
 }

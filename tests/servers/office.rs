@@ -78,6 +78,16 @@ fn add_talkers(server: &mut Server) {
             },
         )
         .arg(Arg::boolean("wait", "Whether to wait").default(false));
+    server.tool_with("pick", "Asks for one of some numbers", |_, _, call| {
+        call.ask("n", "How many?", [Arg::integer("n", "").one_of(&["1", "2"]).default(2)])?
+            .integer("n")
+    });
+    server.tool_with("spin", "Works until its client has gone", |_, _, call| {
+        while !call.client_has_gone() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        Ok(())
+    });
     server.tool_with("clock_in", "Asks a question that holds the time", |_, _, call| {
         call.ask("sure", &format!("Clock in at {:?}?", std::time::SystemTime::now()), []).map(drop)
     });

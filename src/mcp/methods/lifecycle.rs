@@ -47,7 +47,13 @@ pub fn initialize(
     incoming: &Incoming,
     outbox: &mut dyn Outbox,
 ) -> Result<Reply, RpcError> {
-    let revision = Revision::negotiate(incoming.text(&["protocolVersion"])?);
+    // MCP requires `protocolVersion`, but a request that is typed by hand may leave it out.
+    let is_bare = incoming.caller.headers.is_none_or(|headers| headers.version.is_none());
+    let revision = if is_bare && incoming.params()["protocolVersion"].is_null() {
+        revision::LAST_WITH_HANDSHAKE
+    } else {
+        Revision::negotiate(incoming.text(&["protocolVersion"])?)
+    };
     let abilities = Abilities::declared_in(&incoming.params()["capabilities"]);
     let (new_session, mut caller) = (unguessable_id(), *incoming.caller);
     if caller.owns_its_channel() {
@@ -119,7 +125,8 @@ pub fn malformed(
 
 /// Gives the revision that `initialize` agreed on, for a request that has no header to name one.
 pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
-    if caller.headers.is_some() {
+    // Over HTTP, only a session id shows whose `initialize` it was.
+    if caller.headers.is_some_and(|headers| headers.version.is_some() || caller.session.is_none()) {
         return None;
     }
     server.clients.sessions.declared(caller).revision

@@ -173,6 +173,13 @@ impl Outbox for Connections<'_> {
         self.listener.open_responses.end_stream(channel);
     }
 
+    /// Only a failed write shows that a client has gone, so this writes a comment on its stream.
+    fn has_gone(&mut self, channel: Channel) -> bool {
+        self.begin_stream(channel);
+        self.listener.open_responses.probe(channel);
+        !self.is_open(channel)
+    }
+
     fn is_open(&self, channel: Channel) -> bool {
         self.listener.open_responses.is_open(channel)
     }

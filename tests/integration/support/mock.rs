@@ -7,6 +7,11 @@ use std::thread;
 
 /// Gives its URL. A body that is not JSON comes to `respond` as a string, and a GET as null.
 pub fn mock(respond: impl Fn(&Value) -> String + Send + 'static) -> String {
+    mock_with_head(move |request, _| respond(request))
+}
+
+/// `respond` also gets the request's first line and its headers, as one text.
+pub fn mock_with_head(mut respond: impl FnMut(&Value, &str) -> String + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
     thread::spawn(move || {
@@ -24,7 +29,7 @@ pub fn mock(respond: impl Fn(&Value) -> String + Send + 'static) -> String {
             let _ = reader.take(length.unwrap_or(0)).read_to_string(&mut body);
             let request = serde_json::from_str(&body)
                 .unwrap_or(json!(Some(body).filter(|body| !body.is_empty())));
-            let _ = (&socket).write_all(respond(&request).as_bytes());
+            let _ = (&socket).write_all(respond(&request, &head.join("\n")).as_bytes());
         }
     });
     url
@@ -52,4 +57,12 @@ pub fn result(request: &Value, result: Value) -> String {
 
 pub fn error(request: &Value, code: i64) -> String {
     http(200, &json!({ "jsonrpc": "2.0", "id": request["id"], "error": { "code": code, "message": "No" } }).to_string())
+}
+
+pub fn redirect(place: &str) -> String {
+    format!("HTTP/1.1 307 Moved\r\nLocation: {place}\r\nContent-Length: 0\r\n\r\n")
+}
+
+pub fn event_stream(events: &str) -> String {
+    format!("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n{events}")
 }

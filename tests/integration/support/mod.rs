@@ -11,7 +11,7 @@ mod stdio;
 pub use deadlines::*;
 pub use handlers::*;
 pub use http::{Connection, Reply, head};
-pub use mock::{dead_url, error, http, mock, result};
+pub use mock::*;
 pub use releases::*;
 pub use serde_json::{Value, json};
 pub use server::{Folder, Server, command, example, run};

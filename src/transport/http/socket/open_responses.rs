@@ -92,6 +92,17 @@ impl OpenResponses {
         self.send(channel, b":\n\n");
     }
 
+    /// Writes a comment to see if the client is there, unless something was written a moment ago.
+    pub fn probe(&mut self, channel: Channel) {
+        if self
+            .open
+            .get(&channel)
+            .is_some_and(|open| open.tried_at.elapsed() > Duration::from_millis(50))
+        {
+            self.send_comment(channel);
+        }
+    }
+
     pub fn set_farewell(&mut self, channel: Channel, message: Vec<u8>) {
         self.open.entry(channel).and_modify(|response| response.farewell = Some(message));
     }

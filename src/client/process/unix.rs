@@ -1,0 +1,70 @@
+//! On Unix, the child's stdin, stdout and stderr are sockets, because a socket can be polled.
+
+use std::io::{self, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+
+/// This shell leads a new process group, and kills the whole group when we tell it to. If we die
+/// without telling it, its stdin closes, and it does the same a second later.
+const WATCHDOG: &str = "read line || sleep 1; kill -s KILL 0";
+
+pub struct Running {
+    pub child: Child,
+    pub stdin: Option<UnixStream>,
+    pub stdout: UnixStream,
+    pub stderr: Option<UnixStream>,
+    watchdog: Option<Child>,
+}
+
+pub fn start(command: &mut Command, writes_stdin: bool, reads_stderr: bool) -> io::Result<Running> {
+    let stdout = connect(|theirs| command.stdout(theirs))?;
+    let (mut stdin, mut stderr, mut watchdog) = (None, None, None);
+    if reads_stderr {
+        stderr = Some(connect(|theirs| command.stderr(theirs))?);
+    }
+    if writes_stdin {
+        stdin = Some(connect(|theirs| command.stdin(theirs))?);
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", WATCHDOG]).stdin(Stdio::piped()).process_group(0);
+        watchdog = shell.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+        // `npx` and `uv` start the real server as a child of their own, which joins the group too.
+        command.process_group(watchdog.as_ref().map_or(0, |shell| shell.id() as i32));
+    }
+    let child = command.spawn();
+    // The command still holds the child's ends of the sockets, so they are replaced.
+    command.stdout(Stdio::null()).stdin(Stdio::null());
+    if reads_stderr {
+        command.stderr(Stdio::null());
+    }
+    match child {
+        Ok(child) => Ok(Running { child, stdin, stdout, stderr, watchdog }),
+        Err(error) => {
+            kill_group(watchdog);
+            Err(error)
+        }
+    }
+}
+
+impl Running {
+    pub fn kill_all(&mut self) {
+        kill_group(self.watchdog.take());
+    }
+}
+
+/// Makes a pair of sockets, gives one to the child, and returns ours.
+fn connect<T>(give: impl FnOnce(OwnedFd) -> T) -> io::Result<UnixStream> {
+    let (ours, theirs) = UnixStream::pair()?;
+    ours.set_nonblocking(true)?;
+    give(theirs.into());
+    Ok(ours)
+}
+
+fn kill_group(watchdog: Option<Child>) {
+    let Some(mut watchdog) = watchdog else { return };
+    if let Some(stdin) = &mut watchdog.stdin {
+        let _ = stdin.write_all(b"\n");
+    }
+    let _ = watchdog.wait();
+}
