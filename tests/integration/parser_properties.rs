@@ -221,8 +221,9 @@ fn flags() {
         let args: Vec<_> =
             ["--check"].into_iter().chain(words.iter().map(String::as_str)).collect();
         let (code, output) = run(&folder, &args);
+        let has_error = output.lines().any(|line| line.starts_with("error: "));
         prop_assert!(
-            code <= 2 && (code != 0) == output.starts_with("error: ") && !output.contains('\u{1b}'),
+            code <= 2 && (code != 0) == has_error && !output.contains('\u{1b}'),
             "{code}: {output}"
         );
         Ok(())
