@@ -23,6 +23,7 @@ mod cli;
 mod client;
 mod data;
 mod explorer;
+mod inspect;
 mod logging;
 mod mcp;
 mod protocol;

@@ -8,9 +8,10 @@ use crate::data::write_sample;
 use crate::mcp::Server;
 use crate::security::shared_token::SharedToken;
 use crate::transport::{http, stdio};
-use crate::{VERSION, logging, verify};
+use crate::{VERSION, inspect, logging, verify};
 use options::{Action, HELP, Options};
 use report::{print, say};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -75,6 +76,8 @@ impl Server {
                     return Ok(ExitCode::FAILURE);
                 }
             }
+            Action::Inspect => start_inspecting(options)?,
+            Action::CopyStdin => inspect::copy_stdin().map_err(|error| error.to_string())?,
             Action::Stdio => {
                 let shared_token = self.prepare(&options, say)?;
                 say("Speaking MCP on stdin and stdout");
@@ -116,6 +119,7 @@ impl Server {
         }
         self.clients.rate_limit.per_second = options.rate_limit;
         show(&report::heading(&self.name, paths.as_deref()));
+        self.data_paths.clone_from(&paths);
         if paths.is_none() {
             self.database.open_sample();
         }
@@ -128,4 +132,34 @@ impl Server {
         }
         Ok(shared_token)
     }
+}
+
+fn start_inspecting(options: Options) -> Result<(), String> {
+    let (target, has_host) = (options.targets()?.remove(0), options.has("--stdio"));
+    let shared_token = SharedToken::from_env()?;
+    logging::start(shared_token.clone());
+    let listener = match http::Listener::bind(options.host, options.port) {
+        Ok(listener) => listener,
+        // A host may start several of us, and cannot choose another port.
+        Err(_) if has_host => {
+            say(&format!("Port {} is not free, so the explorer is on another.", options.port));
+            http::Listener::bind(options.host, 0)?
+        }
+        Err(message) => return Err(message),
+    };
+    let addresses = listener.addresses();
+    if let verify::Target::Http(url) = &target {
+        let is_ours =
+            |other: &SocketAddr| other.port() == addresses[0].port() && other.ip().is_loopback();
+        if url.addresses().is_ok_and(|all| all.iter().any(is_ours)) {
+            return Err(
+                "The server's URL has the inspector's own port. Choose another with --port."
+                    .to_owned(),
+            );
+        }
+    }
+    say(&format!("mcp-aula {VERSION} is inspecting {}", inspect::shown(&target, &shared_token)));
+    report::addresses(&addresses, shared_token.has_token(), false);
+    let guard = http::Guard::new(shared_token, &options.allowed_hosts, options.allowed_origins);
+    inspect::run(&target, listener, guard, has_host)
 }

@@ -1,6 +1,7 @@
 //! The command line.
 
 use crate::client::Url;
+use crate::inspect;
 use crate::text::quoting::quote;
 use crate::verify::{Language, Target};
 use serde_json::Value;
@@ -43,6 +44,12 @@ Checking a server, in any programming language:
   --strict            Make advice count as a failure
   --timeout SECONDS   How long to wait for each reply [default: 3]
 
+Watching a server, in any programming language:
+  --inspect URL       Serve the explorer and /mcp in front of the server at URL,
+                      on port 5002 unless --port says otherwise
+  --inspect -- CMD... The same, in front of a stdio server. With --stdio too,
+                      this is the command to put in a host's settings
+
 Environment:
   MCP_AULA_TOKEN      When set, the bearer token that HTTP clients must send
   RUST_LOG            The log level: off, warn, info or debug [default: info]";
@@ -80,6 +87,8 @@ pub enum Action {
     Stdio,
     Check,
     Verify,
+    Inspect,
+    CopyStdin,
     WriteSample(PathBuf),
     Help,
     Version,
@@ -123,7 +132,8 @@ impl Options {
                 "--stdio" | "--check" if options.action == Action::Check => {}
                 "--stdio" => options.action = Action::Stdio,
                 "--check" => options.action = Action::Check,
-                "--verify" => {
+                inspect::COPY_FLAG => options.action = Action::CopyStdin,
+                "--verify" | "--inspect" => {
                     options.action = Action::Verify;
                     match optional_value() {
                         Some(url) => options.urls.push(url.to_string_lossy().into_owned()),
@@ -154,11 +164,32 @@ impl Options {
                 "Name the server by its URL, or by -- and the command that starts it.".to_owned()
             );
         }
+        if options.has("--inspect") {
+            options.begin_inspecting()?;
+        }
         let has_verify_options = options.token.is_some() || !options.calls.is_empty();
         if has_verify_options && options.action != Action::Verify {
             return Err("The options --token and --call go with --verify. A server takes its token from MCP_AULA_TOKEN.".to_owned());
         }
         Ok(options)
+    }
+
+    pub fn has(&self, flag: &str) -> bool {
+        self.flags.iter().any(|given| given == flag)
+    }
+
+    fn begin_inspecting(&mut self) -> Result<(), String> {
+        if self.has("--verify") || self.urls.len() + usize::from(self.wants_command) > 1 {
+            return Err("--inspect takes one server, and does not go with --verify.".to_owned());
+        }
+        if self.has("--stdio") && !self.wants_command {
+            return Err("--stdio --inspect takes a command after --. For an HTTP server, leave out --stdio.".to_owned());
+        }
+        self.action = Action::Inspect;
+        if !self.has("--port") {
+            self.port = 5002;
+        }
+        Ok(())
     }
 
     /// Gives a warning for each flag or path that this action does not use.
@@ -173,8 +204,11 @@ impl Options {
             Action::Verify => {
                 ("with --verify", "--verify --lang --token --call --strict --timeout")
             }
+            Action::Inspect => {
+                ("with --inspect", "--inspect --stdio --port --host --allow-host --allow-origin")
+            }
             Action::WriteSample(_) => ("with --write-sample", "--write-sample"),
-            Action::Help | Action::Version => return Vec::new(),
+            Action::Help | Action::Version | Action::CopyStdin => return Vec::new(),
         };
         let flags = self.flags.iter().map(String::as_str).filter(|flag| *flag != "--");
         let given: BTreeSet<_> = flags.chain(self.paths.first().map(|_| "PATH")).collect();

@@ -14,10 +14,12 @@ pub struct Events {
     pub last_id: Option<String>,
     /// How many milliseconds the server wants a client to wait before it does that.
     pub retry_ms: u64,
+    /// In HTTP+SSE, the first event names the URL that the client must POST to.
+    pub endpoint: Option<String>,
     line: Vec<u8>,
     /// The `data` of the event that is being read.
     data: Vec<u8>,
-    is_other_kind: bool,
+    kind: Option<String>,
     /// A line may end in CR, LF or both, so an LF just after a CR is skipped.
     is_after_cr: bool,
 }
@@ -51,15 +53,19 @@ impl Events {
             self.data.extend(data.strip_prefix(b" ").unwrap_or(data));
             self.data.push(b'\n');
         } else if let Some(kind) = line.strip_prefix(b"event:") {
-            self.is_other_kind = text(kind) != "message";
+            self.kind = Some(text(kind));
         } else if let Some(id) = line.strip_prefix(b"id:") {
             self.last_id = Some(text(id));
         } else if let Some(milliseconds) = line.strip_prefix(b"retry:") {
             self.retry_ms = text(milliseconds).parse().unwrap_or(0);
         } else if line.is_empty() {
             let data = mem::take(&mut self.data);
-            if !mem::take(&mut self.is_other_kind) && !data.trim_ascii().is_empty() {
-                return Some(data.trim_ascii().to_vec());
+            match self.kind.take().as_deref() {
+                Some("endpoint") => self.endpoint = Some(text(&data)),
+                None | Some("message") if !data.trim_ascii().is_empty() => {
+                    return Some(data.trim_ascii().to_vec());
+                }
+                _ => {}
             }
         }
         None

@@ -3,7 +3,7 @@
 use super::transport::{MAX_REPLY_BYTES, too_large};
 use crate::text::quoting::quote;
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
@@ -18,6 +18,8 @@ pub struct Url {
 /// An HTTP response, of which only a part may have arrived.
 pub struct Download {
     socket: TcpStream,
+    /// The part of the request that `take_what_has_come` has yet to send.
+    unsent: Vec<u8>,
     /// The status is 0 until all the headers have arrived.
     pub status: u16,
     pub head: String,
@@ -63,41 +65,40 @@ impl Url {
         body: &[u8],
         deadline: Instant,
     ) -> io::Result<Download> {
-        let mut head = format!(
-            "{method} {} HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n",
-            self.path, self.authority
-        );
-        head += &format!(
-            "User-Agent: mcp-aula/{}\r\nContent-Length: {}\r\n",
-            crate::VERSION,
-            body.len()
-        );
+        let bytes = self.request_bytes(method, headers, body)?;
+        let mut socket = self.connect(deadline)?;
+        for piece in bytes.chunks(16 << 10) {
+            socket.set_write_timeout(Some(time_left(deadline)?))?;
+            socket.write_all(piece).map_err(|error| {
+                if error.kind() == ErrorKind::WouldBlock { timed_out() } else { error }
+            })?;
+        }
+        Download::start(socket, Vec::new())
+    }
+
+    pub fn request_bytes(
+        &self,
+        method: &str,
+        headers: &[(String, String)],
+        body: &[u8],
+    ) -> io::Result<Vec<u8>> {
+        if !self.path.chars().chain(method.chars()).all(|c| c.is_ascii_graphic()) {
+            return Err(io::Error::other("the URL may have only plain ASCII"));
+        }
+        let mut head = format!("{method} {} HTTP/1.1\r\nHost: {}\r\n", self.path, self.authority);
+        head += &format!("Connection: close\r\nContent-Length: {}\r\n", body.len());
+        if !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("User-Agent")) {
+            head += &format!("User-Agent: mcp-aula/{}\r\n", crate::VERSION);
+        }
         for (name, value) in headers {
-            if !value.chars().all(|c| matches!(c, ' '..='~')) {
+            if !name.chars().chain(value.chars()).all(|c| matches!(c, ' '..='~')) {
                 return Err(io::Error::other(format!(
                     "the {name} header may have only plain ASCII"
                 )));
             }
             head += &format!("{name}: {value}\r\n");
         }
-        let mut socket = self.connect(deadline)?;
-        for piece in [head.as_bytes(), b"\r\n", body].concat().chunks(16 << 10) {
-            socket.set_write_timeout(Some(time_left(deadline)?))?;
-            socket.write_all(piece).map_err(|error| {
-                if error.kind() == ErrorKind::WouldBlock { timed_out() } else { error }
-            })?;
-        }
-        Ok(Download {
-            socket,
-            status: 0,
-            head: String::new(),
-            body: Vec::new(),
-            is_over: false,
-            unparsed: Vec::new(),
-            due: None,
-            is_chunked: false,
-            received: 0,
-        })
+        Ok([head.as_bytes(), b"\r\n", body].concat())
     }
 
     /// Gives the URL that a 307 or 308 response points to. It is `None` for another host or port,
@@ -110,7 +111,7 @@ impl Url {
         Self::parse(&url).ok().filter(|url| url.authority.eq_ignore_ascii_case(&self.authority))
     }
 
-    fn connect(&self, deadline: Instant) -> io::Result<TcpStream> {
+    pub fn addresses(&self) -> io::Result<Vec<SocketAddr>> {
         let has_port =
             self.authority.rsplit_once(':').is_some_and(|(_, port)| !port.ends_with(']'));
         let address =
@@ -118,8 +119,12 @@ impl Url {
         let mut addresses: Vec<_> = address.to_socket_addrs()?.collect();
         // A student's server is more often on 127.0.0.1 than on ::1, and Windows is slow to refuse.
         addresses.sort_by_key(|address| address.is_ipv6());
+        Ok(addresses)
+    }
+
+    fn connect(&self, deadline: Instant) -> io::Result<TcpStream> {
         let mut first_error = None;
-        for address in addresses {
+        for address in self.addresses()? {
             match TcpStream::connect_timeout(&address, time_left(deadline)?) {
                 Ok(socket) => return socket.set_nodelay(true).map(|()| socket),
                 Err(error) => first_error = first_error.or(Some(error)),
@@ -130,6 +135,41 @@ impl Url {
 }
 
 impl Download {
+    pub fn start(socket: TcpStream, unsent: Vec<u8>) -> io::Result<Self> {
+        socket.set_nodelay(true)?;
+        Ok(Self {
+            socket,
+            unsent,
+            status: 0,
+            head: String::new(),
+            body: Vec::new(),
+            is_over: false,
+            unparsed: Vec::new(),
+            due: None,
+            is_chunked: false,
+            received: 0,
+        })
+    }
+
+    /// Sends and reads what it can without waiting, up to 1 MiB. It says whether anything moved.
+    pub fn take_what_has_come(&mut self) -> io::Result<bool> {
+        let before = (self.unsent.len(), self.received);
+        if !self.unsent.is_empty() {
+            self.socket.set_nonblocking(true)?;
+            // If this fails the server has closed the connection, and the read below says so.
+            let count = self.socket.write(&self.unsent).unwrap_or(0);
+            self.unsent.drain(..count);
+        }
+        for _ in 0..64 {
+            let received = self.received;
+            self.advance(Duration::ZERO)?;
+            if self.is_over || self.received == received {
+                break;
+            }
+        }
+        Ok(before != (self.unsent.len(), self.received))
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         let mut headers = self.head.lines().filter_map(|line| line.split_once(':'));
         headers.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())

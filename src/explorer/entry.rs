@@ -10,7 +10,7 @@ use crate::security::shared_token::SharedToken;
 use crate::text::quoting::clip;
 use crate::text::timestamp;
 use serde_json::{Value, json};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::net::IpAddr;
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
@@ -18,6 +18,9 @@ use std::time::{Duration, SystemTime};
 /// The trace shows only this much of a session id. That is enough to tell sessions apart, but not
 /// to use one.
 const SESSION_CHARS_SHOWN: usize = 8;
+
+/// A person types each request of these programs, so all of them come from one terminal.
+const TYPED_BY_HAND: [&str; 4] = ["curl/", "PowerShell/", "Wget/", "HTTPie/"];
 
 /// A request with its response, or one message that the server sent on a stream.
 #[derive(Clone)]
@@ -47,13 +50,21 @@ pub struct Facts {
     pub error: Option<i32>,
     pub is_tool_error: bool,
     pub is_question: bool,
+    pub relayed: Option<Relayed>,
+}
+
+/// Marks an entry of `--inspect`. Such an entry is one message, and its reply is another entry.
+#[derive(Clone, Default, PartialEq)]
+pub struct Relayed {
+    pub is_from_server: bool,
+    /// What the diagram says about the message, in English and in Spanish.
+    pub remark: Option<[String; 2]>,
+    pub is_fault: bool,
 }
 
 pub struct TraceViewer<'a> {
     pub user: Option<&'a User>,
     pub shared_token: &'a SharedToken,
-    /// Makes ids that tell clients apart without revealing their sessions.
-    pub ids: &'a RandomState,
     pub wants_bodies: bool,
 }
 
@@ -75,17 +86,22 @@ impl TraceEntry {
         );
         // One tab of the page counts as one client, even when it changes revision or sends no
         // session id.
-        let tab = header("X-Explorer-Tab");
-        let name = facts.client.as_deref().or(name).or(tab.map(|_| "Explorer"));
-        let id = match tab.or(facts.session.as_deref()) {
-            Some(key) => viewer.ids.hash_one((user, name, key)),
-            None => viewer.ids.hash_one((
-                user,
-                name,
-                &agent,
-                Some(facts.address).filter(|ip| !ip.is_loopback()),
-            )),
-        };
+        let tab = header("X-Explorer-Tab").or(header("X-Explorer-Background"));
+        let is_terminal = tab.is_none() && TYPED_BY_HAND.iter().any(|tool| agent.contains(tool));
+        let name =
+            facts.client.as_deref().or(name).or(tab.map(|_| "Explorer")).filter(|_| !is_terminal);
+        // The id is a hash, which hides the session. It stays the same after a restart.
+        let mut id = DefaultHasher::new();
+        match tab.or(facts.session.as_deref()).filter(|_| !is_terminal) {
+            Some(key) => (user, key).hash(&mut id),
+            None => {
+                // A client with no session gives its name in `initialize`, and never again.
+                let name = name.filter(|_| facts.method != "initialize");
+                (user, name, &agent, Some(facts.address).filter(|ip| !ip.is_loopback()))
+                    .hash(&mut id);
+            }
+        }
+        let id = id.finish();
         // What one user was allowed to send and to read is not for another to see.
         let is_own = facts.user.as_ref().is_none_or(|owner| {
             viewer.user.is_some_and(|viewer| {
@@ -113,6 +129,16 @@ impl TraceEntry {
             "ms": self.duration.as_secs_f64() * 1e3,
             "isWithheld": !is_own,
         });
+        if let Some(Relayed { remark, is_fault, .. }) = &facts.relayed {
+            let masked = |text: &str| hide(&redact::mask(text, redact::names_a_secret(text)));
+            shown["isOneWay"] = json!(true);
+            shown["isFault"] = json!(is_fault);
+            shown["remark"] =
+                json!(remark.as_ref().map(|both| both.each_ref().map(|text| masked(text))));
+            if facts.kind == MessageKind::Event {
+                shown["output"] = json!(clip(&masked(&self.sent.text()), 2000));
+            }
+        }
         if viewer.wants_bodies && is_own {
             let is_about_a_secret = redact::names_a_secret(&self.request_body.text());
             let body = |packed: &StoredText| {
@@ -125,6 +151,8 @@ impl TraceEntry {
             shown["sent"] = body(&self.sent);
             if !facts.is_from_server {
                 shown["request"] = json!({ "line": hide(&facts.line), "headers": lines(&head), "body": body(&self.request_body) });
+            }
+            if !facts.is_from_server || facts.relayed.is_some() {
                 shown["replyHeaders"] = json!(lines(&self.reply_head.text()));
             }
         }

@@ -12,5 +12,6 @@ mod trace;
 pub mod views;
 
 pub use assets::{PAGE, POLICY, asset};
+pub use entry::Relayed;
 pub use stored_text::MAX_KEPT_BYTES;
-pub use trace::{Exchange, Trace};
+pub use trace::{Exchange, Trace, summary_of};

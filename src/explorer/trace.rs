@@ -1,6 +1,6 @@
 //! The latest messages of every client, for the explorer's sequence diagram.
 
-use super::entry::{Facts, TraceEntry, TraceViewer};
+use super::entry::{Facts, Relayed, TraceEntry, TraceViewer};
 use super::stored_text::StoredText;
 use crate::api::User;
 use crate::mcp::{Channel, MessageKind, Summary};
@@ -37,7 +37,7 @@ pub struct Trace {
     unplaced: VecDeque<(Channel, Summary, Rc<StoredText>)>,
     /// The latest of each of an entry's four texts.
     latest: [Rc<StoredText>; 4],
-    ids: RandomState,
+    run: RandomState,
 }
 
 /// A request and its response.
@@ -56,6 +56,7 @@ pub struct Exchange<'a> {
     pub status: u16,
     pub is_stream: bool,
     pub duration: Duration,
+    pub relayed: Option<Relayed>,
 }
 
 impl Trace {
@@ -72,7 +73,8 @@ impl Trace {
             session,
             client,
             user,
-            is_from_server: false,
+            is_from_server: exchange.relayed.as_ref().is_some_and(|relayed| relayed.is_from_server),
+            relayed: exchange.relayed,
             kind,
             line,
             method,
@@ -136,6 +138,10 @@ impl Trace {
         while let Some((channel, summary, sent)) = self.unplaced.pop_front() {
             let Some(opening) = self.streams.get(&channel) else { continue };
             let Summary { kind, method, target, error, is_tool_error, is_question, .. } = summary;
+            // A call's result is listed under the call's own method.
+            let is_result =
+                kind == MessageKind::Answer && opening.facts.kind == MessageKind::Request;
+            let method = if is_result { opening.facts.method.clone() } else { method };
             let facts = Facts {
                 is_from_server: true,
                 kind,
@@ -163,12 +169,7 @@ impl Trace {
     /// have no bodies.
     pub fn show(&self, query: &str, user: Option<&User>, shared_token: &SharedToken) -> Vec<u8> {
         let number = |name| form_value(query, name).and_then(|value| value.parse::<u64>().ok());
-        let viewer = TraceViewer {
-            user,
-            shared_token,
-            ids: &self.ids,
-            wants_bodies: number("brief").is_none(),
-        };
+        let viewer = TraceViewer { user, shared_token, wants_bodies: number("brief").is_none() };
         let (dropped, after) =
             (self.last - self.entries.len() as u64, number("after").unwrap_or(0));
         let later = (dropped + 1..).zip(&self.entries).filter(|(number, _)| *number > after);
@@ -190,7 +191,7 @@ impl Trace {
 
     /// An id that is different after a restart.
     pub fn run(&self) -> String {
-        format!("{:016x}", self.ids.hash_one(()))
+        format!("{:016x}", self.run.hash_one(()))
     }
 
     fn remember_name(&mut self, session: String, name: String) {
@@ -211,13 +212,21 @@ impl Trace {
     }
 }
 
-/// What kind of message the server has sent.
-fn summary_of(message: &[u8]) -> Summary {
+/// Works out what kind of message this is.
+pub fn summary_of(message: &[u8]) -> Summary {
     let with =
         |kind, method: &str| Summary { kind, method: method.to_owned(), ..Summary::default() };
     match json_rpc::parse(message) {
         Message::Request(request) => {
-            Summary { is_question: true, ..with(MessageKind::Request, &request.method) }
+            let (params, text) =
+                (&request.params, |value: &Value| value.as_str().map(str::to_owned));
+            let stateless_client = &params["_meta"]["io.modelcontextprotocol/clientInfo"];
+            Summary {
+                is_question: true,
+                target: text(&params["uri"]).or(text(&params["name"])),
+                client: text(&params["clientInfo"]["name"]).or(text(&stateless_client["name"])),
+                ..with(MessageKind::Request, &request.method)
+            }
         }
         Message::Notification { method, params } => Summary {
             target: params["uri"].as_str().map(|uri| clip(uri, MAX_FIELD_CHARS)),
@@ -233,7 +242,8 @@ fn summary_of(message: &[u8]) -> Summary {
             error: error["code"].as_i64().map(|code| code as i32),
             ..with(MessageKind::Answer, "error")
         },
-        _ => with(MessageKind::Batch, "batch"),
+        Message::Batch(_) => with(MessageKind::Batch, "batch"),
+        Message::Invalid(..) => with(MessageKind::Http, "HTTP"),
     }
 }
 

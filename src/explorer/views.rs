@@ -67,3 +67,12 @@ fn table_in(server: &Server, query: &str) -> crate::Result<String> {
         None => Ok(table),
     }
 }
+
+/// Gives the command that starts this same server on stdio, for a host's settings.
+pub fn command(server: &Server) -> Value {
+    let mut words = vec![std::env::current_exe().unwrap_or_default(), "--stdio".into()];
+    for path in server.data_paths.iter().flatten() {
+        words.push(std::path::absolute(path).unwrap_or_default());
+    }
+    words.iter().map(|word| word.to_string_lossy()).collect()
+}

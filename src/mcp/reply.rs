@@ -58,6 +58,8 @@ pub enum MessageKind {
     Notification,
     Answer,
     Batch,
+    /// `--inspect` saw something that is not a message, such as a crash.
+    Event,
 }
 
 impl Reply {

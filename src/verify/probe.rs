@@ -5,6 +5,7 @@ use serde_json::Value;
 use std::io;
 use std::time::{Duration, Instant};
 
+#[derive(Clone)]
 pub struct Answer {
     pub status: u16,
     pub content_type: String,
@@ -16,6 +17,16 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn of(response: &Download, body: String) -> Self {
+        Self {
+            status: response.status,
+            content_type: response.header("Content-Type").unwrap_or_default().to_lowercase(),
+            session: response.header("Mcp-Session-Id").map(str::to_owned),
+            body,
+            redirect: None,
+        }
+    }
+
     /// Presents a line from a stdio server as an HTTP response, so that the same checks apply.
     pub fn from_stdio(status: u16, body: String) -> Self {
         Self {
@@ -44,14 +55,9 @@ pub fn send(
         true => Vec::new(),
         false => std::mem::take(&mut reply.body),
     };
-    Ok(Answer {
-        status: reply.status,
-        redirect: url.after_redirect(&reply),
-        content_type: reply.header("Content-Type").unwrap_or_default().to_lowercase(),
-        session: reply.header("Mcp-Session-Id").map(str::to_owned),
-        body: String::from_utf8(body)
-            .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?,
-    })
+    let body = String::from_utf8(body)
+        .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?;
+    Ok(Answer { redirect: url.after_redirect(&reply), ..Answer::of(&reply, body) })
 }
 
 fn first_response(stream: &mut Download, deadline: Instant) -> io::Result<Vec<u8>> {

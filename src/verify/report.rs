@@ -13,7 +13,7 @@ pub enum Language {
 }
 
 /// A sentence in English and in Spanish.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize)]
 pub struct Words(pub String, pub String);
 
 pub enum Finding {

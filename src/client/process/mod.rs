@@ -74,6 +74,10 @@ impl ServerProcess {
         Ok(())
     }
 
+    pub fn has_unsent(&self) -> bool {
+        !self.unsent.is_empty()
+    }
+
     /// Gives the next thing that the child has done, or `None` if it has done nothing new.
     pub fn poll(&mut self) -> Option<ProcessEvent> {
         self.write_some();

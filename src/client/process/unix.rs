@@ -1,6 +1,6 @@
 //! On Unix, the child's stdin, stdout and stderr are sockets, because a socket can be polled.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -26,6 +26,9 @@ pub fn start(command: &mut Command, writes_stdin: bool, reads_stderr: bool) -> i
     }
     if writes_stdin {
         stdin = Some(connect(|theirs| command.stdin(theirs))?);
+    }
+    // A child that reads our terminal must stay in our own group, where Ctrl+C ends it.
+    if writes_stdin || !io::stdin().is_terminal() {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", WATCHDOG]).stdin(Stdio::piped()).process_group(0);
         watchdog = shell.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();

@@ -92,6 +92,17 @@ impl Guard {
         Err(Refusal::new(401, cause).with("WWW-Authenticate", challenge(server, request, error)))
     }
 
+    /// Makes the check of `--inspect`, which has no users.
+    pub fn check_shared_token(&self, request: &Request) -> Result<(), Refusal> {
+        if self.shared_token.accepts(request.bearer_token().unwrap_or_default()) {
+            return Ok(());
+        }
+        let cause = format!(
+            "The token is missing or wrong. Send 'Authorization: Bearer <token>', with {TOKEN_VARIABLE}."
+        );
+        Err(Refusal::new(401, cause).with("WWW-Authenticate", "Bearer"))
+    }
+
     /// Refuses a request that does not come from this machine. A proxy connects from this machine
     /// too, but it adds a header that names the real client.
     pub fn check_local(&self, request: &Request) -> Result<(), Refusal> {

@@ -68,5 +68,6 @@ pub fn record(
         status: response.status,
         is_stream: response.is_stream,
         duration,
+        relayed: None,
     });
 }

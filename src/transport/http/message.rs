@@ -46,7 +46,7 @@ type Header = (&'static str, Cow<'static, str>);
 #[derive(Clone)]
 pub struct Refusal {
     pub status: u16,
-    cause: String,
+    pub cause: String,
     header: Option<Header>,
 }
 

@@ -19,7 +19,10 @@ mod socket;
 
 pub use connections::Connections;
 pub use guard::Guard;
-pub use socket::{Listener, has_deadlines};
+pub use message::{Refusal, Request, Response};
+pub use other_paths::page_file;
+pub use read_write::{read_request, write_response};
+pub use socket::{Connection, Listener, has_deadlines};
 
 use crate::mcp::{self, Server};
 

@@ -37,10 +37,7 @@ pub fn answer(
         return answer_route(server, guard, request, identity);
     }
     let response = match path {
-        "/" if request.lists("Accept", "text/html") => {
-            Response::new(200, "text/html; charset=utf-8", explorer::PAGE.as_bytes().to_vec())
-                .with("Content-Security-Policy", explorer::POLICY)
-        }
+        "/" if request.lists("Accept", "text/html") => page_file(request)?,
         "/" | "/health" => health(server, identity),
         "/trace" => {
             let viewer = identity.clone()?;
@@ -52,22 +49,16 @@ pub fn answer(
         }
         "/explorer/about" => {
             let caller = identity.as_ref().ok().map(Option::as_ref);
-            let about = views::about(server, &trace.run(), guard.shared_token.has_token(), caller);
+            let mut about =
+                views::about(server, &trace.run(), guard.shared_token.has_token(), caller);
+            if caller.is_some() && guard.check_local(request).is_ok() {
+                about["command"] = views::command(server);
+            }
             Response::json(200, Some(to_json(&about)))
         }
         "/explorer/fields" => answer_view(server, identity, request, views::fields)?,
         "/explorer/records" => answer_view(server, identity, request, views::records)?,
-        _ => {
-            let cause = || {
-                format!(
-                    "There is nothing at {}. MCP is at /mcp, and the health check at /health.",
-                    quote(path)
-                )
-            };
-            let (content_type, text) =
-                explorer::asset(path).ok_or_else(|| Refusal::new(404, cause()))?;
-            Response::new(200, content_type, text.as_bytes().to_vec())
-        }
+        _ => page_file(request)?,
     };
     match request.method.as_str() {
         "GET" | "HEAD" => Ok(response),
@@ -77,6 +68,22 @@ pub fn answer(
         )
         .with("Allow", "GET, HEAD")),
     }
+}
+
+/// Gives the explorer's page, or one of its scripts.
+pub fn page_file(request: &Request) -> Result<Response, Refusal> {
+    if request.path == "/" {
+        let page =
+            Response::new(200, "text/html; charset=utf-8", explorer::PAGE.as_bytes().to_vec());
+        return Ok(page.with("Content-Security-Policy", explorer::POLICY));
+    }
+    let Some((content_type, text)) = explorer::asset(&request.path) else {
+        let path = quote(&request.path);
+        let cause =
+            format!("There is nothing at {path}. MCP is at /mcp, and the health check at /health.");
+        return Err(Refusal::new(404, cause));
+    };
+    Ok(Response::new(200, content_type, text.as_bytes().to_vec()))
 }
 
 /// Problems quote the files, so a caller gets only those of the files that they may read.

@@ -21,6 +21,8 @@ const LONGEST_WAIT: Duration = Duration::from_millis(25);
 
 pub struct Listener {
     pub open_responses: OpenResponses,
+    /// A loop that has other things to poll can shorten the wait for a request with this.
+    pub longest_wait: Duration,
     /// The addresses that we listen on. The one that got the latest request comes first.
     ports: Vec<Port>,
     turns: Turns,
@@ -65,6 +67,7 @@ impl Listener {
         let now = Instant::now();
         Ok(Self {
             open_responses: OpenResponses::default(),
+            longest_wait: LONGEST_WAIT,
             ports,
             turns: Turns::default(),
             abandoned: Abandoned::default(),
@@ -183,7 +186,8 @@ impl Listener {
         if self.turns.is_over() && !self.open_responses.is_busy() {
             // tiny_http lets us wait on only one port at a time. The wait is short while the server
             // is busy, and longer when it is idle, to save battery.
-            self.collect((self.round_started_at.elapsed() / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT));
+            let wait = (self.round_started_at.elapsed() / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT);
+            self.collect(wait.min(self.longest_wait));
         }
         if !self.turns.is_over() {
             self.round_started_at = Instant::now();

@@ -33,6 +33,8 @@ pub struct OpenResponses {
     open: BTreeMap<Channel, OpenResponse>,
     /// The connections whose responses have just ended, and whether each had stalled.
     pub ended: Vec<(SocketAddr, bool)>,
+    /// The connections whose requests `--inspect` is holding, with no response yet.
+    pub unanswered: Vec<SocketAddr>,
 }
 
 pub struct OpenResponse {
@@ -117,6 +119,9 @@ impl OpenResponses {
     /// HTTP sends a connection's responses in order, so a response behind a stream would wait for
     /// ever. This ends the stream, and says whether the connection is now free.
     pub fn make_way(&mut self, peer: SocketAddr) -> bool {
+        if self.unanswered.contains(&peer) {
+            return false;
+        }
         let found = self.open.iter_mut().find(|(_, response)| response.peer == peer);
         let Some((&channel, response)) = found else { return true };
         if let Some(farewell) = response.farewell.take() {
@@ -153,7 +158,8 @@ impl OpenResponses {
         }
     }
 
-    fn send(&mut self, channel: Channel, text: &[u8]) -> bool {
+    /// Sends bytes on a stream just as they are. No bytes at all end the stream.
+    pub fn send(&mut self, channel: Channel, text: &[u8]) -> bool {
         if !self.is_open(channel) {
             return false;
         }

@@ -1,0 +1,239 @@
+//! One client's copy of a stdio server. It is started when a message needs it, so also after a
+//! crash or a rebuild. The client's handshake is then repeated for it.
+
+use super::watch::{Sender, Watch, from_server, remark};
+use crate::client::{ProcessEvent, ServerProcess};
+use crate::text::quoting::{clip, printable};
+use crate::verify::probe::Answer;
+use crate::verify::report::{Words, words};
+use crate::verify::stdio_server::{self, command_from, is_stray};
+use serde_json::Value;
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Instant, SystemTime};
+
+/// A server that floods its output gets this many lines read in a turn, so that others get theirs.
+const MAX_LINES_IN_A_TURN: usize = 200;
+const MAX_HELD_BACK: usize = 256;
+const SCRIPT_ENDINGS: [&str; 11] =
+    ["py", "js", "mjs", "cjs", "ts", "mts", "dll", "jar", "rb", "php", "sh"];
+
+pub struct Child {
+    pub sender: Sender,
+    command: Vec<OsString>,
+    process: Option<ServerProcess>,
+    /// A process that was asked to exit, and the time at which it will be killed.
+    ending: Option<(ServerProcess, Instant)>,
+    /// When the program and its scripts had last changed, as the process started.
+    built_at: Vec<SystemTime>,
+    /// The client's `initialize` and `notifications/initialized`.
+    handshake: Vec<Vec<u8>>,
+    /// While the handshake is being repeated, the client's messages wait here.
+    held_back: Option<Vec<Vec<u8>>>,
+    stderr: VecDeque<String>,
+}
+
+pub enum Output {
+    Message(Vec<u8>),
+    /// A line on stdout that is not a message.
+    Stray(Vec<u8>),
+    /// The process is gone for this reason, so no reply that is due will come.
+    Stopped(Words),
+}
+
+impl Child {
+    pub fn new(command: &[OsString], sender: Sender) -> Self {
+        Self {
+            sender,
+            command: command.to_vec(),
+            process: None,
+            ending: None,
+            built_at: Vec::new(),
+            handshake: Vec::new(),
+            held_back: None,
+            stderr: VecDeque::new(),
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.process.is_some()
+    }
+
+    /// Passes one line to the server, or says why it cannot.
+    pub fn send(&mut self, line: &[u8], watch: &mut Watch) -> Result<(), Words> {
+        let message: Value = serde_json::from_slice(line).unwrap_or_default();
+        if message["method"] == "initialize" {
+            self.handshake.clear();
+        }
+        let sent = self.start_if_stopped(watch).and_then(|()| self.write(line));
+        let step = ["initialize", "notifications/initialized"].get(self.handshake.len());
+        if step.is_some_and(|method| message["method"] == *method) {
+            self.handshake.push(line.to_vec());
+        }
+        sent.inspect_err(|why| self.report_stop(why, watch))
+    }
+
+    pub fn poll(&mut self, watch: &mut Watch) -> Vec<Output> {
+        self.ending.take_if(|(_, deadline)| Instant::now() > *deadline);
+        let (mut outputs, mut stderr, mut strays) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..MAX_LINES_IN_A_TURN {
+            let Some(event) = self.process.as_mut().and_then(ServerProcess::poll) else { break };
+            let why = match event {
+                ProcessEvent::Stderr(line) => {
+                    let _ = writeln!(io::stderr(), "{}", printable(line.clone()));
+                    stdio_server::keep_stderr(&mut self.stderr, &line);
+                    stderr.push(line);
+                    continue;
+                }
+                ProcessEvent::Line(line) if is_stray(&line) => {
+                    strays.push(clip(&String::from_utf8_lossy(&line), 200));
+                    outputs.push(Output::Stray(line));
+                    continue;
+                }
+                ProcessEvent::Line(line) => {
+                    self.show_lines(&mut stderr, &mut strays, watch);
+                    outputs.extend(self.take_message(line, watch));
+                    continue;
+                }
+                ProcessEvent::TooLong => stdio_server::too_large(),
+                ProcessEvent::Exited(status) => stdio_server::exited(status, &self.stderr),
+            };
+            self.show_lines(&mut stderr, &mut strays, watch);
+            self.report_stop(&why, watch);
+            outputs.push(Output::Stopped(why));
+        }
+        self.show_lines(&mut stderr, &mut strays, watch);
+        outputs
+    }
+
+    /// Asks the process to exit. A later `poll` kills it if it has not.
+    pub fn stop(&mut self) {
+        self.held_back = None;
+        if let Some(mut process) = self.process.take() {
+            let deadline = process.close_stdin();
+            self.ending = Some((process, deadline));
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.process.is_none() && self.ending.is_none()
+    }
+
+    /// Closes the server's stdin once it has been given everything, and goes on reading its output.
+    pub fn end_input(&mut self) {
+        if let Some(process) = self.process.as_mut().filter(|process| !process.has_unsent()) {
+            if self.held_back.is_none() {
+                process.close_stdin();
+            }
+        }
+    }
+
+    /// Stops a process whose program or script has been saved since it started.
+    pub fn stop_if_rebuilt(&mut self, watch: &mut Watch) {
+        let is_used = !self.built_at.is_empty() && !watch.is_awaited(&self.sender.route);
+        if !is_used || self.built_at == times_of_files(&self.command) {
+            return;
+        }
+        self.built_at.clear();
+        if watch.trouble.take().is_some() || self.is_running() {
+            self.stop();
+            watch.changes += 1;
+            let note = words!(
+                "The server's file has changed. The next message starts the new version.",
+                "El archivo del servidor ha cambiado. El siguiente mensaje arranca la nueva versión."
+            );
+            watch.event(&self.sender, "rebuild", "", remark(note));
+        }
+    }
+
+    fn start_if_stopped(&mut self, watch: &mut Watch) -> Result<(), Words> {
+        if self.is_running() {
+            return Ok(());
+        }
+        self.built_at = times_of_files(&self.command);
+        self.stderr.clear();
+        let mut command = command_from(&self.command);
+        command.env_remove(crate::security::shared_token::TOKEN_VARIABLE);
+        let started = ServerProcess::start(&mut command, true);
+        self.process = Some(started.map_err(|error| stdio_server::cannot_start(&command, &error))?);
+        let Some(initialize) = self.handshake.first().cloned() else { return Ok(()) };
+        let note = words!(
+            "The server was started again, and mcp-aula repeated this client's handshake for it.",
+            "El servidor ha arrancado de nuevo, y mcp-aula le ha repetido el saludo de este cliente."
+        );
+        watch.event(&self.sender, "start", "", remark(note));
+        self.write(&initialize)?;
+        self.held_back = Some(self.handshake[1..].to_vec());
+        Ok(())
+    }
+
+    fn write(&mut self, line: &[u8]) -> Result<(), Words> {
+        let is_taken = match (&mut self.held_back, &mut self.process) {
+            (Some(held_back), _) => {
+                held_back.push(line.to_vec());
+                held_back.len() <= MAX_HELD_BACK
+            }
+            (None, process) => process.as_mut().is_some_and(|process| process.send(line).is_ok()),
+        };
+        if is_taken {
+            return Ok(());
+        }
+        Err(words!(
+            "The server has stopped reading its stdin, so it was stopped. Look for a loop or a wait that never ends.",
+            "El servidor ha dejado de leer su stdin, así que se ha parado. Busca un bucle o una espera que no termina."
+        ))
+    }
+
+    fn take_message(&mut self, line: Vec<u8>, watch: &mut Watch) -> Option<Output> {
+        watch.changes += u64::from(watch.trouble.take().is_some());
+        // The client has had its reply to `initialize`, so it must not get a second one.
+        let is_reply = || {
+            serde_json::from_slice::<Value>(&line)
+                .is_ok_and(|message| message.get("method").is_none())
+        };
+        if let Some(held_back) = self.held_back.take_if(|_| is_reply()) {
+            for line in held_back {
+                let _ = self.write(&line);
+            }
+            return None;
+        }
+        let answer = Answer::from_stdio(200, String::from_utf8_lossy(&line).into_owned());
+        watch.server_sent(&self.sender, &answer, &line);
+        Some(Output::Message(line))
+    }
+
+    /// Lines that came together make one entry in the diagram.
+    fn show_lines(&self, stderr: &mut Vec<String>, strays: &mut Vec<String>, watch: &mut Watch) {
+        if !stderr.is_empty() {
+            watch.event(&self.sender, "stderr", &stderr.join("\n"), from_server(None));
+        }
+        if let Some(first) = strays.first() {
+            let fault = from_server(Some(stdio_server::stray_line(first)));
+            watch.event(&self.sender, "stdout", &strays.join("\n"), fault);
+        }
+        stderr.clear();
+        strays.clear();
+    }
+
+    fn report_stop(&mut self, why: &Words, watch: &mut Watch) {
+        self.stop();
+        watch.give_up(&self.sender.route);
+        let stderr = self.stderr.make_contiguous().join("\n");
+        watch.event(&self.sender, "stop", &stderr, from_server(Some(why.clone())));
+        watch.trouble = Some(why.clone());
+    }
+}
+
+/// Other files in the command are left out, since the server may write to them itself.
+fn times_of_files(command: &[OsString]) -> Vec<SystemTime> {
+    let is_script = |word: &&OsString| {
+        Path::new(word)
+            .extension()
+            .is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known))
+    };
+    let files = command[..1].iter().chain(command[1..].iter().filter(is_script));
+    let time_of = |file| std::fs::metadata(file).and_then(|about| about.modified());
+    files.map(|file| time_of(file).unwrap_or(SystemTime::UNIX_EPOCH)).collect()
+}

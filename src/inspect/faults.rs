@@ -1,0 +1,129 @@
+//! Says in words what is wrong with a server's message, using the checks of `--verify`.
+
+use crate::protocol::errors::{INTERNAL_ERROR, RpcError};
+use crate::protocol::json_rpc::{self, Message};
+use crate::verify::probe::Answer;
+use crate::verify::report::{Finding, Verdict, Words, words};
+use crate::verify::{check_shape, envelope, output_schema};
+use serde_json::{Value, json};
+use std::collections::HashMap;
+
+/// A reply is checked against this revision when nothing says which one was agreed.
+const USUAL_REVISION: &str = "2025-11-25";
+const MAX_REMEMBERED: usize = 1000;
+
+/// What we need to know of a request to check its reply.
+pub struct Question {
+    pub id: Value,
+    pub method: String,
+    tool: String,
+    revision: Option<String>,
+}
+
+/// What earlier replies have promised.
+#[derive(Default)]
+pub struct Checks {
+    /// The revision that was agreed on each route.
+    revisions: HashMap<String, String>,
+    /// The tools that the server has listed, by name.
+    tools: HashMap<String, Value>,
+}
+
+impl Question {
+    pub fn of(request: &Value, header: Option<&str>) -> Self {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        Self {
+            id: request["id"].clone(),
+            method: text(&request["method"]),
+            tool: text(&request["params"]["name"]),
+            revision: revision_in(request).or(header).map(str::to_owned),
+        }
+    }
+}
+
+impl Checks {
+    pub fn of_reply(&mut self, question: &Question, answer: &Answer, route: &str) -> Option<Words> {
+        // A server may refuse a request with an HTTP error, and any body that it likes.
+        if (300..500).contains(&answer.status) && !matches!(answer.status, 404 | 405) {
+            return None;
+        }
+        match self.check(question, answer, route) {
+            Err(Finding::Failure(words)) => Some(words),
+            _ => None,
+        }
+    }
+
+    fn check(&mut self, question: &Question, answer: &Answer, route: &str) -> Verdict {
+        let is_greeting = question.method == "initialize";
+        // After the greeting, 404 says that the session has ended.
+        if question.id.is_null() || answer.status == 404 && !is_greeting {
+            return Ok(());
+        }
+        let Ok(result) = envelope::check(answer, &question.id, !is_greeting)? else {
+            return Ok(());
+        };
+        if self.revisions.len().max(self.tools.len()) > MAX_REMEMBERED {
+            *self = Self::default();
+        }
+        if let Some(agreed) = result["protocolVersion"].as_str().filter(|_| is_greeting) {
+            self.revisions.insert(route.to_owned(), agreed.to_owned());
+        }
+        for tool in result["tools"].as_array().into_iter().flatten() {
+            self.tools.insert(tool["name"].as_str().unwrap_or_default().to_owned(), tool.clone());
+        }
+        let revision = question.revision.as_ref().or(self.revisions.get(route));
+        let revision = revision.map_or(USUAL_REVISION, String::as_str);
+        // A call that runs as a task gives its real result later.
+        if result.get("task").is_some() || result["resultType"] == "task" {
+            return Ok(());
+        }
+        check_shape::check_result(&question.method, &result, revision)?;
+        match self.tools.get(&question.tool) {
+            Some(tool) if question.method == "tools/call" => output_schema::check(tool, &result),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Checks a notification or a request that the server sends.
+pub fn of_server_call(body: &[u8]) -> Option<Words> {
+    matches!(json_rpc::parse(body), Message::Invalid(..)).then(|| {
+        words!(
+            r#"This is not valid JSON-RPC. It needs "jsonrpc":"2.0", a method that is a string, and an id that is not null."#,
+            r#"Esto no es JSON-RPC válido. Necesita "jsonrpc":"2.0", un method que sea una cadena y un id que no sea null."#
+        )
+    })
+}
+
+pub fn of_unasked_reply(answer: &Answer, is_for_post: bool) -> Option<Words> {
+    let is_plain_http = answer.status != 200 || answer.body.is_empty();
+    let is_message = is_for_post || answer.body.contains("jsonrpc");
+    (is_message && !is_plain_http).then(|| {
+        words!(
+            "No request is waiting for this reply. Repeat a request's id exactly, and send no reply to a notification.",
+            "Ninguna petición espera esta respuesta. Repite exactamente el id de la petición y no respondas a las notificaciones."
+        )
+    })
+}
+
+/// Says whether a client waits for a reply to this message. It does if the message is not even valid.
+pub fn needs_reply(message: &Value) -> bool {
+    let has = |key| message.get(key).is_some();
+    match message {
+        Value::Array(batch) => batch.iter().any(needs_reply),
+        _ if has("method") => has("id"),
+        _ => !has("result") && !has("error"),
+    }
+}
+
+/// Gives the revision that a request names for itself, as every request does from 2026-07-28.
+pub fn revision_in(request: &Value) -> Option<&str> {
+    request["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str()
+}
+
+/// Builds the error that we send in place of a reply that will never come.
+pub fn no_reply(id: &Value, why: &Words) -> Vec<u8> {
+    let message = format!("mcp-aula --inspect got no reply from the server. {}", why.0);
+    let error = RpcError::new(INTERNAL_ERROR, message).with_data(json!({ "inspect": why }));
+    json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string().into_bytes()
+}

@@ -1,0 +1,60 @@
+//! Checks every request, and answers those that are for the explorer.
+
+use super::Inspected;
+use super::watch::Watch;
+use crate::text::encoding::to_json;
+use crate::transport::http::{Guard, Refusal, Request, Response, page_file};
+use serde_json::{Value, json};
+use std::time::Instant;
+
+/// Gives `None` for a request that must go to the inspected server.
+pub fn answer(
+    guard: &Guard,
+    request: &Request,
+    server: &dyn Inspected,
+    watch: &mut Watch,
+) -> Result<Option<Response>, Refusal> {
+    guard.check(request)?;
+    if let Some(refusal) = &request.unread {
+        return Err(refusal.clone());
+    }
+    let admitted = guard.check_shared_token(request);
+    if server.serves(&request.path) {
+        if request.method == "OPTIONS" {
+            return Ok(Some(Guard::preflight("GET, POST, DELETE, OPTIONS")));
+        }
+        return admitted.map(|()| None);
+    }
+    let json = |value: Value| Response::json(200, Some(to_json(&value)));
+    let response = match request.path.as_str() {
+        "/health" => json(json!({ "status": "healthy", "server": "mcp-aula --inspect" })),
+        "/trace" => {
+            admitted?;
+            guard.check_local(request)?;
+            Response::json(200, Some(watch.trace.show(&request.query, None, &guard.shared_token)))
+        }
+        "/explorer/about" => {
+            watch.page_seen_at = Some(Instant::now());
+            // A command may hold paths and keys, and a crash quotes the server's stderr.
+            let may_see = admitted.is_ok() && guard.check_local(request).is_ok();
+            json(json!({
+                "run": watch.trace.run(),
+                "needsToken": guard.shared_token.has_token(),
+                "isAdmitted": admitted.is_ok(),
+                "routes": [],
+                "inspected": {
+                    "target": may_see.then_some(&watch.target),
+                    "trouble": watch.trouble.as_ref().filter(|_| may_see),
+                    "starts": watch.starts,
+                    "changes": watch.changes,
+                },
+            }))
+        }
+        _ => page_file(request)?,
+    };
+    if !matches!(request.method.as_str(), "GET" | "HEAD") {
+        let cause = "This path only takes GET. Send JSON-RPC with POST to /mcp.";
+        return Err(Refusal::new(405, cause).with("Allow", "GET, HEAD"));
+    }
+    Ok(Some(response))
+}
