@@ -158,7 +158,7 @@ fn start_inspecting(options: Options) -> Result<(), String> {
             );
         }
     }
-    say(&format!("mcp-aula {VERSION} is inspecting {}", inspect::shown(&target, &shared_token)));
+    say(&format!("Inspecting {} (mcp-aula {VERSION})", inspect::shown(&target, &shared_token)));
     report::addresses(&addresses, shared_token.has_token(), false);
     let guard = http::Guard::new(shared_token, &options.allowed_hosts, options.allowed_origins);
     inspect::run(&target, listener, guard, has_host)

@@ -27,6 +27,7 @@ const ASSETS: &[(&str, &str)] = &[
     ("pager.js", include_str!("page/pager.js")),
     ("question.js", include_str!("page/question.js")),
     ("resources.js", include_str!("page/resources.js")),
+    ("schema.js", include_str!("page/schema.js")),
     ("server.js", include_str!("page/server.js")),
     ("shell.js", include_str!("page/shell.js")),
     ("source.js", include_str!("page/source.js")),

@@ -50,6 +50,7 @@ pub struct Facts {
     pub error: Option<i32>,
     pub is_tool_error: bool,
     pub is_question: bool,
+    pub is_private: bool,
     pub relayed: Option<Relayed>,
 }
 
@@ -128,6 +129,7 @@ impl TraceEntry {
             "isStream": self.reply_head.text().contains("text/event-stream"),
             "ms": self.duration.as_secs_f64() * 1e3,
             "isWithheld": !is_own,
+            "isPrivate": facts.is_private,
         });
         if let Some(Relayed { remark, is_fault, .. }) = &facts.relayed {
             let masked = |text: &str| hide(&redact::mask(text, redact::names_a_secret(text)));

@@ -56,6 +56,8 @@ pub struct Exchange<'a> {
     pub status: u16,
     pub is_stream: bool,
     pub duration: Duration,
+    /// This is true when the bodies are left out, because they may hold passwords.
+    pub is_private: bool,
     pub relayed: Option<Relayed>,
 }
 
@@ -74,6 +76,7 @@ impl Trace {
             client,
             user,
             is_from_server: exchange.relayed.as_ref().is_some_and(|relayed| relayed.is_from_server),
+            is_private: exchange.is_private,
             relayed: exchange.relayed,
             kind,
             line,

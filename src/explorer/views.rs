@@ -57,7 +57,7 @@ pub fn fields(server: &Server, data: &Data, query: &str) -> crate::Result<Conten
 pub fn records(server: &Server, data: &Data, query: &str) -> crate::Result<Content> {
     table_in(server, query)?;
     let given = |name| Some((name, form_value(query, name)?));
-    data.query(&PAGE_ARGUMENTS.into_iter().filter_map(given).collect())
+    data.browse(&PAGE_ARGUMENTS.into_iter().filter_map(given).collect())
 }
 
 fn table_in(server: &Server, query: &str) -> crate::Result<String> {

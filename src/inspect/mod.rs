@@ -40,6 +40,11 @@ const LONGEST_WAIT: Duration = Duration::from_secs(600);
 trait Inspected {
     fn serves(&self, path: &str) -> bool;
 
+    /// Gives the command for a host's settings. An HTTP server has none.
+    fn command_for_host(&self) -> Option<Vec<String>> {
+        None
+    }
+
     /// Passes a client's request to the server.
     fn take(&mut self, held: HeldRequest, front: &mut Front, watch: &mut Watch);
 

@@ -42,6 +42,7 @@ pub fn answer(
                 "needsToken": guard.shared_token.has_token(),
                 "isAdmitted": admitted.is_ok(),
                 "routes": [],
+                "command": server.command_for_host().filter(|_| may_see),
                 "inspected": {
                     "target": may_see.then_some(&watch.target),
                     "trouble": watch.trouble.as_ref().filter(|_| may_see),

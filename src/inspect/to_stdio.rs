@@ -7,6 +7,7 @@ use super::front::{Front, HeldRequest};
 use super::watch::{Sender, Watch, remark};
 use super::{Inspected, faults};
 use crate::security::random::unguessable_id;
+use crate::security::redact;
 use crate::transport::http::{Refusal, Request, Response};
 use crate::verify::report::words;
 use serde_json::Value;
@@ -119,6 +120,28 @@ impl ToStdio {
 impl Inspected for ToStdio {
     fn serves(&self, path: &str) -> bool {
         matches!(path, "/mcp" | "/mcp/")
+    }
+
+    fn command_for_host(&self) -> Option<Vec<String>> {
+        let own = [
+            std::env::current_exe().ok()?.into(),
+            "--stdio".into(),
+            "--inspect".into(),
+            "--".into(),
+        ];
+        let mut words = Vec::new();
+        for word in own.iter().chain(&self.command) {
+            // A host starts the command in another folder, so a file needs its whole path.
+            let file = std::path::absolute(word).ok().filter(|path| path.is_file());
+            words.push(
+                file.as_ref()
+                    .map_or(word.as_os_str(), |path| path.as_os_str())
+                    .to_string_lossy()
+                    .into_owned(),
+            );
+        }
+        // The page may be on a projector, so it gets no command that holds a password.
+        (!redact::names_a_secret(&words.join(" "))).then_some(words)
     }
 
     fn take(&mut self, mut held: HeldRequest, front: &mut Front, watch: &mut Watch) {

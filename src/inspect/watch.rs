@@ -273,6 +273,7 @@ impl Watch {
             status,
             is_stream: false,
             duration,
+            is_private: false,
             relayed: Some(relayed),
         });
     }

@@ -27,6 +27,13 @@ impl Data {
         Content::json(&question(&Arg::for_query(), arguments)?.records(self)?)
     }
 
+    /// This is `query` for the explorer, whose search box also finds numbers.
+    pub(crate) fn browse(&self, arguments: &Value) -> Result<Content> {
+        let mut question = question(&Arg::for_query(), arguments)?;
+        question.searches_any_value = true;
+        Content::json(&question.records(self)?)
+    }
+
     /// What `aggregate_records` gives for these arguments.
     pub fn aggregate(&self, arguments: &Value) -> Result<Content> {
         Content::json(&question(&Arg::for_aggregate(), arguments)?.groups(self)?)

@@ -37,6 +37,8 @@ pub struct Query {
     /// The arguments before they were checked, for the notes.
     #[serde(skip)]
     pub as_sent: Value,
+    #[serde(skip)]
+    pub searches_any_value: bool,
 }
 
 impl Query {
@@ -115,7 +117,7 @@ impl Query {
             join.add_to(&mut view, source)?;
         }
         let rows = matching_rows(&view, &self.conditions)?;
-        let rows = search::keep_matches(&view, rows, &self.search)?;
+        let rows = search::keep_matches(&view, rows, &self.search, self.searches_any_value)?;
         Ok((view, rows))
     }
 

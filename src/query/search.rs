@@ -4,13 +4,24 @@ use super::view::{Part, Role, View};
 use crate::data::{Cell, JsonKind};
 use crate::text::fold_accents::without_case_or_accents;
 
-pub fn keep_matches(view: &View, rows: Vec<u32>, text: &str) -> Result<Vec<u32>, String> {
+struct Search<'a> {
+    text: &'a str,
+    /// The explorer searches all that a person sees, so also numbers, `true` and `false`.
+    reads_any_value: bool,
+}
+
+pub fn keep_matches(
+    view: &View,
+    rows: Vec<u32>,
+    text: &str,
+    reads_any_value: bool,
+) -> Result<Vec<u32>, String> {
     if text.is_empty() {
         return Ok(rows);
     }
-    let text = without_case_or_accents(text);
+    let search = Search { text: &without_case_or_accents(text), reads_any_value };
     let tables = view.parts.iter().filter(|part| !matches!(part.role, Role::Item { .. }));
-    let hits = tables.map(|part| Ok((part, hits_in(view, part, &text)?)));
+    let hits = tables.map(|part| Ok((part, hits_in(view, part, &search)?)));
     let hits: Vec<_> = hits.collect::<Result<_, String>>()?;
     let mut kept = Vec::new();
     for row in rows {
@@ -21,16 +32,18 @@ pub fn keep_matches(view: &View, rows: Vec<u32>, text: &str) -> Result<Vec<u32>,
         if is_match && view.main().rows.is_some() {
             let record = view.record(row, &[]);
             view.deadline.spend(view.main().cell(row).0.len() + record.len())?;
-            is_match = holds(Cell(&record), &text);
+            is_match = holds(Cell(&record), &search);
         }
         kept.extend(is_match.then_some(row));
     }
-    view.notes.on_search(&text, kept.len());
+    if !reads_any_value {
+        view.notes.on_search(search.text, kept.len());
+    }
     Ok(kept)
 }
 
 /// Whether each record of a table has the text.
-fn hits_in(view: &View, part: &Part, text: &str) -> Result<Vec<bool>, String> {
+fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>, String> {
     let (records, mut hits) = (part.table.records(), vec![false; part.table.count]);
     // Column by column, a value that repeats is read once.
     let columns: Vec<_> = match records.members() {
@@ -38,7 +51,7 @@ fn hits_in(view: &View, part: &Part, text: &str) -> Result<Vec<bool>, String> {
         members => members.columns.iter().map(|(_, column)| column).collect(),
     };
     for column in columns.into_iter().chain(part.table.keys()) {
-        let judge = |cell: Cell| view.deadline.spend(cell.0.len()).map(|()| holds(cell, text));
+        let judge = |cell: Cell| view.deadline.spend(cell.0.len()).map(|()| holds(cell, search));
         let verdicts: Vec<_> = column.cells.values().map(judge).collect::<Result<_, _>>()?;
         for (row, code) in column.cells.coded_rows() {
             hits[row as usize] |= verdicts[code];
@@ -47,11 +60,11 @@ fn hits_in(view: &View, part: &Part, text: &str) -> Result<Vec<bool>, String> {
     Ok(hits)
 }
 
-fn holds(cell: Cell, text: &str) -> bool {
+fn holds(cell: Cell, search: &Search) -> bool {
     match cell.kind() {
-        JsonKind::Text => without_case_or_accents(cell.plain()).contains(text),
-        JsonKind::List => cell.items().any(|item| holds(item, text)),
-        JsonKind::Object => cell.quoted_members().any(|(_, value)| holds(value, text)),
-        _ => false,
+        JsonKind::Text => without_case_or_accents(cell.plain()).contains(search.text),
+        JsonKind::List => cell.items().any(|item| holds(item, search)),
+        JsonKind::Object => cell.quoted_members().any(|(_, value)| holds(value, search)),
+        _ => search.reads_any_value && !cell.is_null() && cell.0.contains(search.text),
     }
 }

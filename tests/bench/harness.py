@@ -35,10 +35,9 @@ def start(command, data, descriptors=None):
     return process, port
 
 
-class Server:
-    def __init__(self, binary, data, capped=False):
-        command = [binary, "--port", "{port}", "--rate-limit", "0", "{data}"]
-        self.process, self.port = start(command, data, 1024 if capped else None)
+class Running:
+    def __init__(self, process, port=None):
+        self.process, self.port = process, port
         self.proc = Path(f"/proc/{self.process.pid}")
 
     def __enter__(self):
@@ -61,7 +60,7 @@ class Server:
             with self.connect() as connection:
                 return self.call(method, params, connection, session, may_fail)
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
-        connection.request("POST", "/mcp", body, {**HEADERS, "Mcp-Session-Id": session})
+        connection.request("POST", "/mcp", body, {**HEADERS, "Mcp-Session-Id": session} if session else HEADERS)
         result = json.load(connection.getresponse())["result"]
         assert may_fail or not result.get("isError"), result
         return result
@@ -76,3 +75,9 @@ class Server:
             with contextlib.suppress(OSError):
                 seconds += int((thread / "schedstat").read_text().split()[0]) / 1e9
         return seconds
+
+
+class Server(Running):
+    def __init__(self, binary, data, capped=False):
+        command = [binary, "--port", "{port}", "--rate-limit", "0", "{data}"]
+        super().__init__(*start(command, data, 1024 if capped else None))

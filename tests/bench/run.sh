@@ -10,6 +10,7 @@ export PYTHONDONTWRITEBYTECODE=1
 
 python3 tests/bench/reads.py --rounds 7 "mcp-aula=$1 --port {port} {data}"
 python3 tests/bench/queries.py "$1"
+python3 tests/bench/relay.py "$1"
 python3 tests/bench/cost.py "$1"
 python3 tests/bench/saves.py "$(dirname "$1")/examples/ledger"
 python3 tests/bench/faults.py -- "$1" --port '{port}' '{data}'

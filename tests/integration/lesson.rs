@@ -131,7 +131,7 @@ fn empty_and_unknown_parameters_filter_nothing() {
     let server = Folder::sample().serve();
     let reply = server.call("resources/read", json!({ "uri": "mcp://customers", "country": "", "name": null, "pais": "Chile", "_meta": {} }));
     assert_eq!(reply["result"]["metadata"]["count"], 15);
-    assert_eq!(reply["result"]["metadata"]["ignored"], json!(["pais"]));
+    assert_eq!(reply["result"]["metadata"]["ignored"], json!(["country", "name", "pais"]));
     assert_error(
         &server.call("resources/read", json!({ "uri": "mcp://customers", "id": "one" })),
         -32602,

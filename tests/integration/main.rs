@@ -16,6 +16,7 @@ mod faults;
 mod files;
 mod first_tries;
 mod http;
+mod inspect;
 mod lesson;
 mod library;
 mod limits;

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import { sample, serve } from "./support.js";
+import { inspect, sample, serve } from "./support.js";
 
 export const MARKUP = `<img src=x onerror="document.title='broken'"><b id="injected">`;
 export const ERAS = ["Handshake", "2026-07-28"];
@@ -15,7 +15,10 @@ const browser = await chromium.launch({ executablePath, args: ["--disable-quic"]
 after(() => browser.close());
 
 /** Starts a server and opens its page, which must log no error and call no other origin. */
-export async function visit(t, { tab = "", orders = true, files = {}, env, program, cwd, ...options } = {}) {
+export async function visit(
+  t,
+  { tab = "", orders = true, files = {}, env, program, cwd, inspecting, ...options } = {},
+) {
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
     permissions: ["clipboard-read", "clipboard-write"],
@@ -28,7 +31,7 @@ export async function visit(t, { tab = "", orders = true, files = {}, env, progr
   });
   const folder = sample(t, { orders });
   for (const [name, text] of Object.entries(files)) folder.write(name, text);
-  const server = await serve(t, cwd ?? folder.path, { env, program });
+  const server = await (inspecting ? inspect(t, inspecting) : serve(t, cwd ?? folder.path, { env, program }));
   t.after(() => assert.deepEqual(faults, []));
   page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
   page.on("pageerror", (error) => faults.push(error));
@@ -51,7 +54,7 @@ export async function visit(t, { tab = "", orders = true, files = {}, env, progr
     post: (body, headers) =>
       fetch(server.url, {
         method: "POST",
-        headers: { "Content-Type": "application/json", "User-Agent": "curl/8", ...headers },
+        headers: { "Content-Type": "application/json", "User-Agent": "script/1", ...headers },
         body: typeof body === "string" ? body : JSON.stringify({ jsonrpc: "2.0", id: 1, ...body }),
       }),
   };

@@ -12,7 +12,7 @@ import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { BINARY, eventually, example, run, sample, serve } from "./support.js";
+import { BINARY, eventually, example, inspect, run, sample, serve } from "./support.js";
 
 const SDKS = { v1: { Client, StdioClientTransport, StreamableHTTPClientTransport }, v2: { ...v2, ...v2Stdio } };
 const SALES = {
@@ -38,6 +38,23 @@ function salesIn(folder) {
   return records.sort((a, b) => b.sum_totalAmount - a.sum_totalAmount);
 }
 
+const WAYS = ["HTTP", "stdio", "--inspect URL", "--inspect -- COMMAND", "--stdio --inspect -- COMMAND"];
+
+/** Gives the URL of a server, or the command that starts it. */
+async function reach(t, way, folder, program = BINARY) {
+  const command = [program, "--stdio", folder.data];
+  if (way === "stdio") return command;
+  if (way === "--stdio --inspect -- COMMAND") return [BINARY, "--stdio", "--port", "0", "--inspect", "--", ...command];
+  if (way === "--inspect -- COMMAND") return (await inspect(t, command)).url;
+  const { url } = await serve(t, folder.path, { program });
+  return way === "HTTP" ? url : (await inspect(t, url)).url;
+}
+
+function transportTo(sdk, place) {
+  if (typeof place === "string") return new SDKS[sdk].StreamableHTTPClientTransport(new URL(place));
+  return new SDKS[sdk].StdioClientTransport({ command: place[0], args: place.slice(1), stderr: "ignore" });
+}
+
 async function open(t, sdk, mode, transport) {
   const client = new SDKS[sdk].Client(
     { name: "interop", version: "1" },
@@ -58,13 +75,10 @@ for (const [sdk, mode, isStateless] of [
   ["v2", "auto", true],
   ["v2", { pin: "2026-07-28" }, true],
 ]) {
-  for (const over of ["HTTP", "stdio"]) {
+  for (const over of WAYS) {
     test(`TypeScript ${sdk}, ${mode.pin ?? mode}, over ${over}`, async (t) => {
       const folder = sample(t);
-      const transport =
-        over === "HTTP"
-          ? new SDKS[sdk].StreamableHTTPClientTransport(new URL((await serve(t, folder.path)).url))
-          : new SDKS[sdk].StdioClientTransport({ command: BINARY, args: ["--stdio", folder.data], stderr: "ignore" });
+      const transport = transportTo(sdk, await reach(t, over, folder));
       const { client, complaints, heard } = await open(t, sdk, mode, transport);
       if (sdk === "v2") assert.equal(client.getNegotiatedProtocolVersion(), isStateless ? "2026-07-28" : "2025-11-25");
 
@@ -103,20 +117,17 @@ for (const [sdk, mode, isStateless] of [
         : client.subscribeResource({ uri }));
       folder.write("products.json", "[]");
       folder.write("new.json", "[]");
-      if (over === "stdio") await client.callTool({ name: "describe_data" });
+      if (over.match(/stdio|COMMAND/)) await client.callTool({ name: "describe_data" });
       await eventually(() => heard.some(({ params }) => params?.uri === uri));
       await eventually(() => heard.some(({ method }) => method === "notifications/resources/list_changed"));
       assert.deepEqual(complaints, []);
     });
 
     test(`TypeScript ${sdk}, ${mode.pin ?? mode}, over ${over}: questions and progress`, async (t) => {
-      const [folder, program] = [sample(t), example("office")];
-      const url = over === "HTTP" && new URL((await serve(t, folder.path, { program })).url);
-      const transport = url
-        ? new SDKS[sdk].StreamableHTTPClientTransport(url)
-        : new SDKS[sdk].StdioClientTransport({ command: program, args: ["--stdio", folder.data], stderr: "ignore" });
-      const { client, complaints } = await open(t, sdk, mode, transport);
-      const reader = url ? (await open(t, "v2", "auto", new v2.StreamableHTTPClientTransport(url))).client : client;
+      const place = await reach(t, over, sample(t), example("office"));
+      const { client, complaints } = await open(t, sdk, mode, transportTo(sdk, place));
+      const reader =
+        typeof place === "string" ? (await open(t, "v2", "auto", transportTo("v2", place))).client : client;
       for (const [action, expected] of [
         ["accept", /^¡Hola, Ana!$/],
         ["decline", /declined/],
@@ -144,10 +155,12 @@ for (const [sdk, mode, isStateless] of [
   }
 }
 
-for (const path of ["/sse", "/mcp"]) {
+for (const path of ["/sse", "/mcp", "--inspect"]) {
   test(`the SSE client of 2024-11-05, at ${path}`, async (t) => {
     const folder = sample(t);
-    const transport = new SSEClientTransport(new URL(path, (await serve(t, folder.path)).url));
+    const { origin } = await serve(t, folder.path);
+    const url = path === "--inspect" ? (await inspect(t, `${origin}/sse`)).url : origin + path;
+    const transport = new SSEClientTransport(new URL(url));
     const { client, complaints } = await open(t, "v1", "default", transport);
     const [{ uri }] = (await client.listResources()).resources;
     assert.equal((await client.readResource({ uri })).contents[0].text, folder.read("customers.json"));

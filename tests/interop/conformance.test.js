@@ -4,17 +4,20 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { example, run, scratch, serve } from "./support.js";
+import { example, inspect, run, scratch, serve } from "./support.js";
 
 const SUITE = join(import.meta.dirname, "node_modules/@modelcontextprotocol/conformance");
 
-for (const [revision, required] of [
-  ["2025-11-25", 30],
-  ["2026-07-28", 37],
+for (const [revision, required, way] of [
+  ["2025-11-25", 30, "directly"],
+  ["2026-07-28", 37, "directly"],
+  ["2025-11-25", 30, "through --inspect"],
+  ["2026-07-28", 37, "through --inspect"],
 ]) {
-  test(`${revision}: all ${required} required scenarios`, async (t) => {
+  test(`${revision}, ${way}: all ${required} required scenarios`, async (t) => {
     const folder = scratch(t);
-    const { url } = await serve(t, folder, { program: example("conformance") });
+    const server = await serve(t, folder, { program: example("conformance") });
+    const { url } = way === "directly" ? server : await inspect(t, server.url);
     const args = ["server", "--url", url, "--requirements", revision, "--output-dir", folder];
     // Its result files say more than its exit code.
     await run("node", [join(SUITE, "dist/index.js"), ...args], { maxBuffer: 1 << 26 }).catch(() => {});

@@ -12,7 +12,10 @@ import { BINARY, run } from "./support.js";
 
 const icons = [{ src: "https://example.com/a.png", mimeType: "image/png", sizes: ["48x48"], theme: "dark" }];
 const named = { name: "a", title: "A", description: "About a", icons };
-const annotated = { annotations: { audience: ["user"], priority: 0.5, lastModified: "2025-03-01T10:30:00Z" }, _meta: {} };
+const annotated = {
+  annotations: { audience: ["user"], priority: 0.5, lastModified: "2025-03-01T10:30:00Z" },
+  _meta: {},
+};
 const schema = { type: "object", properties: { n: { type: "integer" } }, required: ["n"] };
 const serverInfo = { ...named, version: "1", websiteUrl: "https://example.com" };
 const offer = {
@@ -32,7 +35,9 @@ const contents = [
 const hints = { title: "A", readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 const CACHEABLE = {
   "resources/list": { resources: [{ uri: "a://b", mimeType: "text/plain", size: 1, ...named, ...annotated }] },
-  "resources/templates/list": { resourceTemplates: [{ uriTemplate: "a://{x}", mimeType: "a/b", ...named, ...annotated }] },
+  "resources/templates/list": {
+    resourceTemplates: [{ uriTemplate: "a://{x}", mimeType: "a/b", ...named, ...annotated }],
+  },
   "resources/read": { contents },
   "tools/list": { tools: [{ ...named, inputSchema: schema, outputSchema: schema, annotations: hints, _meta: {} }] },
   "prompts/list": { prompts: [{ ...named, arguments: [{ name: "x", description: "X", required: false }], _meta: {} }] },
@@ -55,7 +60,12 @@ const OTHERS = {
 };
 const adding = (results, more) => Object.fromEntries(Object.entries(results).map(([k, v]) => [k, { ...v, ...more }]));
 const RESULTS = {
-  "2025-11-25": { initialize: { protocolVersion: "2025-11-25", serverInfo, ...offer }, ping: {}, ...CACHEABLE, ...OTHERS },
+  "2025-11-25": {
+    initialize: { protocolVersion: "2025-11-25", serverInfo, ...offer },
+    ping: {},
+    ...CACHEABLE,
+    ...OTHERS,
+  },
   "2026-07-28": {
     ...adding(
       {
@@ -103,14 +113,21 @@ function replyTo({ id, method, params }, results, { method: spoilt, path, how })
   if (!results[method]) return error(-32601);
   if (params?.uri?.startsWith("unknown:") || params?.name?.startsWith("no_such")) return error(-32602);
   const reply = JSON.parse(JSON.stringify({ jsonrpc: "2.0", id, result: results[method] }));
-  if (method === spoilt) SPOILERS[how](path.slice(0, -1).reduce((value, key) => value[key], reply), path.at(-1));
+  if (method === spoilt)
+    SPOILERS[how](
+      path.slice(0, -1).reduce((value, key) => value[key], reply),
+      path.at(-1),
+    );
   return reply;
 }
 
 /** Uses everything that the server declares, and says whether the client had no complaint. */
 async function accepts(sdk, revision, url) {
   const isStateless = revision === "2026-07-28";
-  const client = new sdk.Client({ name: "a", version: "1" }, isStateless ? { versionNegotiation: { mode: { pin: revision } } } : {});
+  const client = new sdk.Client(
+    { name: "a", version: "1" },
+    isStateless ? { versionNegotiation: { mode: { pin: revision } } } : {},
+  );
   const complaint = new Promise((_, reject) => Object.assign(client, { onerror: reject }));
   const quickly = { timeout: 2000 };
   const tour = async () => {
@@ -127,7 +144,8 @@ async function accepts(sdk, revision, url) {
       const call = { name: "a", arguments: { n: 1 } };
       await (sdk === v2 ? client.callTool(call, quickly) : client.callTool(call, undefined, quickly));
     }
-    if (declared.prompts) await client.listPrompts(undefined, quickly).then(() => client.getPrompt({ name: "a" }, quickly));
+    if (declared.prompts)
+      await client.listPrompts(undefined, quickly).then(() => client.getPrompt({ name: "a" }, quickly));
     const typed = { ref: { type: "ref/prompt", name: "a" }, argument: { name: "x", value: "" } };
     if (declared.completions) await client.complete(typed, quickly);
     return true;
@@ -166,7 +184,8 @@ for (const [revision, sdks] of [
     const flags = ["--call", 'a={"n":1}', "--timeout", "30", ...urls.flatMap((url) => ["--verify", url])];
     const report = run(BINARY, flags, { maxBuffer: 1 << 28 }).catch((error) => error);
     const accepted = [];
-    for (const url of urls) accepted.push((await Promise.all(sdks.map((sdk) => accepts(sdk, revision, url)))).every(Boolean));
+    for (const url of urls)
+      accepted.push((await Promise.all(sdks.map((sdk) => accepts(sdk, revision, url)))).every(Boolean));
     const table = (await report).stdout.trimEnd().split("\n").slice(-urls.length);
     const passed = table.map((line) => / passes /.test(line));
     assert.deepEqual([accepted[0], passed[0]], [true, true]);
@@ -174,7 +193,8 @@ for (const [revision, sdks] of [
     const names = cases.map(({ method, path, how }) => `${method} ${path?.join(".")} ${how}`);
     const missed = names.filter((_, index) => passed[index] && !accepted[index]);
     const stricter = names.filter((_, index) => !passed[index] && accepted[index]);
-    const isBreach = (name) => AGAINST_THE_SPECIFICATION.some((rule) => rule.test(name) || rule.test(`${revision} ${name}`));
+    const isBreach = (name) =>
+      AGAINST_THE_SPECIFICATION.some((rule) => rule.test(name) || rule.test(`${revision} ${name}`));
     t.diagnostic(`${cases.length} cases, ${accepted.filter((ok) => !ok).length} rejected, ${stricter.length} stricter`);
     assert.deepEqual({ missed, unfounded: stricter.filter((name) => !isBreach(name)) }, { missed: [], unfounded: [] });
   });

@@ -21,16 +21,16 @@ test("each message is drawn under its own client", async (t) => {
   await post(read("mcp://nope"));
   folder.write("products.json", `${folder.read("products.json")}\n`);
   await sees(".message", /^→ Editor notifications\/resources\/updated mcp:\/\/products/);
-  await sees(".message", /^curl resources\/read mcp:\/\/nope 200 · -32002 no such resource · [\d.]+ ms/);
+  await sees(".message", /^script resources\/read mcp:\/\/nope 200 · -32002 no such resource · [\d.]+ ms/);
   await press("Send");
   await press("2 Initialize");
   await press("Send");
   await sees(".message", "Explorer initialize");
-  assert.deepEqual(await lanes(), ["Editor", "Late", "curl", "Explorer", "Server"]);
+  assert.deepEqual(await lanes(), ["Editor", "Late", "script", "Explorer", "Server"]);
 
   await post(hello("Fifth"));
   await sees(".lane-3 .message", "Fifth initialize");
-  assert.deepEqual(await lanes(), ["Editor", "Late", "curl", "2 others", "Server"]);
+  assert.deepEqual(await lanes(), ["Editor", "Late", "script", "2 others", "Server"]);
   const isCut = (labels) => labels.some((label) => label.scrollWidth > label.clientWidth);
   assert.equal(await page.locator(".label").evaluateAll(isCut), false);
   await find(".message", "Fifth").click();
@@ -97,7 +97,7 @@ test("messages show for what they are, as sent but for secrets", async (t) => {
   assert.deepEqual(lines.slice(0, 5), [
     "sequenceDiagram",
     "participant c0 as x as y#10;Note over s#58; #34;#60;b#62;#35;1#59;",
-    "participant c1 as curl",
+    "participant c1 as script",
     "participant s as Server",
     "c0->>s: initialize",
   ]);

@@ -221,8 +221,8 @@ test("it waits, gives up and recovers", async (t) => {
   server.signal("SIGSTOP");
   await press("Send");
   await sees(".exchange .badge", "waiting");
-  await sees(".exchange .badge", "not answering");
-  await sees("#health", "not answering");
+  await sees(".exchange .badge", "running a request");
+  await sees("#health", "running a request");
   server.signal("SIGCONT");
   await sees(".exchange .good", "200");
 
@@ -237,6 +237,8 @@ test("it waits, gives up and recovers", async (t) => {
   await again.stop();
   await press("Send");
   await sees("#panel .notice", "Start it again");
+  await startAgain();
+  await sees("#panel .notice", "Send it again");
 });
 
 test("eight tabs all follow a file", async (t) => {

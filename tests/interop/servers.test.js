@@ -1,27 +1,37 @@
-// Our Client and --verify, on servers made with the three official SDKs.
+// Our Client, --verify and --inspect, on servers made with the three official SDKs.
 
 import assert from "node:assert/strict";
-import { connect } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BINARY, eventually, example, freePort, ROOT, run, sample, start } from "./support.js";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { BINARY, example, faultsSeenBy, inspect, listening, ROOT, run, sample } from "./support.js";
 
 const [HANDSHAKE, STATELESS] = ["2025-11-25", "2026-07-28"];
-
-async function listening(t, [program, ...args], rest = [], env = {}) {
-  const port = await freePort();
-  const server = start(t, program, [...args, port, ...rest], { env: { ...process.env, ...env } });
-  const accepts = () =>
-    new Promise((resolve) => {
-      const socket = connect(port, "127.0.0.1", () => resolve(socket.destroy())).on("error", () => resolve(false));
-    });
-  await eventually(async () => assert.ok(server.isRunning(), server.log) ?? (await accepts()), 800_000);
-  return `http://127.0.0.1:${port}/mcp`;
-}
 
 async function errand(args, env) {
   return JSON.parse((await run(example("errand"), args, { env: { ...process.env, ...env } })).stdout);
 }
+
+/** Everything that the official client gets from a server. */
+async function tour(mode, transport) {
+  const client = new Client(
+    { name: "tour", version: "1" },
+    { versionNegotiation: { mode }, capabilities: { elicitation: {} } },
+  );
+  client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { name: "Ana" } }));
+  await client.connect(transport);
+  const got = [client.getNegotiatedProtocolVersion(), client.getServerVersion(), await client.listResources()];
+  for (const { uri } of got[2].resources) got.push(await client.readResource({ uri }));
+  got.push(await client.readResource({ uri: "test://9" }).catch(({ code }) => code));
+  const { tools } = client.getServerCapabilities().tools ? await client.listTools() : { tools: [] };
+  if (tools.some(({ name }) => name === "greet")) got.push(tools, await client.callTool({ name: "greet" }));
+  await client.close();
+  return got;
+}
+
+const overHttp = (url) => new StreamableHTTPClientTransport(new URL(url));
+const overStdio = ([command, ...args]) => new StdioClientTransport({ command, args, stderr: "ignore" });
 
 // As they come, these reply with chunked event streams, and two have sessions. Tuned, they reply with JSON.
 for (const sdk of ["typescript", "python", "rmcp"]) {
@@ -38,6 +48,11 @@ for (const sdk of ["typescript", "python", "rmcp"]) {
         assert.equal(found["mcp://customers"], folder.read("customers.json"));
       }
       assert.match((await run(BINARY, ["--verify", url])).stdout, /The server passes/);
+      const inspector = await inspect(t, url);
+      for (const mode of ["legacy", "auto"]) {
+        assert.deepEqual(await tour(mode, overHttp(inspector.url)), await tour(mode, overHttp(url)));
+      }
+      assert.deepEqual(await faultsSeenBy(inspector), []);
     });
   }
 }
@@ -53,6 +68,16 @@ for (const [program, script, revisions, more] of [
       assert.deepEqual(await errand([revision, await listening(t, command)], { TOKEN: "key" }), expected);
       assert.deepEqual(await errand([revision, ...command]), expected);
       assert.match((await run(BINARY, ["--verify", "--", ...command])).stdout, /The server passes/);
+
+      const mode = revision === STATELESS ? { pin: revision } : "legacy";
+      const [direct, inspector] = [await tour(mode, overStdio(command)), await inspect(t, command)];
+      assert.match(JSON.stringify(direct), /¡Hola, Ana!/);
+      assert.deepEqual(await tour(mode, overHttp(inspector.url)), direct);
+      assert.deepEqual(await faultsSeenBy(inspector), []);
+      assert.deepEqual(
+        await tour(mode, overStdio([BINARY, "--stdio", "--port", "0", "--inspect", "--", ...command])),
+        direct,
+      );
     });
   }
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -101,4 +101,30 @@ export function blocksOf(page) {
     const noted = (word) => rest.match(new RegExp(`<!-- ${word}: (.*?) -->`))?.[1];
     return { language: match[1], code: match[2], shows: noted("shows"), runs: noted("runs") };
   });
+}
+
+/** Starts a server that takes its port as an argument, and gives its URL once it accepts connections. */
+export async function listening(t, [program, ...args], rest = [], env = {}) {
+  const port = await freePort();
+  const server = start(t, program, [...args, port, ...rest], { env: { ...process.env, ...env } });
+  const accepts = () =>
+    new Promise((resolve) => {
+      const socket = connect(port, "127.0.0.1", () => resolve(socket.destroy())).on("error", () => resolve(false));
+    });
+  await eventually(async () => assert.ok(server.isRunning(), server.log) ?? (await accepts()), 800_000);
+  return `http://127.0.0.1:${port}/mcp`;
+}
+
+/** Starts `--inspect` in front of a URL, or of a command that is given as a list. */
+export function inspect(t, target, cwd = ROOT) {
+  return serve(t, cwd, {
+    args: ["--port", "0", "--inspect", ...(Array.isArray(target) ? ["--", ...target] : [target])],
+  });
+}
+
+/** What an inspector has found wrong. */
+export async function faultsSeenBy({ origin }) {
+  const { entries } = await (await fetch(`${origin}/trace?brief=1`)).json();
+  assert.ok(entries.length > 0);
+  return entries.filter(({ isFault }) => isFault).map(({ method, remark }) => `${method}: ${remark[0]}`);
 }

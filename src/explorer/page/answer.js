@@ -1,54 +1,86 @@
 // What came of a call, in words and tables: its error, its reports, and each kind of content.
 
-import { button, el, hint, notice } from "./dom.js";
+import { button, el, hint, notice, warning } from "./dom.js";
 import { members, parse, parts } from "./json.js";
 import { adviceWhenOffline, askForToken } from "./server.js";
 import { plain } from "./source.js";
-import { state } from "./state.js";
+import { HANDSHAKE, state } from "./state.js";
 import { anyValue, list, notes } from "./table.js";
-import { text } from "./text.js";
+import { inOurLanguage, text } from "./text.js";
 
 /** @import { Call } from "./call.js" */
 /** @import { Child, View } from "./dom.js" */
 /** @import { Controls } from "./table.js" */
 
+const ADVICE_FOR_TERMINALS =
+  /, and check that your shell keeps the double quotes| Send 'Authorization: Bearer .*|(?<= header is .*\.) Send .*, as the body says\./;
+
 /** @param {Call} call */
-export function badge({ stage, status = 0, ms = 0, reply = "", questions }) {
-  const hasFailed = status >= 400 || [parse(reply)].flat().some((each) => each?.error || each?.result?.isError);
+export function badge(call) {
+  const { stage, status = 0, ms = 0, reply = "", questions } = call;
+  const isPartial = status === 202 || parse(reply)?.result?.metadata?.ignored;
+  const hasFailed =
+    status >= 400 || faultOf(call) || [parse(reply)].flat().some((each) => each?.error || each?.result?.isError);
   const [look, words] =
     questions.length > 0
       ? ["warm", text().asking]
       : stage === "done"
-        ? [hasFailed ? "bad" : "good", `${status} · ${ms.toFixed(1)} ms`]
+        ? [hasFailed ? "bad" : isPartial ? "warm" : "good", `${status} · ${ms.toFixed(1)} ms`]
         : stage === "waiting" && state.status !== "offline"
-          ? ["warm", text().waiting]
+          ? ["warm", state.status === "busy" ? text().busy : text().waiting]
           : [
               "bad",
-              { waiting: text().offline, lost: text().offline, stopped: text().stopped, unsendable: text().notSent }[
-                stage
-              ],
+              {
+                waiting: text().offline,
+                lost: text().noReplyBadge,
+                stopped: text().stopped,
+                unsendable: text().notSent,
+              }[stage],
             ];
   return el("span", { className: `badge ${look}` }, words);
 }
 
 /** @param {Call} call */
-export function trouble({ stage, status, reply = "" }) {
-  if (stage === "lost") return notice(adviceWhenOffline());
+export function trouble(call) {
+  const { stage, status, reply = "", request } = call;
+  if (stage === "lost") return notice(state.status === "offline" ? adviceWhenOffline() : text().sendAgain);
   if (stage === "unsendable") return notice(text().accentedMethod);
+  if (stage === "done" && status === 202 && request.path === "/mcp" && !faultOf(call))
+    return warning(text().wasNotification);
   const { error, result } = parse(reply) ?? {};
+  const fault = error?.data?.inspect ?? faultOf(call);
+  if (fault) return notice(inOurLanguage(fault));
   if (result?.isError) return notice(el("b", {}, text().toolFailed), ` ${result.content?.[0]?.text}`);
+  if (status === 401 && !error) return notice(`${text().tokenMissing} `, button(text().giveToken, askForToken));
   if (!error) return undefined;
-  const message = String(error.message ?? error);
+  // The page sets the headers, and there is no shell here, so advice about those would mislead.
+  const message = String(error.message ?? error).replace(ADVICE_FOR_TERMINALS, "");
   const toInitialize = () => {
-    state.settings.chosen.lesson = "2";
+    Object.assign(state.settings, { revision: HANDSHAKE }).chosen.lesson = "2";
     location.hash = "lesson";
   };
+  /** @type {Record<number, string>} */
+  const kinds = text().errorKinds;
+  const needsHandshake = message.includes("Call initialize first");
+  const kind = needsHandshake ? text().notInitialized : (kinds[status ?? 0] ?? kinds[error.code] ?? text().otherError);
   return notice(
-    typeof error.data?.scope === "string" && el("b", {}, text().needsScope(error.data.scope), " "),
-    `${message} `,
+    el("b", {}, typeof error.data?.scope === "string" ? text().needsScope(error.data.scope) : kind),
+    ` ${message} `,
     (status === 401 || status === 403) && button(text().giveToken, askForToken),
-    message.includes("Call initialize first") && button(text().toInitialize, toInitialize),
+    needsHandshake && button(text().toInitialize, toInitialize),
   );
+}
+
+/**
+ * What the diagram says is wrong with this call's reply, on an inspected server.
+ * @param {Call} call
+ */
+function faultOf({ stage, sentAt, request }) {
+  if (!state.about.inspected || stage !== "done") return undefined;
+  const method = parse(request.body ?? "")?.method;
+  const isReply = (/** @type {import("./trace.js").Entry} */ entry) =>
+    entry.kind === "answer" && entry.method === method && entry.client.name === "Explorer" && entry.time >= sentAt;
+  return state.trace.entries.find(isReply)?.remark;
 }
 
 /** @param {Call} call */
@@ -82,12 +114,15 @@ export function contents(key, { request, reply = "" }, controls) {
   const result = request.path === "/mcp" && parse(reply)?.result;
   if (!result || result.isError) return undefined;
   const isDescription = parse(request.body ?? "")?.params?.name === "describe_data" && result.structuredContent?.tables;
+  // A file may have members named as those of a query's result, and is still only a file.
+  const how = result.contents ? {} : { ...controls, mayBeQuery: true };
+  const ignored = result.metadata?.ignored && warning(text().ignored(result.metadata.ignored.join(", ")));
   const blocks = /** @type {any[]} */ (result.contents ?? result.content ?? result.messages ?? []);
   const views = blocks.flatMap((each, index) => [
     each.role && el("h4", {}, each.role),
-    isDescription ? description(key, each.text) : block(`${key} ${index}`, each.content ?? each, controls),
+    isDescription ? description(key, each.text) : block(`${key} ${index}`, each.content ?? each, how),
   ]);
-  return blocks.length > 0 && el("div", { className: "decoded" }, notes(result.metadata ?? {}), ...views);
+  return blocks.length > 0 && el("div", { className: "decoded" }, ignored, notes(result.metadata ?? {}), ...views);
 }
 
 /**

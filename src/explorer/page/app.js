@@ -2,13 +2,13 @@
 
 import { hasOwnTools, promptsTab, routesTab, toolsTab } from "./calls.js";
 import { diagram } from "./diagram.js";
-import { button, chooser, el, notice, patch, warning } from "./dom.js";
+import { button, chooser, el, notice, orNothing, patch, warning } from "./dom.js";
 import { hostsTab } from "./hosts.js";
 import { lessonTab } from "./lesson.js";
 import { resourcesTab, templatesTab } from "./resources.js";
-import { askForToken, awaited, pollServer } from "./server.js";
+import { askForToken, awaited, listed, pollServer, refreshButton } from "./server.js";
 import { HANDSHAKE, STATELESS, startDrawing, state } from "./state.js";
-import { text, translated } from "./text.js";
+import { inOurLanguage, text, translated } from "./text.js";
 import { tokenDialog } from "./token.js";
 import { pollTrace } from "./trace.js";
 
@@ -26,7 +26,10 @@ const TAB_NAMES = /** @type {(keyof typeof TABS)[]} */ (Object.keys(TABS));
 
 startDrawing(() => {
   const { language, isDark } = state.settings;
-  Object.assign(document.documentElement, { lang: language, className: isDark ? "dark" : "" });
+  const root = document.documentElement;
+  // Setting the language restyles the whole page, even when the value is the same.
+  if (root.lang !== language) root.lang = language;
+  root.classList.toggle("dark", isDark);
   patch(document.body, [header(), problems(), main(), diagram(), tokenDialog()]);
 });
 for (;;) {
@@ -37,9 +40,10 @@ for (;;) {
 }
 
 function header() {
-  const { settings, status, about } = state;
+  const { settings, about } = state;
+  const status = about.inspected?.trouble ? "offline" : state.status;
   const set = (/** @type {Partial<typeof settings>} */ changes) => Object.assign(settings, changes);
-  const look = { healthy: "good", waiting: "warm", degraded: "bad", offline: "bad" }[status];
+  const look = { healthy: "good", waiting: "warm", busy: "warm", degraded: "bad", offline: "bad" }[status];
   const isSpanish = settings.language === "es";
   return el(
     "header",
@@ -48,8 +52,12 @@ function header() {
     el(
       "p",
       { id: "health", role: "status" },
-      state.health.server,
-      el("span", { className: `badge ${look}` }, text()[status]),
+      about.inspected?.target ?? state.health.server,
+      el(
+        "span",
+        { className: `badge ${look}` },
+        about.inspected && status === "healthy" ? text().inspecting : text()[status],
+      ),
     ),
     el(
       "div",
@@ -63,7 +71,8 @@ function header() {
         (revision) => set({ revision }),
         text().revision,
       ),
-      about.needsToken && button(about.user ? `Token · ${about.user}` : "Token", askForToken),
+      about.inspected && refreshButton(),
+      (about.needsToken || about.inspected) && button(about.user ? `Token · ${about.user}` : "Token", askForToken),
       button(isSpanish ? "English" : "Español", () => set({ language: isSpanish ? "en" : "es" })),
       button(text().theme, () => set({ isDark: !settings.isDark })),
     ),
@@ -76,7 +85,8 @@ function problems() {
     const source = line !== undefined && el("pre", {}, el("span", { className: "hint" }, `${line} │ `), excerpt);
     return notice(el("b", {}, place), `: ${translated(cause)}`, source);
   });
-  return el("div", { id: "problems", role: "alert" }, ...notices);
+  const trouble = state.about.inspected?.trouble;
+  return el("div", { id: "problems", role: "alert" }, ...notices, trouble && notice(inOurLanguage(trouble)));
 }
 
 function main() {
@@ -92,13 +102,19 @@ function main() {
     {},
     el("nav", {}, ...links),
     !isAdmitted && warning(`${text().tokenMissing} `, button(text().giveToken, askForToken)),
-    el("div", { id: "panel" }, (isAdmitted || !needsLists) && (open ? TABS[open]() : awaited())),
+    el("div", { id: "panel" }, (isAdmitted || !needsLists) && (open ? panel(open) : awaited())),
   );
+}
+
+/** @param {keyof typeof TABS} tab */
+function panel(tab) {
+  return state.about.inspected ? (orNothing(TABS[tab]) ?? notice(text().cannotDraw)) : TABS[tab]();
 }
 
 /** A student's own server opens on what the student wrote. */
 function firstTab() {
   if (!state.about.isAdmitted) return state.about.routes.length > 0 ? "routes" : "lesson";
+  if (state.about.inspected) return listed("tools")?.length === 0 ? "resources" : "tools";
   const hasTools = hasOwnTools();
   return hasTools === undefined ? undefined : hasTools ? "tools" : "lesson";
 }

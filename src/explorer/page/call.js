@@ -1,8 +1,9 @@
 // One call from Send to its reply, with the progress and the questions on the way.
 
-import { messagesIn, post, send, shakeHands } from "./client.js";
+import { messagesIn, post, send } from "./client.js";
 import { parse, withValue } from "./json.js";
-import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
+import { inSession } from "./server.js";
+import { redraw, STATELESS } from "./state.js";
 
 /** @import { HttpRequest } from "./client.js" */
 /** @typedef {{ id: string, method: string, params: any, values: Record<string, any> }} Question */
@@ -12,6 +13,8 @@ import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
  * @property {HttpRequest} request
  * @property {AbortController} stop
  * @property {number} started
+ * @property {string} sentAt
+ * @property {string} asked the request as it was on the screen when it was sent
  * @property {number} [status]
  * @property {number} [ms]
  * @property {string} [reply]
@@ -36,18 +39,29 @@ export function startCall(request) {
     request: request(),
     stop,
     started,
+    sentAt: new Date().toISOString(),
+    asked: outline(request()),
     reports: [],
     questions: [],
     answers: {},
     isSeen: true,
   };
   if (/[^ -~]/.test(call.request.headers["Mcp-Method"] ?? "")) return { ...call, stage: "unsendable", isSeen: false };
-  orLose(call, async () => {
-    if (call.request.headers["MCP-Protocol-Version"] === HANDSHAKE) await shakeHands(stop.signal);
+  const sendNow = () => {
     call.request = request();
-    await converse(call);
-  });
+    return send(call.request, stop.signal);
+  };
+  const revision = call.request.headers["MCP-Protocol-Version"];
+  orLose(call, async () => converse(call, await inSession(sendNow, !!revision && revision !== STATELESS)));
   return call;
+}
+
+/**
+ * The parts of a request that a student can change.
+ * @param {HttpRequest} request
+ */
+export function outline({ path, body, headers }) {
+  return JSON.stringify([path, body, headers["MCP-Protocol-Version"] === STATELESS]);
 }
 
 /** @param {Call | undefined} call */
@@ -80,15 +94,16 @@ export function answer(call, question, result) {
   again = withValue(again, ["params", "inputResponses"], call.answers);
   again = withValue(again, ["params", "requestState"], parse(call.reply ?? "").result.requestState);
   Object.assign(call, { request: post(again, STATELESS), stage: "waiting", reply: undefined, answers: {} });
-  return orLose(call, () => converse(call));
+  return orLose(call, async () => converse(call, await send(call.request, call.stop.signal)));
 }
 
-/** @param {Call} call */
-async function converse(call) {
-  const response = await send(call.request, call.stop.signal);
+/**
+ * @param {Call} call
+ * @param {Response} response
+ */
+async function converse(call, response) {
   call.status = response.status;
   for await (const json of messagesIn(response)) {
-    state.lastHeard = Date.now();
     const { id, method, params, result } = (call.request.path === "/mcp" && parse(json)) || {};
     if (method === "notifications/progress") {
       call.progress = params;
@@ -96,6 +111,8 @@ async function converse(call) {
       call.questions = call.questions.filter((question) => question.id !== params.requestId);
     } else if (method && id === undefined) {
       call.reports = [...call.reports, json].slice(-MAX_REPORTS);
+    } else if (method === "ping") {
+      await send({ ...call.request, body: JSON.stringify({ jsonrpc: "2.0", id, result: {} }) });
     } else if (method) {
       Object.assign(call, { questions: [...call.questions, { id, method, params, values: {} }], isSeen: false });
     } else {

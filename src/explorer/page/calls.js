@@ -5,7 +5,8 @@ import { el } from "./dom.js";
 import { exchange } from "./exchange.js";
 import { fields, jsonOf } from "./forms.js";
 import { menu } from "./menu.js";
-import { awaited, listed } from "./server.js";
+import { simplified } from "./schema.js";
+import { listed, unlisted } from "./server.js";
 import { state, workOn } from "./state.js";
 import { complete, forQuery } from "./suggestions.js";
 import { text, translated } from "./text.js";
@@ -28,19 +29,23 @@ export function hasOwnTools() {
 }
 
 export function toolsTab() {
-  const items = tools()?.map(({ name, description, inputSchema }) => {
+  const items = tools()?.map(({ name, description, inputSchema: declared }) => {
     const show = () => {
+      const inputSchema = { properties: {}, ...simplified(declared) };
       const key = `tool ${name}`;
       const { values } = workOn(key);
-      const { table, offset } = inputSchema.properties ?? {};
-      const form = fields(inputSchema, values, { id: "tool", suggest: table && forQuery(values) });
-      const body = () =>
-        message(1, "tools/call", { name, arguments: jsonOf(inputSchema, values) }, { wantsReports: true });
+      const { table, offset } = /** @type {Record<string, Schema>} */ (inputSchema.properties);
+      const form = fields(inputSchema, values, {
+        id: "tool",
+        suggest: table && !state.about.inspected ? forQuery(values) : undefined,
+      });
+      const body = (/** @type {number} */ id) =>
+        message(id, "tools/call", { name, arguments: jsonOf(inputSchema, values) }, { wantsReports: true });
       return [...heading(name, description), exchange({ key, form, body, request: post, takesOffset: !!offset })];
     };
     return { key: name, label: name, show };
   });
-  return items ? menu("tools", items) : awaited();
+  return items ? menu("tools", items) : unlisted("tools");
 }
 
 export function promptsTab() {
@@ -48,11 +53,11 @@ export function promptsTab() {
     const params = (/** @type {object} */ given) => ({ name, arguments: given });
     const show = () => [
       ...heading(name, description),
-      completing({ type: "ref/prompt", name }, declared, "prompts/get", params),
+      completing({ type: "ref/prompt", name }, declared ?? [], "prompts/get", params),
     ];
     return { key: name, label: name, show };
   });
-  return items ? menu("prompts", items) : awaited();
+  return items ? menu("prompts", items) : unlisted("prompts");
 }
 
 export function routesTab() {
@@ -96,7 +101,8 @@ export function completing(ref, declared, method, params) {
     suggest: (name) => (Object.hasOwn(work.completions, name) ? work.completions[name] : []),
     onTyping: (name) => complete(ref, work, name),
   });
-  const body = () => message(1, method, params(jsonOf(schema, work.values)), { wantsReports: true });
+  const body = (/** @type {number} */ id) =>
+    message(id, method, params(jsonOf(schema, work.values)), { wantsReports: true });
   return exchange({ key, form, body, request: post });
 }
 

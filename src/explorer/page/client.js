@@ -5,6 +5,9 @@ import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
 
 /** @typedef {{ method: string, path: string, headers: Record<string, string>, body?: string }} HttpRequest */
 
+/** A server that `npx` or `cargo run` starts may take this long to answer. */
+const HANDSHAKE_MS = 60_000;
+
 export const HELLO = {
   capabilities: { elicitation: {}, sampling: {}, roots: {} },
   clientInfo: { name: "Explorer", version: "1.0.0" },
@@ -36,15 +39,18 @@ export function post(body, revision = state.settings.revision, isBare = false) {
   const headers = { "Content-Type": "application/json" };
   if (revision === STATELESS || !isBare) {
     headers.Accept = "application/json, text/event-stream";
-    headers["MCP-Protocol-Version"] = revision;
+    headers["MCP-Protocol-Version"] = revision === STATELESS ? revision : (state.agreed?.revision ?? revision);
   }
-  if (revision === STATELESS) {
+  if (revision !== STATELESS && parse(body)?.method === "initialize") {
+    // This message begins a session, so it can name neither a session nor its revision.
+    delete headers["MCP-Protocol-Version"];
+  } else if (revision === STATELESS) {
     const { method, params } = parse(body) ?? {};
     const name = params?.uri ?? params?.name;
     if (typeof method === "string") headers["Mcp-Method"] = method;
     if (typeof name === "string") headers["Mcp-Name"] = nameAsHeader(name);
-  } else if (!isBare && state.session) {
-    headers["Mcp-Session-Id"] = state.session;
+  } else if (!isBare && state.agreed?.session) {
+    headers["Mcp-Session-Id"] = state.agreed.session;
   }
   return { method: "POST", path: "/mcp", headers, body };
 }
@@ -75,20 +81,30 @@ export function send(request, signal, mark = "X-Explorer-Tab") {
   return fetch(path, { method, headers: { ...headers, [mark]: state.tabId }, body, signal, cache: "no-store" });
 }
 
-/**
- * Opens a session, if there is none yet.
- * @param {AbortSignal} [signal]
- */
-export async function shakeHands(signal) {
-  if (state.session) return;
+/** @type {Promise<void> | undefined} */
+let handshake;
+
+/** Opens a session, if there is none yet. Requests that need one at the same time share it. */
+export async function shakeHands() {
+  if (state.agreed && !handshake) return;
+  handshake ??= greet().finally(() => {
+    handshake = undefined;
+  });
+  await handshake;
+}
+
+async function greet() {
   const tell = (/** @type {object} */ rest) =>
-    send(post(JSON.stringify({ jsonrpc: "2.0", ...rest }), HANDSHAKE), signal);
+    send(post(JSON.stringify({ jsonrpc: "2.0", ...rest }), HANDSHAKE), AbortSignal.timeout(HANDSHAKE_MS));
   const response = await tell({ id: "hello", method: "initialize", params: { protocolVersion: HANDSHAKE, ...HELLO } });
+  const { protocolVersion, capabilities } = parse(await replyIn(response))?.result ?? {};
   if (!response.ok) return;
-  state.session = response.headers.get("Mcp-Session-Id") ?? "";
+  const revision = /^[\d-]+$/.test(protocolVersion) ? protocolVersion : HANDSHAKE;
+  state.agreed = { session: response.headers.get("Mcp-Session-Id") ?? "", revision };
   redraw();
   await tell({ method: "notifications/initialized" });
-  await tell({ id: "logs", method: "logging/setLevel", params: { level: "debug" } });
+  if (capabilities?.logging)
+    await replyIn(await tell({ id: "logs", method: "logging/setLevel", params: { level: "debug" } }));
 }
 
 /**
@@ -101,13 +117,27 @@ export async function* messagesIn(response) {
     return;
   }
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
+  let [unfinished, data] = ["", ""];
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const lines = chunk.value.split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
-    yield* lines.filter((line) => line.startsWith("data: ")).map((line) => line.slice("data: ".length));
+    for (const line of lines) {
+      if (line.startsWith("data:")) data += `${line.slice("data:".length)}\n`;
+      if (line.trim()) continue;
+      if (data.trim()) yield data.trim();
+      data = "";
+    }
   }
+}
+
+/**
+ * The reply in a response, without the messages that came before it.
+ * @param {Response} response
+ */
+export async function replyIn(response) {
+  for await (const json of messagesIn(response)) if (!parse(json)?.method) return json;
+  return "";
 }
 
 /** @param {string} name */

@@ -9,8 +9,9 @@ import { text } from "./text.js";
  * @param {string} label
  * @param {() => string} write
  * @param {() => string} [show] what to put on the screen after copying, which may be a projector
+ * @param {string} [of] what was copied, so that the notice can go when that changes
  */
-export function copyButton(key, label, write, show = () => "") {
+export function copyButton(key, label, write, show = () => "", of = "") {
   return button(label, async () => {
     // A page served over plain HTTP to another machine has no clipboard.
     const isCopied = await Promise.resolve()
@@ -19,14 +20,14 @@ export function copyButton(key, label, write, show = () => "") {
         () => true,
         () => false,
       );
-    state.copied = { key, isCopied, text: isCopied ? show() : write() };
+    state.copied = { key, of, isCopied, text: isCopied ? show() : write() };
     redraw();
   });
 }
 
 /** @param {string} key */
-export function copied(key) {
-  const copy = state.copied?.key === key ? state.copied : undefined;
+export function copied(key, of = "") {
+  const copy = state.copied?.key === key && state.copied.of === of ? state.copied : undefined;
   const words = copy && (copy.isCopied ? text().copied : text().copyByHand);
   return el(
     "div",

@@ -5,14 +5,11 @@ import { button, el, hint, typed } from "./dom.js";
 import { asMermaid } from "./mermaid.js";
 import { plain } from "./source.js";
 import { state } from "./state.js";
-import { text } from "./text.js";
-import { arrowsOf, clearTrace, failureOf, loadDetails, namesIn } from "./trace.js";
+import { inOurLanguage, text } from "./text.js";
+import { arrowsOf, clearTrace, failureOf, lifelinesIn, loadDetails, MAX_LANES, namesIn, titleOf } from "./trace.js";
 
 /** @import { View } from "./dom.js" */
 /** @import { Body, Entry } from "./trace.js" */
-
-/** With more clients than this, the last lifeline is that of all the others. */
-const MAX_LANES = 4;
 
 /** @type {WeakMap<Entry, { drawnWith: string, view: View }>} so that 2,000 rows cost little to draw again */
 const rows = new WeakMap();
@@ -27,13 +24,14 @@ export function diagram() {
     names.has(filter.client) ? filter.client : "",
     methods.includes(filter.method) ? filter.method : "",
   ];
+  if (trace.entries.length > 0) Object.assign(filter, { client, method });
   const shown = trace.entries.filter(
     (entry) =>
-      (!client || entry.client.id === client) &&
+      (!client || entry.lifeline?.id === client) &&
       (!method || entry.method === method) &&
       (!filter.onlyFailures || failureOf(entry)),
   );
-  const ids = [...new Set(shown.map((entry) => entry.client.id))];
+  const ids = lifelinesIn(shown);
   const lanes = ids.slice(0, MAX_LANES).map((id) => names.get(id) ?? "");
   if (ids.length > MAX_LANES) lanes[MAX_LANES - 1] = text().others(ids.length - MAX_LANES + 1);
   const laneOf = new Map(ids.map((id, index) => [id, Math.min(index, MAX_LANES - 1)]));
@@ -58,17 +56,19 @@ export function diagram() {
     tabIndex: 0,
     onscroll: (/** @type {Event} */ event) => {
       const { scrollHeight, scrollTop, clientHeight } = /** @type {HTMLElement} */ (event.target);
-      trace.isAtEnd = scrollHeight - scrollTop - clientHeight < 40;
+      if (scrollTop !== trace.placedAt) trace.isAtEnd = scrollHeight - scrollTop - clientHeight < 40;
     },
     onDrawn: (/** @type {HTMLElement} */ element) => {
-      if (trace.isAtEnd && !shown.some((entry) => entry.isOpen)) element.scrollTop = element.scrollHeight;
+      if (trace.isAtEnd) element.scrollTop = element.scrollHeight;
     },
   };
   const advice = trace.isRefused
     ? text().traceElsewhere
-    : trace.entries.length === 0
-      ? text().traceEmpty
-      : text().traceOpen(shown.length, trace.entries.length);
+    : !state.about.isAdmitted
+      ? text().traceNeedsToken
+      : trace.entries.length === 0
+        ? text().traceEmpty
+        : text().traceOpen(shown.length, trace.entries.length);
   return el(
     "aside",
     { className: `of-${Math.max(lanes.length, 1)}` },
@@ -76,14 +76,24 @@ export function diagram() {
       "div",
       { className: "actions" },
       el("h2", {}, text().traceTitle),
-      copyButton("trace", text().copyAs("Mermaid"), () => asMermaid(shown, names)),
+      copyButton(
+        "trace",
+        text().copyAs("Mermaid"),
+        () => asMermaid(shown, names).text,
+        () => asMermaid(shown, names).leftOut,
+      ),
       button(text().clear, clearTrace),
     ),
     copied("trace"),
     el(
       "div",
       { className: "actions filters" },
-      select("client", client, text().allClients, [...names]),
+      select(
+        "client",
+        client,
+        text().allClients,
+        [...names].sort(([, a], [, b]) => a.localeCompare(b, settings.language, { numeric: true })),
+      ),
       select(
         "method",
         method,
@@ -102,7 +112,9 @@ export function diagram() {
       "ol",
       list,
       trace.dropped > 0 && el("li", { className: "mark" }, text().dropped(trace.dropped)),
-      ...shown.map((entry) => row(entry, names.get(entry.client.id) ?? "", laneOf.get(entry.client.id) ?? 0)),
+      ...shown.map((entry) =>
+        row(entry, names.get(entry.lifeline?.id ?? "") ?? "", laneOf.get(entry.lifeline?.id ?? "") ?? 0),
+      ),
     ),
     hint(advice),
   );
@@ -118,16 +130,19 @@ function row(entry, name, lane) {
   const known = rows.get(entry);
   if (known && drawnWith && known.drawnWith === drawnWith) return known.view;
 
-  const arrows = arrowsOf(entry).flatMap(({ from, look, verb, rest, hasFailed }, index) => {
-    const who = index === 0 && el("span", { className: "who" }, `${from === "server" ? "→ " : ""}${name} `);
-    const className = `${look} from-${from}${hasFailed ? " failed" : ""}`;
-    return [
-      el("span", { className: `label ${className}` }, who, el("b", {}, verb), ` ${rest}`),
-      el("span", { className: `arrow ${className}` }),
-    ];
-  });
+  const arrows = (entry.kind === "event" ? [] : arrowsOf(entry)).flatMap(
+    ({ from, look, verb, rest, hasFailed }, index) => {
+      const who = index === 0 && el("span", { className: "who" }, `${from === "server" ? "→ " : ""}${name} `);
+      const className = `${look} from-${from}${hasFailed ? " failed" : ""}`;
+      return [
+        el("span", { className: `label ${className}` }, who, el("b", {}, verb), ` ${rest}`),
+        el("span", { className: `arrow ${className}` }),
+      ];
+    },
+  );
   const toggle = () => {
     entry.isOpen = !entry.isOpen;
+    state.trace.isAtEnd &&= !entry.isOpen;
     if (entry.isOpen && typeof entry.details !== "object") loadDetails(entry);
   };
   const key = `${entry.run} ${entry.number}`;
@@ -136,11 +151,23 @@ function row(entry, name, lane) {
     { key, className: `lane-${lane}` },
     entry.followsRestart && el("p", { className: "mark" }, text().restarted),
     entry.missed > 0 && el("p", { className: "mark" }, text().dropped(entry.missed)),
-    el("button", { className: "message", ariaExpanded: String(!!entry.isOpen), onclick: toggle }, ...arrows),
-    entry.isOpen && el("div", { className: "raw" }, ...raw(key, entry)),
+    entry.kind === "event"
+      ? el("div", { className: "event" }, el("b", {}, titleOf(entry)), entry.output && el("pre", {}, entry.output))
+      : el("button", { className: "message", ariaExpanded: String(!!entry.isOpen), onclick: toggle }, ...arrows),
+    entry.remark && el("p", { className: entry.isFault ? "remark fault" : "remark" }, inOurLanguage(entry.remark)),
+    entry.isOpen && el("div", { key: typeof entry.details, className: "raw", onShown: reveal }, ...raw(key, entry)),
   );
   rows.set(entry, { drawnWith, view });
   return view;
+}
+
+/**
+ * Scrolls a message that was just opened into view. That must not make the list follow again.
+ * @param {HTMLElement} details
+ */
+function reveal(details) {
+  details.parentElement?.scrollIntoView({ block: "nearest" });
+  state.trace.placedAt = details.closest("ol")?.scrollTop ?? -1;
 }
 
 /**
@@ -148,7 +175,7 @@ function row(entry, name, lane) {
  * @param {string} key
  * @param {Entry} entry
  */
-function raw(key, { time, address, details }) {
+function raw(key, { time, address, details, isOneWay, isPrivate }) {
   const when = hint(`${new Date(time).toLocaleTimeString(state.settings.language)} · ${address}`);
   if (typeof details !== "object") return [when, hint(details ? text().noLongerKept : text().waiting)];
   const { request, replyHeaders = [], sent } = details;
@@ -157,10 +184,11 @@ function raw(key, { time, address, details }) {
   const side = (title, head, body) => [
     el("h3", {}, title),
     head.length > 0 && el("pre", { className: "head" }, head.join("\n")),
-    body.text ? plain(`${key} ${title}`, body.text) : hint(text().noBody),
+    body.text ? plain(`${key} ${title}`, body.text) : hint(isPrivate ? text().bodyWithheld : text().noBody),
     body.cut && hint(text().cut(body.bytes)),
   ];
-  if (!request) return [when, ...side(text().fromServer, [], sent)];
+  if (!request) return [when, ...side(isOneWay ? text().server : text().fromServer, replyHeaders, sent)];
+  if (isOneWay) return [when, ...side(text().request, [request.line, ...request.headers], request.body)];
   return [
     when,
     ...side(text().request, [request.line, ...request.headers], request.body),

@@ -13,6 +13,8 @@
 
 /** @type {WeakMap<Node, { key: string, view: View | string }>} */
 const drawn = new WeakMap();
+/** A server may send an object where we expect text, and that must never be taken for a view. */
+const isView = new WeakSet();
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -22,7 +24,9 @@ const drawn = new WeakMap();
  * @returns {View}
  */
 export function el(tag, props = {}, ...children) {
-  return { tag, props, children };
+  const view = { tag, props, children };
+  isView.add(view);
+  return view;
 }
 
 /**
@@ -47,6 +51,7 @@ function patchChildren(parent, children, afterwards) {
   children.forEach((view, index) => {
     if (!view) return;
     if (typeof view === "string") wanted.set(`text ${index}`, view);
+    else if (!isView.has(view)) wanted.set(`text ${index}`, JSON.stringify(view));
     else wanted.set(`${view.tag} ${Object.keys(view.props)} ${view.props.key ?? `#${index}`}`, view);
   });
   /** @type {Map<string, ChildNode>} */
@@ -127,4 +132,24 @@ export function onSubmit(action) {
     event.preventDefault();
     action();
   };
+}
+
+/**
+ * Moves the focus after the next drawing, for when the element that has it is about to go.
+ * @param {string} selector
+ */
+export function focusOn(selector) {
+  requestAnimationFrame(() => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus());
+}
+
+/**
+ * An inspected server may send any shape at all. The diagram then says what is wrong with it.
+ * @param {() => Child} view
+ */
+export function orNothing(view) {
+  try {
+    return view();
+  } catch {
+    return undefined;
+  }
 }

@@ -76,6 +76,11 @@ export const en = {
       "Call a tool",
       "A person picks resources, but a model calls tools by itself. This call counts the customers of each country.",
     ],
+    listTools: [
+      "Tools",
+      "List the tools",
+      "A host asks for this list and shows it to its model. Each inputSchema says what arguments the tool takes.",
+    ],
   },
   handshake: "Handshake",
   revision: "Protocol revision",
@@ -107,8 +112,7 @@ export const en = {
   /** @type {(file: string) => string} */
   saveAs: (file) => `Save this in your project as ${file}.`,
   runIt: "Run this in a terminal.",
-  desktop:
-    "Put this in claude_desktop_config.json, with your own paths. It starts a server of its own, so its messages do not show here.",
+  desktop: "Put this in claude_desktop_config.json. It starts a server of its own, so its messages do not show here.",
   traceTitle: "Messages",
   server: "Server",
   clear: "Clear",
@@ -174,6 +178,60 @@ export const en = {
   streamOpens: "a stream opens",
   refused: "refused",
   toolError: "the tool failed",
+  busy: "running a request…",
+  busyAdvice: "The server is running a request, or is paused. This page will carry on when it answers.",
+  inspecting: "being inspected",
+  refresh: "Read the lists again",
+  noReply: "No reply came.",
+  noReplyBadge: "no reply",
+  cannotDraw: "The server's list has a shape that this page cannot draw. The messages say what is wrong.",
+  sendAgain: "This request got no reply. Send it again.",
+  wasNotification:
+    "The server accepted this and sent no reply. A message with no id is a notification, which never gets one. Add an id to make it a request.",
+  oldReply: "The request has changed since this reply. Press Send.",
+  undo: "Undo",
+  notInitialized: "The handshake comes first.",
+  otherError: "The server gave an error.",
+  dropToken: "Forget the token",
+  useToken: "Use this token",
+  tokenInUse: "This tab now sends that token.",
+  desktopInspected:
+    "Put this in claude_desktop_config.json. It starts an inspector of its own, so stop this one first to see its messages at this address.",
+  traceNeedsToken: "Give a token to see the messages.",
+  bodyWithheld: "The body is withheld, since it may hold a password or a token.",
+  faulty: "faulty",
+  events: {
+    stderr: "stderr",
+    stdout: "stdout, outside the protocol",
+    start: "The server started",
+    stop: "The server stopped",
+    rebuild: "A new version",
+    silence: "No reply yet",
+    refused: "Not passed on",
+  },
+  errorKinds: {
+    "-32700": "This is not JSON.",
+    "-32600": "The request is not valid.",
+    "-32601": "The server has no such method.",
+    "-32602": "A parameter is wrong.",
+    "-32603": "The server failed.",
+    "-32002": "There is no such resource.",
+    "-32020": "The body and the revision do not agree. Press Reset.",
+    "-32021": "The client lacks a capability.",
+    "-32022": "The server does not know this revision.",
+    401: "A valid token is needed.",
+    403: "This is not allowed.",
+    429: "There were too many calls.",
+  },
+  /** @type {(names: string) => string} */
+  ignored: (names) =>
+    `The server ignored ${names}, so that filters nothing. A filter needs the name of a field, and one value.`,
+  /** @type {(method: string) => string} */
+  listFailed: (method) => `${method} failed. The messages may say why.`,
+  /** @type {(status: number) => string} */
+  noList: (status) => `The reply, with HTTP ${status}, has no list.`,
+  /** @type {(count: number, total: number) => string} */
+  onlyLatest: (count, total) => `Mermaid has room for only the latest ${n(count)} of ${n(total)} messages.`,
   failures: {
     "-32700": "not JSON",
     "-32600": "invalid request",

@@ -1,23 +1,24 @@
 // A request that can be edited, sent and copied, with what came of it.
 
 import { badge, contents, reports, trouble } from "./answer.js";
-import { startCall, stopCall } from "./call.js";
+import { outline, startCall, stopCall } from "./call.js";
 import { withToken } from "./client.js";
 import { copied, copyButton } from "./copy.js";
-import { button, el, hint, onSubmit, typed, warning } from "./dom.js";
+import { button, el, focusOn, hint, onSubmit, orNothing, typed, warning } from "./dom.js";
 import { parse, withValue } from "./json.js";
 import { questionForm } from "./question.js";
 import { asCurl, asPowerShell } from "./shell.js";
 import { pretty } from "./source.js";
-import { state, workOn } from "./state.js";
+import { redraw, state, workOn } from "./state.js";
 import { text } from "./text.js";
+import { tokenOffer } from "./token.js";
 
 /** @import { HttpRequest } from "./client.js" */
 /** @import { View } from "./dom.js" */
 /**
  * @typedef {object} Exchange
  * @property {string} key under which the page keeps its work
- * @property {() => string} [body] as the form has it
+ * @property {(id: number) => string} [body] as the form has it
  * @property {(body: string, revision: string) => HttpRequest} request
  * @property {View} [form]
  * @property {boolean} [isLesson] there the messages matter most, and elsewhere their contents
@@ -28,19 +29,40 @@ import { text } from "./text.js";
 export function exchange({ key, body, request, form, isLesson, takesOffset }) {
   const work = workOn(key);
   const { call, draft } = work;
-  const current = () => request(work.draft?.body ?? body?.() ?? "", work.draft?.revision ?? state.settings.revision);
+  // On stdio, only the id tells one running request from another.
+  const formBody = () => body?.(state.about.inspected ? work.id : 1) ?? "";
+  const current = () => request(work.draft?.body ?? formBody(), work.draft?.revision ?? state.settings.revision);
+  const question = () => withValue(formBody(), ["params", "arguments", "offset"], 0);
+  // A new question starts on its first page.
+  if (work.pagedQuestion && work.pagedQuestion !== question()) {
+    work.values.offset = "";
+    work.pagedQuestion = undefined;
+    redraw();
+  }
   const run = () => {
     stopCall(work.call);
-    work.call = startCall(current);
+    Object.assign(work, { call: startCall(current), beforeReset: undefined });
   };
   const reset = () => {
     stopCall(call);
     state.work.delete(key);
+    workOn(key).beforeReset = work.beforeReset && !work.draft ? work.beforeReset : work;
+  };
+  const undo = () => {
+    state.work.set(key, work.beforeReset ?? work);
+    focusOn(".exchange .primary");
+  };
+  const dropEdit = () => {
+    delete work.draft;
+    focusOn(".exchange textarea");
   };
   /** @param {number} offset */
   const turn = (offset) => {
     if (draft && parse(draft.body)) draft.body = withValue(draft.body, ["params", "arguments", "offset"], offset);
-    else work.values.offset = String(offset);
+    else {
+      work.values.offset = String(offset);
+      work.pagedQuestion = question();
+    }
     run();
   };
   /** @type {(name: string, write: (request: HttpRequest) => string) => View} */
@@ -50,6 +72,7 @@ export function exchange({ key, body, request, form, isLesson, takesOffset }) {
       text().copyAs(name),
       () => write(withToken(current())),
       () => write(withToken(current(), "***")),
+      outline(current()),
     );
 
   const actions = el(
@@ -59,20 +82,19 @@ export function exchange({ key, body, request, form, isLesson, takesOffset }) {
     copyAs("curl", asCurl),
     copyAs("PowerShell", asPowerShell),
     button(text().reset, reset),
+    work.beforeReset && button(text().undo, undo),
     call?.stage === "waiting" && button(text().stop, () => stopCall(call)),
     el("span", { role: "status" }, call && badge(call)),
   );
   const edited =
     draft &&
     (form || draft.revision !== state.settings.revision) &&
-    warning(
-      `${text().edited(draft.revision)} `,
-      button(text().dropEdit, () => delete work.draft),
-    );
+    warning(`${text().edited(draft.revision)} `, button(text().dropEdit, dropEdit));
   const edit = (/** @type {string} */ body) =>
     Object.assign(work, { draft: { revision: state.settings.revision, ...draft, body } });
   const { method, path, headers, body: shown } = withToken(current(), "***");
   const head = [`${method} ${path}`, ...Object.entries(headers).map((header) => header.join(": "))].join("\n");
+  const isOld = call?.stage === "done" && call.asked !== outline(current());
   const reply = call?.reply
     ? pretty(`${key} reply`, call.reply)
     : hint(call?.stage === "done" ? text().noBody : call ? "…" : body ? text().editOrSend : text().pressSend);
@@ -88,7 +110,7 @@ export function exchange({ key, body, request, form, isLesson, takesOffset }) {
     ),
     el("section", { className: "reply" }, el("h3", {}, text().reply), reply),
   );
-  const decoded = call && contents(key, call, { turn: takesOffset ? turn : undefined });
+  const decoded = call && orNothing(() => contents(key, call, { turn: takesOffset && !isOld ? turn : undefined }));
   /** @param {HTMLElement} element */
   const showNews = (element) => {
     if (!call || call.isSeen) return;
@@ -102,12 +124,13 @@ export function exchange({ key, body, request, form, isLesson, takesOffset }) {
     form && el("form", { onsubmit: onSubmit(run) }, form, el("button", { hidden: true })),
     el(
       "div",
-      { className: "exchange", onDrawn: showNews },
+      { className: isOld ? "exchange is-old" : "exchange", onDrawn: showNews },
       actions,
-      copied(key),
+      copied(key, outline(current())),
       edited,
-      el("div", { role: "alert" }, call && trouble(call)),
-      call && reports(call),
+      isOld && el("p", { className: "hint old" }, text().oldReply),
+      el("div", { role: "alert" }, call && trouble(call), call && tokenOffer(call)),
+      call && orNothing(() => reports(call)),
       el("div", {}, ...(call?.questions ?? []).map((question) => call && questionForm(call, question))),
       ...(isLesson ? [sides, decoded && el("h3", {}, text().decoded), decoded] : [decoded, sides]),
     ),

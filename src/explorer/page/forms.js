@@ -1,6 +1,7 @@
 // Makes a form from a JSON Schema. What is typed is kept as text, in an object of the schema's shape.
 
 import { el, typed } from "./dom.js";
+import { parse } from "./json.js";
 import { text, translated } from "./text.js";
 
 /** @import { View } from "./dom.js" */
@@ -40,7 +41,7 @@ export function fields({ properties = {}, required = [] }, values, options) {
     if (!Object.hasOwn(values, name))
       Object.defineProperty(values, name, { value: blank(schema, options), writable: true, enumerable: true });
     const isRequired = required.includes(name);
-    const title = el("span", { className: "name" }, schema.title ?? name, isRequired && " *");
+    const title = el("span", { className: "name" }, (options.isQuestion && schema.title) || name, isRequired && " *");
     const inner = { ...options, id: `${options.id}-${index}` };
     const element = control(name, schema, values, name, inner, isRequired, values);
     const about = el("span", { className: "hint" }, translated(schema.description ?? ""), rangeOf(schema));
@@ -74,6 +75,7 @@ export function jsonOf(schema, value, keepsEmptyLists = false) {
     return all.length > 0 || keepsEmptyLists ? all : undefined;
   }
   if (type === "boolean") return value === "true";
+  if (type === "json") return parse(value) ?? value;
   // What a double cannot hold goes as text, for the server to read or refuse.
   const isNumber = (type === "number" || type === "integer") && /^-?\d+(\.\d+)?$/.test(value) && value.length <= 15;
   return isNumber ? Number(value) : value;
@@ -126,7 +128,8 @@ function control(name, schema, holder, slot, options, isRequired, neighbours) {
   const choices = choicesOf(schema);
   if (choices)
     return el("select", common, ...[["", ""], ...choices].map(([value, label]) => el("option", { value }, label)));
-  const placeholder = String(schema.default ?? "");
+  const placeholder =
+    schema.type === "json" ? (JSON.stringify(schema.default ?? undefined) ?? "JSON") : String(schema.default ?? "");
   const onfocus = () => void options.onTyping?.(name);
   const suggested = new Set(options.suggest?.(name, neighbours, options.list));
   return el(

@@ -6,10 +6,13 @@ import { state } from "./state.js";
 import { text } from "./text.js";
 
 export function hostsTab() {
+  const { inspected } = state.about;
   const url = `${location.origin}/mcp`;
   const headers = state.about.needsToken ? { Authorization: "Bearer YOUR_TOKEN" } : undefined;
   const header = headers ? ` --header "Authorization: ${headers.Authorization}"` : "";
-  const local = { command: "/absolute/path/to/mcp-aula", args: ["--stdio", "/absolute/path/to/data"] };
+  // The server tells its paths only to a browser on its own machine.
+  const [command, ...args] = state.about.command ?? ["/absolute/path/to/your-server", "--stdio"];
+  const local = { command, args, env: headers && !inspected ? { MCP_AULA_TOKEN: "YOUR_TOKEN" } : undefined };
   /** @param {object} value */
   const json = (value) => JSON.stringify(value, null, 2);
   const hosts = [
@@ -21,8 +24,14 @@ export function hostsTab() {
       text().runIt,
       `npx @modelcontextprotocol/inspector --transport http --server-url ${url}${header}`,
     ],
-    ["Claude Desktop", text().desktop, json({ mcpServers: { aula: local } })],
   ];
+  if (state.about.command || !inspected) {
+    hosts.push([
+      "Claude Desktop",
+      inspected ? text().desktopInspected : text().desktop,
+      json({ mcpServers: { aula: local } }),
+    ]);
+  }
   const cards = hosts.map(([name, where, configuration]) => {
     const actions = el(
       "div",

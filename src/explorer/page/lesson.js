@@ -25,11 +25,11 @@ function steps() {
   const canAggregate =
     field("customers", "country") && listed("tools")?.some(({ name }) => name === "aggregate_records");
   return [
-    ["health", true],
+    ["health", !state.about.inspected],
     state.settings.revision === STATELESS
       ? ["discover", true, () => message("discover-001", "server/discover", {})]
       : ["initialize", true, () => message("init-001", "initialize", hello)],
-    ["list", true, () => message("list-001", "resources/list", {})],
+    ["list", !state.about.inspected || listed("resources")?.length, () => message("list-001", "resources/list", {})],
     ["customers", has("customers"), read("read-001", { uri: "mcp://customers" })],
     ["products", has("products"), read("read-002", { uri: "mcp://products" })],
     [
@@ -40,14 +40,17 @@ function steps() {
     ["filter", field("customers", "country"), read("read-004", { uri: "mcp://customers", country: "España" })],
     ["metadata", ids?.min <= 2 && ids?.max >= 2, read("read-005", { uri: "mcp://products/2" })],
     ["tool", canAggregate, () => message("call-001", "tools/call", { name: "aggregate_records", arguments: query })],
+    ["listTools", state.about.inspected && listed("tools")?.length, () => message("list-002", "tools/list", {})],
   ];
 }
 
 export function lessonTab() {
   const items = steps().flatMap(([name, works, body], index) => {
     const [label, title, explanation] = text().steps[name];
+    // Our own server takes the lesson's bare requests, but an SDK's server needs every header.
+    const isBare = !state.about.inspected;
     /** @type {import("./exchange.js").Exchange["request"]} */
-    const request = (typed, revision) => (body ? post(typed, revision, true) : get("/health"));
+    const request = (typed, revision) => (body ? post(typed, revision, isBare) : get("/health"));
     const show = () => [
       el("h2", {}, title),
       el("p", {}, explanation),

@@ -26,16 +26,28 @@ export function questionForm(call, question) {
       key: id,
       className: "question",
       onsubmit: onSubmit(() => answer(call, question, result(jsonOf(schema, values, true) ?? {}))),
-      // Never a button, where the Enter that sent the call could also say yes.
+      onShown: (/** @type {HTMLElement} */ form) => {
+        form.addEventListener("click", ignoreSecondClick, true);
+        // A button never gets the focus, since the Enter that sent the call could then also say yes.
+        /** @type {HTMLElement} */ (form.querySelector("input, select") ?? form).focus();
+      },
       tabIndex: -1,
-      onShown: (/** @type {HTMLElement} */ form) =>
-        /** @type {HTMLElement} */ (form.querySelector("input, select") ?? form).focus(),
     },
     hint(`${text().serverAsks} · ${method}`),
     el("p", { className: "description" }, el("b", {}, asks), params?.systemPrompt),
     fields(schema, values, { id: `question-${id}`, isQuestion: true }),
     el("div", { className: "actions" }, el("button", { className: "primary" }, text().answer), ...refusals),
   );
+}
+
+/**
+ * The second half of a double click would answer the next question before anyone has read it.
+ * @param {MouseEvent} event
+ */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !(event.target instanceof HTMLButtonElement)) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 /**
@@ -57,5 +69,9 @@ function kindOf({ method, params }) {
       result: ({ roots = [] }) => ({ roots: roots.map((/** @type {string} */ uri) => ({ uri })) }),
     };
   }
-  return { asks: params.message, schema: params.requestedSchema, result: (content) => ({ action: "accept", content }) };
+  return {
+    asks: [params?.message, params?.url].filter(Boolean).join(" "),
+    schema: params?.requestedSchema ?? {},
+    result: (content) => ({ action: "accept", content }),
+  };
 }

@@ -4,9 +4,10 @@ import { completing, heading } from "./calls.js";
 import { get, message, post, readable } from "./client.js";
 import { button, el, hint, notice, typed, warning } from "./dom.js";
 import { exchange } from "./exchange.js";
+import { parse } from "./json.js";
 import { menu } from "./menu.js";
-import { awaited, described, fetched, listed } from "./server.js";
-import { placeIn, state } from "./state.js";
+import { awaited, described, fetched, listed, unlisted } from "./server.js";
+import { placeIn, redraw, state } from "./state.js";
 import { anyValue } from "./table.js";
 import { text } from "./text.js";
 
@@ -19,7 +20,7 @@ export function resourcesTab() {
     show: () => [...heading(name, description), resource(uri)],
   }));
   // An editor may take a file away for a moment while it saves.
-  return items ? menu("resources", items, (uri) => [warning(text().gone(readable(uri)))]) : awaited();
+  return items ? menu("resources", items, (uri) => [warning(text().gone(readable(uri)))]) : unlisted("resources");
 }
 
 export function templatesTab() {
@@ -34,7 +35,7 @@ export function templatesTab() {
     ];
     return { key: uriTemplate, label: readable(uriTemplate), show };
   });
-  return items ? menu("templates", items) : awaited();
+  return items ? menu("templates", items) : unlisted("resources/templates");
 }
 
 /** @param {string} uri */
@@ -42,7 +43,7 @@ function resource(uri) {
   const whole = () =>
     exchange({
       key: `read ${uri}`,
-      body: () => message(1, "resources/read", { uri }, { wantsReports: true }),
+      body: (id) => message(id, "resources/read", { uri }, { wantsReports: true }),
       request: post,
     });
   if (!uri.startsWith("mcp://")) return whole();
@@ -54,6 +55,9 @@ function resource(uri) {
     label: name,
     show: () => [liveTable(name), hint(isWholeFile && name === file ? text().live : text().partOfFile)],
   }));
+  // A file that wraps its records opens on those, and not on the one record around them.
+  const largest = tables.reduce((best, table) => (table.count > best.count ? table : best), tables[0]);
+  if (tables[0]?.count === 1) state.settings.chosen[uri] ??= largest.name;
   return menu(uri, [...items, { key: uri, label: text().wholeFile, show: () => [whole()] }]);
 }
 
@@ -67,17 +71,26 @@ function liveTable(table) {
     key,
     get(`/explorer/records?${new URLSearchParams(given.map((pair) => pair.map(String)))}`),
   );
+  const page = parse(value ?? "");
+  if (page?.offset === offset && offset > 0 && offset >= page.total) {
+    // The file has shrunk, so this goes to the last page that is left.
+    place.offset = Math.max(page.total - (place.pageSize ?? 1), 0);
+    redraw();
+  }
   const controls = {
+    mayBeQuery: true,
     turn: (/** @type {number} */ to) => Object.assign(place, { offset: to }),
     // Up, then down, then as in the file.
     sort: (/** @type {string} */ field) =>
       Object.assign(place, {
         offset: 0,
+        cell: undefined,
         sort: sort === field && descending ? "" : field,
         descending: sort === field && !descending,
       }),
   };
-  const oninput = (/** @type {Event} */ event) => void Object.assign(place, { search: typed(event), offset: 0 });
+  const oninput = (/** @type {Event} */ event) =>
+    void Object.assign(place, { search: typed(event), offset: 0, cell: undefined });
   const reset = button(text().reset, () => state.places.delete(key));
   return el(
     "div",

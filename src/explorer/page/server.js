@@ -1,10 +1,10 @@
 // Keeps the page's knowledge of the server fresh. It polls and holds no stream, since a browser
 // has only six connections for all its tabs.
 
-import { get, message, post, send } from "./client.js";
-import { hint, notice } from "./dom.js";
+import { get, message, post, replyIn, send, shakeHands } from "./client.js";
+import { button, hint, notice } from "./dom.js";
 import { parse } from "./json.js";
-import { redraw, STATELESS, state } from "./state.js";
+import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
 import { text } from "./text.js";
 
 /** @import { HttpRequest } from "./client.js" */
@@ -12,6 +12,7 @@ import { text } from "./text.js";
 const PATIENCE_MS = 4000;
 const SLOW_MS = 800;
 const MAX_FETCHED = 200;
+const MAX_PAGES = 30;
 
 /** Counts the times that the server came back, after each of which everything is asked again. */
 let returns = 0;
@@ -26,20 +27,19 @@ export function sendQuietly(request, patience = PATIENCE_MS) {
 
 export async function pollServer() {
   const { token } = state;
-  const slow = setTimeout(() => update({ status: state.status === "offline" ? "offline" : "waiting" }), SLOW_MS);
+  const slow = setTimeout(() => ["offline", "busy"].includes(state.status) || update({ status: "waiting" }), SLOW_MS);
   try {
     const { status, server, problems } = await (await sendQuietly(get("/health"))).json();
     const about = await (await sendQuietly(get("/explorer/about"))).json();
     if (token !== state.token) return;
     if (state.status === "offline") returns += 1;
-    if (about.run !== state.about.run) state.session = "";
+    if (about.run !== state.about.run || about.inspected?.starts !== state.about.inspected?.starts)
+      state.agreed = undefined;
     if (!about.isAdmitted && !state.about.run && about.routes.length === 0) askForToken();
-    state.lastHeard = Date.now();
     update({ status, health: { server, problems }, about });
   } catch (error) {
-    // A tool that is sending progress keeps the server from answering anything else.
-    const isBusy = /** @type {Error} */ (error).name === "TimeoutError" && Date.now() - state.lastHeard < PATIENCE_MS;
-    update({ status: isBusy ? "waiting" : "offline" });
+    // A stopped server refuses the connection. One that takes it and is silent is running a handler.
+    update({ status: /** @type {Error} */ (error).name === "TimeoutError" ? "busy" : "offline" });
   } finally {
     clearTimeout(slow);
   }
@@ -56,8 +56,18 @@ export function askForToken() {
  * @returns {{ value?: string, error?: string }} neither, until the first answer
  */
 export function fetched(key, request, followsData = true) {
-  const { run, dataVersion, isAdmitted } = state.about;
-  const version = JSON.stringify([run, returns, state.token, followsData && dataVersion, request]);
+  const version = [followsData && state.about.dataVersion, request];
+  return loaded(key, version, async () => (await sendQuietly(request, 10 * PATIENCE_MS)).text());
+}
+
+/**
+ * @param {string} key
+ * @param {unknown} dependsOn it is loaded again when this changes
+ * @param {() => Promise<string>} load
+ */
+function loaded(key, dependsOn, load) {
+  const { run, isAdmitted } = state.about;
+  const version = JSON.stringify([run, returns, state.token, dependsOn]);
   const known = state.fetched.get(key) ?? { version: "" };
   state.fetched.delete(key);
   state.fetched.set(key, known);
@@ -65,31 +75,97 @@ export function fetched(key, request, followsData = true) {
   if (known.version === version || known.isLoading || !run || !isAdmitted) return known;
 
   known.isLoading = true;
-  const load = async () => {
-    try {
-      const response = await sendQuietly(request, 10 * PATIENCE_MS);
-      const body = await response.text();
-      const error = parse(body)?.error;
-      Object.assign(known, { value: error ? undefined : body, error: error?.message ?? error, version });
-    } catch {
-      Object.assign(known, { version });
-      state.status = "offline";
-    }
-    known.isLoading = false;
-    redraw();
+  const keep = (/** @type {string} */ body) => {
+    const error = parse(body)?.error;
+    Object.assign(known, { value: error ? undefined : body, error: error?.message ?? error });
   };
-  load();
+  const fail = (/** @type {Error} */ error) => {
+    if (state.about.inspected) known.error = text().noReply;
+    else if (error.name !== "TimeoutError") state.status = "offline";
+  };
+  load()
+    .then(keep, fail)
+    .finally(() => {
+      Object.assign(known, { version, isLoading: false });
+      redraw();
+    });
   return known;
 }
 
+/** @typedef {"tools" | "prompts" | "resources" | "resources/templates"} Kind */
+
 /**
- * What the server lists. Asked with no handshake, so as not to take the lesson's first step.
- * @param {"tools" | "prompts" | "resources" | "resources/templates"} kind
+ * What the server lists. Our own is asked with no handshake, so as not to take the lesson's first step.
+ * @param {Kind} kind
  * @returns {any[] | undefined}
  */
 export function listed(kind) {
-  const { value } = fetched(kind, quietPost(`${kind}/list`, {}), kind === "resources");
-  return value && parse(value).result[kind === "resources/templates" ? "resourceTemplates" : kind];
+  const { inspected } = state.about;
+  const { value } = inspected
+    ? loaded(kind, [inspected.starts, inspected.changes, state.refreshes, state.settings.revision], () =>
+        allPages(kind),
+      )
+    : fetched(kind, quietPost(`${kind}/list`, {}), kind === "resources");
+  const items = parse(value ?? "")?.result?.[memberFor(kind)];
+  return Array.isArray(items) ? items : undefined;
+}
+
+/** @param {Kind} kind */
+function memberFor(kind) {
+  return kind === "resources/templates" ? "resourceTemplates" : kind;
+}
+
+/**
+ * Reads a list of an inspected server, which may need a handshake and may give the list in pages.
+ * @param {Kind} kind
+ */
+async function allPages(kind) {
+  const [member, items] = [memberFor(kind), /** @type {unknown[]} */ ([])];
+  let cursor;
+  for (let page = 1; page <= MAX_PAGES; page++) {
+    const body = message(`${kind} ${page}`, `${kind}/list`, { cursor });
+    const response = await inSession(() => sendQuietly(post(body), 10 * PATIENCE_MS));
+    const reply = await replyIn(response);
+    const { result, error } = parse(reply) ?? {};
+    if (error?.code === -32601) break;
+    if (error) return reply;
+    if (!Array.isArray(result?.[member])) return JSON.stringify({ error: text().noList(response.status) });
+    const named = kind === "resources" ? "uri" : kind === "resources/templates" ? "uriTemplate" : "name";
+    items.push(...result[member].filter((/** @type {any} */ item) => typeof item?.[named] === "string"));
+    cursor = result.nextCursor;
+    if (typeof cursor !== "string") break;
+  }
+  return JSON.stringify({ result: { [member]: items } });
+}
+
+/**
+ * Sends a request after the handshake. If a restart has ended the session, it shakes hands again.
+ * @param {() => Promise<Response>} request
+ */
+export async function inSession(request, needsOne = state.settings.revision === HANDSHAKE) {
+  if (!needsOne) return request();
+  await shakeHands();
+  const { agreed } = state;
+  const response = await request();
+  const hasEnded =
+    response.status === 404 || (response.status === 400 && /session/i.test(await response.clone().text()));
+  if (!agreed?.session || !state.about.inspected || !hasEnded) return response;
+  if (state.agreed === agreed) state.agreed = undefined;
+  await shakeHands();
+  return request();
+}
+
+export function refreshButton() {
+  return button(text().refresh, () => Object.assign(state, { refreshes: state.refreshes + 1 }));
+}
+
+/**
+ * Stands in for a list that has not come.
+ * @param {Kind} kind
+ */
+export function unlisted(kind) {
+  const error = state.about.inspected && state.fetched.get(kind)?.error;
+  return error ? notice(`${text().listFailed(`${kind}/list`)} ${error} `, refreshButton()) : awaited();
 }
 
 /**
@@ -106,13 +182,16 @@ export function quietPost(method, params) {
  * @returns {{ tables?: { name: string, count: number, fields?: Field[] }[], isWholeFile?: boolean, error?: string }}
  */
 export function described(table) {
+  if (state.about.inspected) return { error: "An inspected server has no tables." };
   const { value, error } = fetched(`fields ${table}`, get(`/explorer/fields?${new URLSearchParams({ table })}`));
   return { ...parse(value ?? ""), error };
 }
 
 /** Stands in for what has not come yet. */
 export function awaited() {
-  return state.status === "offline" ? notice(adviceWhenOffline()) : hint(text().waiting);
+  return state.status === "offline"
+    ? notice(adviceWhenOffline())
+    : hint(state.status === "busy" ? text().busyAdvice : text().waiting);
 }
 
 export function adviceWhenOffline() {

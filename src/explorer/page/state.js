@@ -1,7 +1,8 @@
 // Everything that the page remembers. The views are drawn from this, and keep nothing themselves.
 
 /** @import { Call } from "./call.js" */
-/** @import { Entry } from "./trace.js" */
+/** @import { Entry, Lifeline } from "./trace.js" */
+/** @typedef {{ target?: string, trouble?: string[], starts: number, changes: number }} Inspected */
 /** @typedef {{ file: string, line?: number, column?: number, excerpt?: string, cause: string }} Problem */
 /**
  * What a student has done to one request.
@@ -10,11 +11,15 @@
  * @property {Record<string, string[]>} completions
  * @property {{ body: string, revision: string }} [draft] once it is edited by hand
  * @property {Call} [call]
+ * @property {number} id of its request, on an inspected server
+ * @property {string} [pagedQuestion] the question that Next or Previous set the offset for
+ * @property {Work} [beforeReset]
  */
 /**
  * Where a student is in one table or long text.
  * @typedef {object} Place
  * @property {number} offset
+ * @property {number} [pageSize] of the last page that was full
  * @property {number} firstField
  * @property {string} search
  * @property {string} sort
@@ -50,10 +55,12 @@ export const state = {
   /** @type {{ typed: string, complaint?: "tokenWrong" | "tokenOdd" } | undefined} */
   tokenDialog: undefined,
   tabId: sessionStorage.getItem("tabId") ?? Math.random().toString(36).slice(2),
-  session: "",
-  /** @type {"waiting" | "offline" | "healthy" | "degraded"} */
+  /** @type {{ session: string, revision: string } | undefined} what the handshake agreed */
+  agreed: undefined,
+  /** The lists of an inspected server are read again when this grows. */
+  refreshes: 0,
+  /** @type {"waiting" | "busy" | "offline" | "healthy" | "degraded"} */
   status: "waiting",
-  lastHeard: Date.now(),
   /** @type {{ server: string, problems?: Problem[] }} */
   health: { server: "" },
   about: {
@@ -66,6 +73,8 @@ export const state = {
     isSample: false,
     hasSpareOrders: false,
     isRunByCargo: false,
+    command: /** @type {string[] | undefined} */ (undefined),
+    inspected: /** @type {Inspected | undefined} */ (undefined),
   },
   /** @type {Map<string, { version: string, isLoading?: boolean, value?: string, error?: string }>} */
   fetched: new Map(),
@@ -73,21 +82,27 @@ export const state = {
   work: new Map(),
   /** @type {Map<string, Place>} */
   places: new Map(),
-  /** @type {{ key: string, isCopied: boolean, text: string } | undefined} */
+  /** @type {{ key: string, of: string, isCopied: boolean, text: string } | undefined} */
   copied: undefined,
   trace: {
     /** @type {Entry[]} */
     entries: [],
+    /** @type {Map<string, Lifeline>} by the id that the server gives each client */
+    lifelines: new Map(),
+    restarts: 0,
     run: "",
     last: 0,
     dropped: 0,
     isRefused: false,
     isAtEnd: true,
+    /** Where the page itself scrolled to, to show a message that was opened. */
+    placedAt: -1,
   },
 };
 
 let draw = () => {};
 let isDrawingDue = false;
+let lastId = 0;
 
 /** @param {() => void} drawPage */
 export function startDrawing(drawPage) {
@@ -110,7 +125,7 @@ export function redraw() {
 
 /** @param {string} key */
 export function workOn(key) {
-  if (!state.work.has(key)) state.work.set(key, { values: {}, completions: {} });
+  if (!state.work.has(key)) state.work.set(key, { values: {}, completions: {}, id: ++lastId });
   return /** @type {Work} */ (state.work.get(key));
 }
 

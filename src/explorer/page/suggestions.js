@@ -1,9 +1,9 @@
 // What to offer in a form's fields: a query's from the data, and the rest from MCP's completion.
 
-import { message, post, send, shakeHands } from "./client.js";
+import { message, post, replyIn, send } from "./client.js";
 import { parse } from "./json.js";
-import { described, fetched, quietPost } from "./server.js";
-import { HANDSHAKE, redraw, state } from "./state.js";
+import { described, fetched, inSession, quietPost } from "./server.js";
+import { redraw } from "./state.js";
 
 /** @import { Field } from "./server.js" */
 /** @import { Work } from "./state.js" */
@@ -20,9 +20,9 @@ let typing = 0;
 export function complete(ref, work, name) {
   const ask = async () => {
     const params = { ref, argument: { name, value: work.values[name] }, context: { arguments: work.values } };
-    if (state.settings.revision === HANDSHAKE) await shakeHands();
-    const { result } = await (await send(post(message("complete", "completion/complete", params)))).json();
-    work.completions = { ...work.completions, [name]: result?.completion.values ?? [] };
+    const response = await inSession(() => send(post(message("complete", "completion/complete", params))));
+    const values = parse(await replyIn(response))?.result?.completion?.values;
+    work.completions = { ...work.completions, [name]: Array.isArray(values) ? values : [] };
     redraw();
   };
   clearTimeout(typing);

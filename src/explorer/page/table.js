@@ -8,7 +8,7 @@ import { placeIn, scrolling } from "./state.js";
 import { text } from "./text.js";
 
 /** @import { Child, View } from "./dom.js" */
-/** @typedef {{ turn?: (offset: number) => unknown, sort?: (field: string) => unknown }} Controls */
+/** @typedef {{ turn?: (offset: number) => unknown, sort?: (field: string) => unknown, mayBeQuery?: boolean }} Controls */
 
 const PAGE_RECORDS = 50;
 const PAGE_FIELDS = 100;
@@ -29,7 +29,12 @@ export function anyValue(key, whole, controls = {}) {
   const rest = members(json);
   /** @type {Child[]} */
   const shown = [];
-  if (Array.isArray(value.records) && Number.isInteger(value.total) && Number.isInteger(value.offset)) {
+  if (
+    controls.mayBeQuery &&
+    Array.isArray(value.records) &&
+    Number.isInteger(value.total) &&
+    Number.isInteger(value.offset)
+  ) {
     shown.push(notes(value), table(key, parts(rest.get("records") ?? ""), value, controls));
     for (const name of ["records", "total", "offset", "count", "nextOffset", "notes", "stale"]) rest.delete(name);
   }
@@ -80,7 +85,8 @@ function table(key, records, { offset, total, size, areMembers }, { turn, sort }
   const allFields = [...new Set(rows.flatMap((row) => [...row.keys()]))];
   const first = place.firstField < allFields.length ? place.firstField : 0;
   const fields = allFields.slice(first, first + PAGE_FIELDS);
-  const page = { offset, count: rows.length, total, size };
+  if (offset + rows.length < total) place.pageSize = rows.length;
+  const page = { offset, count: rows.length, total, size: size ?? place.pageSize ?? PAGE_RECORDS };
   const across = { offset: first, count: fields.length, total: allFields.length, size: PAGE_FIELDS };
 
   /** @param {string} field */

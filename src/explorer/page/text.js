@@ -11,9 +11,15 @@ export function text() {
 
 /** @param {string} english one of the server's own texts. An author's stays as it is. */
 export function translated(english) {
+  if (typeof english !== "string" || state.about.inspected) return english;
   for (const [start, spanish] of state.settings.language === "es" ? TRANSLATIONS : []) {
     const found = typeof start === "string" ? english.startsWith(start) && [] : english.match(start);
     if (found) return spanish.replace(/\$(\d)/g, (_, index) => found[index]);
   }
   return english;
+}
+
+/** @param {string[]} both a sentence of the server's, in English and in Spanish */
+export function inOurLanguage(both) {
+  return both[state.settings.language === "es" ? 1 : 0];
 }

@@ -2,7 +2,8 @@
 
 import { stopCall } from "./call.js";
 import { get } from "./client.js";
-import { button, el, onSubmit, typed } from "./dom.js";
+import { button, el, focusOn, onSubmit, typed } from "./dom.js";
+import { parse } from "./json.js";
 import { pollServer, sendQuietly } from "./server.js";
 import { redraw, state } from "./state.js";
 import { text } from "./text.js";
@@ -12,6 +13,7 @@ export function tokenDialog() {
   if (!dialog) return undefined;
   const close = () => {
     state.tokenDialog = undefined;
+    focusOn(".exchange .primary, nav [aria-current]");
     redraw();
   };
   const submit = async () => {
@@ -28,15 +30,12 @@ export function tokenDialog() {
       dialog.complaint = "tokenWrong";
       return redraw();
     }
-    // What one user was shown is not for the next.
-    for (const work of state.work.values()) {
-      stopCall(work.call);
-      Object.assign(work, { call: undefined, completions: {} });
-    }
-    Object.assign(state, { token, session: "", fetched: new Map() });
-    for (const entry of state.trace.entries) Object.assign(entry, { isOpen: false, details: undefined });
+    useToken(token);
     close();
-    pollServer();
+  };
+  const drop = () => {
+    useToken("");
+    close();
   };
   const oninput = (/** @type {Event} */ event) => void Object.assign(dialog, { typed: typed(event) });
   return el(
@@ -57,7 +56,37 @@ export function tokenDialog() {
         { className: "actions" },
         el("button", { className: "primary" }, text().enter),
         button(text().cancel, close),
+        state.token && button(text().dropToken, drop),
       ),
     ),
   );
+}
+
+/**
+ * Offers to use the token that a route has given.
+ * @param {import("./call.js").Call} call
+ */
+export function tokenOffer(call) {
+  const { token = undefined, access_token = token } = (call.request.path !== "/mcp" && parse(call.reply ?? "")) || {};
+  if (typeof access_token !== "string" || !/^[!-~]+$/.test(access_token)) return undefined;
+  const use = () => {
+    useToken(access_token);
+    focusOn(".exchange .primary");
+  };
+  return el("p", {}, access_token === state.token ? text().tokenInUse : button(text().useToken, use));
+}
+
+/**
+ * What one user was shown is not for the next, so this clears every reply but the one with the token.
+ * @param {string} token
+ */
+function useToken(token) {
+  for (const work of state.work.values()) {
+    if (token && work.call?.request.path !== "/mcp" && work.call?.reply?.includes(token)) continue;
+    stopCall(work.call);
+    Object.assign(work, { call: undefined, completions: {}, beforeReset: undefined });
+  }
+  Object.assign(state, { token, agreed: undefined, fetched: new Map() });
+  for (const entry of state.trace.entries) Object.assign(entry, { isOpen: false, details: undefined });
+  pollServer();
 }

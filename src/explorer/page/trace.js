@@ -17,7 +17,7 @@ import { text } from "./text.js";
  * @property {string} address
  * @property {string} agent
  * @property {"client" | "server"} from
- * @property {"http" | "request" | "notification" | "answer" | "batch"} kind
+ * @property {"http" | "request" | "notification" | "answer" | "batch" | "event"} kind
  * @property {string} method
  * @property {string} [target]
  * @property {number} status
@@ -26,13 +26,22 @@ import { text } from "./text.js";
  * @property {boolean} isQuestion
  * @property {boolean} isStream
  * @property {number} ms
+ * @property {boolean} isPrivate whether its bodies were left out
+ * @property {boolean} [isOneWay] under --inspect, a reply is an entry of its own
+ * @property {boolean} [isFault]
+ * @property {string[]} [remark] in English and in Spanish
+ * @property {string} [output] what an inspected server printed
+ * @property {Lifeline} [lifeline] an event has none
  * @property {boolean} followsRestart
  * @property {number} missed how many the server had dropped just before this one
  * @property {boolean} [isOpen]
  * @property {Details | "gone"} [details]
  */
+/** @typedef {{ id: string, name: string, isNamed: boolean, seenAfter: number }} Lifeline seenAfter counts restarts */
 /** @typedef {{ from: "client" | "server", look: "request" | "response" | "notification", verb: string, rest: string, hasFailed?: boolean }} Arrow */
 
+/** With more clients than this, the last lifeline is that of all the others. */
+export const MAX_LANES = 4;
 /** As many as the server keeps. */
 const MAX_ENTRIES = 2000;
 /** Each poll is work for the server's one thread. */
@@ -54,6 +63,11 @@ export async function pollTrace() {
   const followsRestart = trace.run !== run && trace.entries.length > 0;
   for (const entry of entries) Object.assign(entry, { run, followsRestart: false, missed: 0 });
   Object.assign(entries[0], { followsRestart, missed: entries[0].number - after - 1 });
+  if (trace.run !== run) trace.restarts += 1;
+  for (const entry of entries) {
+    if (entry.kind !== "event") entry.lifeline = lifelineOf(entry);
+    else if (entry.method === "start") trace.restarts += 1;
+  }
   const all = [...trace.entries, ...entries];
   const isKept = (/** @type {Entry} */ entry, /** @type {number} */ index) =>
     entry.isOpen || index >= all.length - MAX_ENTRIES;
@@ -65,7 +79,9 @@ export async function pollTrace() {
 
 export function clearTrace() {
   const { trace } = state;
-  state.settings.cleared = { run: trace.run, upTo: trace.last };
+  // After a reload there may be nothing new to clear, and the earlier mark must then stay.
+  if (trace.run) state.settings.cleared = { run: trace.run, upTo: trace.last };
+  Object.assign(state.settings.filter, { client: "", method: "" });
   Object.assign(trace, { entries: [], dropped: 0, isAtEnd: true });
 }
 
@@ -78,28 +94,67 @@ export async function loadDetails(entry) {
 }
 
 /**
- * Each client's name, by its id. Those of one name are numbered.
+ * After a restart, a client comes back with a new session. It then takes over its old lifeline.
+ * @param {Entry} entry
+ */
+function lifelineOf({ client, agent, address }) {
+  const { lifelines, restarts } = state.trace;
+  const program = agent.split(" ").at(-1)?.split("/")[0];
+  const name = [(client.name || program || address).slice(0, 40), client.user].filter(Boolean).join(" · ");
+  const lifeline =
+    lifelines.get(client.id) ??
+    [...lifelines.values()].find((old) => old.name === name && old.seenAfter < restarts) ??
+    /** @type {Lifeline} */ ({ id: client.id, name, isNamed: false });
+  if (client.name && !lifeline.isNamed) Object.assign(lifeline, { name, isNamed: true });
+  lifeline.seenAfter = restarts;
+  lifelines.set(client.id, lifeline);
+  if (lifelines.size > MAX_ENTRIES) lifelines.delete(lifelines.keys().next().value ?? "");
+  return lifeline;
+}
+
+/**
+ * Each lifeline's name, by its id. Those of one name are numbered.
  * @param {Entry[]} entries
  */
 export function namesIn(entries) {
   /** @type {Map<string, string>} */
   const names = new Map();
   const uses = new Map();
-  for (const { client, agent, address } of entries) {
-    if (names.has(client.id)) continue;
-    const program = agent.split(" ").at(-1)?.split("/")[0];
-    const name = [(client.name || program || address).slice(0, 40), client.user].filter(Boolean).join(" · ");
+  for (const { lifeline } of entries) {
+    if (!lifeline || names.has(lifeline.id)) continue;
+    const { id, name } = lifeline;
     uses.set(name, (uses.get(name) ?? 0) + 1);
-    names.set(client.id, uses.get(name) > 1 ? `${name} (${uses.get(name)})` : name);
+    names.set(id, uses.get(name) > 1 ? `${name} (${uses.get(name)})` : name);
   }
   return names;
+}
+
+/**
+ * The ids of the lifelines. Clients that have spoken since the last restart come first.
+ * @param {Entry[]} entries
+ */
+export function lifelinesIn(entries) {
+  const all = [...new Set(entries.flatMap(({ lifeline }) => lifeline ?? []))];
+  const isLive = (/** @type {Lifeline} */ lifeline) => lifeline.seenAfter === state.trace.restarts;
+  // While all of them fit, none moves.
+  const ordered = all.length > MAX_LANES ? [...all.filter(isLive), ...all.filter((each) => !isLive(each))] : all;
+  return ordered.map(({ id }) => id);
+}
+
+/**
+ * The title of something that happened to an inspected server.
+ * @param {Entry} entry
+ */
+export function titleOf({ method }) {
+  return /** @type {Record<string, string>} */ (text().events)[method] ?? method;
 }
 
 /**
  * A few words for why it failed, if it did.
  * @param {Entry} entry
  */
-export function failureOf({ status, error, isError }) {
+export function failureOf({ status, error, isError, isFault }) {
+  if (isFault) return text().faulty;
   /** @type {Record<number, string>} */
   const words = text().failures;
   const code = status === 401 ? status : error;
@@ -125,6 +180,10 @@ export function arrowsOf(entry) {
           ? text().answerNoun
           : text().result;
   const question = isQuestion && text().question;
+  if (from === "server" && entry.isOneWay && look === "response") {
+    const rest = [status, failure || question, entry.ms > 0 && `${entry.ms.toFixed(2)} ms`].filter(Boolean).join(" · ");
+    return [{ from, look, verb: method === "HTTP" ? "" : method, rest: `· ${rest}`, hasFailed: !!failure }];
+  }
   if (from === "server")
     return [
       { from, look, verb, rest: failure || question ? `· ${failure || question}` : target, hasFailed: !!failure },
@@ -133,7 +192,7 @@ export function arrowsOf(entry) {
   /** @type {Arrow} */
   const sent = { from, look, verb, rest: kind === "batch" ? target.replaceAll(",", ", ") : target };
   // A notification and an answer get no reply, unless they are refused.
-  if (look !== "request" && status < 400) return [sent];
+  if (entry.isOneWay || (look !== "request" && status < 400)) return [sent];
   const outcome = entry.isStream ? text().streamOpens : failure.replace(`${status} `, "") || question;
   const rest = [status, outcome, `${entry.ms.toFixed(2)} ms`].filter(Boolean).join(" · ");
   return [sent, { from: "server", look: "response", verb: "", rest, hasFailed: !!failure }];

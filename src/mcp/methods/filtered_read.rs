@@ -17,8 +17,8 @@ const PROTOCOL_PARAMS: [&str; 4] = ["uri", "_meta", "inputResponses", "requestSt
 pub struct Metadata {
     timestamp: String,
     count: usize,
-    /// The parameters that are not the name of any field. They are not errors, because MCP lets a
-    /// client add parameters of its own.
+    /// The parameters that name no field, or have no single value. They are not errors, because MCP
+    /// lets a client add parameters of its own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ignored: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -58,7 +58,8 @@ pub fn read(
     let view = View::of(source.clone());
     let mut conditions = conditions_in_params(view.as_ref().ok(), params, &mut metadata.ignored)
         .map_err(RpcError::invalid_params)?;
-    conditions.extend(conditions_in_uri(&view, address).map_err(RpcError::invalid_params)?);
+    let in_uri = conditions_in_uri(&view, address, &mut metadata.ignored);
+    conditions.extend(in_uri.map_err(RpcError::invalid_params)?);
     if conditions.is_empty() && address.id.is_none() {
         return Ok((source.text().escaped(), metadata));
     }
@@ -87,8 +88,7 @@ fn conditions_in_params(
         match value {
             Value::Array(_) | Value::Object(_) => ignored.push(key.clone()),
             _ if !has_field(view, key)? => ignored.push(key.clone()),
-            Value::Null => {}
-            Value::String(text) if text.is_empty() => {}
+            _ if value.is_null() || value == "" => ignored.push(key.clone()),
             Value::String(text) => conditions.push(Condition::equals(key, text)),
             other => conditions.push(Condition::equals(key, &other.to_string())),
         }
@@ -100,6 +100,7 @@ fn conditions_in_params(
 fn conditions_in_uri(
     view: &Result<View, String>,
     address: &DataUri,
+    ignored: &mut Vec<String>,
 ) -> Result<Vec<Condition>, String> {
     let mut pairs: Vec<_> =
         address.query.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
@@ -116,7 +117,9 @@ fn conditions_in_uri(
     let mut conditions = Vec::new();
     for (field, value) in pairs.into_iter().filter(|&pair| pair != ("", "")) {
         view.as_ref()?.field(field)?;
-        if !value.is_empty() {
+        if value.is_empty() {
+            ignored.push(field.to_owned());
+        } else {
             conditions.push(Condition::equals(field, value));
         }
     }

@@ -68,6 +68,7 @@ pub fn record(
         status: response.status,
         is_stream: response.is_stream,
         duration,
+        is_private: response.is_private,
         relayed: None,
     });
 }

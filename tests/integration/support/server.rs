@@ -106,9 +106,13 @@ impl Folder {
     }
 
     pub fn serve_with(self, mut command: Command) -> Server {
+        command.args(["--port", "0"]);
+        self.serve_as_given(command)
+    }
+
+    pub fn serve_as_given(self, mut command: Command) -> Server {
         let log = File::create(self.path("log")).unwrap();
-        let process =
-            command.args(["--port", "0"]).current_dir(self.path("")).stderr(log).spawn().unwrap();
+        let process = command.current_dir(self.path("")).stderr(log).spawn().unwrap();
         let mut server = Server { port: 0, folder: self, process };
         let log = server.wait_for_log("/mcp\n");
         server.port =
