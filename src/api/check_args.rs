@@ -85,7 +85,11 @@ pub fn check_value(arg: &Arg, given: &Value, path: &str) -> Result<Value, String
         _ => None,
     };
     checked.filter(|value| is_a_choice(arg, value)).ok_or_else(|| {
-        format!("'{path}' must be {}, not {}.", expected(arg), clip(&given.to_string(), 60))
+        let fault =
+            format!("'{path}' must be {}, not {}.", expected(arg), clip(&given.to_string(), 60));
+        // The description of a choice says what each one is for.
+        let about = if arg.choices.is_empty() { "" } else { &arg.description };
+        format!("{fault} {about}").trim_end().to_owned()
     })
 }
 

@@ -47,6 +47,7 @@ pub fn contents(data: &Data) -> Vec<String> {
         }
     }
     lines.extend(data.problems().iter().map(|problem| format!("  problem: {problem}")));
+    lines.extend(data.about_spreadsheets().map(|sentence| format!("  note: {sentence}")));
     if lines.is_empty() && data.is_in_use() {
         lines.push("  no data yet: add a .json, .jsonl or .ndjson file".to_owned());
     }

@@ -110,6 +110,7 @@ pub fn is_one_table(document: &Document) -> bool {
     document.listed_tables.iter().all(|table| {
         table.name == document.name
             || table.name == keyed
+            || table.layout == Layout::Columns
             || list.is_some_and(|list| list.text.contains(&table.text))
     })
 }

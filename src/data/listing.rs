@@ -67,6 +67,45 @@ impl Data {
         problems
     }
 
+    /// Names the spreadsheets in the folder that have no JSON file of the same name.
+    pub(crate) fn about_spreadsheets(&self) -> Option<String> {
+        let store = self.store.borrow();
+        let mut names = Vec::new();
+        for path in store.skipped.iter().filter(|_| !self.is_restricted()) {
+            let (name, ending) = (name_of(path), path.extension().unwrap_or_default());
+            let is_sheet = ["csv", "tsv", "xlsx", "xls", "ods"]
+                .iter()
+                .any(|known| ending.eq_ignore_ascii_case(known));
+            // Excel keeps a lock file such as `~$sales.xlsx` beside an open one.
+            if is_sheet && !name.starts_with('~') && !store.files.contains_key(&name.to_lowercase())
+            {
+                names.push(path.file_name().unwrap_or_default().to_string_lossy());
+            }
+        }
+        (!names.is_empty()).then(|| format!(
+            "The server reads only JSON, so it skips {}. Convert it to JSON, as docs/data.md shows.",
+            list(&names)
+        ))
+    }
+
+    /// Says where the data comes from. A host may start the server in a folder that its author
+    /// does not expect.
+    pub(super) fn where_it_looked(&self) -> String {
+        let whole =
+            |path: &Path| std::path::absolute(path).unwrap_or_default().display().to_string();
+        let paths = &self.store.borrow().paths;
+        if self.is_sample() {
+            let folder = whole(Path::new("data"));
+            format!(
+                " The server has only its built-in sample, because there is no folder {folder}. Start it with the path of your data."
+            )
+        } else if paths.is_empty() || self.is_restricted() {
+            String::new()
+        } else {
+            format!(" The server looked in {}.", list(paths.iter().map(|path| whole(path))))
+        }
+    }
+
     /// The files of which the caller may see everything.
     fn shown_files<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = &'a File> {
         let shown = store.files.iter().filter(|(name, file)| self.shows_file(name, file));

@@ -94,10 +94,12 @@ impl Data {
         self.find_for(name, Asker::Handler)?.ok_or_else(|| {
             let fix = if self.rules.is_allow_list && !self.rules.names(name) {
                 "Name it in public_tables, table_needs_scope or hide_table."
+            } else if self.is_sample() {
+                ""
             } else {
                 "For a new table, use data.insert, or add a .json file that holds []."
             };
-            format!("{} {fix}", self.unknown_table(name)).into()
+            format!("{} {fix}", self.unknown_table(name)).trim_end().into()
         })
     }
 
@@ -127,7 +129,10 @@ impl Data {
     }
 
     fn unknown_table(&self, name: &str) -> String {
-        format!("Unknown table {}. The tables are: {}.", quote(name), list(self.table_names()))
+        let (tables, place) = (list(self.table_names()), self.where_it_looked());
+        let sheets =
+            self.about_spreadsheets().map(|sentence| format!(" {sentence}")).unwrap_or_default();
+        format!("Unknown table {}. The tables are: {tables}.{sheets}{place}", quote(name))
     }
 
     fn find_for(&self, name: &str, asker: Asker) -> Result<Option<Source>> {

@@ -23,7 +23,7 @@ mod tables;
 
 pub use access::{MissingScope, Rule};
 pub use columns::column::Column;
-pub use columns::field_path::{FieldPath, after_word};
+pub use columns::field_path::{FieldPath, after_word, date_parts};
 pub use columns::read_as::{Meaning, Reading, is_mostly_numbers};
 pub use columns::statistics::{Statistics, example};
 pub use columns::whole_numbers::Scaled;

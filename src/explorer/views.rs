@@ -33,6 +33,7 @@ pub fn about(
         "user": caller.flatten().map(|user| &user.name),
         "routes": routes,
         "dataVersion": data_version,
+        "skipped": caller.and_then(|_| data.about_spreadsheets()),
         "isSample": data.is_sample(),
         "hasSpareOrders": data.has_spare_orders(),
         "isRunByCargo": std::env::var_os("CARGO").is_some(),

@@ -79,6 +79,7 @@ fn conditions() -> Arg {
         Arg::text("op", op).one_of(&OPERATORS).optional(),
         Arg::text("value", value).optional(),
         Arg::text("values", "For the op in: the values to accept.").list(MAX_VALUES).optional(),
+        Arg::boolean("not", r#"True keeps exactly the records that the condition leaves out, nulls included. Use it, and not ne, for "is not" and "has no"."#).optional(),
     ];
     let description = "Conditions that must all hold. Text ignores case and accents.";
     Arg::object("where", description, members).list(MAX_CONDITIONS as u32).optional()
@@ -86,7 +87,7 @@ fn conditions() -> Arg {
 
 fn metrics() -> Arg {
     let members = [
-        Arg::text("op", "Default count. distinct counts the different values of a field.")
+        Arg::text("op", "Default count. distinct counts the different values of a field. These tools do not compute anything else, such as a median, but a tool of your own can.")
             .one_of(&METRICS)
             .optional(),
         Arg::text("field", "The field to work on. Without one, count counts the records.")

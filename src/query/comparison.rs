@@ -73,7 +73,9 @@ impl<'a> Comparison<'a> {
             reading,
             texts: values.iter().map(without_case_or_accents).collect(),
             numbers: if op.is_about_order() { written_numbers.clone() } else { numbers },
-            times: words().filter_map(Timestamp::parse).collect(),
+            times: words()
+                .filter_map(|word| Timestamp::parse_with(word, reading.first_in_date()))
+                .collect(),
             booleans: words().filter_map(|word| word.to_lowercase().parse().ok()).collect(),
             written_numbers,
         }
@@ -117,7 +119,11 @@ impl<'a> Comparison<'a> {
 
     /// Text equals text, even when it is a number in quotes: `"007"` is not `"7"`.
     fn equals(&self, cell: Cell) -> bool {
-        match Reading::AsWritten.meaning(cell) {
+        let meaning = match self.reading.is_times().then(|| self.reading.meaning(cell)) {
+            Some(time @ Meaning::Time(_)) => time,
+            _ => Reading::AsWritten.meaning(cell),
+        };
+        match meaning {
             Meaning::Number(number) => self.numbers.binary_search(&number).is_ok(),
             Meaning::Time(time) => self.times.iter().any(|other| time.compare(*other).is_eq()),
             Meaning::Text(text) => self.texts.contains(&without_case_or_accents(text)),

@@ -6,8 +6,11 @@ use super::notes::Notes;
 use super::order::Ordered;
 use super::view::View;
 use crate::Result;
-use crate::data::{Cell, Column, Data, DecimalMark, FieldPath, Reading, Source, Type, uri_of};
+use crate::data::{
+    Cell, Column, Data, DecimalMark, FieldPath, Reading, Source, Statistics, Type, uri_of,
+};
 use crate::text::quoting::clip;
+use crate::text::timestamp::FirstInDate;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use std::cmp::Reverse;
@@ -33,6 +36,8 @@ pub struct Description {
     stale: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     problems: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -107,6 +112,7 @@ pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
     description.stale = stale.join(" ");
     let problems = if name.is_none() { data.problems() } else { Vec::new() };
     description.problems = problems.iter().take(MAX_PROBLEMS).map(ToString::to_string).collect();
+    description.skipped = data.about_spreadsheets().filter(|_| name.is_none());
     Ok(description)
 }
 
@@ -140,12 +146,14 @@ fn describe_table(
     })?)
 }
 
-/// Gives the notes that `--check` prints for a table: about its shape, and about ambiguous numbers.
+/// Gives the notes that `--check` prints for a table: about its shape, and about ambiguous values.
 pub fn notes_for_check(data: &Data, source: &Source) -> Vec<String> {
     let Ok(view) = View::of(source.clone()) else { return Vec::new() };
     view.notes.on_table(data, source);
     let routes = view.main().table.outline().fields;
-    let quoted = routes.iter().filter(|route| route.column.statistics().quoted_numbers.any());
+    let is_doubtful =
+        |statistics: &Statistics| statistics.quoted_numbers.any() || statistics.other_dates.any();
+    let quoted = routes.iter().filter(|route| is_doubtful(route.column.statistics()));
     let fields: Vec<_> = quoted.filter_map(|route| view.field(&route.name).ok()).collect();
     for field in fields.iter() {
         view.notes.on_doubtful_reading(field);
@@ -155,10 +163,8 @@ pub fn notes_for_check(data: &Data, source: &Source) -> Vec<String> {
 }
 
 fn reading_of(source: &Source, route: &FieldPath) -> Reading {
-    Reading::of(
-        route.column.statistics(),
-        source.declared_types.declared(source.name(), &route.name),
-    )
+    let declared = source.declared_types.declared(source.name(), &route.name);
+    source.table().map_or(Reading::AsWritten, |table| table.reading(&route.column, declared))
 }
 
 impl<'a> FieldOutline<'a> {
@@ -174,10 +180,15 @@ impl<'a> FieldOutline<'a> {
             Reading::Numbers(_) if !statistics.quoted_numbers.any() => Some("number"),
             Reading::Numbers(DecimalMark::Point) => Some("decimal-point"),
             Reading::Numbers(DecimalMark::Comma) => Some("decimal-comma"),
+            Reading::Ambiguous if statistics.other_dates.any() => {
+                Some("ambiguous: declare date-day-first or date-month-first in _catalog.json")
+            }
             Reading::Ambiguous => {
                 Some("ambiguous: declare decimal-point or decimal-comma in _catalog.json")
             }
-            Reading::Times => Some("datetime"),
+            Reading::Times(FirstInDate::Year) => Some("datetime"),
+            Reading::Times(FirstInDate::Day) => Some("date-day-first"),
+            Reading::Times(FirstInDate::Month) => Some("date-month-first"),
             Reading::AsWritten => None,
         };
         let list = route.lists.last();
@@ -189,7 +200,7 @@ impl<'a> FieldOutline<'a> {
     }
 
     fn with_values(mut self, column: &'a Column, reading: Reading) -> Self {
-        if matches!(reading, Reading::Numbers(_) | Reading::Times) {
+        if matches!(reading, Reading::Numbers(_) | Reading::Times(_)) {
             let placed =
                 column.cells.values().map(|cell| (Ordered::of(reading.meaning(cell)), cell));
             let placed = placed

@@ -106,37 +106,57 @@ impl Field<'_> {
         ))
     }
 
-    /// Fails if we cannot tell whether the field's numbers use a decimal point or a decimal comma.
+    /// Fails if we cannot tell how the field's numbers or dates are written.
     pub fn refuse_ambiguous(&self) -> Result<(), String> {
-        if self.reading != Reading::Ambiguous {
-            return Ok(());
+        if self.reading == Reading::Ambiguous {
+            return Err(why_ambiguous(self.table, &self.path, self.statistics()));
         }
-        let statistics = self.statistics();
-        let doubt = if statistics.sure_points.any() {
-            format!(
-                "it has both {} and {}",
-                statistics.sure_points.example, statistics.sure_commas.example
-            )
-        } else {
-            format!(
-                "the comma in {} may mark decimals or thousands",
-                statistics.unsure_commas.example
-            )
-        };
-        Err(format!(
-            "The numbers in {} are ambiguous: {doubt}. If a comma marks the decimals, write {} in \
-             _catalog.json. If a point does, write decimal-point there.",
-            quote(&self.name),
-            self.catalog_entry(Type::DecimalComma),
-        ))
+        Ok(())
     }
 
     pub fn catalog_entry(&self, declared: Type) -> String {
-        json!({ self.table: { "fields": { &self.path: declared } } }).to_string()
+        catalog_entry(self.table, &self.path, declared)
     }
 
     /// Lists the field's types for a message, such as `integer, string`.
     pub fn type_names(&self) -> String {
         list(self.statistics().covering_types().iter().map(Type::to_string))
     }
+}
+
+pub fn why_ambiguous(table: &str, path: &str, statistics: &Statistics) -> String {
+    let Statistics { days_first, months_first, sure_points, sure_commas, .. } = statistics;
+    let name = quote(path);
+    if statistics.currencies.len() > 1 {
+        let signs = list(&statistics.currencies);
+        return format!(
+            "The amounts in {name} have different currency signs: {signs}. Save each currency in a field of its own."
+        );
+    }
+    if statistics.other_dates.cells > statistics.quoted_numbers.cells {
+        let doubt = if days_first.any() {
+            format!("it has both {} and {}", days_first.example, months_first.example)
+        } else {
+            format!("in {}, either number may be the day", statistics.other_dates.example)
+        };
+        let entry = catalog_entry(table, path, Type::DateDayFirst);
+        return format!(
+            "The dates in {name} are ambiguous: {doubt}. If the day is first, write {entry} in \
+             _catalog.json. If the month is, write date-month-first there."
+        );
+    }
+    let doubt = if sure_points.any() {
+        format!("it has both {} and {}", sure_points.example, sure_commas.example)
+    } else {
+        format!("the comma in {} may mark decimals or thousands", statistics.unsure_commas.example)
+    };
+    let entry = catalog_entry(table, path, Type::DecimalComma);
+    format!(
+        "The numbers in {name} are ambiguous: {doubt}. If a comma marks the decimals, write {entry} in \
+         _catalog.json. If a point does, write decimal-point there."
+    )
+}
+
+fn catalog_entry(table: &str, path: &str, declared: Type) -> String {
+    json!({ table: { "fields": { path: declared } } }).to_string()
 }

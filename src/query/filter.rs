@@ -2,9 +2,11 @@
 
 use super::comparison::{Comparison, Op};
 use super::field::Field;
+use super::notes::advice_on_epoch;
 use super::view::View;
 use crate::data::{Reading, Type};
 use crate::text::quoting::quote;
+use crate::text::timestamp::Timestamp;
 use serde::Deserialize;
 use std::slice;
 
@@ -17,6 +19,8 @@ pub struct Condition {
     op: Op,
     value: Option<String>,
     values: Vec<String>,
+    /// With this, the condition keeps exactly the rows that it would otherwise leave out.
+    not: bool,
 }
 
 /// The rows that meet every condition.
@@ -25,25 +29,47 @@ pub fn matching_rows(view: &View, conditions: &[Condition]) -> Result<Vec<u32>, 
         return Err(format!("The request has too many filters. Send at most {MAX_CONDITIONS}."));
     }
     let (mut rows, mut earlier_fields) = (view.all_rows(), Vec::new());
+    // An `ne` goes last, so that its note counts only the rows that the other conditions keep.
+    let mut conditions: Vec<_> = conditions.iter().collect();
+    conditions.sort_by_key(|condition| condition.op == Op::Ne);
     for condition in conditions {
         let (field, op, values) =
             (view.field(&condition.field)?, condition.op, condition.values()?);
+        view.notes.on_unopened_list(&view.main().source, &field);
         for value in values {
-            refuse_impossible(&field, op, value)?;
+            refuse_impossible(&field, op, value).map_err(|error| view.notes.added_to(error))?;
         }
         view.notes.on_condition(&field, op, values, &earlier_fields);
-        keep_matches(view, &mut rows, &field, op, values)?;
+        let mut unequal = (op == Op::Ne && !condition.not && may_differ_from_not(view, &field))
+            .then(|| rows.clone());
+        keep_matches(view, &mut rows, &field, op, values, !condition.not)?;
+        if let Some(unequal) = &mut unequal {
+            keep_matches(view, unequal, &field, Op::Eq, values, false)?;
+            view.notes.on_unequal(&field, &values[0], &rows, unequal);
+        }
+        view.notes.on_absent_value(&field, op, values, &view.deadline)?;
         earlier_fields.push(field);
     }
     Ok(rows)
 }
 
+/// Says whether `ne` could give other rows than `eq` with `not`, which needs a list or a gap.
+fn may_differ_from_not(view: &View, field: &Field) -> bool {
+    let statistics = field.statistics();
+    field.lists.is_some()
+        || field.rows.is_some()
+        || statistics.present < view.count
+        || statistics.blanks.any()
+}
+
+/// Keeps the rows whose verdict is the `wanted` one.
 fn keep_matches(
     view: &View,
     rows: &mut Vec<u32>,
     field: &Field,
     op: Op,
     values: &[String],
+    wanted: bool,
 ) -> Result<(), String> {
     let comparison = comparison(field, op, values);
     let mut holds = field.once_for_each_value(&view.deadline, |cell| {
@@ -63,27 +89,28 @@ fn keep_matches(
             verdicts[owner] = verdicts[owner].max(Some(holds(field.column().cells.code(item))?));
         }
         let verdict = |row| verdicts.get(field.own_row(row) as usize).copied().flatten();
-        return keep(rows, |row| Ok(verdict(row).unwrap_or(op == Op::Missing)));
+        return keep(rows, wanted, |row| Ok(verdict(row).unwrap_or(op == Op::Missing)));
     }
     // Amounts seldom repeat, so it is quicker to compare each one than to cache the results.
     let scaled = op.is_about_order().then(|| field.scaled()).flatten();
     match scaled.and_then(|s| Some((s, comparison.numbers.first()?.scaled(s.places)?))) {
-        Some((scaled, bound)) => keep(rows, |row| {
+        Some((scaled, bound)) => keep(rows, wanted, |row| {
             Ok(scaled.get(field.code(row)).is_some_and(|number| op.accepts(number.cmp(&bound))))
         }),
-        None => keep(rows, |row| holds(field.code(row))),
+        None => keep(rows, wanted, |row| holds(field.code(row))),
     }
 }
 
 /// `retain` without a branch on the verdict, which the processor could only guess.
 fn keep(
     rows: &mut Vec<u32>,
+    wanted: bool,
     mut holds: impl FnMut(u32) -> Result<bool, String>,
 ) -> Result<(), String> {
     let mut kept = 0;
     for index in 0..rows.len() {
         rows[kept] = rows[index];
-        kept += usize::from(holds(rows[index])?);
+        kept += usize::from(holds(rows[index])? == wanted);
     }
     rows.truncate(kept);
     Ok(())
@@ -99,7 +126,7 @@ impl Condition {
     }
 
     fn values(&self) -> Result<&[String], String> {
-        // Forms and declared_types fill in an empty text for what they do not use.
+        // Forms and models fill in an empty text for what they do not use.
         let has_value = self.value.as_ref().is_some_and(|value| !value.is_empty());
         let has_values = !self.values.is_empty();
         let needs = match self.op {
@@ -117,7 +144,9 @@ impl Condition {
 /// Refuses a comparison such as `price > "cheap"`. It could match nothing, and the empty result
 /// would look like a true answer.
 fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String> {
-    if op.is_about_order() {
+    if op.is_about_order()
+        || field.statistics().other_dates.any() && Timestamp::parse(value).is_some()
+    {
         field.refuse_ambiguous()?;
     }
     let wanted = comparison(field, op, slice::from_ref(value));
@@ -136,14 +165,15 @@ fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String
         _ if op == Op::Contains && !is_about_items => false,
         Type::String if op.is_about_order() => match field.reading {
             Reading::Numbers(_) => !wanted.numbers.is_empty(),
+            Reading::Times(_) => !wanted.times.is_empty(),
             reading => reading == Reading::AsWritten,
         },
         // In a field of dates, a value with digits in it is probably a date in a form that we do
         // not read.
         Type::String => {
-            field.reading != Reading::Times
+            !field.reading.is_times()
                 || is_number_or_time
-                || statistics.words.any()
+                || statistics.words.cells > statistics.other_dates.cells
                 || !value.contains(|c: char| c.is_ascii_digit())
         }
         Type::Integer | Type::Number => !wanted.numbers.is_empty(),
@@ -161,12 +191,9 @@ fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String
             "Give a value of the same type as the list's items, or a path into them"
         }
         _ if op == Op::Contains => "The op 'contains' is for text and lists: use 'eq'",
-        _ if field.reading == Reading::Times => {
-            "Write a date, such as 2025-03-01 or 2025-03-01T10:30:00Z"
-        }
-        (_, Some(Type::Integer | Type::Number | Type::String)) => {
-            "Write a number, such as 12 or 19.90"
-        }
+        _ if field.reading.is_times() => "Write a date, such as 2025-03-01 or 2025-03-01T10:30:00Z",
+        (_, Some(Type::Integer | Type::Number | Type::String)) => &advice_on_epoch(field, value)
+            .unwrap_or("Write a number, such as 12 or 19.90".to_owned()),
         (_, Some(Type::Boolean)) => "Write true or false",
         _ => "Use the op 'contains' for a list, or a dotted path into an object",
     };

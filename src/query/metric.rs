@@ -125,6 +125,10 @@ fn fix_for(field: &Field, misfit: Cell) -> String {
             r#"Correct the record, or leave it out with "where":[{{"field":{name},"op":"ne","value":{}}}]"#,
             misfit.0
         ),
+        _ if statistics.currencies.len() > 1 => {
+            "Its amounts have different currency signs. Save each currency in a field of its own"
+                .to_owned()
+        }
         Reading::AsWritten if is_mostly_numbers(statistics) => format!(
             "The catalog says that it is a string: write {} there, or decimal-comma",
             field.catalog_entry(Type::DecimalPoint)

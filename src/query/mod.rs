@@ -3,7 +3,7 @@
 //! - Start at `run`, which takes a query through its steps: `join`, `filter`, `search`, `groups`,
 //!   `metric`, `order` and `page`. `comparison`, `key` and `sum` do the work on single values.
 //! - `view` holds the rows, and finds each `field` that the query names.
-//! - `notes` warns when an answer may not be what was meant. `warning_signs` detects those cases.
+//! - `notes/` warns when an answer may not be what was meant.
 //! - `describe` outlines the tables, and `deadline` stops a query that takes too long.
 //! - `methods` and `arguments` offer all this to handlers.
 
@@ -25,7 +25,6 @@ mod run;
 mod search;
 mod sum;
 mod view;
-mod warning_signs;
 
 pub use describe::notes_for_check;
 pub use filter::{Condition, matching_rows};

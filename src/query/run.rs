@@ -7,6 +7,7 @@ use super::filter::{Condition, matching_rows};
 use super::groups::Groups;
 use super::join::Join;
 use super::metric::Metric;
+use super::notes::advice_if_computed;
 use super::order::Ordered;
 use super::page::{DEFAULT_LIMIT, Page, QueryResult};
 use super::search;
@@ -161,7 +162,11 @@ fn position_of_sort(names: &[String], sort: &str) -> Result<usize, String> {
     match (names.iter().position(|name| name == sort), &similar[..]) {
         (Some(position), _) | (None, &[position]) => Ok(position),
         _ => {
-            Err(format!("Cannot sort groups by {}. Sort by one of: {}.", quote(sort), list(names)))
+            let (choices, advice) = (list(names), advice_if_computed(sort));
+            Err(format!(
+                "Cannot sort groups by {}. Sort by one of: {choices}.{advice}",
+                quote(sort)
+            ))
         }
     }
 }

@@ -5,10 +5,13 @@
 //! with the part's name in front.
 
 use super::deadline::Deadline;
-use super::field::Field;
-use super::notes::Notes;
-use crate::data::{Cell, Column, FieldPath, Reading, Source, Table, after_word, range_in};
+use super::field::{Field, why_ambiguous};
+use super::notes::{Notes, advice_if_computed};
+use crate::data::{
+    Cell, Column, FieldPath, Reading, Source, Table, after_word, date_parts, range_in,
+};
 use crate::text::quoting::{list_with_more, quote};
+use crate::text::timestamp::FirstInDate;
 use serde_json::json;
 use std::rc::Rc;
 
@@ -145,7 +148,7 @@ impl View {
         };
         // An empty table has no fields to check the name against, so any name is accepted.
         let is_empty = part.column().cells.values().len() == 1;
-        let Some(route) = route.or_else(|| is_empty.then(|| FieldPath::start(&Rc::default())))
+        let Some(mut route) = route.or_else(|| is_empty.then(|| FieldPath::start(&Rc::default())))
         else {
             return Ok(None);
         };
@@ -154,10 +157,23 @@ impl View {
             _ => route.name.clone(),
         };
         let declared = part.source.declared_types.declared(&part.table.name, &path);
+        if let Some((form, dates)) = &route.date_part {
+            let whole = path.rsplit_once('.').unwrap_or_default().0;
+            let declared = part.source.declared_types.declared(&part.table.name, whole);
+            match part.table.reading(dates, declared) {
+                Reading::Ambiguous => {
+                    return Err(why_ambiguous(&part.table.name, whole, dates.statistics()));
+                }
+                Reading::Times(first) if first != FirstInDate::Year => {
+                    route.column = date_parts(dates, form, first)
+                }
+                _ => {}
+            }
+        }
         let ends = route.lists.first().zip(route.lists.last());
         Ok(Some(Field {
             name: name.to_owned(),
-            reading: Reading::of(route.column.statistics(), declared),
+            reading: part.table.reading(&route.column, declared),
             table: &part.table.name,
             path,
             declared,
@@ -186,13 +202,10 @@ impl View {
             message += &format!(" The joined fields are: {}.", joined.join(", "));
         }
         if [".year", ".month", ".day"].iter().any(|part| name.ends_with(part)) {
-            message +=
-                " Only dates written year first, such as 2025-03-31, have .year, .month and .day.";
+            message += " Only dates such as 2025-03-31 or 31/03/2025 have .year, .month and .day.";
         }
-        for note in self.notes.finish() {
-            message = message + " " + &note;
-        }
-        message
+        message += advice_if_computed(name);
+        self.notes.added_to(message)
     }
 }
 

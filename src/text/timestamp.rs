@@ -1,4 +1,4 @@
-//! Dates and times: reading them from data, year first, and writing the present one.
+//! Dates and times: reading them from data, and writing the present one.
 
 use std::cmp::Ordering;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -17,13 +17,44 @@ pub struct Timestamp {
     time: Option<(i64, u32)>,
 }
 
+/// Which number comes first in a date.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FirstInDate {
+    Year,
+    Day,
+    Month,
+}
+
 impl Timestamp {
+    /// Reads a date such as `31/01/2025` or `01-31-2025 10:30`, or else one that has its year first.
+    pub fn parse_with(text: &str, first: FirstInDate) -> Option<Self> {
+        let with_year_last = || {
+            let mut rest = text.trim_ascii();
+            let one = take_number(&mut rest, "", 1, 2)?;
+            let separator = ["/", "-", "."].into_iter().find(|mark| rest.starts_with(mark))?;
+            let two = take_number(&mut rest, separator, 1, 2)?;
+            let year = take_number(&mut rest, separator, 4, 4)?;
+            match first {
+                FirstInDate::Year => None,
+                FirstInDate::Day => Self::at([year, two, one], rest),
+                FirstInDate::Month => Self::at([year, one, two], rest),
+            }
+        };
+        Self::parse(text).or_else(with_year_last)
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         let mut rest = text.trim_ascii();
         let year = take_number(&mut rest, "", 4, 4)?;
         let separator = if rest.starts_with('/') { "/" } else { "-" };
         let month = take_number(&mut rest, separator, 1, 2)?;
         let day = take_number(&mut rest, separator, 1, 2)?;
+        Self::at([year, month, day], rest)
+    }
+
+    /// `rest` is what follows the date: its time, or nothing.
+    fn at(date: [i64; 3], rest: &str) -> Option<Self> {
+        let [year, month, day] = date;
         if !(1..=12).contains(&month) || !(1..=days_in_month(year, month)).contains(&day) {
             return None;
         }
@@ -32,7 +63,6 @@ impl Timestamp {
             "" => None,
             _ => Some(parse_time(rest.strip_prefix(['T', 't', ' '])?)?),
         };
-        let date = [year, month, day];
         Some(Self { date, day: days_before_year(year) + earlier_months + day - 1, time })
     }
 

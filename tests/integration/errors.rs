@@ -75,19 +75,14 @@ fn requests_that_cannot_be_met() {
 }
 
 #[test]
-fn a_file_that_never_loaded_is_an_internal_error() {
+fn a_file_that_never_loaded_is_an_error_that_says_where() {
     let server = Folder::with(&[("db.json", "[\n{\"a\": 1},\n]")]).serve();
     let place = ["db.json, line 2, column 9", "trailing comma"];
     server
         .post_with(&[VERSION], request("resources/read", json!({ "uri": "mcp://db" })))
         .assert_error(200, -32603, &place);
     assert_error(&server.read("mcp://db.posts"), -32603, &place);
-    assert_error(
-        &server
-            .call("tools/call", json!({ "name": "query_records", "arguments": { "table": "db" } })),
-        -32603,
-        &place,
-    );
+    assert_mentions(server.tool_error("query_records", json!({ "table": "db" })), &place);
 }
 
 #[test]

@@ -184,12 +184,12 @@ fn no_arguments_make_a_tool_panic() {
             Just(Value::Null)
         ]
     };
-    let op = select(&["eq", "lt", "contains", "in", "missing"][..]);
+    let op = select(&["eq", "ne", "lt", "contains", "in", "missing"][..]);
     let metric = select(&["count", "sum", "avg", "min", "max", "distinct"][..]);
     let argument = prop_oneof![
-        (field(), op, scalar()).prop_map(|(f, op, v)| (
+        (field(), op, scalar(), any::<bool>()).prop_map(|(f, op, v, not)| (
             "where",
-            json!([{ "field": f, "op": op, (if op == "in" { "values" } else { "value" }): v }])
+            json!([{ "field": f, "op": op, "not": not, (if op == "in" { "values" } else { "value" }): v }])
         )),
         (field(), field()).prop_map(|(on, to)| (
             "join",
@@ -209,6 +209,10 @@ fn no_arguments_make_a_tool_panic() {
         json!(""),
         json!(null),
         json!("9,5"),
+        json!("-€"),
+        json!("$1,000"),
+        json!("31/01/2025"),
+        json!("01/02/2025"),
     ]);
     let key = || select(&["id", "a", "b", "c", "t", "o", "", "0", "İ", "b.c"][..]);
     let value = leaf.prop_recursive(3, 12, 3, move |inner| {
@@ -219,10 +223,11 @@ fn no_arguments_make_a_tool_panic() {
     });
     let records = vec(vec((key(), value), 0..6).prop_map(Value::from_iter), 0..5);
     let outcome =
-        seeded(900).run(&(vec(argument, 0..4), records, 0..3), |(arguments, records, source)| {
-            server.folder.write("made.json", json!(records).to_string());
+        seeded(1200).run(&(vec(argument, 0..4), records, 0..5), |(arguments, records, source)| {
+            let file = if source < 3 { json!(records) } else { json!(records.first()) };
+            server.folder.write("made.json", file.to_string());
             server.initialize();
-            let table = if source == 0 { "t" } else { "made" };
+            let table = ["t", "made", "made", "made", "made.rows"][source as usize];
             let mut arguments: Value =
                 [("table", json!(table))].into_iter().chain(arguments).collect();
             for tool in ["query_records", "aggregate_records"] {

@@ -1,68 +1,10 @@
 //! Files as they are published: a right answer, or a message that says why not.
 
+use crate::support::questions::*;
 use crate::support::*;
 
 const ORDERS: &str = r#"[{"id":1,"tags":["a","b"],"items":[{"qty":2,"sku":7},{"qty":5,"sku":8}],"score":[3,0]},
                          {"id":2,"tags":["a"],"items":[{"qty":1,"sku":7}],"score":[1,1]}]"#;
-
-fn serve(text: &str) -> Server {
-    Folder::with(&[("x.json", text)]).serve()
-}
-
-/// A table whose records have these values of `t`.
-fn column(values: Value) -> String {
-    values
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|value| json!({ "t": value }))
-        .collect::<Value>()
-        .to_string()
-}
-
-fn on_x(mut arguments: Value) -> (&'static str, Value) {
-    arguments["table"] = arguments.get("table").cloned().unwrap_or(json!("x"));
-    let is_grouped = arguments.get("metrics").or(arguments.get("groupBy")).is_some();
-    (if is_grouped { "aggregate_records" } else { "query_records" }, arguments)
-}
-
-/// With no `note`, the answer must have none.
-#[track_caller]
-fn check(server: &Server, arguments: Value, records: Value, note: &[&str]) {
-    let (tool, arguments) = on_x(arguments);
-    let result = server.tool(tool, arguments.clone());
-    assert_eq!(result["records"], records, "{arguments}");
-    assert_eq!(result.get("notes").is_none(), note.is_empty(), "{arguments} gave {result}");
-    let notes = result["notes"].as_array().into_iter().flatten();
-    assert_mentions(notes.map(|note| note.as_str().unwrap()).collect::<String>(), note);
-}
-
-#[track_caller]
-fn refuses(server: &Server, arguments: Value, words: &[&str]) {
-    let (tool, arguments) = on_x(arguments);
-    assert_mentions(server.tool_error(tool, arguments), words);
-}
-
-fn metric(op: &str, field: &str) -> Value {
-    json!({ "metrics": [{ "op": op, "field": field, "as": "m" }] })
-}
-
-fn m(value: impl Into<Value>) -> Value {
-    json!([{ "m": value.into() }])
-}
-
-fn when(field: &str, op: &str, value: &str) -> Value {
-    json!({ "where": [{ "field": field, "op": op, "value": value }] })
-}
-
-fn with(mut arguments: Value, key: &str, value: impl Into<Value>) -> Value {
-    arguments[key] = value.into();
-    arguments
-}
-
-fn ts(values: Value) -> Value {
-    serde_json::from_str(&column(values)).unwrap()
-}
 
 #[test]
 fn records_that_are_not_at_the_top() {
@@ -150,10 +92,10 @@ fn objects_have_no_order_and_the_note_names_what_is_inside() {
 #[test]
 fn shapes_that_mislead_have_a_note() {
     for (text, table, count, note) in [
-        (r#"{"a":{"0":1,"1":3},"b":{"0":2,"1":4}}"#, "x", 1, r#"orient="records""#),
-        (r#"{"a":{"0":1,"1":3},"b":{"0":2,"1":4}}"#, "x.*", 2, r#"orient="records""#),
+        (r#"{"a":{"0":1,"1":3},"b":{"0":2,"1":4}}"#, "x", 1, "x.rows (2)"),
+        (r#"{"a":{"0":1,"1":3},"b":{"0":2,"1":4}}"#, "x.*", 2, "x.rows (2)"),
         (r#"[["name","age"],["Ana",3]]"#, "x", 2, "headings"),
-        (r#"{"hourly":{"at":["a","b"],"temp":[1,2]}}"#, "x", 1, r#""each":"hourly.temp""#),
+        (r#"{"hourly":{"at":["a","b"],"temp":[1,2]}}"#, "x", 1, "x.hourly.rows (2)"),
         (r#"{"notes":[{"n":1}],"result":{"rows":[{"n":1},{"n":2}]}}"#, "x", 1, "x.result.rows (2)"),
     ] {
         check(
@@ -309,8 +251,8 @@ fn codes_stay_codes() {
 fn text_that_only_looks_ordered_has_a_note() {
     for (values, last, note) in [
         (json!(["95 kg", "460 kg"]), "95 kg", &["as text"][..]),
-        (json!(["31/01/2025", "01/02/2025"]), "31/01/2025", &["as text"]),
-        (json!(["$5", "$10"]), "$5", &["as text"]),
+        (json!(["31/01/25", "01/02/25"]), "31/01/25", &["as text"]),
+        (json!(["$5", "£10"]), "£10", &["as text"]),
         (json!(["Jun 12 1998", "Apr 02 2001"]), "Jun 12 1998", &["as text"]),
         (json!(["2025-03", "2024-12"]), "2025-03", &[]),
         (json!(["Ana", "Leo"]), "Leo", &[]),
@@ -347,9 +289,9 @@ fn times() {
         check(&server, metric("max", "t"), m(value), &["n/a"]);
     }
     refuses(
-        &serve(&column(json!(["31/01/2025"]))),
+        &serve(&column(json!(["31/01/25"]))),
         json!({ "groupBy": "t.month" }),
-        &["year first"],
+        &["Only dates such as"],
     );
 }
 

@@ -92,7 +92,6 @@ test("the scratch server is read, stopped and started again", async (t) => {
     "3 List",
     "4 Customers",
     "5 Products",
-    "6 Orders",
   ]);
   await press("4 Customers");
   await press("Send");

@@ -212,11 +212,11 @@ test("a token comes from a route with one click, and can be dropped", async (t) 
 test("a route copied as curl runs, whatever its query has", async (t) => {
   const { press, open, type, sees, clipboard } = await visit(t, { program: example("office") });
   await open("Routes");
-  await press("GET /.well-known/oauth-protected-resource");
+  await press("GET /broken");
   await type("query", "name=Año nuevo&list[0]={x}");
   await press("Copy as curl");
   await sees(".command", "Copied");
-  assert.match(await runIn("sh", await clipboard()), /authorization_servers/);
+  assert.match(await runIn("sh", await clipboard()), /The handler panicked/);
 });
 
 test("Connect has the real paths, and the token's variable", async (t) => {

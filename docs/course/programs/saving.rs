@@ -27,8 +27,6 @@ fn change_price(data: &Data, args: &Args, call: &mut Call) -> Result<String> {
     let (id, price) = (args.integer("id")?, args.number("price")?);
     let product: Product = data.get("products", id)?;
 
-    //products.")?;
-
     // With no answer yet, `?` ends the call here. It runs again from the top with the answer.
     let question = format!("Change {} from {} to {price}?", product.name, product.price);
     let form = call.ask("confirm", &question, [Arg::boolean("sure", "Yes, change it")])?;

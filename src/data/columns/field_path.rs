@@ -6,7 +6,7 @@ use super::column::Column;
 use super::dictionary::CellsBuilder;
 use crate::data::json::cell::Cell;
 use crate::text::quoting::{list, quote};
-use crate::text::timestamp::Timestamp;
+use crate::text::timestamp::{FirstInDate, Timestamp};
 use std::cmp::Reverse;
 use std::rc::Rc;
 
@@ -107,9 +107,9 @@ impl FieldPath {
         let (word, rest) = path.split_once('.').map_or((path, None), |(w, r)| (w, Some(r)));
         let statistics = self.column.statistics();
         if let Some(&(_, form)) = DATE_PARTS.iter().find(|(part, _)| *part == path) {
-            if statistics.times.any() {
+            if statistics.has_dates() {
                 let date_part = Some((form, self.column.clone()));
-                let parts = date_parts(&self.column, form);
+                let parts = date_parts(&self.column, form, FirstInDate::Year);
                 return vec![Self { is_derived: true, date_part, ..self.step(path, parts) }];
             }
             if statistics.lists.any() {
@@ -122,7 +122,8 @@ impl FieldPath {
         let items = cells.iter().filter_map(|(row, list)| Some((row, list.items().nth(position)?)));
         let column = Column::new(cells.builder().with(items).finish());
         match column.statistics().present {
-            0 => Vec::new(),
+            // The first position always exists, because its absence is how to ask for an empty list.
+            0 if position > 0 => Vec::new(),
             _ => Self { is_derived: true, ..self.step(word, column) }.onward(rest),
         }
     }
@@ -170,11 +171,12 @@ fn merged(routes: Vec<FieldPath>) -> Vec<FieldPath> {
 
 /// Builds a column with the year, month or day of each date. It uses the date as written, and
 /// converts no time zone.
-fn date_parts(dates: &Column, form: &str) -> Rc<Column> {
+pub fn date_parts(dates: &Column, form: &str, first: FirstInDate) -> Rc<Column> {
     let (mut text, mut spans) = (String::new(), Vec::new());
     for cell in dates.cells.values() {
         let start = text.len();
-        match cell.text().and_then(|text| Timestamp::parse(&text)).map(|time| time.date) {
+        match cell.text().and_then(|text| Timestamp::parse_with(&text, first)).map(|time| time.date)
+        {
             Some([year, month, day]) => {
                 text.extend(["\"", &format!("{year:04}-{month:02}-{day:02}")[..form.len()], "\""])
             }

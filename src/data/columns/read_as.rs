@@ -6,15 +6,16 @@ use super::statistics::{Share, Statistics};
 use super::whole_numbers::number_in;
 use crate::data::json::cell::{Cell, JsonKind, Type};
 use crate::data::json::decimal::{Decimal, DecimalMark};
-use crate::text::timestamp::Timestamp;
+use crate::text::timestamp::{FirstInDate, Timestamp};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reading {
     Numbers(DecimalMark),
-    /// Numbers in quotes that could have either decimal mark. The catalog has to say which.
+    /// Numbers that could have either decimal mark, or dates whose day could be either number. The
+    /// catalog has to say which.
     Ambiguous,
-    Times,
+    Times(FirstInDate),
     AsWritten,
 }
 
@@ -33,16 +34,37 @@ pub enum Meaning<'a> {
 
 impl Reading {
     pub fn of(statistics: &Statistics, declared: Option<Type>) -> Self {
+        let has_other_dates = statistics.other_dates.cells * 2 > statistics.words.cells
+            && statistics.other_dates.cells
+                > statistics.numbers.cells + statistics.quoted_numbers.cells;
         match declared {
+            // Amounts in two currencies cannot be compared, whatever their decimal mark.
+            Some(Type::DecimalPoint | Type::DecimalComma) if statistics.currencies.len() > 1 => {
+                Self::Ambiguous
+            }
+            Some(Type::DateDayFirst) => Self::Times(FirstInDate::Day),
+            Some(Type::DateMonthFirst) => Self::Times(FirstInDate::Month),
+            None if has_other_dates => {
+                match (statistics.days_first.any(), statistics.months_first.any()) {
+                    (true, false) => Self::Times(FirstInDate::Day),
+                    (false, true) => Self::Times(FirstInDate::Month),
+                    _ if statistics.times.cells > statistics.other_dates.cells => {
+                        Self::Times(FirstInDate::Year)
+                    }
+                    _ => Self::Ambiguous,
+                }
+            }
             Some(Type::DecimalPoint) => Self::Numbers(DecimalMark::Point),
             Some(Type::DecimalComma) => Self::Numbers(DecimalMark::Comma),
             _ if outnumber_words(statistics, &[&statistics.times])
                 && !is_mostly_numbers(statistics) =>
             {
-                Self::Times
+                Self::Times(FirstInDate::Year)
             }
             Some(Type::String) => Self::AsWritten,
-            _ if !is_mostly_numbers(statistics) => Self::AsWritten,
+            _ if !is_mostly_numbers(statistics) || statistics.currencies.len() > 1 => {
+                Self::AsWritten
+            }
             _ => match (statistics.sure_points.any(), statistics.sure_commas.any()) {
                 (true, true) => Self::Ambiguous,
                 (false, true) => Self::Numbers(DecimalMark::Comma),
@@ -57,20 +79,29 @@ impl Reading {
             JsonKind::Null => return Meaning::Missing,
             JsonKind::Boolean => return Meaning::Boolean(cell.0 == "true"),
             JsonKind::List | JsonKind::Object => return Meaning::ListOrObject,
-            JsonKind::Number if self == Self::Times => return Meaning::Stray,
+            JsonKind::Number if self.is_times() => return Meaning::Stray,
             JsonKind::Number => return cell.number().map_or(Meaning::Stray, Meaning::Number),
             JsonKind::Text => cell.plain(),
         };
         let read = match self {
             Self::Numbers(mark) => number_in(cell, mark).map(Meaning::Number),
             Self::Ambiguous => None,
-            Self::Times | Self::AsWritten => Timestamp::parse(&text).map(Meaning::Time),
+            Self::Times(first) => Timestamp::parse_with(&text, first).map(Meaning::Time),
+            Self::AsWritten => Timestamp::parse(&text).map(Meaning::Time),
         };
         read.unwrap_or_else(|| match self {
             Self::AsWritten => Meaning::Text(text),
             _ if text.trim().is_empty() => Meaning::Missing,
             _ => Meaning::Stray,
         })
+    }
+
+    pub fn is_times(self) -> bool {
+        matches!(self, Self::Times(_))
+    }
+
+    pub fn first_in_date(self) -> FirstInDate {
+        if let Self::Times(first) = self { first } else { FirstInDate::Year }
     }
 
     pub fn is_missing(self, cell: Cell) -> bool {

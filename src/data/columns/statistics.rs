@@ -4,7 +4,9 @@ use super::dictionary::Cells;
 use super::whole_numbers::number_in;
 use crate::data::json::cell::{Cell, JsonKind, Type};
 use crate::data::json::decimal::DecimalMark::{Comma, Point};
+use crate::data::json::decimal::split_currency;
 use crate::text::quoting::clip;
+use crate::text::timestamp::{FirstInDate, Timestamp};
 use std::collections::BTreeSet;
 
 /// The placeholders that publishers write when they do not have a value.
@@ -49,7 +51,17 @@ pub struct Statistics {
     pub marks: Share,
     /// Any other text.
     pub words: Share,
+    /// The `words` that are dates with their year last. They include the next two.
+    pub other_dates: Share,
+    /// Dates such as `"31/01/2025"`, in which the day must be first.
+    pub days_first: Share,
+    /// Dates such as `"01/31/2025"`, in which the month must be first.
+    pub months_first: Share,
+    /// The currency signs of the quoted numbers, and the amounts that have one.
+    pub currencies: BTreeSet<&'static str>,
+    pub amounts: Share,
     pub lists: Share,
+    pub empty_lists: Share,
     pub has_objects_in_lists: bool,
 }
 
@@ -75,6 +87,9 @@ impl Statistics {
                 JsonKind::Text => statistics.add_text(cell, count),
                 JsonKind::List => {
                     statistics.lists.add(cell, count);
+                    if cell.items().next().is_none() {
+                        statistics.empty_lists.add(cell, count);
+                    }
                     statistics.has_objects_in_lists |= cell.0.contains('{');
                 }
                 _ => {}
@@ -89,11 +104,15 @@ impl Statistics {
         self.types.iter().copied().filter(|&found| !is_covered(found)).collect()
     }
 
+    pub fn has_dates(&self) -> bool {
+        self.times.any() || self.other_dates.any()
+    }
+
     fn add_text(&mut self, cell: Cell, count: usize) {
         let share = match (number_in(cell, Point), number_in(cell, Comma)) {
             (None, None) if cell.is_blank() => return self.blanks.add(cell, count),
             (None, None) if is_mark(&cell.plain()) => return self.marks.add(cell, count),
-            (None, None) => return self.words.add(cell, count),
+            (None, None) => return self.add_word(cell, count),
             (Some(_), None) => Some(&mut self.sure_points),
             (None, Some(_)) => Some(&mut self.sure_commas),
             (with_point, with_comma) if with_point == with_comma => None,
@@ -103,6 +122,23 @@ impl Statistics {
         for s in share.into_iter().chain([&mut self.quoted_numbers]) {
             s.add(cell, count);
         }
+        if let Some((sign, _)) = split_currency(cell.plain().trim().trim_start_matches('-')) {
+            self.currencies.insert(sign);
+            self.amounts.add(cell, count);
+        }
+    }
+
+    fn add_word(&mut self, cell: Cell, count: usize) {
+        self.words.add(cell, count);
+        let text = cell.plain();
+        let is_date = |first| Timestamp::parse_with(&text, first).is_some();
+        match (is_date(FirstInDate::Day), is_date(FirstInDate::Month)) {
+            (false, false) => return,
+            (true, false) => self.days_first.add(cell, count),
+            (false, true) => self.months_first.add(cell, count),
+            (true, true) => {}
+        }
+        self.other_dates.add(cell, count);
     }
 }
 

@@ -10,6 +10,7 @@ use crate::data::columns::statistics::example;
 use crate::data::json::cell::{Cell, Type};
 use crate::data::json::file_text::offset_in;
 use crate::data::json::syntax;
+use crate::data::tables::layout::Layout;
 use crate::data::tables::table::Table;
 use crate::text::quoting::quote;
 use serde::Deserialize;
@@ -120,7 +121,8 @@ impl DeclaredTypes {
                 quote(field),
                 example(cell),
             );
-            let offset = if route.is_plain() { offset_in(&table.text.whole, cell.0) } else { 0 };
+            let is_in_file = route.is_plain() && table.layout != Layout::Columns;
+            let offset = if is_in_file { offset_in(&table.text.whole, cell.0) } else { 0 };
             Some(Mismatch { cause, row, offset })
         })
     }

@@ -28,7 +28,7 @@ pub struct Store {
     pub paths: Vec<PathBuf>,
     path_problems: Vec<Problem>,
     clashes: Vec<Problem>,
-    skipped: BTreeSet<PathBuf>,
+    pub skipped: BTreeSet<PathBuf>,
     departed_files: Departed<Rc<Document>>,
     departed_catalogs: Departed<Catalog>,
     timing: ReloadTiming,

@@ -40,6 +40,10 @@ pub enum Type {
     DecimalPoint,
     /// Numbers in quotes, such as `"1.234,5"`.
     DecimalComma,
+    /// Dates such as `"31/01/2025"`.
+    DateDayFirst,
+    /// Dates such as `"01/31/2025"`.
+    DateMonthFirst,
 }
 
 impl<'a> Cell<'a> {
@@ -150,6 +154,7 @@ impl Type {
                 (self, other),
                 (Self::Number, Self::Integer)
                     | (Self::String, Self::Datetime)
+                    | (Self::DateDayFirst | Self::DateMonthFirst, Self::String | Self::Datetime)
                     | (
                         Self::DecimalPoint | Self::DecimalComma,
                         Self::String | Self::Number | Self::Integer

@@ -77,6 +77,10 @@ fn explain(message: &str, json: &str, offset: usize) -> String {
         _ if ["nan", "infinity", "inf"].contains(&&*word.to_lowercase()) => {
             return format!("{word} is not a JSON number. Write null for a missing value.");
         }
+        ',' if before.trim_end().ends_with(',') => "there are two commas in a row. Remove one.",
+        '{' if said("key must") || said("expected `,` or `}`") => {
+            "a } is missing before this record. Close the one before it."
+        }
         _ if said("key must") => "this is a key without quotes. Put it in double quotes.",
         _ if said("expected value") || said("expected ident") => {
             "JSON expected a value here. Write text in double quotes, a number, true, false or null."

@@ -121,7 +121,7 @@ const KEY_IS_FIXED: &str =
 /// A file that is one object stands here for its empty list or its keyed records, if it has those.
 fn table_with_ids(source: &Source) -> Result<Rc<Table>> {
     let table = source.table()?;
-    if matches!(table.layout, Layout::Lists(_)) {
+    if matches!(table.layout, Layout::Lists(_) | Layout::Columns) {
         return Err("its records are rows of values, which have no ids. Make them objects".into());
     }
     if table.layout == Layout::Single && own_id(table.value()).is_none() {

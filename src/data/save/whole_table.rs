@@ -49,7 +49,7 @@ impl Data {
                 log::warn!("event=one-record detail={:?}", format!("{table} is one object: {fix}"));
             }
             let mut records = Vec::with_capacity(found.count);
-            for (row, record) in (0..).zip(found.layout.records(found.value())) {
+            for (row, record) in found.records().cells.iter() {
                 records.push(read_record(&found, row, record)?);
             }
             self.remember_loaded(table, &source, &found);
@@ -178,7 +178,9 @@ fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) ->
         Layout::Keyed { .. } => {
             return Err(format!("its records are keyed by id. {USE_IDS}").into());
         }
-        Layout::Lists(_) => return Err("its records are rows of values. Make them objects".into()),
+        Layout::Lists(_) | Layout::Columns => {
+            return Err("its records are rows of values. Make them objects".into());
+        }
     }
     if table.count.max(records.len()) > MAX_COMPARED_ITEMS {
         return Err(too_long());

@@ -1,6 +1,7 @@
 //! Finds the tables in a file: its main lists of records, and others that are nested at any depth.
 
 use super::layout::{Layout, keyed_records};
+use super::side_by_side::{ROWS, SideBySide};
 use super::table::{MAX_LISTED_NAME_BYTES, Table};
 use crate::data::columns::field_path::after_word;
 use crate::data::json::cell::{Cell, JsonKind};
@@ -66,6 +67,15 @@ fn descend(name: &str, text: &FileText, parent: Cell, path: &str) -> Option<Rc<T
             None => table(name, value, parent),
         }
     });
+    if path.eq_ignore_ascii_case(ROWS) && by_key.is_none() {
+        let count = SideBySide::of(parent)?.count;
+        return Some(Table::new(
+            format!("{name}.{ROWS}"),
+            text.part(parent.0),
+            Layout::Columns,
+            count,
+        ));
+    }
     let is_keyed = path == "*" && parent.kind() == JsonKind::Object;
     by_key.or_else(|| is_keyed.then(|| table(format!("{name}.*"), parent, Cell::NULL))?)
 }
@@ -98,6 +108,11 @@ impl Search<'_> {
         };
         if let Some((layout, count)) = shape.filter(|_| is_table && known.is_none()) {
             self.add(name, value, parent, layout, count);
+        }
+        if SideBySide::is_likely(value) {
+            if let Some(columns) = SideBySide::of(value).filter(|columns| columns.is_clear) {
+                self.add(&format!("{name}.{ROWS}"), value, parent, Layout::Columns, columns.count);
+            }
         }
         if may_hold_tables {
             let items = value.items().enumerate().filter(|(_, item)| item.is_list_or_object());

@@ -29,6 +29,8 @@ pub enum Layout {
     Keyed { left_out: usize },
     /// `[[1,2],[3,4]]`, with the names of the positions if the file gives them.
     Lists(Vec<String>),
+    /// `{"a":[1,2],"b":[3,4]}`, which `side_by_side` turns into rows.
+    Columns,
 }
 
 impl Layout {

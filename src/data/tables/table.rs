@@ -1,11 +1,14 @@
 //! The records that stand at one place in a file.
 
 use super::layout::{Layout, keyed_records};
+use super::side_by_side::SideBySide;
 use crate::data::columns::column::Column;
 use crate::data::columns::dictionary::CellsBuilder;
 use crate::data::columns::field_path::{DATE_PARTS, FieldPath};
 use crate::data::columns::members::members_of;
-use crate::data::json::cell::Cell;
+use crate::data::columns::read_as::{Reading, is_mostly_numbers};
+use crate::data::json::cell::{Cell, Type};
+use crate::data::json::decimal::DecimalMark;
 use crate::data::json::file_text::FileText;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -23,6 +26,9 @@ pub struct Table {
     pub count: usize,
     records: OnceCell<Rc<Column>>,
     keys: OnceCell<Option<Rc<Column>>>,
+    has_decimal_commas: OnceCell<bool>,
+    /// What the file says that shows this table to be one page of more. A query works it out.
+    pub sign_of_more: OnceCell<Option<String>>,
 }
 
 /// The first fields of a table, nested ones included.
@@ -34,7 +40,34 @@ pub struct Outline {
 
 impl Table {
     pub fn new(name: String, text: Rc<FileText>, layout: Layout, count: usize) -> Rc<Self> {
-        Rc::new(Self { name, text, layout, count, records: OnceCell::new(), keys: OnceCell::new() })
+        let (records, keys, has_decimal_commas, sign_of_more) = Default::default();
+        Rc::new(Self { name, text, layout, count, records, keys, has_decimal_commas, sign_of_more })
+    }
+
+    /// Decides how one of this table's fields is read. If its commas could mark decimals or
+    /// thousands, the table's other fields may show which.
+    pub fn reading(&self, column: &Column, declared: Option<Type>) -> Reading {
+        let (statistics, reading) =
+            (column.statistics(), Reading::of(column.statistics(), declared));
+        let is_only_unsure = statistics.unsure_commas.any()
+            && !statistics.sure_points.any()
+            && statistics.currencies.len() < 2;
+        if reading == Reading::Ambiguous && is_only_unsure && self.has_decimal_commas() {
+            return Reading::Numbers(DecimalMark::Comma);
+        }
+        reading
+    }
+
+    fn has_decimal_commas(&self) -> bool {
+        *self.has_decimal_commas.get_or_init(|| {
+            let fields = self.outline().fields;
+            let mut numbers = fields
+                .iter()
+                .map(|field| field.column.statistics())
+                .filter(|s| is_mostly_numbers(s));
+            numbers.clone().any(|each| each.sure_commas.any())
+                && !numbers.any(|each| each.sure_points.any())
+        })
     }
 
     pub fn value(&self) -> Cell<'_> {
@@ -44,6 +77,13 @@ impl Table {
     /// Gives a column whose values are the whole records.
     pub fn records(&self) -> &Rc<Column> {
         self.records.get_or_init(|| {
+            if self.layout == Layout::Columns {
+                let columns = SideBySide::of(self.value()).expect("the table was found this way");
+                let (names, text) = columns.as_rows();
+                let text = Rc::new(text);
+                let cells = CellsBuilder::new(&text).with((0..).zip(Cell(&text).items())).finish();
+                return Column::with_headings(cells, Some(names));
+            }
             let records = (0..).zip(self.layout.records(self.value()));
             let cells = CellsBuilder::new(&self.text.whole).with(records).finish();
             match &self.layout {
@@ -98,7 +138,7 @@ impl Table {
     /// dates.
     pub fn field_names(&self) -> Vec<String> {
         let fields = self.outline().fields;
-        let dates = fields.iter().filter(|field| field.column.statistics().times.any());
+        let dates = fields.iter().filter(|field| field.column.statistics().has_dates());
         let parts =
             dates.flat_map(|date| DATE_PARTS.map(|(part, _)| format!("{}.{part}", date.name)));
         fields.iter().map(|field| field.name.clone()).chain(parts).collect()

@@ -70,6 +70,7 @@ export const state = {
     user: "",
     routes: /** @type {string[]} */ ([]),
     dataVersion: "",
+    skipped: "",
     isSample: false,
     hasSpareOrders: false,
     isRunByCargo: false,

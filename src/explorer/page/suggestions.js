@@ -78,7 +78,7 @@ function fieldsOf(table) {
 
 /** @param {Field} field */
 function withParts({ name, type, readAs }) {
-  const isTime = type.startsWith("date") || readAs === "datetime";
+  const isTime = type.startsWith("date") || readAs?.startsWith("date");
   return [name, ...(isTime ? ["year", "month", "day"].map((part) => `${name}.${part}`) : [])];
 }
 

@@ -86,6 +86,8 @@ function useToken(token) {
     stopCall(work.call);
     Object.assign(work, { call: undefined, completions: {}, beforeReset: undefined });
   }
+  // With a token the page would open on another tab, and so hide the reply that gave the token.
+  if (!location.hash && [...state.work.values()].some(({ call }) => call)) location.hash = "routes";
   Object.assign(state, { token, agreed: undefined, fetched: new Map() });
   for (const entry of state.trace.entries) Object.assign(entry, { isOpen: false, details: undefined });
   pollServer();

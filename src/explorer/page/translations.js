@@ -21,6 +21,8 @@ export const TRANSLATIONS = [
   ["there is a second value", "un segundo valor. Pon los registros en una sola lista, o uno en cada línea."],
   ["this is a key without quotes", "una clave sin comillas. Ponla entre comillas dobles."],
   ["JSON expected a value", "falta un valor. Escribe un texto entre comillas dobles, un número, true, false o null."],
+  ["there are two commas", "hay dos comas seguidas. Quita una."],
+  ["a } is missing", "falta una } antes de este registro. Cierra el anterior."],
   ["this is one JSON value", "esto es un solo valor JSON, y no uno por línea. Cambia la extensión a .json."],
   [/^(\w+) is not a JSON number/, "$1 no es un número de JSON. Escribe null si falta el valor."],
   [/^expected (`.`) or (`.`)\. Correct/, "falta $1 o $2. Corrige el JSON aquí o justo antes."],
@@ -38,6 +40,8 @@ export const TRANSLATIONS = [
   ],
   [/^cannot be read: it is larger than (\d+) MiB/, "ocupa más de $1 MiB. Divídelo en archivos más pequeños."],
   [/^cannot be read: (.*)/, "no se puede leer: $1"],
+
+  [/^The server reads only JSON, so it skips (.*)\. Convert/, "El servidor solo lee JSON, así que omite $1. Conviértelo a JSON como explica docs/data.md."],
 
   // Resources, templates and prompts.
   [/^The file (.*), with the tables (.*)/, "El archivo $1, con las tablas $2"],
@@ -86,6 +90,7 @@ export const TRANSLATIONS = [
     "Por defecto eq. contains busca parte de un texto o un elemento de una lista. in usa values. missing y present no llevan valor.",
   ],
   ["Read as the field's type", 'Se lee según el tipo del campo: "Lima", "19.90", "true" o "2025-03-01".'],
+  ["True keeps exactly the records", 'Con true quedan justo los registros que la condición descarta, nulos incluidos. Úsalo, en vez de ne, para "no es" y "no tiene".'],
   ["For the op in:", "Para el op in: los valores que valen."],
   [
     "Keep the records that have this text",

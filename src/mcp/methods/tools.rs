@@ -6,6 +6,7 @@
 //! ```
 
 use crate::api::{Args, Content};
+use crate::data::Problem;
 use crate::mcp::Server;
 use crate::mcp::caller::Outbox;
 use crate::mcp::incoming::{Incoming, position_of, protocol_error};
@@ -42,9 +43,9 @@ pub fn call(
         Turn::Asked(reply) => return Ok(reply),
         Turn::Done(Ok(content)) => (content, false),
         Turn::Done(Err(error)) => match protocol_error(&error) {
-            Some(error) => return Err(error),
+            Some(refusal) if !error.is::<Problem>() => return Err(refusal),
             // MCP sends a tool's failure as a result, so that the model reads it and can try again.
-            None => (Content::text(error.to_string()), true),
+            _ => (Content::text(error.to_string()), true),
         },
     };
     let result = ToolResult {

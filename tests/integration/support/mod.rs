@@ -4,6 +4,7 @@ mod deadlines;
 mod handlers;
 mod http;
 mod mock;
+pub mod questions;
 mod releases;
 mod server;
 mod stdio;
