@@ -22,6 +22,19 @@ impl Prompt {
         self
     }
 
+    /// Declares several arguments.
+    pub fn args(&mut self, args: impl IntoIterator<Item = Arg>) -> &mut Self {
+        for arg in args {
+            self.arg(arg);
+        }
+        self
+    }
+
+    /// Declares a required whole number.
+    pub fn integer_arg(&mut self, name: &str, description: &str) -> &mut Self {
+        self.arg(Arg::integer(name, description))
+    }
+
     /// Declares a required text.
     pub fn text_arg(&mut self, name: &str, description: &str) -> &mut Self {
         self.arg(Arg::text(name, description))

@@ -2,10 +2,12 @@
 
 use super::arg::{Arg, declare};
 use super::call::Handler;
+use super::check_args::check_members;
+use super::content::Content;
 use super::schema::{Schema, Style};
 use crate::protocol::messages::ToolInfo;
-use serde_json::json;
-use serde_json::value::to_raw_value;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value};
 use std::fmt;
 
 /// A tool that you registered. Its methods declare the arguments.
@@ -16,9 +18,28 @@ pub struct Tool {
     pub(crate) scopes: Vec<String>,
     pub(crate) read_only: bool,
     pub(crate) handler: Handler,
+    /// The declared members of the tool's result.
+    output: Vec<Arg>,
+    title: Option<String>,
+    /// What the tool tells hosts about its effects, under the names that MCP gives these.
+    hints: Map<String, Value>,
 }
 
 impl Tool {
+    pub(crate) fn new(name: &str, description: &str, handler: Handler) -> Self {
+        Self {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            args: Vec::new(),
+            scopes: Vec::new(),
+            read_only: false,
+            handler,
+            output: Vec::new(),
+            title: None,
+            hints: Map::new(),
+        }
+    }
+
     /// Declares any argument. This one declaration gives its schema and its validation.
     pub fn arg(&mut self, arg: Arg) -> &mut Self {
         declare(&mut self.args, arg);
@@ -53,9 +74,52 @@ impl Tool {
         self.arg(Arg::boolean(name, description))
     }
 
-    /// Tells hosts that the tool only reads this server's data, so they need not ask the user first.
+    /// Gives the name that a host shows to people. A model still calls the tool by its own name.
+    pub fn title(&mut self, title: &str) -> &mut Self {
+        self.title = Some(title.to_owned());
+        self
+    }
+
+    /// Declares the members of the JSON object that the tool returns, which hosts see as its
+    /// `outputSchema`. A result that does not fit becomes an error, since hosts would refuse it.
+    ///
+    /// ```
+    /// # use mcp_aula::{Arg, json};
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server
+    ///     .tool("hours", "When the shop opens", |_, _| Ok(json!({ "opens": 9 })))
+    ///     .output([Arg::integer("opens", "The hour")]);
+    /// ```
+    pub fn output(&mut self, members: impl IntoIterator<Item = Arg>) -> &mut Self {
+        for member in members {
+            declare(&mut self.output, member);
+        }
+        self
+    }
+
+    /// Tells hosts that the tool changes nothing, so they need not ask the user first.
     pub fn read_only(&mut self) -> &mut Self {
         self.read_only = true;
+        self.hint("readOnlyHint", true)
+    }
+
+    /// Tells hosts whether the tool may remove or overwrite something. They assume that it may.
+    pub fn destructive(&mut self, is_destructive: bool) -> &mut Self {
+        self.hint("destructiveHint", is_destructive)
+    }
+
+    /// Tells hosts whether calling the tool twice has the same effect as calling it once.
+    pub fn idempotent(&mut self, is_idempotent: bool) -> &mut Self {
+        self.hint("idempotentHint", is_idempotent)
+    }
+
+    /// Tells hosts whether the tool reaches anything outside this server. They assume that it does.
+    pub fn open_world(&mut self, reaches_outside: bool) -> &mut Self {
+        self.hint("openWorldHint", reaches_outside)
+    }
+
+    fn hint(&mut self, name: &str, value: bool) -> &mut Self {
+        self.hints.insert(name.to_owned(), value.into());
         self
     }
 
@@ -65,14 +129,38 @@ impl Tool {
         self
     }
 
+    /// Gives a result's `structuredContent`, after checking it against the declared output.
+    pub(crate) fn structured(&self, content: &Content) -> Result<Option<Box<RawValue>>, String> {
+        if self.output.is_empty() {
+            return Ok(content.structured());
+        }
+        let given: Value =
+            content.structured().and_then(|_| content.parse().ok()).unwrap_or_default();
+        let members = given
+            .as_object()
+            .ok_or("Return a JSON object, with json! or Content::json.".to_owned());
+        let checked = members
+            .and_then(|members| check_members(&self.output, members, ""))
+            .map_err(|fault| {
+                format!(
+                    "The tool ran, but its result does not fit its declared output. {}",
+                    fault.replace("argument", "member")
+                )
+            })?;
+        // The check leaves out nulls and converts values, as it does for arguments.
+        Ok(if checked == given { content.structured() } else { to_raw_value(&checked).ok() })
+    }
+
     pub(crate) fn info(&self) -> ToolInfo {
         ToolInfo {
             name: self.name.clone(),
             description: Some(self.description.clone()),
             input_schema: to_raw_value(&Schema::of_object(&self.args, Style::Tool)).ok(),
-            annotations: self
-                .read_only
-                .then(|| json!({ "readOnlyHint": true, "openWorldHint": false })),
+            title: self.title.clone(),
+            output_schema: to_raw_value(&Schema::of_object(&self.output, Style::Tool))
+                .ok()
+                .filter(|_| !self.output.is_empty()),
+            annotations: (!self.hints.is_empty()).then(|| self.hints.clone().into()),
         }
     }
 }

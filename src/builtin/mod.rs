@@ -7,7 +7,7 @@ mod tools;
 use crate::Server;
 
 const INSTRUCTIONS: &str = "\
-This server offers JSON files as read-only tables. Call describe_data first, to learn the tables \
+This server offers JSON files as tables, which these three tools read. Call describe_data first, to learn the tables \
 and their fields; call it with a table to see the values that you can filter by. Then use \
 query_records to find records, and aggregate_records for counts, totals, averages and rankings. \
 Let the tools do the arithmetic: sums are exact and cover every record, while a page of records \

@@ -28,13 +28,16 @@ pub fn register(server: &mut Server) {
             data.describe(args.text("table").ok().filter(|name| !name.is_empty()))
         })
         .arg(Arg::text("table", table).optional())
-        .read_only();
+        .read_only()
+        .open_world(false);
     server
         .tool("query_records", QUERY, |data, args| data.query(args.as_sent()))
         .args(Arg::for_query())
-        .read_only();
+        .read_only()
+        .open_world(false);
     server
         .tool("aggregate_records", AGGREGATE, |data, args| data.aggregate(args.as_sent()))
         .args(Arg::for_aggregate())
-        .read_only();
+        .read_only()
+        .open_world(false);
 }

@@ -1,6 +1,7 @@
 //! From the command line to a running server. `options` reads the flags, and `report` prints the
-//! lines that a person sees when the server starts.
+//! lines that a person sees when the server starts. `new_project` makes a crate for a student.
 
+mod new_project;
 mod options;
 mod report;
 
@@ -11,6 +12,7 @@ use crate::transport::{http, stdio};
 use crate::{VERSION, inspect, logging, verify};
 use options::{Action, HELP, Options};
 use report::{print, say};
+use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -24,7 +26,22 @@ impl Server {
     ///
     /// With `--stdio`, stdout carries the protocol, so print with `eprintln!` in your handlers.
     pub fn run(self) -> ExitCode {
-        match Options::parse(std::env::args_os().skip(1)).map(|options| self.run_with(options)) {
+        self.run_with_args(std::env::args_os().skip(1))
+    }
+
+    /// Does what [`run`](Self::run) does, with these words in place of the command line.
+    ///
+    /// ```no_run
+    /// mcp_aula::Server::new("Shop").run_with_args(["--port", "8080", "data"]);
+    /// ```
+    pub fn run_with_args(self, words: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+        // `--stdio --inspect` starts a copy of this program, and that copy must not become a server.
+        if std::env::args_os().nth(1).is_some_and(|word| word == inspect::COPY_FLAG) {
+            return inspect::copy_stdin().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        }
+        match Options::parse(words.into_iter().map(Into::into))
+            .map(|options| self.run_with(options))
+        {
             Ok(Ok(code)) => code,
             Ok(Err(message)) => {
                 say(&format!("error: {message}"));
@@ -50,9 +67,16 @@ impl Server {
             Action::Version => print(&format!("mcp-aula {VERSION}")),
             Action::WriteSample(folder) => {
                 let shown = folder.display();
-                write_sample(folder)
-                    .map_err(|e| format!("Cannot write to {shown}: {e}. Name a new folder."))?;
+                write_sample(folder).map_err(|e| format!("Cannot write to {shown}: {e}."))?;
                 print(&format!("Wrote the sample data to {shown}"));
+            }
+            Action::NewProject(folder) => {
+                let shown = folder.display();
+                new_project::write(folder)
+                    .map_err(|e| format!("Cannot make a crate in {shown}: {e}."))?;
+                print(&format!(
+                    "Made a crate in {shown}. Go there, and type cargo test or cargo run."
+                ));
             }
             Action::Check => {
                 self.prepare(&options, print)?;
@@ -77,7 +101,6 @@ impl Server {
                 }
             }
             Action::Inspect => start_inspecting(options)?,
-            Action::CopyStdin => inspect::copy_stdin().map_err(|error| error.to_string())?,
             Action::Stdio => {
                 let shared_token = self.prepare(&options, say)?;
                 say("Speaking MCP on stdin and stdout");

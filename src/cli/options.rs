@@ -1,7 +1,6 @@
 //! The command line.
 
 use crate::client::Url;
-use crate::inspect;
 use crate::text::quoting::quote;
 use crate::verify::{Language, Target};
 use serde_json::Value;
@@ -28,6 +27,7 @@ Options:
   --stdio             Speak MCP on stdin and stdout in place of HTTP
   --check             Print each table or problem, and exit: with 1 on a problem
   --write-sample DIR  Copy the built-in sample to a new folder, and exit
+  --new DIR           Make a crate of your own in a new folder, and exit
   --allow-host NAME   Accept this Host header too; repeatable
   --allow-origin URL  Accept this Origin header too; repeatable
   --rate-limit N      Tool calls and completions a second, for each client
@@ -88,7 +88,7 @@ pub enum Action {
     Check,
     Verify,
     Inspect,
-    CopyStdin,
+    NewProject(PathBuf),
     WriteSample(PathBuf),
     Help,
     Version,
@@ -132,7 +132,7 @@ impl Options {
                 "--stdio" | "--check" if options.action == Action::Check => {}
                 "--stdio" => options.action = Action::Stdio,
                 "--check" => options.action = Action::Check,
-                inspect::COPY_FLAG => options.action = Action::CopyStdin,
+                "--new" => options.action = Action::NewProject(value()?.into()),
                 "--verify" | "--inspect" => {
                     options.action = Action::Verify;
                     match optional_value() {
@@ -207,8 +207,9 @@ impl Options {
             Action::Inspect => {
                 ("with --inspect", "--inspect --stdio --port --host --allow-host --allow-origin")
             }
+            Action::NewProject(_) => ("with --new", "--new"),
             Action::WriteSample(_) => ("with --write-sample", "--write-sample"),
-            Action::Help | Action::Version | Action::CopyStdin => return Vec::new(),
+            Action::Help | Action::Version => return Vec::new(),
         };
         let flags = self.flags.iter().map(String::as_str).filter(|flag| *flag != "--");
         let given: BTreeSet<_> = flags.chain(self.paths.first().map(|_| "PATH")).collect();

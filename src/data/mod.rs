@@ -29,7 +29,7 @@ pub use columns::statistics::{Statistics, example};
 pub use columns::whole_numbers::Scaled;
 pub use database::Database;
 pub use files::problem::Problem;
-pub use files::sample::write_sample;
+pub use files::sample::{write_new_files, write_sample};
 pub use files::store::{Changes, uri_of};
 pub use json::cell::{Cell, JsonKind, Type};
 pub use json::decimal::{Decimal, DecimalMark};

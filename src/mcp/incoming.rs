@@ -171,7 +171,7 @@ pub fn position_of<'a>(
 }
 
 /// A broken file and a missing scope are JSON-RPC errors, because other arguments would not help.
-pub fn protocol_error(error: &crate::Error) -> Option<RpcError> {
+fn protocol_error(error: &crate::Error) -> Option<RpcError> {
     match error.downcast_ref::<MissingScope>() {
         Some(missing) => Some(forbidden(missing)),
         None => error.is::<Problem>().then(|| RpcError::new(INTERNAL_ERROR, error)),

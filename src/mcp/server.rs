@@ -85,14 +85,9 @@ impl Server {
         description: &str,
         mut handler: impl FnMut(&Data, &Args, &mut Call) -> Result<C> + 'static,
     ) -> &mut Tool {
-        let tool = Tool {
-            name: name.to_owned(),
-            description: description.to_owned(),
-            args: Vec::new(),
-            scopes: Vec::new(),
-            read_only: false,
-            handler: Box::new(move |data, args, call| handler(data, args, call).map(C::into)),
-        };
+        let handler =
+            move |data: &Data, args: &Args, call: &mut Call| handler(data, args, call).map(C::into);
+        let tool = Tool::new(name, description, Box::new(handler));
         register(&mut self.tools, tool, |other| other.name == name)
     }
 

@@ -10,7 +10,15 @@ use std::path::Path;
 #[path = "../../docs/course/programs/tools_solution.rs"]
 mod tools_solution;
 
-const CHAPTERS: [&str; 5] = ["2-from-scratch", "3-tools", "4-saving", "5-users", "6-combining"];
+const CHAPTERS: [&str; 7] = [
+    "3-tools",
+    "4-saving",
+    "5-users",
+    "6-combining",
+    "2-from-scratch",
+    "2b-tools-from-scratch",
+    "7-your-project",
+];
 const STEPS: [&str; 6] =
     ["scratch_1", "scratch_2", "scratch_3", "scratch_4", "scratch", "scratch_solution"];
 
@@ -55,6 +63,12 @@ fn typing_each_step_gives_that_steps_program() {
     }
     let scratch = read("scratch/scratch.rs");
     assert!(scratch.lines().count() <= 150 && !scratch.contains("mcp_aula"));
+
+    let mut typed = items(&scratch);
+    for block in &blocks(&read("2b-tools-from-scratch.md"), "rust")[..3] {
+        typed.extend(items(block));
+    }
+    assert_eq!(typed, items(&read("scratch/scratch_complete.rs")));
 }
 
 #[test]
@@ -62,17 +76,22 @@ fn both_languages_show_the_programs_as_they_are() {
     for chapter in CHAPTERS {
         assert_eq!(
             blocks(&read(&format!("{chapter}.md")), ""),
-            blocks(&read(&format!("{chapter}.es.md")), "")
+            blocks(&read(&format!("{chapter}.es.md")).replace(" --lang es", ""), "")
         );
     }
-    for (chapter, name) in CHAPTERS[1..].iter().zip(["tools", "saving", "users", "combine"]) {
+    for (chapter, name) in CHAPTERS.iter().zip(["tools", "saving", "users", "combine"]) {
         let page = read(&format!("{chapter}.md"));
-        let [program, solution] = blocks(&page, "rust")[..] else { panic!("{chapter}") };
+        let [program, solution @ ..] = &blocks(&page, "rust")[..] else { panic!("{chapter}") };
         assert!(read(&format!("programs/{name}.rs")).trim().ends_with(program), "{chapter}");
+        let solved = read(&format!("programs/{name}_solution.rs"));
+        let unsolved = solution.iter().fold(solved, |text, part| text.replace(part, ""));
         assert!(
-            read(&format!("programs/{name}_solution.rs")).trim().ends_with(solution),
-            "{chapter}"
+            unsolved
+                .split_whitespace()
+                .collect::<String>()
+                .ends_with(&program.split_whitespace().collect::<String>())
         );
+        assert!(solution.iter().all(|part| page.split("<details>").nth(1).unwrap().contains(part)));
     }
 }
 
@@ -128,6 +147,12 @@ fn every_link_in_the_manual_leads_to_a_file() {
                 target.contains("://") || page.with_file_name(target).exists(),
                 "{page:?} links to {target}"
             );
+        }
+        if page.to_string_lossy().ends_with(".es.md") {
+            let links = text.split("](").skip(1).filter_map(|rest| rest.split_once(')'));
+            let english =
+                links.filter(|(target, _)| target.contains(".md") && !target.contains(".es.md"));
+            assert!(english.skip(1).all(|(_, rest)| rest.starts_with(" (en inglés)")), "{page:?}");
         }
     }
 }

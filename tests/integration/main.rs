@@ -22,6 +22,7 @@ mod library;
 mod limits;
 mod mismatches;
 mod nested_properties;
+mod new_project;
 mod notifications;
 mod parser_properties;
 mod plain_questions;

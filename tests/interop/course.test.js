@@ -1,78 +1,134 @@
-// The course's commands, run as they are written but for the ports.
+// Follows the whole course as a student does: in a fresh clone, with no network, it makes each edit
+// that the text names, types each command, and compares each reply. Only the ports are changed.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { test } from "node:test";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { BINARY, blocksOf, example, freePort, freshClone, run, runIn, sample, scratch, serve } from "./support.js";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { blocksOf, freePort, freshClone, runIn, scratch, serve } from "./support.js";
 
-// A test in Rust checks that the Spanish chapters have the same blocks.
-for (const chapter of ["2-from-scratch", "3-tools", "4-saving", "5-users", "6-combining"]) {
-  for (const shell of ["sh", "powershell"]) {
-    test(`${chapter} in ${shell}`, async (t) => {
-      const { path } = sample(t, { orders: false });
-      const [ports, servers] = [{ 5001: await freePort(), 5002: await freePort(), 5003: await freePort() }, {}];
-      const moved = (text) => text.replace(/500[123]/g, (port) => ports[port]);
-      const env = { CATALOG_URL: moved("http://localhost:5001/mcp"), TILL_URL: moved("http://localhost:5002/mcp") };
-      const start = async (name, port = "5001") => {
-        await servers[port]?.stop();
-        servers[port] = await serve(t, path, {
-          program: name ? example(name) : BINARY,
-          args: ["--port", moved(port)],
-          env,
-        });
-      };
-      let checked = 0;
-      for (const { language, code, shows, runs } of blocksOf(`docs/course/${chapter}.md`)) {
-        if (language === "rust" && runs) await start(runs);
-        for (const [, name, port] of code.matchAll(/^cargo run(?: --example (\w+))?(?: -- --port (\d+))?$/gm))
-          await start(name, port);
-        const command = code.replace(/^cargo run -- --verify/, `${BINARY} --verify`);
-        if (language !== shell || command.startsWith("cargo")) continue;
-        const output = await runIn(shell, moved(command), { cwd: path });
-        assert.ok(shows && output.includes(shows), `${code}\nshould show ${shows}, and gave\n${output}`);
-        checked += 1;
-      }
-      assert.ok(checked >= 2);
-    });
+/** Each chapter, and the folder in which its text says to begin. */
+const CHAPTERS = [
+  ["../lesson", "mcp-aula"],
+  ["2-from-scratch", "mcp-aula"],
+  ["2b-tools-from-scratch", "my-server"],
+  ["3-tools", "mcp-aula"],
+  ["4-saving", "mcp-aula"],
+  ["5-users", "mcp-aula"],
+  ["6-combining", "mcp-aula"],
+  ["7-your-project", "mcp-aula"],
+];
+const STARTS_A_SERVER = /^cargo run(?!.*--new)|--inspect/;
+
+/** Pastes above the line that the text names. Otherwise, an item replaces the one with the same name. */
+function edit(file, code, instruction) {
+  const [text, marker] = [readFileSync(file, "utf8"), instruction.match(/`(\/\/ .*?)`/)?.[1]];
+  if (marker) {
+    assert.ok(text.includes(marker), `${file} has no line ${marker}`);
+    return writeFileSync(
+      file,
+      text.replace(`    ${marker}`, () => `${code}    ${marker}`),
+    );
   }
+  const items = new Map();
+  for (const item of `${text.trimEnd()}\n\n${code}`.split(/\n\n(?! )/)) {
+    items.set(item.match(/^(use|(fn|struct|type) \w+)/m)?.[0] ?? item, item);
+  }
+  writeFileSync(file, [...items.values()].join("\n\n"));
 }
 
-test("after one make run, the course works with no network, from an empty crate too", async (t) => {
-  const [clone, home] = [await freshClone(t), scratch(t)];
-  // A cargo that has downloaded nothing yet, but has this machine's settings.
-  await runIn("sh", `cp "\${CARGO_HOME:-$HOME/.cargo}"/config.toml ${home} 2>/dev/null || true`);
-  const online = { CARGO_HOME: home, CARGO_TARGET_DIR: join(clone, "target") };
-  await (await serve(t, clone, { program: "make", args: ["run", "PORT=0"], env: online })).stop();
-  const env = { ...online, CARGO_NET_OFFLINE: "true" };
-  await runIn("sh", "cargo build --examples && cargo test --example tools", { cwd: clone, env });
+/** The text may leave out members of an object, and end a string with …. */
+function fits(found, shown) {
+  if (typeof shown === "string" && shown.endsWith("…")) return found?.startsWith?.(shown.slice(0, -1));
+  if (typeof shown !== "object") return found === shown;
+  if (Array.isArray(shown) && found?.length !== shown.length) return false;
+  return Object.keys(shown).every((key) => fits(found?.[key], shown[key]));
+}
 
-  const blocks = blocksOf("docs/course/2-from-scratch.md");
-  await runIn("sh", blocks[0].code, { cwd: dirname(clone), env });
-  const crate = join(dirname(clone), "my-server");
-  const manifest = readFileSync(join(crate, "Cargo.toml"), "utf8");
-  writeFileSync(join(crate, "Cargo.toml"), manifest.replace("[dependencies]", blocks[1].code));
-  const [typed, verdicts] = [new Map(), []];
-  for (const { code } of blocks.filter(({ language }) => language === "rust")) {
-    // As the chapter says: an item replaces the one with the same name.
-    for (const item of code.split(/\n\n(?! )/)) typed.set(item.match(/^(use|(fn|struct|type) \w+)/m)[0], item);
-    writeFileSync(join(crate, "src/main.rs"), [...typed.values()].join("\n\n"));
-    const server = await serve(t, crate, { program: "cargo", args: ["run", "--offline", "--", "--port", "0"], env });
-    assert.doesNotMatch(server.log, /^warning/m);
-    verdicts.push(
-      await run(BINARY, ["--verify", server.url]).then(
-        () => 0,
-        ({ code }) => code,
-      ),
-    );
-    if (verdicts.at(-1) === 0) {
-      const client = new Client({ name: "student", version: "1" });
-      await client.connect(new StreamableHTTPClientTransport(new URL(server.url)));
-      assert.match((await client.readResource({ uri: "mcp://customers" })).contents[0].text, /Lucía/);
-      await client.close();
+async function follow(t, page, shell, start, env) {
+  const ports = { 5001: await freePort(), 5002: await freePort(), 5003: await freePort() };
+  const moved = (text) => text.replace(/\b500[123]\b/g, (port) => ports[port]);
+  const urls = { CATALOG_URL: moved("http://localhost:5001/mcp"), TILL_URL: moved("http://localhost:5002/mcp") };
+  const [blocks, servers] = [blocksOf(page), {}];
+  let [cwd, output, compared] = [start, "", 0];
+
+  const startServer = async (line) => {
+    const port = line.match(/--port (\d+)/)?.[1] ?? (line.includes("--inspect") ? "5002" : "5001");
+    const flag = line.includes("--port") ? "" : ` --port ${port}`;
+    const withPort = line.includes("--inspect")
+      ? line.replace(" --inspect", `${flag} --inspect`)
+      : line + (line.includes(" -- ") ? "" : " --") + flag;
+    await servers[port]?.stop();
+    servers[port] = await serve(t, cwd, { program: "sh", args: ["-c", moved(withPort)], env: { ...env, ...urls } });
+    assert.doesNotMatch(servers[port].log, /warning/);
+  };
+  const type = async (command) => {
+    const state = output.match(/"requestState": ?"(.*?)"/)?.[1];
+    output = await runIn(shell, moved(command).replace("PASTE", state), { cwd, env });
+  };
+  const enter = (folder) => {
+    cwd = resolve(cwd, folder);
+    // The crates share one build folder, so that the dependencies are compiled once.
+    if (existsSync(join(cwd, "Cargo.toml")) && !existsSync(join(cwd, "target"))) {
+      symlinkSync(join(cwd, "../mcp-aula/target"), join(cwd, "target"));
     }
-    await server.stop();
+  };
+
+  for (const [index, { language, code, shows, before }] of blocks.entries()) {
+    const file = before.match(/`(\S+\.(?:rs|toml))`/)?.[1];
+    const isForBoth = language === "sh" && blocks[index + 1]?.language !== "powershell";
+    if (language === "rust" && file) {
+      edit(join(cwd, file), code, before);
+    } else if (language === "toml") {
+      writeFileSync(join(cwd, file), readFileSync(join(cwd, file), "utf8").replace("[dependencies]", code));
+    } else if (language === "json") {
+      assert.ok(fits(JSON.parse(output), JSON.parse(code)), `the text shows\n${code}but the reply is\n${output}`);
+      compared += 1;
+    } else if (language === shell || isForBoth) {
+      for (const command of isForBoth ? code.trim().split("\n") : [code]) {
+        if (command.startsWith("cd ")) enter(command.slice("cd ".length));
+        else await (STARTS_A_SERVER.test(command) ? startServer(command) : type(command));
+      }
+      assert.ok(output.includes(shows ?? ""), `${code}should show ${shows}, and gave\n${output}`);
+      compared += shows ? 1 : 0;
+    }
   }
-  assert.deepEqual(verdicts, [1, 1, 1, 1, 0, 0]);
+  assert.ok(compared >= 2);
+}
+
+test("the course", async (t) => {
+  const [clone, home] = [await freshClone(t), scratch(t)];
+  const desk = dirname(clone);
+  // This cargo has downloaded nothing yet, but has this machine's settings.
+  await runIn("sh", `cp "\${CARGO_HOME:-$HOME/.cargo}"/config.toml ${home} 2>/dev/null || true`);
+  const online = { CARGO_HOME: home, CARGO_TARGET_DIR: undefined };
+  await (await serve(t, clone, { program: "make", args: ["run", "PORT=0"], env: online })).stop();
+  // From here on, any use of the network by cargo fails.
+  const env = { ...online, CARGO_HTTP_PROXY: `127.0.0.1:${await freePort()}`, CARGO_NET_RETRY: "0" };
+
+  for (const [ending, shell] of [
+    [".es.md", "sh"],
+    [".md", "powershell"],
+  ]) {
+    await runIn("sh", "git checkout --quiet . && git clean --quiet --force", { cwd: clone });
+    for (const crate of ["my-server", "my-library"]) rmSync(join(desk, crate), { recursive: true, force: true });
+    for (const [chapter, folder] of CHAPTERS) {
+      const page = join("docs/course", chapter + ending);
+      await t.test(`${page} in ${shell}`, (t) => follow(t, page, shell, join(desk, folder), env));
+    }
+  }
+
+  await t.test("a host starts the finished project from another folder", async (t) => {
+    const settings = JSON.parse(readFileSync(join(desk, "my-library/.mcp.json"), "utf8")).mcpServers["my-library"];
+    const [client, env] = [new Client({ name: "host", version: "1" }), { MCP_AULA_TOKEN: "token-of-leo" }];
+    t.after(() => client.close());
+    await client.connect(new StdioClientTransport({ ...settings, env, cwd: scratch(t), stderr: "ignore" }));
+    await client.listTools();
+    assert.deepEqual((await client.callTool({ name: "borrow", arguments: { bookId: 2 } })).structuredContent, {
+      loanId: 1,
+    });
+    assert.match(readFileSync(join(desk, "my-library/data/loans.json"), "utf8"), /"leo"/);
+  });
 });

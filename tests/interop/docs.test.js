@@ -1,32 +1,10 @@
 // The manual's commands, run as they are written but for the port.
 
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BINARY, blocksOf, example, freePort, freshClone, run, runIn, sample, scratch, serve } from "./support.js";
-
-for (const page of ["docs/lesson.md", "docs/lesson.es.md"]) {
-  for (const shell of ["sh", "powershell"]) {
-    test(`${page} in ${shell}`, async (t) => {
-      const { path } = sample(t, { orders: false });
-      let server;
-      for (const { language, code, shows } of blocksOf(page)) {
-        if (code.startsWith("cargo run")) {
-          await server?.stop();
-          const [, name, args] = code.match(/^cargo run(?: --example (\w+) -- (.*))?$/m);
-          server = await serve(t, path, {
-            program: name ? example(name) : BINARY,
-            args: ["--port", "0", ...(args?.split(" ") ?? [])],
-          });
-        } else if (language === shell) {
-          const output = await runIn(shell, code.replaceAll("5001", server.port), { cwd: path });
-          assert.ok(shows && output.includes(shows), `${code}\nshould show ${shows}, and gave\n${output}`);
-        }
-      }
-    });
-  }
-}
+import { BINARY, blocksOf, freePort, freshClone, run, runIn, scratch, serve } from "./support.js";
 
 const ownTarget = { CARGO_TARGET_DIR: undefined };
 
@@ -70,4 +48,19 @@ test("a vendored copy builds with no network and no cache", async (t) => {
   await runIn("sh", blocksOf("docs/install.md").find(({ code }) => code.includes("cargo vendor")).code, { cwd: clone });
   const env = { ...ownTarget, CARGO_HOME: scratch(t), CARGO_NET_OFFLINE: "true" };
   assert.match(await runIn("sh", "cargo run -- --check", { cwd: clone, env }), /mcp:\/\/customers: 15 records/);
+  await runIn("sh", "cargo run -- --new ../mine && cd ../mine && cargo tree", { cwd: clone, env });
 });
+
+for (const shell of ["sh", "powershell"]) {
+  test(`the manual's line converts a CSV from a Spanish Excel, in ${shell}`, async (t) => {
+    const cwd = scratch(t);
+    const csv = 'ciudad;importe\r\nLogroño;1.234,50 \x80\r\n"A Coruña; ""sur""";0,50 \x80\r\n';
+    writeFileSync(join(cwd, "sales.csv"), Buffer.from(csv, "latin1"));
+    await runIn(shell, blocksOf("docs/data.md").find(({ language }) => language === shell).code, { cwd });
+    assert.deepEqual(JSON.parse(readFileSync(join(cwd, "sales.json"), "utf8")), [
+      { ciudad: "Logroño", importe: "1.234,50 €" },
+      { ciudad: 'A Coruña; "sur"', importe: "0,50 €" },
+    ]);
+    assert.equal((await run(BINARY, ["--check", "."], { cwd })).stdout.split("\n")[1], "  mcp://sales: 2 records");
+  });
+}

@@ -93,13 +93,14 @@ export async function freshClone(t) {
   return folder;
 }
 
-/** A page's fenced blocks, each with the next `<!-- shows: … -->` and `<!-- runs: … -->` of its section. */
+/** A page's fenced blocks, each with the paragraph before it and the `<!-- shows: … -->` after it. */
 export function blocksOf(page) {
   const markdown = readFileSync(join(ROOT, page), "utf8");
   return [...markdown.matchAll(/^```(\w+)\n([\s\S]*?)^```$/gm)].map((match) => {
-    const rest = markdown.slice(match.index + match[0].length).split(/^#+ /m)[0];
-    const noted = (word) => rest.match(new RegExp(`<!-- ${word}: (.*?) -->`))?.[1];
-    return { language: match[1], code: match[2], shows: noted("shows"), runs: noted("runs") };
+    const rest = markdown.slice(match.index + match[0].length);
+    const shows = rest.match(/^(?:\s*```powershell\n[^`]*```)?\s*<!-- shows: (.*?) -->/)?.[1];
+    const before = markdown.slice(0, match.index).trimEnd().split("\n\n").at(-1);
+    return { language: match[1], code: match[2], shows, before: before.endsWith("```") ? "" : before };
   });
 }
 

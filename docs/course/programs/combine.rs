@@ -6,11 +6,11 @@ fn main() -> Result<std::process::ExitCode> {
     Ok(server()?.run())
 }
 
-pub fn client(variable: &str, usual_url: &str) -> Result<Client> {
+fn client(variable: &str, usual_url: &str) -> Result<Client> {
     Client::http(&std::env::var(variable).unwrap_or(usual_url.into()))
 }
 
-pub fn server() -> Result<Server> {
+fn server() -> Result<Server> {
     let mut catalog = client("CATALOG_URL", "http://localhost:5001/mcp")?;
     let mut till = client("TILL_URL", "http://localhost:5002/mcp")?;
 
@@ -26,5 +26,6 @@ pub fn server() -> Result<Server> {
             Ok(json!({ "product": product["name"], "withTax": total.to_text() }))
         })
         .text_arg("text", "A part of a product's name");
+    // Your next tool goes here.
     Ok(server)
 }

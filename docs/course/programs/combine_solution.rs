@@ -1,19 +1,31 @@
 //! The exercise of combine.rs, solved. Run it with: cargo run --example combine_solution
 
-#[allow(dead_code)]
-#[path = "combine.rs"]
-mod chapter;
-
-use chapter::client;
-use mcp_aula::{Result, Server};
+use mcp_aula::{Client, Result, Server, Value, json};
 
 fn main() -> Result<std::process::ExitCode> {
-    let mut server = chapter::server()?;
-    add_exercise(&mut server)?;
-    Ok(server.run())
+    Ok(server()?.run())
 }
 
-fn add_exercise(server: &mut Server) -> Result<()> {
+fn client(variable: &str, usual_url: &str) -> Result<Client> {
+    Client::http(&std::env::var(variable).unwrap_or(usual_url.into()))
+}
+
+fn server() -> Result<Server> {
+    let mut catalog = client("CATALOG_URL", "http://localhost:5001/mcp")?;
+    let mut till = client("TILL_URL", "http://localhost:5002/mcp")?;
+
+    let mut server = Server::new("FrontDesk");
+    server
+        .no_data()
+        .tool("offer", "Find the cheapest product that matches, and price it", move |_, args| {
+            let query =
+                json!({ "table": "products", "search": args.text("text")?, "sort": "price" });
+            let found: Value = catalog.call_tool("query_records", query)?.parse()?;
+            let product = found["records"].get(0).ok_or("No product matches that text.")?;
+            let total = till.call_tool("quote", json!({ "productId": product["id"] }))?;
+            Ok(json!({ "product": product["name"], "withTax": total.to_text() }))
+        })
+        .text_arg("text", "A part of a product's name");
     let mut others = [
         client("CATALOG_URL", "http://localhost:5001/mcp")?,
         client("TILL_URL", "http://localhost:5002/mcp")?,
@@ -28,5 +40,6 @@ fn add_exercise(server: &mut Server) -> Result<()> {
         }
         Ok(lines.join("\n"))
     });
-    Ok(())
+    // Your next tool goes here.
+    Ok(server)
 }

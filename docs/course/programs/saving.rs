@@ -1,25 +1,25 @@
 //! A tool that asks, and then saves. Run it with: cargo run --example saving
 
 use mcp_aula::{Arg, Args, Call, Data, Result, Server, json};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-#[derive(Deserialize, Serialize)]
-pub struct Product {
-    pub id: i64,
-    pub name: String,
-    pub price: f64,
+#[derive(Deserialize)]
+struct Product {
+    name: String,
+    price: f64,
 }
 
 fn main() -> std::process::ExitCode {
     server().run()
 }
 
-pub fn server() -> Server {
+fn server() -> Server {
     let mut server = Server::new("Stockroom");
     server
         .tool_with("change_price", "Change a product's price, if the user agrees", change_price)
         .integer_arg("id", "The product's id")
         .arg(Arg::number("price", "The new price").min(0.01));
+    // Your next tool goes here.
     server
 }
 

@@ -5,7 +5,6 @@ use serde::Deserialize;
 
 #[derive(Deserialize)]
 struct Product {
-    id: i64,
     price: f64,
 }
 
@@ -13,22 +12,19 @@ fn main() -> std::process::ExitCode {
     server().run()
 }
 
-pub fn server() -> Server {
+fn server() -> Server {
     let mut server = Server::new("Till");
     server
         .tool("quote", "The price of some units of a product, with tax", quote)
         .integer_arg("productId", "The product's id, from mcp://products")
         .arg(Arg::integer("units", "How many").range(1, 99).default(1))
         .read_only();
+    // Your next tool goes here.
     server
 }
 
 fn quote(data: &Data, args: &Args) -> Result<String> {
-    let id = args.integer("productId")?;
-    let products: Vec<Product> = data.load("products")?;
-    let Some(product) = products.iter().find(|product| product.id == id) else {
-        return Err(format!("No product has the id {id}. See mcp://products.").into());
-    };
+    let product: Product = data.get("products", args.integer("productId")?)?;
     Ok(format!("{:.2}", product.price * args.number("units")? * 1.21))
 }
 

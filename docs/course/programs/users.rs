@@ -10,7 +10,7 @@ fn main() -> std::process::ExitCode {
     server().run()
 }
 
-pub fn server() -> Server {
+fn server() -> Server {
     let mut server = Server::new("Counter");
     mcp_aula::add_builtins(&mut server);
 
@@ -28,5 +28,6 @@ pub fn server() -> Server {
 
     server.public_tables(&["products"]).table_needs_scope("customers", "staff");
     server.tool_with("whoami", "Say who is calling", |_, _, call| Ok(call.user()?.name));
+    // Your next tool goes here.
     server
 }

@@ -28,12 +28,16 @@ pub fn load_into(store: &mut Store) {
     }
 }
 
-/// Copies the sample to a folder that is new or empty, so that nothing is overwritten.
 pub fn write_sample(folder: &Path) -> io::Result<()> {
+    write_new_files(folder, &[SERVED[0], SERVED[1], EXTENSION, (catalog::FILE_NAME, CATALOG)])
+}
+
+/// Writes files to a folder that is new or empty, so that nothing is overwritten.
+pub fn write_new_files(folder: &Path, files: &[(&str, impl AsRef<[u8]>)]) -> io::Result<()> {
     if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(io::Error::other("it already holds files"));
+        return Err(io::Error::other("it already holds files. Name a new folder"));
     }
-    for (name, text) in SERVED.into_iter().chain([EXTENSION, (catalog::FILE_NAME, CATALOG)]) {
+    for (name, text) in files {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(path, text)?;

@@ -86,7 +86,13 @@ function problems() {
     return notice(el("b", {}, place), `: ${translated(cause)}`, source);
   });
   const trouble = state.about.inspected?.trouble;
-  return el("div", { id: "problems", role: "alert" }, ...notices, trouble && notice(inOurLanguage(trouble)), state.about.skipped && warning(translated(state.about.skipped)));
+  return el(
+    "div",
+    { id: "problems", role: "alert" },
+    ...notices,
+    trouble && notice(inOurLanguage(trouble)),
+    state.about.skipped && warning(translated(state.about.skipped)),
+  );
 }
 
 function main() {

@@ -41,7 +41,10 @@ export const TRANSLATIONS = [
   [/^cannot be read: it is larger than (\d+) MiB/, "ocupa más de $1 MiB. Divídelo en archivos más pequeños."],
   [/^cannot be read: (.*)/, "no se puede leer: $1"],
 
-  [/^The server reads only JSON, so it skips (.*)\. Convert/, "El servidor solo lee JSON, así que omite $1. Conviértelo a JSON como explica docs/data.md."],
+  [
+    /^The server reads only JSON, so it skips (.*)\. Convert/,
+    "El servidor solo lee JSON, así que omite $1. Conviértelo a JSON como explica docs/data.md.",
+  ],
 
   // Resources, templates and prompts.
   [/^The file (.*), with the tables (.*)/, "El archivo $1, con las tablas $2"],
@@ -90,7 +93,10 @@ export const TRANSLATIONS = [
     "Por defecto eq. contains busca parte de un texto o un elemento de una lista. in usa values. missing y present no llevan valor.",
   ],
   ["Read as the field's type", 'Se lee según el tipo del campo: "Lima", "19.90", "true" o "2025-03-01".'],
-  ["True keeps exactly the records", 'Con true quedan justo los registros que la condición descarta, nulos incluidos. Úsalo, en vez de ne, para "no es" y "no tiene".'],
+  [
+    "True keeps exactly the records",
+    'Con true quedan justo los registros que la condición descarta, nulos incluidos. Úsalo, en vez de ne, para "no es" y "no tiene".',
+  ],
   ["For the op in:", "Para el op in: los valores que valen."],
   [
     "Keep the records that have this text",

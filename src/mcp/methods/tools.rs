@@ -6,10 +6,10 @@
 //! ```
 
 use crate::api::{Args, Content};
-use crate::data::Problem;
+use crate::data::MissingScope;
 use crate::mcp::Server;
 use crate::mcp::caller::Outbox;
-use crate::mcp::incoming::{Incoming, position_of, protocol_error};
+use crate::mcp::incoming::{Incoming, forbidden, position_of};
 use crate::mcp::reply::Reply;
 use crate::mcp::run_handler::{self, HandlerOf, Turn};
 use crate::protocol::errors::RpcError;
@@ -39,20 +39,23 @@ pub fn call(
         // The tool may have written a file with `std::fs`, so the server looks for changes.
         server.database.look_if_cheap();
     }
-    let (content, is_error) = match turn {
+    let outcome = match turn {
         Turn::Asked(reply) => return Ok(reply),
-        Turn::Done(Ok(content)) => (content, false),
-        Turn::Done(Err(error)) => match protocol_error(&error) {
-            Some(refusal) if !error.is::<Problem>() => return Err(refusal),
+        Turn::Done(outcome) => outcome,
+    };
+    let outcome =
+        outcome.and_then(|content| Ok((server.tools[index].structured(&content)?, content)));
+    let is_error = outcome.is_err();
+    let (structured_content, content) = match outcome {
+        Ok(both) => both,
+        Err(error) => match error.downcast_ref::<MissingScope>() {
+            Some(missing) => return Err(forbidden(missing)),
             // MCP sends a tool's failure as a result, so that the model reads it and can try again.
-            _ => (Content::text(error.to_string()), true),
+            None => (None, Content::text(error.to_string())),
         },
     };
-    let result = ToolResult {
-        structured_content: content.structured(),
-        content: content.into_blocks(),
-        is_error: Some(is_error),
-    };
+    let result =
+        ToolResult { structured_content, content: content.into_blocks(), is_error: Some(is_error) };
     let mut reply = incoming.reply(server, result)?;
     reply.summary.is_tool_error = is_error;
     Ok(reply)
