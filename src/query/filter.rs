@@ -40,6 +40,7 @@ pub fn matching_rows(view: &View, conditions: &[Condition]) -> Result<Vec<u32>, 
             refuse_impossible(&field, op, value).map_err(|error| view.notes.added_to(error))?;
         }
         view.notes.on_condition(&field, op, values, &earlier_fields);
+        view.notes.on_false(&field, op, values, &rows);
         let mut unequal = (op == Op::Ne && !condition.not && may_differ_from_not(view, &field))
             .then(|| rows.clone());
         keep_matches(view, &mut rows, &field, op, values, !condition.not)?;

@@ -5,6 +5,7 @@ use super::probe::Answer;
 use super::report::{Finding, Verdict, words};
 use super::shapes;
 use crate::protocol::errors::METHOD_NOT_FOUND;
+use crate::text::quoting::clip;
 use serde_json::Value;
 
 /// Gives the reply's result or its error. `has_met` is true once the server has agreed on a
@@ -115,9 +116,11 @@ pub fn unwanted(method: &str, error: &Value) -> Finding {
     Finding::Failure(if error["code"] == METHOD_NOT_FOUND {
         words!("Add the method {method}.", "Añade el método {method}.")
     } else {
+        let message = error["message"].as_str().unwrap_or_default();
+        let cause = clip(&message.split_whitespace().collect::<Vec<_>>().join(" "), 300);
         words!(
-            "This request is correct, so {method} must give a result.",
-            "La petición es correcta, así que {method} debe dar un resultado."
+            "This request is correct, so {method} must give a result. Correct what the server's error says: {cause}",
+            "La petición es correcta, así que {method} debe dar un resultado. Corrige lo que dice el error del servidor: {cause}"
         )
     })
 }

@@ -197,6 +197,11 @@ pub fn exited(status: ExitStatus, stderr: &VecDeque<String>) -> Words {
             "A module is missing. Check its name, and install it for the Python or Node that this command runs.",
             "Falta un módulo. Revisa su nombre e instálalo para el Python o el Node que ejecuta esta orden."
         )
+    } else if says(&["imported from"]) {
+        words!(
+            "An import was not found. Check its path, which in Node must end in .js.",
+            "No se encuentra un import. Revisa su ruta, que en Node debe acabar en .js."
+        )
     } else if says(&["No such file", "MODULE_NOT_FOUND", "ENOENT"]) {
         words!(
             "A file was not found. Check the path, and make it absolute, since a host starts the server in another folder.",

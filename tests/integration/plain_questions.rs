@@ -324,3 +324,21 @@ fn a_spreadsheet_is_named_wherever_someone_would_look() {
         assert_mentions(text, &words);
     }
 }
+
+#[test]
+fn a_flag_that_is_written_another_way_has_a_note() {
+    let (server, unset) =
+        (serve(r#"[{"id":1,"t":true},{"id":2}]"#), only(is("t", "eq", "false"), "id"));
+    check(&server, unset.clone(), ids(&[]), &["neither true nor false"]);
+    check(&server, only(advised(&server, unset), "id"), ids(&[2]), &[]);
+    let server = serve(&column(json!(["1", "0"])));
+    check(&server, only(is("t", "eq", "true"), "t"), json!([]), &["No record has 'true'", "\"1\""]);
+    check(&server, only(is("t", "eq", "7"), "t"), json!([]), &[]);
+}
+
+#[test]
+fn a_figure_in_another_form_than_the_fields_has_a_note() {
+    let server = serve(&column(json!(["3.4 kg", "5.1 kg"])));
+    check(&server, only(is("t", "lte", "3.4"), "t"), json!([]), &["another form", "3.4 kg"]);
+    check(&server, only(is("t", "lte", "3.4 kg"), "t"), ts(json!(["3.4 kg"])), &[]);
+}

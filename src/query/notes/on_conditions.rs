@@ -2,7 +2,7 @@
 
 use super::collect::Notes;
 use super::warning_signs;
-use crate::data::{Cell, Decimal, DecimalMark, Layout, Reading, Source, Table, example};
+use crate::data::{Cell, Decimal, DecimalMark, Layout, Reading, Source, Table, Type, example};
 use crate::query::comparison::Op;
 use crate::query::deadline::Deadline;
 use crate::query::field::Field;
@@ -46,6 +46,7 @@ impl Notes {
             self.on_order(field);
             if values[0].starts_with(|c: char| c.is_ascii_digit()) {
                 self.on_words_among_figures(field, true);
+                self.on_other_form(field, &values[0]);
             }
             let read = |mark| Decimal::parse_written(&values[0], mark);
             let has_two_readings =
@@ -110,6 +111,42 @@ impl Notes {
         });
     }
 
+    /// As text, `3.4 kg` is greater than `3.4`, and `9:00` is greater than `17:00`.
+    fn on_other_form(&self, field: &Field, value: &str) {
+        if field.reading != Reading::AsWritten {
+            return;
+        }
+        let form = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "0");
+        let mut figures = field
+            .column()
+            .cells
+            .values()
+            .filter(|cell| cell.text().is_some_and(|text| form(&text).starts_with('0')));
+        if let Some(other) = figures.find(|cell| form(&cell.plain()) != form(value)) {
+            self.add("order", &field.name, || format!(
+                "{} was compared with {} as text, letter by letter, and holds values of another form, such as {}. \
+                 Write the value in that form, or save the field as plain numbers.",
+                quote(&field.name),
+                quote(value),
+                example(other),
+            ));
+        }
+    }
+
+    /// Many files write a flag only when it is true.
+    pub fn on_false(&self, field: &Field, op: Op, values: &[String], rows: &[u32]) {
+        let statistics = field.statistics();
+        let is_false = op == Op::Eq && values[0].trim().eq_ignore_ascii_case("false");
+        let has_gaps = || field.lists.is_none() && rows.iter().any(|&row| field.code(row) == 0);
+        if is_false && statistics.types.contains(&Type::Boolean) && has_gaps() {
+            let fix = json!({ "field": field.name, "value": "true", "not": true });
+            self.add("false", &field.name, || format!(
+                "Some records have no value in {}, and so are neither true nor false. For all that are not true, send {fix}.",
+                quote(&field.name)
+            ));
+        }
+    }
+
     /// With `each`, a condition on another list says nothing about the row's own item.
     pub fn on_unopened_list(&self, source: &Source, field: &Field) {
         if !field.repeats || field.lists.is_none() && !field.statistics().lists.any() {
@@ -140,13 +177,18 @@ impl Notes {
         values: &[String],
         deadline: &Deadline,
     ) -> Result<(), String> {
-        let is_text = field.reading == Reading::AsWritten && field.route.date_part.is_none();
-        if !is_text || op.is_about_order() || self.has("near", &field.name) {
-            return Ok(());
-        }
         let is_about_items = op == Op::Contains && field.statistics().lists.any();
         let column = if is_about_items { &field.column().items().column } else { field.column() };
-        if !column.statistics().words.any() {
+        let statistics = column.statistics();
+        // It is normal for no record to have some number or date, so only words are looked for.
+        let is_word = |value: &String| !value.contains(|c: char| c.is_ascii_digit());
+        let may_be_misspelt = field.reading == Reading::AsWritten && statistics.words.any()
+            || statistics.types.contains(&Type::String) && values.iter().all(is_word);
+        if !may_be_misspelt
+            || op.is_about_order()
+            || field.route.date_part.is_some()
+            || self.has("near", &field.name)
+        {
             return Ok(());
         }
         let mut absent: Vec<_> = values.iter().map(without_case_or_accents).collect();
