@@ -8,6 +8,7 @@ use super::faults;
 use super::front::{Front, HeldRequest};
 use super::watch::{Sender, Watch};
 use super::{LONGEST_WAIT, MAX_WAITING};
+use crate::protocol::json_rpc;
 use crate::transport::http::Response;
 use crate::verify::report::{Words, words};
 use serde_json::{Value, json};
@@ -72,7 +73,7 @@ impl Bridge {
         let is_stateless = faults::revision_in(&message).is_some();
         let session = Some(self.session.clone()).filter(|_| !is_stateless);
         self.child.sender = Sender::of(&held.request).on_route(&self.session, session);
-        self.child.stop_if_rebuilt(watch);
+        self.stop_if_rebuilt(front, watch);
         watch.client_sent(&self.child.sender, &held.request.body);
 
         // On stdio a line break ends a message, and in JSON it means the same as a space.
@@ -92,6 +93,12 @@ impl Bridge {
             front.respond(&mut held, Response::empty(202));
         }
         if let Err(why) = sent {
+            self.fail_calls(&why, front);
+        }
+    }
+
+    pub fn stop_if_rebuilt(&mut self, front: &mut Front, watch: &mut Watch) {
+        if let Some(why) = self.child.stop_if_rebuilt(watch) {
             self.fail_calls(&why, front);
         }
     }
@@ -156,7 +163,7 @@ impl Bridge {
     fn cancel(&mut self, request: &Value, watch: &mut Watch) {
         if faults::revision_in(request).is_some() && self.child.is_running() {
             let params = json!({ "requestId": request["id"] });
-            let line = crate::protocol::json_rpc::notification("notifications/cancelled", params);
+            let line = json_rpc::notification("notifications/cancelled", params);
             watch.client_sent(&self.child.sender, &line);
             let _ = self.child.send(&line, watch);
         }

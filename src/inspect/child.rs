@@ -3,6 +3,7 @@
 
 use super::watch::{Sender, Watch, from_server, remark};
 use crate::client::{ProcessEvent, ServerProcess};
+use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::{clip, printable};
 use crate::verify::probe::Answer;
 use crate::verify::report::{Words, words};
@@ -130,22 +131,25 @@ impl Child {
         }
     }
 
-    /// Stops a process whose program or script has been saved since it started.
-    pub fn stop_if_rebuilt(&mut self, watch: &mut Watch) {
-        let is_used = !self.built_at.is_empty() && !watch.is_awaited(&self.sender.route);
-        if !is_used || self.built_at == times_of_files(&self.command) {
-            return;
+    /// Stops a process whose program or script has been saved since it started. If it does, it
+    /// gives the reason why the replies that were due will not come.
+    pub fn stop_if_rebuilt(&mut self, watch: &mut Watch) -> Option<Words> {
+        if self.built_at.is_empty() || self.built_at == times_of_files(&self.command) {
+            return None;
         }
         self.built_at.clear();
-        if watch.trouble.take().is_some() || self.is_running() {
-            self.stop();
-            watch.changes += 1;
-            let note = words!(
-                "The server's file has changed. The next message starts the new version.",
-                "El archivo del servidor ha cambiado. El siguiente mensaje arranca la nueva versión."
-            );
-            watch.event(&self.sender, "rebuild", "", remark(note));
+        if watch.trouble.take().is_none() && !self.is_running() {
+            return None;
         }
+        self.stop();
+        watch.give_up(&self.sender.route);
+        watch.changes += 1;
+        let why = words!(
+            "The server's file has changed. The next message starts the new version.",
+            "El archivo del servidor ha cambiado. El siguiente mensaje arranca la nueva versión."
+        );
+        watch.event(&self.sender, "rebuild", "", remark(why.clone()));
+        Some(why)
     }
 
     fn start_if_stopped(&mut self, watch: &mut Watch) -> Result<(), Words> {
@@ -155,7 +159,7 @@ impl Child {
         self.built_at = times_of_files(&self.command);
         self.stderr.clear();
         let mut command = command_from(&self.command);
-        command.env_remove(crate::security::shared_token::TOKEN_VARIABLE);
+        command.env_remove(TOKEN_VARIABLE);
         let started = ServerProcess::start(&mut command, true);
         self.process = Some(started.map_err(|error| stdio_server::cannot_start(&command, &error))?);
         let Some(initialize) = self.handshake.first().cloned() else { return Ok(()) };

@@ -13,6 +13,7 @@ const USUAL_REVISION: &str = "2025-11-25";
 const MAX_REMEMBERED: usize = 1000;
 
 /// What we need to know of a request to check its reply.
+#[derive(Clone)]
 pub struct Question {
     pub id: Value,
     pub method: String,

@@ -73,7 +73,7 @@ impl Host {
         }
         if self.looked_at.elapsed() > Duration::from_millis(500) {
             self.looked_at = Instant::now();
-            self.child.stop_if_rebuilt(watch);
+            self.stop_if_rebuilt(watch)?;
         }
         match self.closed_at {
             Some(closed) if !self.child.is_running() || closed.elapsed() > LAST_REPLIES => {
@@ -84,17 +84,24 @@ impl Host {
     }
 
     fn pass_to_server(&mut self, line: &[u8], watch: &mut Watch) -> ControlFlow<()> {
+        self.stop_if_rebuilt(watch)?;
         let message: Value = serde_json::from_slice(line).unwrap_or_default();
         if message["method"] == "notifications/cancelled" {
             self.waiting.retain(|id| *id != message["params"]["requestId"]);
         } else if message.get("method").is_some() && self.waiting.len() < super::MAX_WAITING {
             self.waiting.extend(message.get("id").cloned());
         }
-        self.child.stop_if_rebuilt(watch);
         watch.client_sent(&self.child.sender, line);
         match self.child.send(line, watch) {
             Ok(()) => ControlFlow::Continue(()),
             Err(why) => self.fail_waiting(&why),
+        }
+    }
+
+    fn stop_if_rebuilt(&mut self, watch: &mut Watch) -> ControlFlow<()> {
+        match self.child.stop_if_rebuilt(watch) {
+            Some(why) => self.fail_waiting(&why),
+            None => ControlFlow::Continue(()),
         }
     }
 

@@ -46,6 +46,8 @@ struct Forwarded {
     bytes: Vec<u8>,
     download: Option<Download>,
     events: Events,
+    /// This is true for a POST of HTTP+SSE, whose reply comes on the client's GET stream.
+    replies_elsewhere: bool,
     /// This much of the stream is known to hold no end of an event.
     searched: usize,
 }
@@ -149,13 +151,9 @@ impl ToHttp {
                 let answer = Answer::of(download, String::from_utf8_lossy(&body).into_owned());
                 response.body = body.clone().into();
                 front.respond(&mut each.held, response);
-                // A notification is accepted with 202, and so is a request in HTTP+SSE.
-                let is_accepted =
-                    answer.status == 202 && body.trim_ascii().len() <= "Accepted".len();
-                if !is_accepted
-                    || each.sender.route == each.held.request.channel.to_string()
-                        && watch.is_awaited(&each.sender.route)
-                {
+                // 202 with no message is the right response when no reply is due on this connection.
+                let is_accepted = answer.status == 202 && !body.contains(&b'{');
+                if !is_accepted || !each.replies_elsewhere && watch.is_awaited(&each.sender.route) {
                     watch.server_sent(&each.sender, &answer, &body);
                 }
                 return Ok(true);
@@ -216,8 +214,8 @@ impl ToHttp {
             watch.server_sent(&each.sender, &answer, &message);
         }
         // In HTTP+SSE, the replies to the POSTs at this endpoint come on this stream.
-        if let Some(endpoint) = each.events.endpoint.take() {
-            self.allow(&endpoint);
+        if let Some(endpoint) = &each.events.endpoint {
+            self.allow(endpoint);
             each.sender.route = endpoint.split_once('?').unwrap_or_default().1.to_owned();
             each.sender.session = Some(each.sender.route.clone());
         }
@@ -274,12 +272,24 @@ impl Inspected for ToHttp {
             }
         };
         let (mut sender, query) = (Sender::of(&held.request), &held.request.query);
-        if !query.is_empty() && self.forwarded.iter().any(|stream| stream.sender.route == *query) {
+        let replies_elsewhere = self
+            .forwarded
+            .iter()
+            .any(|stream| stream.events.endpoint.is_some() && stream.sender.route == *query);
+        if replies_elsewhere {
             (sender.route, sender.session) = (query.clone(), Some(query.clone()));
         }
         watch.client_sent(&sender, &held.request.body);
         let events = Events::default();
-        self.forwarded.push(Forwarded { held, sender, bytes, download: None, events, searched: 0 });
+        self.forwarded.push(Forwarded {
+            held,
+            sender,
+            bytes,
+            download: None,
+            events,
+            replies_elsewhere,
+            searched: 0,
+        });
     }
 
     fn poll(&mut self, front: &mut Front, watch: &mut Watch) {
@@ -289,9 +299,7 @@ impl Inspected for ToHttp {
                     self.forwarded.push(each);
                     continue;
                 }
-                Ok(true)
-                    if each.held.request.method == "POST"
-                        && each.sender.route == each.held.request.query => {}
+                Ok(true) if each.replies_elsewhere => {}
                 Ok(true) => {
                     // A stream with event ids may end early, and be continued by a GET.
                     let is_cut = !front.is_over(&each.held) && each.events.last_id.is_none();

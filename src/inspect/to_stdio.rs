@@ -171,12 +171,12 @@ impl Inspected for ToStdio {
             return;
         }
         self.looked_at = Instant::now();
-        for bridge in self.bridges.iter_mut().filter(|bridge| !bridge.is_busy()) {
+        for bridge in &mut self.bridges {
             let patience = if bridge.has_left { AFTER_LEAVING } else { AFTER_SILENCE };
-            if !bridge.is_listening() && bridge.used_at.elapsed() > patience {
+            if !bridge.is_busy() && !bridge.is_listening() && bridge.used_at.elapsed() > patience {
                 bridge.child.stop();
             }
-            bridge.child.stop_if_rebuilt(watch);
+            bridge.stop_if_rebuilt(front, watch);
         }
     }
 }

@@ -45,13 +45,22 @@ pub struct Sender {
     head: String,
 }
 
+#[derive(Clone)]
 struct Awaited {
     sender: Sender,
     question: Question,
     sent_at: Instant,
+    /// This is true once we no longer count on a reply: it was cancelled, is late, or was faulty.
     is_overdue: bool,
     /// The request itself, if it is not in the diagram yet.
     unshown: Option<Vec<u8>>,
+}
+
+impl Awaited {
+    /// A subscription's reply comes only when it ends, so it is never due.
+    fn is_due(&self) -> bool {
+        !self.is_overdue && self.question.method != "subscriptions/listen"
+    }
 }
 
 impl Sender {
@@ -104,7 +113,7 @@ impl Watch {
     }
 
     pub fn is_waiting(&self) -> bool {
-        self.awaited.iter().any(|awaited| awaited.question.method != "subscriptions/listen")
+        self.awaited.iter().any(Awaited::is_due)
     }
 
     pub fn is_awaited(&self, route: &str) -> bool {
@@ -116,7 +125,8 @@ impl Watch {
         if message["method"] == "notifications/cancelled" {
             let id = &message["params"]["requestId"];
             for awaited in &mut self.awaited {
-                awaited.is_overdue |= awaited.question.id == *id;
+                awaited.is_overdue |=
+                    awaited.question.id == *id && awaited.sender.session == sender.session;
             }
         }
         // The reply to `initialize` names the session, and so the lifeline that both belong on.
@@ -208,11 +218,8 @@ impl Watch {
 
     /// Says so, once, when a request has had no reply for a long time.
     pub fn note_silences(&mut self) {
-        let is_late = |awaited: &&mut Awaited| {
-            !awaited.is_overdue
-                && awaited.sent_at.elapsed() > LONG_SILENCE
-                && awaited.question.method != "subscriptions/listen"
-        };
+        let is_late =
+            |awaited: &&mut Awaited| awaited.is_due() && awaited.sent_at.elapsed() > LONG_SILENCE;
         let Some(awaited) = self.awaited.iter_mut().find(is_late) else { return };
         awaited.is_overdue = true;
         let (sender, unshown) = (awaited.sender.clone(), awaited.unshown.take());
@@ -227,16 +234,19 @@ impl Watch {
         self.event(&sender, "silence", "", remark(note));
     }
 
-    /// Finds the request that a reply answers. A reply with a wrong id answers the only one that
-    /// it can.
+    /// Finds the request that a reply answers. A reply with a wrong id is taken to be for the only
+    /// request that it can be for. That request stays, in case its real reply is still to come.
     fn take_awaited(&mut self, route: &str, id: &Value) -> Option<Awaited> {
-        let on_route = || self.awaited.iter().enumerate().filter(|(_, a)| a.sender.route == route);
-        let mut found = on_route().find(|(_, awaited)| awaited.question.id == *id);
-        if found.is_none() && on_route().count() == 1 {
-            found = on_route().next();
+        let is_it = |awaited: &Awaited| awaited.sender.route == route && awaited.question.id == *id;
+        if let Some(index) = self.awaited.iter().position(is_it) {
+            return self.awaited.remove(index);
         }
-        let (index, _) = found?;
-        self.awaited.remove(index)
+        let mut due =
+            self.awaited.iter_mut().filter(|each| each.sender.route == route && !each.is_overdue);
+        let only = due.next().filter(|_| due.next().is_none())?;
+        only.is_overdue = true;
+        let unshown = only.unshown.take();
+        Some(Awaited { unshown, ..only.clone() })
     }
 
     fn show_request(&mut self, sender: &Sender, body: &[u8]) {

@@ -176,7 +176,9 @@ fn each_client_has_its_own_child_and_a_stuck_one_delays_nobody() {
     assert_ne!(process_of(&inspector, &first), process_of(&inspector, &second));
     let mut stuck = inspector.connect();
     stuck.send_request("POST /mcp", &[JSON, &first], tool("hang").to_string());
-    eventually("the call is shown", || trace(&inspector).to_string().contains("hang"));
+    eventually("the call is shown", || {
+        trace(&inspector).to_string().contains(r#""target":"hang""#)
+    });
     process_of(&inspector, &second);
     assert_eq!(inspector.post_with(&[&first], tool("echo")).status, 409);
     assert_eq!(inspector.http("DELETE /mcp", &[&first], "").status, 200);
@@ -208,7 +210,14 @@ fn a_saved_script_replaces_the_running_server() {
     assert_eq!(process_of(&inspector, &session), before);
     let script =
         std::fs::File::options().write(true).open(inspector.folder.path("server.py")).unwrap();
+    // A student also saves a fix while a call is stuck.
+    let mut stuck = inspector.connect();
+    stuck.send_request("POST /mcp", &[JSON, &session], tool("hang").to_string());
+    eventually("the call is shown", || {
+        trace(&inspector).to_string().contains(r#""target":"hang""#)
+    });
     script.set_modified(std::time::SystemTime::now() + HANG).unwrap();
+    stuck.reply().assert_error(502, -32603, &["file has changed"]);
     assert_ne!(process_of(&inspector, &session), before);
     assert_mentions(trace(&inspector), &["file has changed"]);
 }

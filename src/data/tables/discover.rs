@@ -1,6 +1,7 @@
 //! Finds the tables in a file: its main lists of records, and others that are nested at any depth.
 
 use super::layout::{Layout, keyed_records};
+use super::paging::{self, PageSign};
 use super::side_by_side::{ROWS, SideBySide};
 use super::table::{MAX_LISTED_NAME_BYTES, Table};
 use crate::data::columns::field_path::after_word;
@@ -34,15 +35,21 @@ pub fn main_lists(root: Cell<'_>) -> Vec<(String, Cell<'_>, usize)> {
     if are_all_empty && has_other_members { Vec::new() } else { lists }
 }
 
-/// Gives the largest tables of a file, in the file's order. They include the `known` ones.
-pub fn tables_in(name: &str, text: &FileText, known: Vec<Rc<Table>>) -> Vec<Rc<Table>> {
+/// Gives the largest tables of a file, in the file's order. They include the `known` ones. It also
+/// gives the signs of paging that it passed on the way.
+pub fn tables_in(
+    name: &str,
+    text: &FileText,
+    known: Vec<Rc<Table>>,
+) -> (Vec<Rc<Table>>, Vec<PageSign>) {
     let known_counts = known.iter().filter(|table| table.layout == Layout::Objects);
     let known_counts = known_counts.map(|table| (table.text.range.start, table.count)).collect();
-    let mut search = Search { file_name: name, text, known_counts, found: known };
+    let mut search =
+        Search { file_name: name, text, known_counts, found: known, page_signs: Vec::new() };
     search.keep_the_largest();
     search.visit(name, text.value(), Cell::NULL);
     search.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
-    search.found
+    (search.found, search.page_signs)
 }
 
 /// The table at a path from the root, listed or not. `*` is the value itself, as a keyed table.
@@ -86,6 +93,7 @@ struct Search<'a> {
     /// The length of each list that is among the tables already, by where it starts.
     known_counts: HashMap<usize, usize>,
     found: Vec<Rc<Table>>,
+    page_signs: Vec<PageSign>,
 }
 
 impl Search<'_> {
@@ -117,11 +125,27 @@ impl Search<'_> {
         if may_hold_tables {
             let items = value.items().enumerate().filter(|(_, item)| item.is_list_or_object());
             let items = items.map(|(position, item)| (position.to_string().into(), item));
-            for (key, inner) in value.members().chain(items) {
+            for (position, (key, inner)) in value.members().chain(items).enumerate() {
+                if position < 2 * MAX_KEYS_OF_A_RECORD {
+                    self.note_paging(name, &key, inner, value, parent);
+                }
                 if inner.is_list_or_object() && name.len() + key.len() < MAX_LISTED_NAME_BYTES {
                     self.visit(&format!("{name}.{key}"), inner, value);
                 }
             }
+        }
+    }
+
+    /// `key` and `member` are in `object`, which is called `name` and stands in `parent`.
+    fn note_paging(&mut self, name: &str, key: &str, member: Cell, object: Cell, parent: Cell) {
+        let Some((total, words)) = paging::stated_total(key, member) else { return };
+        // An object with an id is a record, and its total is more likely to be an amount.
+        if self.page_signs.len() < MAX_LISTED_TABLES && !has_id(object) {
+            let own_key = name.rsplit('.').next().unwrap_or_default();
+            let is_beside = parent.kind() == JsonKind::List
+                || !parent.is_null() && paging::describes_its_neighbours(own_key);
+            let range = self.text.part(if is_beside { parent.0 } else { object.0 }).range.clone();
+            self.page_signs.push(PageSign { range, total, words });
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::discover;
 use super::layout::Layout;
+use super::paging::PageSign;
 use super::table::Table;
 use crate::data::files::catalog::DeclaredTypes;
 use crate::data::files::problem::Problem;
@@ -26,6 +27,7 @@ pub struct Document {
     pub main_tables: Vec<Rc<Table>>,
     /// The tables that `describe_data` lists: the largest of the main ones and the nested ones.
     pub listed_tables: Vec<Rc<Table>>,
+    page_signs: Vec<PageSign>,
 }
 
 #[derive(PartialEq)]
@@ -68,8 +70,10 @@ impl Document {
         };
         let (name, text) = (name_of(path), FileText::new(json));
         let main_tables = main_tables(&name, &text);
+        let (listed_tables, page_signs) = discover::tables_in(&name, &text, main_tables.clone());
         let document = Self {
-            listed_tables: discover::tables_in(&name, &text, main_tables.clone()),
+            listed_tables,
+            page_signs,
             name,
             path: path.to_owned(),
             text,
@@ -98,6 +102,16 @@ impl Document {
         let mut known = self.main_tables.iter().chain(&self.listed_tables);
         let same = known.find(|t| t.text.range == table.text.range && t.layout == table.layout);
         Some(same.cloned().unwrap_or(table))
+    }
+
+    /// Gives the member of the file which says that a table has more records than it holds.
+    pub fn sign_of_more(&self, table: &Table) -> Option<&str> {
+        let inner = &table.text.range;
+        let is_about_it =
+            |sign: &&PageSign| sign.range.start < inner.start && inner.end < sign.range.end;
+        let sign =
+            self.page_signs.iter().filter(is_about_it).find(|sign| sign.total > table.count)?;
+        Some(&sign.words)
     }
 
     /// Counts the records that a read of the whole file returns.

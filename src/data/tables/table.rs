@@ -27,8 +27,6 @@ pub struct Table {
     records: OnceCell<Rc<Column>>,
     keys: OnceCell<Option<Rc<Column>>>,
     has_decimal_commas: OnceCell<bool>,
-    /// What the file says that shows this table to be one page of more. A query works it out.
-    pub sign_of_more: OnceCell<Option<String>>,
 }
 
 /// The first fields of a table, nested ones included.
@@ -40,8 +38,8 @@ pub struct Outline {
 
 impl Table {
     pub fn new(name: String, text: Rc<FileText>, layout: Layout, count: usize) -> Rc<Self> {
-        let (records, keys, has_decimal_commas, sign_of_more) = Default::default();
-        Rc::new(Self { name, text, layout, count, records, keys, has_decimal_commas, sign_of_more })
+        let (records, keys, has_decimal_commas) = Default::default();
+        Rc::new(Self { name, text, layout, count, records, keys, has_decimal_commas })
     }
 
     /// Decides how one of this table's fields is read. If its commas could mark decimals or

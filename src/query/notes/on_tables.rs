@@ -28,9 +28,8 @@ impl Notes {
         if let Some(advice) = shape_advice(data, source, table) {
             self.add("shape", name, || advice);
         }
-        // The sign may be in a part of the file that the caller is not allowed to see.
-        let find_sign = || warning_signs::sign_of_more(source.document.text.value(), table);
-        if let Some(sign) = table.sign_of_more.get_or_init(find_sign) {
+        if let Some(sign) = source.document.sign_of_more(table) {
+            // The sign may be in a part of the file that the caller is not allowed to see.
             if data.find(&source.document.name).is_ok_and(|file| file.is_some()) {
                 self.add("page", name, || format!(
                     "{name} has {} records, but its file says {sign}, so this may be one page of more. \

@@ -1,18 +1,12 @@
 //! Detects tables and fields that may mislead a query.
 
-use crate::data::{Cell, Column, JsonKind, Layout, Meaning, Reading, Table, example};
+use crate::data::{Cell, Column, JsonKind, Layout, Meaning, Reading, Table};
 use crate::query::field::Field;
 use crate::text::fold_accents::without_case_or_accents;
-use crate::text::quoting::{clip, quote};
+use crate::text::quoting::clip;
 use crate::text::timestamp::FirstInDate;
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashSet;
-
-/// Web APIs use these keys, in some letter case and with or without `_`, to say that there is more.
-const TOTAL_KEYS: &str = "total count totalCount totalResults totalItems totalRecords totalElements numFound nbHits nhits numberMatched";
-const NEXT_KEYS: &str = "next nextPage nextPageToken nextCursor hasMore exceededTransferLimit";
-const ABOUT_KEYS: &str = "meta metadata info paging pagination page links resultset";
 
 /// This many values are enough to tell what a field of text is like.
 const SAMPLE: usize = 1000;
@@ -20,35 +14,6 @@ const MONTHS: [&str; 16] = [
     "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "ene",
     "abr", "ago", "dic",
 ];
-
-/// Finds the member, outside a table, which says that there are more records than it has.
-pub fn sign_of_more(mut outer: Cell, table: &Table) -> Option<String> {
-    let is_one_of = |names: &str, key: &str| {
-        names.split(' ').any(|name| key.replace('_', "").eq_ignore_ascii_case(name))
-    };
-    let says_more = |(key, value): &(Cow<str>, Cell)| {
-        let total = value.member("value").unwrap_or(*value).plain().parse::<usize>();
-        is_one_of(TOTAL_KEYS, key) && total.is_ok_and(|total| total > table.count)
-            || is_one_of(NEXT_KEYS, key)
-                && (value.0 == "true" || value.text().is_some_and(|text| !text.is_empty()))
-    };
-    let holds_table =
-        |value: &Cell| value.0.as_bytes().as_ptr_range().contains(&table.value().0.as_ptr());
-    // An object with an id is a record, and its total is more likely to be an amount.
-    while outer.0.len() > table.value().0.len() && outer.member("id").is_none() {
-        let members =
-            outer.members().chain(outer.items().take(2).map(|item| ("meta".into(), item)));
-        let beside = members.filter(|(_, value)| !holds_table(value));
-        for (key, value) in beside {
-            let inside = value.members().filter(|_| is_one_of(ABOUT_KEYS, &key));
-            if let Some((key, value)) = inside.chain([(key.clone(), value)]).find(says_more) {
-                return Some(format!("{} is {}", quote(&key), example(value)));
-            }
-        }
-        outer = outer.members().map(|(_, value)| value).chain(outer.items()).find(holds_table)?;
-    }
-    None
-}
 
 /// Gives the unit of a field's numbers, and how many of it make a second, if they look like times.
 pub fn epoch_unit(field: &Field) -> Option<(&'static str, i64)> {

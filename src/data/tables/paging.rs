@@ -1,0 +1,42 @@
+//! Recognises the members with which a web API says that a response is one page of more.
+
+use crate::data::json::cell::Cell;
+use crate::text::quoting::quote;
+use std::ops::Range;
+
+/// These keys match in any letter case, and with or without `_`.
+const TOTAL_KEYS: &str = "total count totalCount totalResults totalItems totalRecords \
+    totalElements numFound nbHits nhits numberMatched";
+const NEXT_KEYS: &str = "next nextPage nextPageToken nextCursor hasMore exceededTransferLimit";
+/// An object under one of these keys describes the tables beside it.
+const ABOUT_KEYS: &str = "meta metadata info paging pagination page links resultset";
+
+pub struct PageSign {
+    /// The sign is about the tables inside this part of the file.
+    pub range: Range<usize>,
+    /// How many records there are in all. A link to the next page counts as any number.
+    pub total: usize,
+    /// The member in words, such as `'total' is 900`.
+    pub words: String,
+}
+
+/// Gives the total that a member states, and the member in words.
+pub fn stated_total(key: &str, value: Cell) -> Option<(usize, String)> {
+    if is_one_of(TOTAL_KEYS, key) {
+        let total = value.member("value").unwrap_or(value).plain().parse().ok()?;
+        return Some((total, format!("{} is {total}", quote(key))));
+    }
+    let is_set = || value.0 == "true" || value.text().is_some_and(|text| !text.is_empty());
+    (is_one_of(NEXT_KEYS, key) && is_set()).then(|| (usize::MAX, format!("{} is set", quote(key))))
+}
+
+pub fn describes_its_neighbours(key: &str) -> bool {
+    is_one_of(ABOUT_KEYS, key)
+}
+
+fn is_one_of(names: &str, key: &str) -> bool {
+    let letters = || key.bytes().filter(|byte| *byte != b'_').map(|byte| byte.to_ascii_lowercase());
+    names
+        .split_ascii_whitespace()
+        .any(|name| name.bytes().map(|byte| byte.to_ascii_lowercase()).eq(letters()))
+}
