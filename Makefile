@@ -36,6 +36,6 @@ windows: ## Build for Windows, and run the tests under Wine (Debian)
 macos: ## Run the tests on Linux, with sockets that behave as macOS's do
 	sh tests/platforms/macos.sh
 
-bench: ## Measure the figures in docs/performance.md (Debian, about 15 minutes)
+bench: ## Measure the figures in docs/performance.md (Debian, about 20 minutes)
 	cargo build --release --bins --example office --example ledger
 	bash tests/bench/run.sh "$${CARGO_TARGET_DIR:-target}/release/mcp-aula"

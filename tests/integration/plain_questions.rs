@@ -342,3 +342,13 @@ fn a_figure_in_another_form_than_the_fields_has_a_note() {
     check(&server, only(is("t", "lte", "3.4"), "t"), json!([]), &["another form", "3.4 kg"]);
     check(&server, only(is("t", "lte", "3.4 kg"), "t"), ts(json!(["3.4 kg"])), &[]);
 }
+
+#[test]
+fn groups_that_differ_by_a_final_point_have_a_note() {
+    check(
+        &serve(&column(json!(["Lima", "Lima."]))),
+        metric("distinct", "t"),
+        m(2),
+        &["a final point"],
+    );
+}

@@ -95,10 +95,11 @@ impl Notes {
             cells.iter().filter(|cell| has_text && !cell.is_null() && !cell.is_list_or_object())
         {
             deadline.spend(cell.0.len() + 20)?;
-            let letters = without_case_or_accents(cell.plain().trim()).into_owned();
+            let letters =
+                without_case_or_accents(cell.plain().trim().trim_end_matches('.')).into_owned();
             if let Some(other) = seen.insert(letters, cell) {
                 self.add("alike", &field.name, || format!(
-                    "{} has values that differ only in case, accents, quotes or outer spaces, such as {} and {}. \
+                    "{} has values that differ only in case, accents, quotes, outer spaces or a final point, such as {} and {}. \
                      They are counted as different values here. A condition ignores case and accents, but not spaces.",
                     quote(&field.name),
                     example(other),

@@ -101,7 +101,9 @@ fn shape_advice(data: &Data, source: &Source, table: &Table) -> Option<String> {
     if table.layout != Layout::Single {
         return None;
     }
-    if let Some(list) = source.emptied_list() {
+    // Looking for that list reads every key, which is slow in an object that has millions.
+    let has_few_keys = table.records().members().left_out == 0;
+    if let Some(list) = has_few_keys.then(|| source.emptied_list()).flatten() {
         return Some(format!(
             "{name} is read as a single record. If you mean its list, {}, that has no records.",
             list.name
