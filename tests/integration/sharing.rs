@@ -133,7 +133,7 @@ fn the_trace_is_for_this_machine_alone() {
 #[cfg(target_os = "linux")]
 fn a_shared_server_says_once_if_it_has_no_deadlines() {
     let server = Folder::with(&[]).serve_with(command(&["--host", "0.0.0.0"]));
-    let warnings = server.wait_for_log("Listening").matches("no deadlines").count();
+    let warnings = server.wait_for_log("Listening").matches("no timeouts").count();
     assert_eq!(warnings, usize::from(!has_deadlines()));
     let (code, output) = run(&server.folder, &["--port", &server.port.to_string()]);
     assert_eq!(code, 1);
