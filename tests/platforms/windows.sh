@@ -28,9 +28,10 @@ x86_64-w64-mingw32-gcc -shared -Wall -Werror -o "$WINEPREFIX/drive_c/windows/sys
     tests/platforms/process_prng.c -ladvapi32
 
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/wine CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$wine
-# Or else the standard library would be built with no optimisation either.
+# The standard library is optimised, as a released one is. Optimising our own code too would take minutes.
 export CARGO_PROFILE_DEV_OPT_LEVEL=1
-cargo build --locked -Zbuild-std --target $target --bins --examples
-RUST_TEST_THREADS=4 cargo test --locked -Zbuild-std --target $target --tests "$@"
+flags="--locked -Zbuild-std --target $target --config profile.dev.package.mcp-aula.opt-level=0"
+cargo build $flags --bins --examples
+RUST_TEST_THREADS=4 cargo test $flags --tests "$@"
 sh tests/demo.sh $wine "$CARGO_TARGET_DIR/$target/debug/mcp-aula.exe" >/dev/null
 echo "The tests and the lesson pass under Wine."

@@ -62,8 +62,9 @@ impl Running {
 
     /// Ends the child if its files have grown too large.
     pub fn limit_files(&mut self) {
-        let mut files = self.stderr.iter_mut().chain([&mut self.stdout]);
-        if files.any(|file| file.stream_position().is_ok_and(|read| read > MAX_FILE_BYTES)) {
+        let is_full =
+            |file: &mut File| file.stream_position().is_ok_and(|read| read > MAX_FILE_BYTES);
+        if is_full(&mut self.stdout) || self.stderr.as_mut().is_some_and(is_full) {
             self.kill_all();
         }
     }
