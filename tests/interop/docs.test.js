@@ -19,10 +19,12 @@ test("the README's first screen, from a fresh clone", async (t) => {
 for (const { code } of blocksOf("docs/install.md").filter(({ code }) => code.includes("cargo install"))) {
   test(`one binary serves the lesson from an empty folder: ${code.split("\n")[0]}`, async (t) => {
     const [clone, home] = [await freshClone(t), scratch(t)];
-    // An optimised build takes minutes, so only one of the two ways makes one.
-    const quick = code.includes("--git")
-      ? {}
-      : { CARGO_PROFILE_RELEASE_OPT_LEVEL: "0", CARGO_PROFILE_RELEASE_LTO: "off" };
+    // A full release build takes minutes, so these leave out link-time optimisation, and one leaves out all.
+    const quick = {
+      CARGO_PROFILE_RELEASE_OPT_LEVEL: code.includes("--git") ? "1" : "0",
+      CARGO_PROFILE_RELEASE_LTO: "off",
+      CARGO_PROFILE_RELEASE_CODEGEN_UNITS: "16",
+    };
     await runIn("sh", code, {
       cwd: clone,
       env: { ...ownTarget, ...quick, CARGO_INSTALL_ROOT: home, REPOSITORY: `file://${clone}` },
