@@ -1,7 +1,7 @@
 //! The notes about the conditions in `where`.
 
 use super::collect::Notes;
-use super::warning_signs;
+use super::warning_signs::{self, form_of};
 use crate::data::{Cell, Decimal, DecimalMark, Layout, Reading, Source, Table, Type, example};
 use crate::query::comparison::Op;
 use crate::query::deadline::Deadline;
@@ -116,13 +116,12 @@ impl Notes {
         if field.reading != Reading::AsWritten {
             return;
         }
-        let form = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "0");
         let mut figures = field
             .column()
             .cells
             .values()
-            .filter(|cell| cell.text().is_some_and(|text| form(&text).starts_with('0')));
-        if let Some(other) = figures.find(|cell| form(&cell.plain()) != form(value)) {
+            .filter(|cell| cell.text().is_some_and(|text| form_of(&text).starts_with('0')));
+        if let Some(other) = figures.find(|cell| form_of(&cell.plain()) != form_of(value)) {
             self.add("order", &field.name, || format!(
                 "{} was compared with {} as text, letter by letter, and holds values of another form, such as {}. \
                  Write the value in that form, or save the field as plain numbers.",

@@ -101,7 +101,7 @@ pub fn misordered_text(column: &Column) -> Option<Cell<'_>> {
         column.cells.values().filter(|cell| cell.kind() == JsonKind::Text && !cell.is_blank());
     let texts: Vec<_> = texts.take(SAMPLE).collect();
     let amounts: Vec<_> = texts.iter().filter(|cell| is_amount_or_date(&cell.plain())).collect();
-    let form = |cell: Cell| cell.plain().replace(|c: char| c.is_ascii_digit(), "0");
+    let form = |cell: Cell| form_of(&cell.plain());
     let first = form(**amounts.first()?);
     // Texts of one form such as `08001` or `2025-03` sort correctly. `31/01/2025` and `-5 C` do
     // not.
@@ -113,6 +113,11 @@ pub fn misordered_text(column: &Column) -> Option<Cell<'_>> {
         && !first.starts_with('-')
         && amounts.iter().all(|cell| form(**cell) == first);
     (amounts.len() * 2 > texts.len() && texts.len() > 1 && !sorts_rightly).then(|| *amounts[0])
+}
+
+/// Writes every digit as 0, so that `09:30` and `17:00` have the same form.
+pub fn form_of(text: &str) -> String {
+    text.replace(|c: char| c.is_ascii_digit(), "0")
 }
 
 fn is_amount_or_date(text: &str) -> bool {
