@@ -43,6 +43,12 @@ fn everything_that_shows_data_needs_the_token() {
 }
 
 #[test]
+fn a_host_that_tries_oauth_is_told_to_send_the_token() {
+    let reply = guarded(Folder::sample()).http("POST /register", &[JSON], "{}");
+    reply.assert_error(404, -32600, &["OAuth", "Authorization: Bearer", "settings"]);
+}
+
+#[test]
 fn secrets_reach_neither_the_log_nor_the_trace() {
     let users = json!([{ "name": "visible-name", "Password": "hidden-1" }, { "api_key": format!("hidden-2{}", "ñ".repeat(20_000)) }]);
     let server = guarded(Folder::with(&[("users.json", &users.to_string())]));

@@ -80,16 +80,8 @@ impl Guard {
         {
             return Ok(None);
         }
-        let which = if has_users {
-            "your own".to_owned()
-        } else {
-            format!("the server's {TOKEN_VARIABLE}")
-        };
-        let cause = format!(
-            "The token is missing or wrong. Send 'Authorization: Bearer <token>', with {which}."
-        );
         let error = (!token.is_empty()).then(|| r#"error="invalid_token""#.to_owned());
-        Err(Refusal::new(401, cause).with("WWW-Authenticate", challenge(server, request, error)))
+        Err(refuse_token(has_users).with("WWW-Authenticate", challenge(server, request, error)))
     }
 
     /// Makes the check of `--inspect`, which has no users.
@@ -97,10 +89,7 @@ impl Guard {
         if self.shared_token.accepts(request.bearer_token().unwrap_or_default()) {
             return Ok(());
         }
-        let cause = format!(
-            "The token is missing or wrong. Send 'Authorization: Bearer <token>', with {TOKEN_VARIABLE}."
-        );
-        Err(Refusal::new(401, cause).with("WWW-Authenticate", "Bearer"))
+        Err(refuse_token(false).with("WWW-Authenticate", "Bearer"))
     }
 
     /// Refuses a request that does not come from this machine. A proxy connects from this machine
@@ -150,6 +139,16 @@ impl Guard {
             && (host.is_some_and(is_own)
                 || self.origins.iter().any(|o| o.eq_ignore_ascii_case(origin)))
     }
+}
+
+/// Tells the client that its token is no good, and which one to send.
+fn refuse_token(has_users: bool) -> Refusal {
+    let which =
+        if has_users { "your own".to_owned() } else { format!("the server's {TOKEN_VARIABLE}") };
+    let cause = format!(
+        "The token is missing or wrong. Send 'Authorization: Bearer <token>', with {which}."
+    );
+    Refusal::new(401, cause)
 }
 
 /// Tells the client which `scopes` it lacks. A guest gets 401 and not 403, so that it asks for a token.

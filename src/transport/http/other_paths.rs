@@ -77,6 +77,12 @@ pub fn page_file(request: &Request) -> Result<Response, Refusal> {
             Response::new(200, "text/html; charset=utf-8", explorer::PAGE.as_bytes().to_vec());
         return Ok(page.with("Content-Security-Policy", explorer::POLICY));
     }
+    // After a 401, a host may try to sign in with OAuth. It shows this reply to its user.
+    if request.path == "/register" {
+        let cause = "This server does not register OAuth clients. If it needs a token, add the \
+                     header 'Authorization: Bearer <token>' to the host's settings.";
+        return Err(Refusal::new(404, cause));
+    }
     let Some((content_type, text)) = explorer::asset(&request.path) else {
         let path = quote(&request.path);
         let cause =
