@@ -64,7 +64,7 @@ fn a_client_that_waits_for_the_start_is_answered_on_its_first_connection() {
     let mut server = Folder::with(&[]).serve();
     let port = server.port;
     for _ in 0..40 {
-        server.process.kill().and_then(|()| server.process.wait()).unwrap();
+        server.stop();
         let client = std::thread::spawn(move || Connection::once_possible(port));
         server.restart(command(&[]));
         assert_eq!(client.join().unwrap().ask("GET /health", &[], "").status, 200);

@@ -142,7 +142,7 @@ fn a_redirect_within_the_server_still_goes_through_us() {
 fn a_stopped_http_server_is_reported_and_may_come_back() {
     let mut server = Folder::sample().serve();
     let inspector = in_front_of(&server.url());
-    server.process.kill().and_then(|()| server.process.wait()).unwrap();
+    server.stop();
     inspector.post(hello()).assert_error(502, -32603, &["Nothing is listening"]);
     server.restart(command(&[]));
     assert_eq!(inspector.post(hello()).status, 200);

@@ -1,6 +1,7 @@
 use super::*;
 use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use tempfile::TempDir;
@@ -129,9 +130,15 @@ impl Server {
         log()
     }
 
+    /// Under Wine, a killed server's port may stay open for a moment, so this waits for it to close.
+    pub fn stop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+        eventually("the port has closed", || TcpStream::connect(("127.0.0.1", self.port)).is_err());
+    }
+
     /// On the same port.
     pub fn restart(&mut self, mut command: Command) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+        self.stop();
         let log = File::create(self.folder.path("log")).unwrap();
         command.args(["--port", &self.port.to_string()]).current_dir(self.folder.path(""));
         self.process = command.stderr(log).spawn().unwrap();
