@@ -28,6 +28,10 @@ impl ReplyBytes {
         Self { own: Rc::new(reply), shared: Some((end - 2, text)) }
     }
 
+    pub fn shared_text(&self) -> Option<&SharedJson> {
+        self.shared.as_ref().map(|(_, text)| text)
+    }
+
     pub fn slices(&self) -> [&[u8]; 3] {
         match &self.shared {
             Some((place, text)) => {

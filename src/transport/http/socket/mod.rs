@@ -8,6 +8,7 @@
 //! - `fairness` makes connections take turns.
 //! - `body` limits the size of a request's body, and the time that it may take.
 //! - `head` writes a response's headers, and `open_responses` sends the rest without waiting.
+//!   `write_buffer` joins the two, so that a small response takes one write.
 //! - `listener` puts these together, and gives the loop one `connection` at a time.
 
 mod body;
@@ -18,6 +19,7 @@ mod listener;
 mod open_responses;
 mod port;
 mod timeouts;
+mod write_buffer;
 
 pub use body::read_within;
 pub use connection::Connection;

@@ -4,6 +4,7 @@
 //! later. So a stalled download delays nobody, and a slow one still finishes.
 
 use super::timeouts::{WRITES_CAN_RESUME, is_timeout};
+use super::write_buffer::WriteBuffer;
 use crate::mcp::Channel;
 use crate::protocol::reply_bytes::ReplyBytes;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -31,6 +32,7 @@ const FIRST_WRITE_BYTES: usize = 64 << 10;
 #[derive(Default)]
 pub struct OpenResponses {
     open: BTreeMap<Channel, OpenResponse>,
+    buffer: WriteBuffer,
     /// The connections whose responses have just ended, and whether each had stalled.
     pub ended: Vec<(SocketAddr, bool)>,
     /// The connections whose requests `--inspect` is holding, with no response yet.
@@ -67,14 +69,14 @@ impl OpenResponses {
         head: &[u8],
         body: ReplyBytes,
     ) -> bool {
-        let mut first_write = head.to_vec();
-        if body.len() <= MAX_ONE_WRITE_BYTES {
-            body.copy_start(body.len(), &mut first_write);
+        let written = if body.len() <= MAX_ONE_WRITE_BYTES {
+            response.write(self.buffer.join(head, &body))
         } else {
+            let mut first_write = head.to_vec();
             let copied = body.copy_start(FIRST_WRITE_BYTES, &mut first_write);
             response.rest = Some((body, copied));
-        }
-        let written = response.write(&first_write).and_then(|()| response.write_rest().map(drop));
+            response.write(&first_write).and_then(|()| response.write_rest().map(drop))
+        };
         let is_connected = self.settle(channel, response, written);
         // Some clients and proxies show nothing of a stream until its first byte.
         self.send_comment(channel);
