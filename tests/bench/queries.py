@@ -18,6 +18,7 @@ COUNTRIES = ["España", "México", "Argentina", "Chile", "Perú", "Colombia"]
 STATUSES = ["completed", "completed", "shipped", "cancelled"]
 TOTALS = {"metrics": [{"op": "sum", "field": "totalAmount"}], "limit": 1000}
 JOIN = [{"table": "customers", "on": "customerId"}]
+TEXT_JOIN = [{"table": "customers", "on": "customer", "to": "name"}]
 
 # Each is a tool, its arguments but for the filter, and the SQL that must give the same records.
 QUERIES = {
@@ -30,6 +31,11 @@ QUERIES = {
         "aggregate_records",
         {**TOTALS, "join": JOIN, "groupBy": ["customers.country"]},
         "select country, sum(totalAmount) from orders join customers on customerId = customers.id where {} group by 1",
+    ),
+    "with a join on texts": (
+        "aggregate_records",
+        {**TOTALS, "join": TEXT_JOIN, "groupBy": ["customers.country"]},
+        "select country, sum(totalAmount) from orders join customers on customer = name where {} group by 1",
     ),
     "filter, sort, page": (
         "query_records",
@@ -62,6 +68,8 @@ def make_tables(count):
         }
         for n in range(count)
     ]
+    for order in orders:
+        order["customer"] = customers[order["customerId"]]["name"]
     return {"customers": customers, "orders": orders}
 
 
