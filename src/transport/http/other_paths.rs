@@ -80,7 +80,7 @@ pub fn page_file(request: &Request) -> Result<Response, Refusal> {
     // After a 401, a host may try to sign in with OAuth. It shows this reply to its user.
     if request.path == "/register" {
         let cause = "This server does not register OAuth clients. If it needs a token, add the \
-                     header 'Authorization: Bearer <token>' to the host's settings.";
+                     header 'Authorization: Bearer <token>' to the host's settings. MCP is at /mcp.";
         return Err(Refusal::new(404, cause));
     }
     let Some((content_type, text)) = explorer::asset(&request.path) else {
