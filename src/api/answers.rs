@@ -1,10 +1,13 @@
 //! The answers that one call has received, each with the question that it answers.
 //!
 //! A handler runs again from the top after each answer, and the data may have changed meanwhile.
-//! So it may now ask "Remove B?" where the user was shown "Remove A?". That answer must not count.
+//! So it may now ask "Pay 1000?" where the user was shown "Pay 10?". That answer must not count.
 
 use serde_json::Value;
 use std::collections::BTreeMap;
+
+/// A call fails when one of its questions has changed this often, since it might never finish.
+const MAX_CHANGES: u32 = 3;
 
 #[derive(Clone, Default)]
 pub struct Answers {
@@ -12,41 +15,57 @@ pub struct Answers {
     pub given: BTreeMap<String, Value>,
     /// The question that the client was shown under each key.
     pub shown: BTreeMap<String, Shown>,
+    /// The answers that came with no `requestState`, before this call had asked anything.
+    pub early: BTreeMap<String, Early>,
 }
 
 #[derive(Clone)]
 pub struct Shown {
     /// The question's method and parameters.
     pub text: String,
-    pub activity: Activity,
+    changes: u32,
 }
 
-/// Counts what could make a handler ask something else. Equal counts mean that nothing happened.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Activity {
-    pub file_changes: u64,
-    pub other_handler_runs: u64,
+#[derive(Clone)]
+pub struct Early {
+    pub answer: Value,
+    /// The questions that are open under the same key, in other calls just like this one.
+    pub open_questions: Vec<String>,
 }
 
 impl Answers {
-    /// The answer under `key`, if it was given to the question `text`.
-    pub fn to_question(&self, key: &str, text: &str, now: impl Fn() -> Activity) -> Option<&Value> {
-        let answer = self.given.get(key)?;
-        // From 2026-07-28 a client may answer with no `requestState`, before it is shown anything.
-        let Some(shown) = self.shown.get(key) else { return Some(answer) };
-        // A question that holds the time has other digits on each run, and must be able to finish.
-        let is_same = shown.text == text
-            || without_digits(&shown.text) == without_digits(text) && shown.activity == now();
-        is_same.then_some(answer)
+    /// Gives the answer under `key`, if it was given to the very question `text`. An early answer
+    /// counts only if `may_be_early` accepts it.
+    pub fn answer_to(
+        &mut self,
+        key: &str,
+        text: &str,
+        may_be_early: impl FnOnce(&Value) -> bool,
+    ) -> Result<Option<&Value>, String> {
+        let new = || Shown { text: text.to_owned(), changes: 0 };
+        let shown = self.shown.entry(key.to_owned()).or_insert_with(new);
+        if shown.text != text {
+            *shown = Shown { changes: shown.changes + 1, ..new() };
+            self.given.remove(key);
+        }
+        if shown.changes >= MAX_CHANGES {
+            return Err(format!(
+                "The question '{key}' keeps changing, so no answer can count for it. Leave the \
+                 time, and anything else that differs on each run, out of the question."
+            ));
+        }
+        if let Some(Early { answer, open_questions }) = self.early.remove(key)
+            && may_be_early(&answer)
+            && open_questions.iter().all(|open| open == text)
+        {
+            self.given.insert(key.to_owned(), answer);
+        }
+        Ok(self.given.get(key))
     }
 
-    /// The memory that they take, roughly.
+    /// Gives the memory that the answers and questions take, roughly.
     pub fn bytes(&self) -> usize {
         let given: usize = self.given.iter().map(|(k, v)| k.len() + v.to_string().len()).sum();
         given + self.shown.values().map(|shown| shown.text.len()).sum::<usize>()
     }
-}
-
-fn without_digits(text: &str) -> String {
-    text.replace(|c: char| c.is_ascii_digit() || c == '.', "")
 }

@@ -3,7 +3,7 @@
 //! A handler never waits. A question with no answer yet ends it through `?`, and it runs again from
 //! the top when the answer has come.
 
-use super::answers::{Activity, Answers};
+use super::answers::Answers;
 use super::arg::Arg;
 use super::arg_mistakes;
 use super::args::Args;
@@ -39,8 +39,7 @@ pub struct Call<'a> {
     pub(crate) user: Option<&'a User>,
     pub(crate) abilities: Abilities,
     pub(crate) form_style: Style,
-    pub(crate) answers: &'a Answers,
-    pub(crate) activity: &'a dyn Fn() -> Activity,
+    pub(crate) answers: &'a mut Answers,
     /// The different questions that this run has asked under each key.
     pub(crate) asked: BTreeMap<String, Vec<String>>,
     pub(crate) report: &'a mut dyn FnMut(HandlerReport),
@@ -131,19 +130,23 @@ impl Call<'_> {
             return Err(format!("The form '{key}' cannot be shown: {mistake}.").into());
         }
         self.require("elicitation", self.can_ask())?;
-        let form = Form { message, requested_schema: Schema::of_object(fields, self.form_style) };
-        self.answer_to(key, "elicitation/create", &form, |answer| {
-            match answer["action"].as_str()? {
-                "decline" => Some(Err("declined")),
-                "cancel" => Some(Err("cancelled")),
-                "accept" if answer["content"].is_object() || answer["content"].is_null() => {
-                    let mut content = answer["content"].as_object().cloned().unwrap_or_default();
-                    content.retain(|name, _| fields.iter().any(|field| field.name == *name));
-                    Args::check(fields, &content.into()).ok().map(Ok)
-                }
-                _ => None,
+        let style = self.form_style;
+        let form = |message: &str| {
+            let requested_schema = Schema::of_object(fields, style);
+            question("elicitation/create", &Form { message, requested_schema })
+        };
+        // From 2026-07-28 a client may fill in a form before it is shown. A bare "yes" never counts.
+        let is_filled =
+            |answer: &Value| fields.iter().any(|f| !answer["content"][&f.name].is_null());
+        let (key, answer) = self.answer_to(key, &form(message), is_filled)?;
+        match answer.map(|answer| read_form(&answer, fields)) {
+            Some(Ok(filled)) => Ok(filled),
+            Some(Err(mistake)) => {
+                let message = format!("{message}\n\nYour last answer was not accepted. {mistake}");
+                Err(self.wait_for(key, form(&message)))
             }
-        })
+            None => Err(self.wait_for(key, form(message))),
+        }
     }
 
     /// Asks the client's model, which MCP calls sampling. Revision 2026-07-28 deprecates it.
@@ -151,7 +154,7 @@ impl Call<'_> {
         self.require("sampling", self.can_sample())?;
         let message = json!({ "role": "user", "content": { "type": "text", "text": prompt } });
         let params = json!({ "messages": [message], "maxTokens": max_tokens });
-        self.answer_to(key, "sampling/createMessage", &params, |answer| {
+        self.ask_client(key, question("sampling/createMessage", &params), |answer| {
             let blocks = answer["content"]
                 .as_array()
                 .map_or(std::slice::from_ref(&answer["content"]), |b| b);
@@ -163,7 +166,7 @@ impl Call<'_> {
     /// The URIs of the folders that the client works in. Revision 2026-07-28 deprecates them.
     pub fn roots(&mut self, key: &str) -> Result<Vec<String>> {
         self.require("roots", self.can_list_roots())?;
-        self.answer_to(key, "roots/list", &json!({}), |answer| {
+        self.ask_client(key, question("roots/list", &json!({})), |answer| {
             answer["roots"]
                 .as_array()?
                 .iter()
@@ -242,26 +245,61 @@ impl Call<'_> {
         }
     }
 
-    /// Gives the answer to a question, or notes that the question must be asked. `read` gives
-    /// `None` for an answer that does not fit, and then the question is asked again.
-    fn answer_to<T>(
+    /// Asks something that the client answers by itself. `read` gives `None` for an answer that does
+    /// not fit, and then the question is asked again.
+    fn ask_client<T>(
         &mut self,
         key: &str,
-        method: &str,
-        params: &impl Serialize,
+        question: Question,
         read: impl FnOnce(&Value) -> Option<T>,
     ) -> Result<T> {
-        let question = Question { method: method.to_owned(), params: to_raw_value(params).ok() };
+        let (key, answer) = self.answer_to(key, &question, |_| false)?;
+        answer.and_then(|answer| read(&answer)).ok_or_else(|| self.wait_for(key, question))
+    }
+
+    /// Gives the question's own key, and its answer if that has come.
+    fn answer_to(
+        &mut self,
+        key: &str,
+        question: &Question,
+        may_be_early: impl FnOnce(&Value) -> bool,
+    ) -> Result<(String, Option<Value>)> {
         let text = question.text();
         let key = self.key_for(key, &text);
-        let answer = self.answers.to_question(&key, &text, self.activity).unwrap_or(&Value::Null);
-        if let Some(refusal) = answer["error"]["message"].as_str() {
-            return Err(format!("The client did not answer {method}: {refusal}").into());
+        let answer = self.answers.answer_to(&key, &text, may_be_early)?.cloned();
+        if let Some(refusal) =
+            answer.as_ref().and_then(|answer| answer["error"]["message"].as_str())
+        {
+            return Err(format!("The client did not answer {}: {refusal}", question.method).into());
         }
-        read(answer).ok_or_else(|| {
-            self.unanswered.insert(key.clone(), question);
-            format!("The question '{key}' has no answer yet. Pass this error on with ?.").into()
-        })
+        Ok((key, answer))
+    }
+
+    /// Notes that a question must be sent, and gives the error that ends this run of the handler.
+    fn wait_for(&mut self, key: String, question: Question) -> crate::Error {
+        let error = format!("The question '{key}' has no answer yet. Pass this error on with ?.");
+        self.unanswered.insert(key, question);
+        error.into()
+    }
+}
+
+fn question(method: &str, params: &impl Serialize) -> Question {
+    Question { method: method.to_owned(), params: to_raw_value(params).ok() }
+}
+
+/// Gives the fields that the user filled in, or what they did instead. The error says why an
+/// answer does not fit the form.
+fn read_form(answer: &Value, fields: &[Arg]) -> Result<Result<Args, &'static str>, String> {
+    let content = &answer["content"];
+    match answer["action"].as_str() {
+        Some("decline") => Ok(Err("declined")),
+        Some("cancel") => Ok(Err("cancelled")),
+        Some("accept") if content.is_object() || content.is_null() => {
+            let mut content = content.as_object().cloned().unwrap_or_default();
+            content.retain(|name, _| fields.iter().any(|field| field.name == *name));
+            Args::check(fields, &content.into()).map(Ok)
+        }
+        _ => Err("Its action must be accept, decline or cancel, and its content an object.".into()),
     }
 }
 

@@ -23,7 +23,7 @@ mod template;
 mod tool;
 mod user;
 
-pub use answers::{Activity, Answers, Shown};
+pub use answers::{Answers, Early};
 pub use arg::Arg;
 pub use args::Args;
 pub use call::{Abilities, Call, HandlerReport, Level};

@@ -1,9 +1,12 @@
 //! A registered resource or template.
 
 use super::arg::{Arg, declare};
+use super::args::Args;
 use super::call::Handler;
 use super::template::Template;
 use crate::protocol::messages::ResourceInfo;
+use crate::text::quoting::quote;
+use serde_json::Value;
 use std::fmt;
 
 /// A resource or template that you registered. Its methods add to what a client sees of it.
@@ -55,6 +58,22 @@ impl Resource {
         }
     }
 
+    /// Checks the values from a URI. A handler often joins one to a folder, so a value that could
+    /// lead out of that folder is refused, unless the author has listed it as a choice.
+    pub(crate) fn args_from(&self, values: &Value) -> Result<Args, String> {
+        for arg in self.args.iter().filter(|arg| arg.choices.is_empty()) {
+            let value = values[&arg.name].as_str().unwrap_or_default();
+            if could_leave_a_folder(value) {
+                let (name, value) = (&arg.name, quote(value));
+                return Err(format!(
+                    "'{name}' cannot be {value}, because that could be a path out of a folder. \
+                     Send a value with no '..' part, no slash or drive at the start, and no NUL."
+                ));
+            }
+        }
+        Args::check(&self.args, values)
+    }
+
     pub(crate) fn is_fixed(&self) -> bool {
         self.template.names().next().is_none()
     }
@@ -65,6 +84,13 @@ impl Resource {
         let (name, description) = (self.name.clone(), Some(self.description.clone()));
         ResourceInfo { uri, uri_template, name, description, mime_type: self.mime_type.clone() }
     }
+}
+
+fn could_leave_a_folder(value: &str) -> bool {
+    let has_drive = matches!(value.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    // Windows ignores the spaces at the end of a name.
+    let goes_up = value.split(['/', '\\']).any(|part| part.trim_end_matches(' ') == "..");
+    has_drive || goes_up || value.starts_with(['/', '\\']) || value.contains('\0')
 }
 
 impl fmt::Debug for Resource {

@@ -34,7 +34,7 @@ pub fn write(folder: &Path) -> io::Result<()> {
         ("src/main.rs", include_str!("starter/main.rs").to_owned()),
         ("data/books.json", include_str!("starter/books.json").to_owned()),
         ("data/loans.json", "[]\n".to_owned()),
-        (".gitignore", "/target\n".to_owned()),
+        (".gitignore", "/target\n.mcp-aula.lock\n.saving-*\n".to_owned()),
         (".vscode/mcp.json", format!("{:#}\n", json!({ "servers": start }))),
         (".mcp.json", format!("{:#}\n", json!({ "mcpServers": start }))),
     ];

@@ -237,13 +237,13 @@ impl Client {
         let mut result = self.ask("tools/call", &params);
         // From 2026-07-28 a tool may want arguments repeated in headers. Its schema says which.
         let mismatch = ClientErrorKind::Rpc(HEADER_MISMATCH.into());
-        if result.as_ref().is_err_and(|error| ClientError::kind_of(error) == mismatch) {
-            if let Some(tool) = self.list_tools()?.iter().find(|tool| tool.name == name) {
-                self.session.argument_headers =
-                    argument_headers(&tool.input_schema(), &params["arguments"]);
-                result = self.ask("tools/call", &params);
-                self.session.argument_headers.clear();
-            }
+        if result.as_ref().is_err_and(|error| ClientError::kind_of(error) == mismatch)
+            && let Some(tool) = self.list_tools()?.iter().find(|tool| tool.name == name)
+        {
+            self.session.argument_headers =
+                argument_headers(&tool.input_schema(), &params["arguments"]);
+            result = self.ask("tools/call", &params);
+            self.session.argument_headers.clear();
         }
         let result: ToolResult = result?;
         if result.is_error == Some(true) {

@@ -106,10 +106,10 @@ impl Transport for OverHttp {
                 (self.url, redirects) = (url, redirects + 1);
                 continue;
             }
-            if reply.is_event_stream() {
-                if let Some(message) = events.next(&mut reply.body) {
-                    return Ok(message);
-                }
+            if reply.is_event_stream()
+                && let Some(message) = events.next(&mut reply.body)
+            {
+                return Ok(message);
             }
             if reply.is_over {
                 let (reply, events) = self.reply.take().expect("it was just read");
@@ -161,10 +161,10 @@ impl Transport for OverHttp {
 impl Drop for OverHttp {
     fn drop(&mut self) {
         let deadline = Instant::now() + Duration::from_millis(500);
-        if self.session.is_some() {
-            if let Ok(mut reply) = self.url.request("DELETE", &self.headers(), b"", deadline) {
-                let _ = reply.advance_until(deadline, |reply| reply.status != 0);
-            }
+        if self.session.is_some()
+            && let Ok(mut reply) = self.url.request("DELETE", &self.headers(), b"", deadline)
+        {
+            let _ = reply.advance_until(deadline, |reply| reply.status != 0);
         }
     }
 }

@@ -4,10 +4,12 @@
 //! gets round it: not the whole file, not a table around them, and not a table inside them.
 
 use super::columns::field_path::after_word;
+use super::files::store::Store;
 use super::tables::document::Document;
 use super::tables::layout::Layout;
 use super::tables::source::Source;
 use crate::text::quoting::list;
+use std::cell::Cell;
 use std::fmt;
 
 #[derive(Clone, Default)]
@@ -15,6 +17,8 @@ pub struct Rules {
     pub rules: Vec<(String, Rule)>,
     /// Whether a table that no rule names is closed. `Server::public_tables` sets it.
     pub is_allow_list: bool,
+    /// The last result of [`Rules::has_stray_rule`], after the count of file changes at that time.
+    stray: Cell<Option<(u64, bool)>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -54,10 +58,15 @@ pub enum Barrier {
 #[derive(Debug)]
 pub struct MissingScope(pub Vec<String>);
 
+/// An error that quotes nothing from a table, so a caller may read it even if the table is hidden.
+#[derive(Debug)]
+pub struct Harmless(pub String);
+
 impl Rules {
     /// What keeps the viewer from `part` of a file. With no part, it is what keeps them from any of it.
     pub fn barrier(
         &self,
+        store: &Store,
         viewer: &Viewer,
         file: &str,
         part: Option<&Source>,
@@ -68,14 +77,17 @@ impl Rules {
             Viewer::Caller(scopes) => &scopes[..],
             Viewer::Stranger => &[],
         };
-        let (mut needed, mut is_allowed) = (Vec::new(), !self.is_allow_list);
+        let (mut needed, mut is_allowed) = (Vec::new(), !self.closes_unnamed_tables(store));
         for (table, rule) in &self.rules {
             let Some(path) = after_word(table, file) else { continue };
             let named = path.zip(part).and_then(|(path, part)| part.document.table_at(path));
             if let Some(part) = part {
                 is_allowed |= match (&named, path) {
                     (Some(table), _) => table.text.contains(part.text()),
-                    (None, None) => *rule == Rule::Hidden || is_one_table(&part.document),
+                    (None, None) if self.is_allow_list => {
+                        *rule == Rule::Hidden || is_one_table(&part.document)
+                    }
+                    (None, None) => true,
                     (None, Some(_)) => false,
                 };
                 // A path that leads nowhere may be a misspelling, so it restricts the whole file.
@@ -94,6 +106,23 @@ impl Rules {
             Ok(()) if is_allowed => None,
             Ok(()) => Some(Barrier::Hidden),
         }
+    }
+
+    pub fn closes_unnamed_tables(&self, store: &Store) -> bool {
+        self.is_allow_list || self.has_stray_rule(store)
+    }
+
+    /// A rule that names no table may be misspelt, or its file may have been renamed. The table that
+    /// it should protect could then be any of those that no rule names.
+    pub fn has_stray_rule(&self, store: &Store) -> bool {
+        if let Some((file_changes, is_stray)) = self.stray.get()
+            && file_changes == store.file_changes
+        {
+            return is_stray;
+        }
+        let is_stray = self.rules.iter().any(|(table, _)| !store.has_table(table));
+        self.stray.set(Some((store.file_changes, is_stray)));
+        is_stray
     }
 
     /// Whether a rule has exactly this name.
@@ -132,3 +161,11 @@ impl fmt::Display for MissingScope {
 }
 
 impl std::error::Error for MissingScope {}
+
+impl fmt::Display for Harmless {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Harmless {}

@@ -6,8 +6,9 @@
 use super::access::{Rule, Rules, Viewer, is_one_table};
 use super::files::file::Origin;
 use super::files::sample;
-use super::files::store::{Changes, Store, uri_of};
+use super::files::store::{Changes, Store};
 use super::lookup::{Data, Listed};
+use super::tables::document::uri_of;
 use super::tables::source::Source;
 use std::cell::RefCell;
 use std::mem;
@@ -106,7 +107,7 @@ impl Database {
         Data::new(self.store.clone(), self.rules.clone(), viewer)
     }
 
-    /// A rule that names no table protects nothing. Its table may be open under another name.
+    /// Lists the rules that name no table, or that name more than their author may have meant.
     fn check_rules(&self) -> Vec<String> {
         let (data, mut mistakes) = (self.for_owner(), Vec::new());
         let is_too_wide = |rule: &Rule, named: &Source| {
@@ -117,7 +118,8 @@ impl Database {
             match data.find(table) {
                 Ok(None) => mistakes.push(format!(
                     "an access rule names the table {table}, but there is none by that name. \
-                     Correct the name, or add a file {table}.json that holds []"
+                     Until there is, every table that no rule names is closed. Correct the name, \
+                     or add a file {table}.json that holds []"
                 )),
                 Ok(Some(file)) if is_too_wide(rule, &file) => {
                     let tables = file.document.listed_tables.iter().map(|table| &table.name);

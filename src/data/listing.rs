@@ -2,9 +2,9 @@
 
 use super::files::file::{File, Origin};
 use super::files::problem::Problem;
-use super::files::store::{Store, uri_of};
+use super::files::store::Store;
 use super::lookup::{Data, Listed};
-use super::tables::document::name_of;
+use super::tables::document::{name_of, uri_of};
 use super::tables::source::Source;
 use crate::text::quoting::list;
 use std::hash::{DefaultHasher, Hash, Hasher};

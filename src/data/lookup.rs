@@ -1,7 +1,9 @@
 //! [`Data`]: looks files and tables up by name, for one caller and one call.
 
 use super::access::{Asker, Barrier, Rules, Viewer};
-use super::files::store::{Changes, Store};
+use super::files::store::{Changes, Store, file_names_in};
+use super::save::lock::Locks;
+use super::save::reads::Reads;
 use super::tables::source::Source;
 use super::tables::table::Table;
 use crate::Result;
@@ -21,6 +23,10 @@ pub struct Data {
     pub(super) store: Rc<RefCell<Store>>,
     pub(super) rules: Rc<Rules>,
     pub(super) viewer: Viewer,
+    /// The tables that this call has read in any way, to notice when somebody else changes them.
+    pub(super) reads: RefCell<Reads>,
+    /// A call holds these from its first change to its end, so its changes stay together.
+    pub(super) locks: RefCell<Locks>,
     /// The tables that this call has loaded, as they were then.
     pub(super) loaded: RefCell<Vec<Loaded>>,
     /// The names of the tables that this call has changed.
@@ -57,25 +63,19 @@ impl Data {
     }
 
     pub(super) fn new(store: Rc<RefCell<Store>>, rules: Rc<Rules>, viewer: Viewer) -> Self {
-        Self { store, rules, viewer, loaded: RefCell::default(), saved: RefCell::default() }
+        let (reads, locks, loaded, saved) = Default::default();
+        Self { store, rules, viewer, reads, locks, loaded, saved }
     }
 
     pub(crate) fn has_saved(&self) -> bool {
         !self.saved.borrow().is_empty()
     }
 
-    /// How many times any file has changed. It looks at the files first.
-    pub(crate) fn count_file_changes(&self) -> u64 {
-        let mut store = self.store.borrow_mut();
-        store.look_if_cheap();
-        store.file_changes
-    }
-
     /// Whether a file or a table is among some changes, and the caller may know of it.
     pub(crate) fn is_changed(&self, name: &str, changes: &Changes) -> bool {
         let key = name.to_lowercase();
         let is_file = self.store.borrow().files.contains_key(&key);
-        let in_changed_file = || splits(&key).any(|(file, _)| changes.files.contains(file));
+        let in_changed_file = || file_names_in(&key).any(|file| changes.files.contains(file));
         (changes.files.contains(&key) || !is_file && in_changed_file())
             && self.barrier_to(name).is_none()
     }
@@ -84,8 +84,19 @@ impl Data {
         self.find_for(name, Asker::Client)
     }
 
-    /// As [`find`](Self::find), but an unknown name is an error.
+    /// Finds a table for a query. An unknown name is an error.
     pub(crate) fn source(&self, name: &str) -> Result<Source> {
+        // Another process may just have saved the file. A large one is reloaded between requests.
+        let file = self
+            .store
+            .borrow()
+            .files_for(name)
+            .next()
+            .map(|(name, file)| (name.to_lowercase(), file.is_large()));
+        if let Some((key, false)) = file {
+            self.store.borrow_mut().look_at(&key);
+        }
+        self.note_read(name);
         self.find(name)?.ok_or_else(|| self.unknown_table(name).into())
     }
 
@@ -94,7 +105,7 @@ impl Data {
         self.find_for(name, Asker::Handler)?.ok_or_else(|| {
             let fix = if self.rules.is_allow_list && !self.rules.names(name) {
                 "Name it in public_tables, table_needs_scope or hide_table."
-            } else if self.is_sample() {
+            } else if self.is_sample() || self.about_closed_tables().is_some() {
                 ""
             } else {
                 "For a new table, use data.insert, or add a .json file that holds []."
@@ -103,13 +114,22 @@ impl Data {
         })
     }
 
-    /// Reloads the table's file first, since an editor or the handler may just have written it.
-    pub(super) fn fresh_source(&self, name: &str) -> Result<Source> {
-        let source = self.find_for(name, Asker::Handler).ok().flatten();
-        let file = source.as_ref().map_or(name, |source| &source.document.name).to_lowercase();
-        drop(source);
-        self.store.borrow_mut().look_at(&file);
+    /// Finds a table for `get` or `load`, as its file is at this moment.
+    pub(super) fn read_source(&self, name: &str) -> Result<Source> {
+        self.look_at_table(name);
+        self.note_read(name);
         self.handler_source(name)
+    }
+
+    /// Reloads the table's file, since an editor or another process may just have written it.
+    pub(super) fn look_at_table(&self, name: &str) {
+        let mut store = self.store.borrow_mut();
+        let key = store.find(name).map_or(name.to_lowercase(), |s| s.document.name.to_lowercase());
+        store.look_at(&key);
+    }
+
+    fn note_read(&self, name: &str) {
+        self.reads.borrow_mut().note(name, self.store.borrow().find(name));
     }
 
     /// Whether `insert` may create a file by this name. This is the only place where a name
@@ -119,7 +139,9 @@ impl Data {
             return false;
         }
         let key = name.to_lowercase();
-        self.store.borrow_mut().look_at(&key);
+        if self.store.borrow().files.get(&key).is_none_or(|file| !file.watched.path.exists()) {
+            self.store.borrow_mut().look_at(&key);
+        }
         let is_allowed = match self.barrier(name, None, Asker::Handler) {
             Some(Barrier::Hidden) => self.rules.names(name),
             Some(Barrier::Scopes(_)) => false,
@@ -128,18 +150,24 @@ impl Data {
         is_allowed && !self.store.borrow().files.contains_key(&key)
     }
 
+    /// Gives the reasons that the server knows for a table to be missing, each after a space.
+    pub(crate) fn why_missing(&self) -> String {
+        let reasons = [self.about_spreadsheets(), self.about_closed_tables()];
+        reasons.into_iter().flatten().map(|reason| format!(" {reason}")).collect()
+    }
+
     fn unknown_table(&self, name: &str) -> String {
         let (tables, place) = (list(self.table_names()), self.where_it_looked());
-        let sheets =
-            self.about_spreadsheets().map(|sentence| format!(" {sentence}")).unwrap_or_default();
-        format!("Unknown table {}. The tables are: {tables}.{sheets}{place}", quote(name))
+        format!(
+            "Unknown table {}. The tables are: {tables}.{}{place}",
+            quote(name),
+            self.why_missing()
+        )
     }
 
     fn find_for(&self, name: &str, asker: Asker) -> Result<Option<Source>> {
         let store = self.store.borrow();
-        let file_names = [name].into_iter().chain(splits(name).map(|(file, _)| file));
-        for file_name in file_names {
-            let Some(file) = store.files.get(&file_name.to_lowercase()) else { continue };
+        for (file_name, file) in store.files_for(name) {
             let found = Source::whole(file).and_then(|whole| whole.named(name));
             // The rules come first, so that an error tells nothing of what they protect.
             match self.barrier(file_name, found.as_ref(), asker) {
@@ -162,11 +190,4 @@ impl fmt::Debug for Data {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Data").field("tables", &self.table_names()).finish()
     }
-}
-
-/// Each way to cut `db.result.rows` into a file's name and a path. No file has a longer name.
-pub fn splits(name: &str) -> impl Iterator<Item = (&str, &str)> {
-    const MAX_FILE_NAME_BYTES: usize = 1024;
-    let dots = name.match_indices('.').take_while(|(dot, _)| *dot <= MAX_FILE_NAME_BYTES);
-    dots.map(|(dot, _)| (&name[..dot], &name[dot + 1..]))
 }

@@ -1,10 +1,10 @@
 //! Keeps the names and values that a caller may not see out of the lists and errors of [`Data`].
 
-use super::access::{Asker, Barrier, MissingScope, Rule, Viewer};
+use super::access::{Asker, Barrier, Harmless, MissingScope, Rule, Viewer};
 use super::files::file::File;
 use super::files::problem::Problem;
-use super::lookup::{Data, splits};
-use super::save::ids::IdError;
+use super::files::store::file_names_in;
+use super::lookup::Data;
 use super::tables::source::Source;
 use crate::Result;
 use std::path::Path;
@@ -26,15 +26,15 @@ impl Data {
         part: Option<&Source>,
         asker: Asker,
     ) -> Option<Barrier> {
-        self.rules.barrier(&self.viewer, file, part, asker)
+        self.rules.barrier(&self.store.borrow(), &self.viewer, file, part, asker)
     }
 
     pub(super) fn barrier_to(&self, name: &str) -> Option<Barrier> {
         if matches!(self.find(name), Ok(Some(_))) {
             return None;
         }
-        let files = [name].into_iter().chain(splits(name).map(|(file, _)| file));
-        let barriers = files.filter_map(|file| self.barrier(file, None, Asker::Client));
+        let barriers =
+            file_names_in(name).filter_map(|file| self.barrier(file, None, Asker::Client));
         barriers.min_by_key(|barrier| matches!(barrier, Barrier::Hidden))
     }
 
@@ -50,11 +50,24 @@ impl Data {
     /// Whether some table, present or future, is kept from the viewer.
     pub(super) fn is_restricted(&self) -> bool {
         let Viewer::Caller(held) = &self.viewer else { return self.viewer == Viewer::Stranger };
-        self.rules.is_allow_list
+        self.rules.closes_unnamed_tables(&self.store.borrow())
             || self.rules.rules.iter().any(|(_, rule)| match rule {
                 Rule::NeedsScope(scope) => !held.contains(scope),
                 _ => true,
             })
+    }
+
+    pub(super) fn about_closed_tables(&self) -> Option<String> {
+        let is_closed =
+            !self.rules.is_allow_list && self.rules.has_stray_rule(&self.store.borrow());
+        let reason = "An access rule names a table that does not exist, so every table that no rule \
+                      names is closed. The server's log says which rule to correct.";
+        is_closed.then(|| reason.to_owned())
+    }
+
+    /// Gives the name by which an error may call a table.
+    pub(super) fn shown_name<'a>(&self, table: &'a str) -> &'a str {
+        if self.is_private(table) { "a private table" } else { table }
     }
 
     /// A problem may quote any part of its file.
@@ -70,7 +83,15 @@ impl Data {
     /// errors on to the caller. So if the caller may not see the table, only the log gets the error.
     pub(super) fn discreetly<T>(&self, table: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
         work().map_err(|error| {
-            if !self.is_private(table) || error.is::<MissingScope>() || error.is::<IdError>() {
+            // A closed table's error only says that it is closed, and why.
+            let is_closed = self.about_closed_tables().is_some()
+                && !self.rules.names(table)
+                && self.handler_source(table).is_err();
+            if is_closed
+                || !self.is_private(table)
+                || error.is::<MissingScope>()
+                || error.is::<Harmless>()
+            {
                 return error;
             }
             if log::log_enabled!(log::Level::Warn) {
@@ -93,7 +114,7 @@ impl Data {
         change: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let outcome = self.discreetly(table, || match change() {
-            Err(error) if !error.is::<MissingScope>() && !error.is::<IdError>() => {
+            Err(error) if !error.is::<MissingScope>() && !error.is::<Harmless>() => {
                 let cause = error.to_string();
                 Err(format!("Cannot save {table}: {}.", cause.trim_end_matches('.')).into())
             }
@@ -102,7 +123,7 @@ impl Data {
         let mut saved = self.saved.borrow_mut();
         match outcome {
             Ok(()) => {
-                let name = if self.is_private(table) { "a private table" } else { table };
+                let name = self.shown_name(table);
                 if !saved.iter().any(|other| other == name) {
                     saved.push(name.to_owned());
                 }

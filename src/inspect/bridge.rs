@@ -80,12 +80,12 @@ impl Bridge {
         let one_line = |&byte: &u8| if matches!(byte, b'\r' | b'\n') { b' ' } else { byte };
         let line: Vec<u8> = held.request.body.iter().map(one_line).collect();
         let sent = self.child.send(&line, watch);
-        if message["method"] == "notifications/cancelled" {
-            if let Some(index) = self.position("/id", &message["params"]["requestId"]) {
-                let mut call = self.calls.remove(index);
-                front.respond(&mut call.held, Response::stream());
-                front.end_stream(&call.held);
-            }
+        if message["method"] == "notifications/cancelled"
+            && let Some(index) = self.position("/id", &message["params"]["requestId"])
+        {
+            let mut call = self.calls.remove(index);
+            front.respond(&mut call.held, Response::stream());
+            front.end_stream(&call.held);
         }
         if faults::needs_reply(&message) || sent.is_err() {
             self.calls.push(Call { held, message });

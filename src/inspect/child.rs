@@ -124,10 +124,10 @@ impl Child {
 
     /// Closes the server's stdin once it has been given everything, and goes on reading its output.
     pub fn end_input(&mut self) {
-        if let Some(process) = self.process.as_mut().filter(|process| !process.has_unsent()) {
-            if self.held_back.is_none() {
-                process.close_stdin();
-            }
+        if let Some(process) = self.process.as_mut().filter(|process| !process.has_unsent())
+            && self.held_back.is_none()
+        {
+            process.close_stdin();
         }
     }
 

@@ -7,7 +7,7 @@ use super::questions;
 use super::reply::Reply;
 use super::server::Server;
 use super::state::pending::CallState;
-use crate::api::{Activity, Args, Call, Content, HandlerReport, Shown};
+use crate::api::{Args, Call, Content, HandlerReport};
 use crate::protocol::errors::{FORGOTTEN, INTERNAL_ERROR, RpcError, SESSION_ENDED};
 use crate::protocol::json_rpc;
 use serde_json::json;
@@ -52,11 +52,6 @@ pub fn run(
         None => clients.pending.resume(request, caller)?,
     };
 
-    let other_handler_runs = clients.handler_runs - progress.runs;
-    let activity = || Activity { file_changes: data.count_file_changes(), other_handler_runs };
-    clients.handler_runs += 1;
-    progress.runs += 1;
-
     let shared_outbox = RefCell::new(&mut *outbox);
     let has_gone =
         || !caller.takes_only_a_reply && shared_outbox.borrow_mut().has_gone(caller.channel);
@@ -87,8 +82,7 @@ pub fn run(
         user: caller.user,
         abilities,
         form_style: revision.form_style(),
-        answers: &progress.answers,
-        activity: &activity,
+        answers: &mut progress.answers,
         asked: BTreeMap::new(),
         report: &mut report,
         has_gone: &has_gone,
@@ -126,10 +120,6 @@ pub fn run(
             Err(RpcError::new(INTERNAL_ERROR, message))
         }
         (Err(_), _) => {
-            for (key, question) in &unanswered {
-                let shown = Shown { text: question.text(), activity: activity() };
-                progress.answers.shown.insert(key.clone(), shown);
-            }
             questions::ask(server, incoming, outbox, unanswered, progress).map(Turn::Asked)
         }
     }

@@ -146,8 +146,8 @@ impl Server {
     /// Registers a template: a family of resources. Each `{name}` in the URI becomes an argument.
     /// An error from the handler tells the client that there is no such resource.
     ///
-    /// A value can be any text: `..%2Fx` arrives as `../x`. Before you join one to a folder, declare
-    /// it with [`Arg::file_name`](crate::Arg::file_name).
+    /// The server refuses a value that could lead out of a folder, such as `..%2Fx`. To allow only a
+    /// plain file name, declare the value with [`Arg::file_name`](crate::Arg::file_name).
     ///
     /// ```
     /// # let mut server = mcp_aula::Server::new("Shop");

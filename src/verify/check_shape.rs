@@ -196,7 +196,8 @@ fn is_base64(text: &str) -> bool {
         .filter(|byte| !byte.is_ascii_whitespace())
         .collect();
     let padding = text.trim_end().len() - text.trim_end().trim_end_matches('=').len();
-    let is_padded_rightly = padding == 0 || padding <= 2 && (digits.len() + padding) % 4 == 0;
+    let is_padded_rightly =
+        padding == 0 || padding <= 2 && (digits.len() + padding).is_multiple_of(4);
     is_padded_rightly
         && digits.len() % 4 != 1
         && digits.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))

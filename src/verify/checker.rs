@@ -151,7 +151,7 @@ impl<'a> Checker<'a> {
 
     fn request_once(&mut self, method: &str, params: Value) -> Verdict<Result<Value, Value>> {
         // Ids start at 0 and may be text, as official clients' do. Beginners get both cases wrong.
-        let id = if self.next_id % 2 == 0 {
+        let id = if self.next_id.is_multiple_of(2) {
             json!(self.next_id)
         } else {
             json!(format!("check-{}", self.next_id))

@@ -53,11 +53,12 @@ fn check_one(mut checker: Checker) -> Report {
     bad_requests::try_all(&mut checker, capabilities.is_some());
     checker.end_connection();
     // The newest clients use 2026-07-28 whenever a server has it, so that must work too.
-    if capabilities.is_some() && !checker.is_stateless() {
-        if let Some(capabilities) = greeting::meet_again_without_handshake(&mut checker) {
-            check_offers(&mut checker, Some(&capabilities), None);
-            checker.end_connection();
-        }
+    if capabilities.is_some()
+        && !checker.is_stateless()
+        && let Some(capabilities) = greeting::meet_again_without_handshake(&mut checker)
+    {
+        check_offers(&mut checker, Some(&capabilities), None);
+        checker.end_connection();
     }
     checker.finish()
 }

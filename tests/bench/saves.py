@@ -1,5 +1,6 @@
 """Measures each way to change a file, against loading that file. Usage: saves.py LEDGER"""
 
+import json
 import statistics
 import subprocess
 import sys
@@ -47,6 +48,24 @@ def report(folder, records, tools, rounds):
         print(f"{tool:10}{size / 1e6:6.1f}{seconds * 1e3:8.0f}{seconds / load:11.2f}{peak / size:11.1f}")
 
 
+def saves_per_second(folder, processes, total=800):
+    """The processes insert into one file of 1,000 records at the same time, and must lose nothing."""
+    save(folder / "orders.json", [order(n) for n in range(1, 1001)])
+    hello = {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": {}}
+    insert = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "insert"}}
+    script = folder / ".script"
+    script.write_text("".join(json.dumps(message) + "\n" for message in [hello] + [insert] * (total // processes)))
+    start, copies = time.perf_counter(), []
+    for _ in range(processes):
+        with script.open() as lines:
+            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            copies.append(subprocess.Popen([BINARY, "--stdio", folder], stdin=lines, **quiet))
+    assert [copy.wait() for copy in copies] == [0] * processes
+    seconds = time.perf_counter() - start
+    assert len({record["id"] for record in json.loads((folder / "orders.json").read_text())}) == 1000 + total
+    return total / seconds
+
+
 with tempfile.TemporaryDirectory() as scratch:
     print(f"{'call':10}{'MB':>6}{'ms':>8}{'time/load':>11}{'peak/file':>11}")
     for count, rounds in [(13_500, 5), (135_000, 3), (440_000, 1)]:
@@ -54,3 +73,6 @@ with tempfile.TemporaryDirectory() as scratch:
         report(Path(scratch), records, ["insert", "update", "remove", "save_one", "save_all"], rounds)
     for keys in [20_000, 200_000]:
         report(Path(scratch), [{f"k{n}": n for n in range(keys)}], ["save_wide"], 3)
+    for processes in [1, 2, 8]:
+        rates = sorted(saves_per_second(Path(scratch), processes) for _ in range(3))
+        print(f"{processes} processes: {rates[1]:.0f} saves a second ({rates[0]:.0f} to {rates[2]:.0f})")

@@ -39,7 +39,7 @@ fn leaks(folder: &Folder, names: &[&str], rules: impl Fn(&mut mcp_aula::Server))
 }
 
 #[test]
-fn under_an_allow_list_no_typo_and_no_rename_opens_a_table() {
+fn no_typo_and_no_rename_opens_a_table() {
     let folder = folder();
     for copy in ["salaries2025.json", "salaries copy.jsonl", "db.old.json", "db.staff.x.json"] {
         folder.write(copy, &SECRET[1..SECRET.len() - 1]);
@@ -63,7 +63,7 @@ fn under_an_allow_list_no_typo_and_no_rename_opens_a_table() {
         let with_typo = |server: &mut mcp_aula::Server| {
             _ = server.table_needs_scope(typo, "pay").hide_table(typo)
         };
-        assert!(leaks(&folder, &names, with_typo), "{typo}");
+        assert!(!leaks(&folder, &names, with_typo), "{typo}");
         for public in [&[][..], &["db.staff"], &["db", "mixed"], &["db.staf", "*"]] {
             assert!(
                 !leaks(&folder, &names, |server| with_typo(server.public_tables(public))),
@@ -108,8 +108,15 @@ fn a_rule_that_names_no_table_fails_the_check_and_shows_in_health() {
     assert_eq!((check(), server.health()["status"].take()), (Some(1), json!("degraded")));
     let health = server.http("GET /health", &[CLERK], "").body;
     assert!(health.contains("access rules") && !health.contains("salaries"), "{health}");
+    let read_as_clerk = |uri| {
+        server.post_with(&[VERSION, CLERK], request("resources/read", json!({ "uri": uri }))).json()
+    };
+    server.folder.write("wages.json", SECRET);
+    server.wait_for_log("uri=mcp://wages");
+    assert_error(&read_as_clerk("mcp://wages"), -32002, &["no rule names is closed"]);
     server.folder.write("salaries.json", "[]");
     eventually("it is healthy again", || server.health()["status"] == "healthy");
+    assert_eq!(contents(&read_as_clerk("mcp://db.staff")), json!([{ "id": 1 }]));
 }
 
 #[test]

@@ -3,8 +3,7 @@
 use crate::support::*;
 use mcp_aula::{Data, Result};
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
-use std::fs;
+use std::collections::{HashMap, HashSet};
 
 fn changed(file: &str, text: &str, change: fn(&Data) -> Result<()>) -> Result<String, String> {
     text_after(file, text, change)
@@ -73,7 +72,7 @@ fn a_keyed_table_has_its_keys_as_ids() {
 fn an_unknown_or_repeated_id_is_an_error_that_names_it() {
     let after = |change| changed("t.json", r#"[{"id":1},{"id":1.0},{"id":"a"},{"id":7}]"#, change);
     for (outcome, words) in [
-        (after(|data| data.get::<Value>("t", 5).map(drop)), "No record has the id 5"),
+        (after(|data| data.get::<Value>("t", 5).map(drop)), "No record has the id 5 in t."),
         (after(|data| data.remove("t", "007")), r#"No record has the id "007""#),
         (after(|data| data.update("t", 1, &json!({}))), "Several records have the id 1"),
         (after(|data| data.insert("t", &json!({ "id": "7" })).map(drop)), r#"has the id "7""#),
@@ -101,7 +100,7 @@ fn insert_creates_a_table_but_only_inside_the_data() {
             run_in(&folder, move |data| data.insert(name, &json!({ "n": "x" })).map(drop));
         assert_mentions(outcome.unwrap_err(), &["Nothing was changed"]);
     }
-    assert_eq!(fs::read_dir(folder.path("data")).unwrap().count(), 2);
+    assert_eq!(folder.names(), ["_catalog.json", "loans.json"]);
 }
 
 #[test]
@@ -125,7 +124,7 @@ fn update_keeps_what_a_struct_or_an_object_does_not_name() {
         let order: Order = data.get("t", 1)?;
         data.update("t", 1, &Order { status: "done".into(), memo: None, ..order })
     });
-    assert_eq!(closed, Ok(text.replace("open", "done").replace(r#""memo":"x","#, "")));
+    assert_eq!(closed, Ok(text.replace("open", "done")));
     let moved = after(|data| data.update("t", 1, &json!({ "to": { "city": "León" } })));
     assert_eq!(moved, Ok(text.replace("Lima", "León")));
     let dropped = after(|data| data.update("t", 1, &json!({ "items": [{ "sku": "A" }] })));
@@ -147,4 +146,77 @@ fn a_wrapped_list_can_be_emptied_and_filled_again() {
     ] {
         assert_eq!(filled.unwrap().replace([' ', '\n'], ""), full);
     }
+}
+
+#[test]
+fn an_id_is_never_given_twice() {
+    for (file, table, text) in [
+        ("t.json", "t", r#"[{"id":1},{"id":2}]"#),
+        ("t.jsonl", "T", "{\"id\":1}\n{\"id\":2}\n"),
+        ("t.json", "t", r#"{"version":1,"data":[{"id":1},{"id":2}]}"#),
+        ("t.json", "t.b", r#"{"a":[{"id":70}],"b":[{"id":1},{"id":2}]}"#),
+        ("t.json", "t", r#"{"1":{"n":1},"2":{"n":1}}"#),
+    ] {
+        // Each `run_in` is a new server, as after a restart.
+        let folder = Folder::with(&[(file, text)]);
+        let gives = |expected: i64| {
+            let inserted = run_in(&folder, move |data| {
+                let id = data.insert(table, &json!({ "n": 1 }))?;
+                assert_eq!(id.to_string().trim_matches('"'), expected.to_string(), "{text}");
+                Ok(())
+            });
+            assert_eq!(inserted, Ok(()));
+        };
+        run_in(&folder, move |data| data.remove(table, 2).and(data.remove(table, 1))).unwrap();
+        gives(3);
+        // An editor takes the new record out.
+        folder.write(file, text);
+        gives(4);
+        for broken in ["", "{", r#"{"t":"x"}"#] {
+            folder.write(file, text);
+            folder.write(".mcp-aula-ids.json", broken);
+            gives(3);
+        }
+    }
+
+    let mut server = mcp_aula::Server::new("Test");
+    server.table("t", json!([{ "id": 1 }, { "id": 2 }])).tool("run", "", |data, _| {
+        data.save("t", &[json!({ "id": 1 })])?;
+        data.insert("t", &json!({}))
+    });
+    let id = mcp_aula::Client::in_memory(server).call_tool("run", json!({}));
+    assert_eq!(id.unwrap().to_text(), "3");
+}
+
+#[test]
+fn update_never_removes_a_key() {
+    #[derive(Default, Deserialize, Serialize)]
+    struct Changes {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        name: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        price: Option<f64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        stock: Option<HashMap<u32, u8>>,
+    }
+    let text = r#"[{"id":1,"name":"Pen","price":19.90,"stock":{"10":1,"20":2}}]"#;
+    let renamed = changed("t.json", text, |data| {
+        data.update("t", 1, &Changes { name: Some("Biro".into()), ..Changes::default() })
+    });
+    assert_eq!(renamed, Ok(text.replace("Pen", "Biro")));
+    let restocked = changed("t.json", text, |data| {
+        assert_eq!(data.load::<Changes>("t")?[0].stock, Some([(10, 1), (20, 2)].into()));
+        data.update("t", 1, &Changes { stock: Some([(20, 5)].into()), ..Changes::default() })
+    });
+    assert_eq!(restocked, Ok(text.replace(":2}", ":5}")));
+}
+
+#[test]
+fn the_first_record_of_a_list_gets_the_line_ends_of_its_file() {
+    let expected = Ok("[\r\n  {\r\n    \"id\": 1\r\n  }\r\n]\r\n".to_owned());
+    assert_eq!(
+        changed("t.json", "[]\r\n", |data| data.insert("t", &json!({})).map(drop)),
+        expected
+    );
+    assert_eq!(changed("t.json", "[]\r\n", |data| data.save("t", &[json!({ "id": 1 })])), expected);
 }

@@ -23,7 +23,8 @@ fn converse(
         }
         Some(json!({}))
     });
-    let result = client.call_tool(tool, json!({})).unwrap().to_text();
+    let result =
+        client.call_tool(tool, json!({})).map_or_else(|e| e.to_string(), |ok| ok.to_text());
     (asked.take(), result)
 }
 
@@ -52,22 +53,22 @@ fn a_question_that_has_changed_is_asked_again() {
 }
 
 #[test]
-fn a_question_that_holds_the_time_finishes_unless_a_file_has_changed() {
-    each_client(|client, _| assert_eq!(converse(client, "clock_in", || {}).0.len(), 1));
+fn a_question_that_differs_only_in_its_digits_is_asked_again() {
     each_client(|client, queue| {
-        let edit = || std::fs::write(queue, "[]").unwrap();
-        assert_eq!(converse(client, "clock_in", edit).0.len(), 2);
+        let amount = queue.parent().unwrap().with_file_name("amount");
+        std::fs::write(&amount, "10").unwrap();
+        let (asked, result) = converse(client, "pay", || std::fs::write(amount, "1000").unwrap());
+        assert_eq!((json!(asked), &*result), (json!(["Pay 10?", "Pay 1000?"]), "Paid 1000."));
     });
 }
 
 #[test]
-fn a_question_that_holds_the_time_is_asked_again_after_another_handler() {
-    let server = Folder::with(&[]).serve_with(example("office", &[]));
-    let url = server.url();
-    let other_call =
-        move || drop(Client::http(&url).unwrap().call_tool("wind", json!({})).unwrap());
-    let (asked, _) = converse(Client::http(&server.url()).unwrap(), "clock_in", other_call);
-    assert_eq!(asked.len(), 2);
+fn a_question_that_keeps_changing_ends_in_an_error_that_says_so() {
+    each_client(|client, _| {
+        let (asked, result) = converse(client, "clock_in", || {});
+        assert_eq!(asked.len(), 3);
+        assert_mentions(result, &["keeps changing"]);
+    });
 }
 
 #[test]

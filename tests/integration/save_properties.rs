@@ -6,6 +6,7 @@
 use crate::support::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 
@@ -26,8 +27,7 @@ struct Line {
 /// A kind of change, two positions and a small number.
 type Step = (u8, usize, usize, i64);
 
-const PLAIN_KINDS: u8 = 7;
-const ALL_KINDS: u8 = 13;
+const ALL_KINDS: u8 = 14;
 
 fn steps(kinds: u8, most: usize) -> impl Strategy<Value = Vec<Step>> {
     vec((0..kinds, 0..60_usize, 0..60_usize, 1..5_i64), 1..=most)
@@ -73,60 +73,84 @@ fn apply(records: &mut Vec<Value>, steps: &[Step]) {
             }
             11 => (1..).zip(records.iter_mut()).for_each(|(id, record)| record["id"] = json!(id)),
             12 => records.swap(a, b),
+            13 => {
+                records[a] =
+                    json!({ "id": records[a]["id"], "name": "heir", "price": 1, "items": [] })
+            }
             _ => {}
         }
     }
 }
 
-/// The file after the handler saves the model's records, of which its struct keeps only a part.
-fn saved(before: &[Value], after: &[Value]) -> Result<Value, String> {
+/// The file after the handler saves the model's records, of which its struct `T` may keep only a part.
+fn saved<T: Serialize + DeserializeOwned>(
+    before: &[Value],
+    after: &[Value],
+) -> Result<Value, String> {
     let after = json!(after);
     let text = text_after("t.json", &json!(before).to_string(), move |data| {
-        data.load::<Order>("t")?;
-        data.save("t", &Vec::<Order>::deserialize(&after)?)
+        data.load::<T>("t")?;
+        data.save("t", &serde_json::from_value::<Vec<T>>(after.clone())?)
     });
     text.map(|text| serde_json::from_str(&text).unwrap())
 }
 
-/// A record whose id and name are both another's, or both new, looks exactly like a plain edit or
-/// like a removal and an addition. No program could tell, and the manual says so.
-fn is_undecidable(before: &[Value], after: &[Value]) -> bool {
-    after.iter().any(|record| {
-        let with = |field: &str| before.iter().find(|old| old[field] == record[field]);
-        with("name").is_none() && with("id") != with("secret")
-    })
+/// The rule, worked out on the model: a record is gone, and a different one has appeared.
+fn must_be_refused(before: &[Value], after: &[Value]) -> bool {
+    before.iter().any(|old| !after.contains(old)) && after.iter().any(|new| !before.contains(new))
 }
 
 #[test]
-fn save_gives_the_models_file_or_refuses() {
-    for (name, kinds, most) in [
-        ("one plain change", PLAIN_KINDS, 1),
-        ("plain changes", PLAIN_KINDS, 4),
-        ("any changes", ALL_KINDS, 4),
-    ] {
-        let [total, refused, undecidable] = [0; 3].map(Cell::new);
-        let cases = (vec(1..5_i64, 1..7), steps(kinds, most));
-        let outcome = seeded(cases_wanted(400)).run(&cases, |(prices, steps)| {
-            let before = orders(&prices);
-            let mut after = before.clone();
-            apply(&mut after, &steps);
-            total.set(total.get() + 1);
-            match saved(&before, &after) {
-                Ok(file) if file == json!(after) => {}
-                Ok(_) if is_undecidable(&before, &after) => undecidable.set(undecidable.get() + 1),
-                Ok(file) => prop_assert_eq!(file, json!(after)),
-                Err(refusal) => {
-                    prop_assert!(most > 1 && refusal.contains("data.update"), "{}", refusal);
-                    refused.set(refused.get() + 1);
-                }
+fn save_gives_the_models_file_or_refuses_by_its_rule() {
+    let [total, refused] = [0; 2].map(Cell::new);
+    let cases = (vec(1..5_i64, 1..7), steps(ALL_KINDS, 4));
+    let outcome = seeded(cases_wanted(400)).run(&cases, |(prices, steps)| {
+        let before = orders(&prices);
+        let mut after = before.clone();
+        apply(&mut after, &steps);
+        prop_assert_eq!(saved::<Value>(&before, &after), Ok(json!(after)));
+        total.set(total.get() + 1);
+        match saved::<Order>(&before, &after) {
+            Ok(file) => {
+                prop_assert_eq!((file, must_be_refused(&before, &after)), (json!(after), false))
             }
-            Ok(())
+            Err(refusal) => {
+                assert_mentions(&refusal, &["'secret'", "data.update(\"t\", "]);
+                prop_assert!(must_be_refused(&before, &after), "{}", refusal);
+                refused.set(refused.get() + 1);
+            }
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+    println!("{} saves, {} refused", total.get(), refused.get());
+    assert!(0 < refused.get() && refused.get() < total.get());
+}
+
+#[test]
+fn update_follows_the_same_rule_for_a_list_inside_a_record() {
+    let outcome = seeded(cases_wanted(200)).run(&steps(ALL_KINDS, 3), |steps| {
+        let before = orders(&[1; 4]).split_off(3);
+        let mut after = before.clone();
+        let edits = steps.into_iter().filter(|step| [0, 1, 5, 6, 7, 8].contains(&step.0));
+        apply(&mut after, &edits.collect::<Vec<_>>());
+        let order = Order::deserialize(&after[0]).unwrap();
+        let text = text_after("t.json", &json!(before).to_string(), move |data| {
+            data.update("t", 4, &order)
         });
-        outcome.unwrap();
-        let [total, refused, undecidable] = [total, refused, undecidable].map(Cell::into_inner);
-        println!("{name}: {total} saves, {refused} refused, {undecidable} undecidable");
-        assert!(refused * 4 < total && (undecidable == 0 || kinds == ALL_KINDS));
-    }
+        let [old_items, new_items] =
+            [&before, &after].map(|all| all[0]["items"].as_array().unwrap());
+        match text {
+            Ok(text) => {
+                prop_assert_eq!(serde_json::from_str::<Value>(&text).unwrap(), json!(after))
+            }
+            Err(refusal) => {
+                prop_assert!(must_be_refused(old_items, new_items) && refusal.contains("'cost'"))
+            }
+        }
+        Ok(())
+    });
+    outcome.unwrap();
 }
 
 /// The file and the table's name, for each way to write the same records.
@@ -147,14 +171,15 @@ fn changes_by_id_give_the_models_file() {
     let outcome = seeded(cases_wanted(200)).run(&cases, |(shape, prices, steps)| {
         let mut model = orders(&prices);
         let (file, table, text) = written(shape, &model);
-        let mut calls = Vec::new();
+        let (mut calls, mut highest) = (Vec::new(), model.len());
         for (kind, position, _, number) in steps {
             let id = position as i64 % 7;
             let found = model.iter().position(|record| record["id"] == id);
             calls.push((kind, id, number, kind == 0 || found.is_some()));
-            let highest = model.iter().filter_map(|record| record["id"].as_i64()).max();
+            highest += usize::from(kind == 0);
             match (kind, found) {
-                (0, _) => model.push(json!({ "id": highest.unwrap_or(0) + 1, "name": "new", "price": number, "items": [] })),
+                (0, _) => model
+                    .push(json!({ "id": highest, "name": "new", "price": number, "items": [] })),
                 (1 | 2, Some(at)) => model[at]["price"] = json!(number),
                 (3, Some(at)) => drop(model.remove(at)),
                 _ => {}
@@ -171,7 +196,9 @@ fn changes_by_id_give_the_models_file() {
                         if next_ids { data.update(table, &id, &new) } else { Ok(()) }
                     }),
                     1 => data.update(table, id, &json!({ "price": price })),
-                    2 => data.get(table, id).and_then(|old| data.update(table, id, &Order { price, ..old })),
+                    2 => data
+                        .get(table, id)
+                        .and_then(|old| data.update(table, id, &Order { price, ..old })),
                     _ => data.remove(table, id),
                 };
                 assert_eq!(outcome.is_ok(), should_work, "{outcome:?}");
@@ -185,9 +212,4 @@ fn changes_by_id_give_the_models_file() {
         Ok(())
     });
     outcome.unwrap();
-}
-
-/// `SAVE_CASES=5000` gives the figures in docs/library.md.
-fn cases_wanted(usual: u32) -> u32 {
-    std::env::var("SAVE_CASES").map_or(usual, |cases| cases.parse().unwrap())
 }

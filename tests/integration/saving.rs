@@ -25,25 +25,27 @@ fn what_was_not_touched_stays_to_the_byte() {
     let text = "\u{feff}{\r\n \"users\": [{\"n\": 1.50}],\r\n \"items\": [\r\n  {\"price\": 19.90, \"note\": \"\\u00f1\", \"InStock\": true, \"id\": 1},\r\n  {\"id\": 2, \"InStock\": true, \"big\": 18446744073709551616}\r\n ]\r\n}\r\n";
     let edit = |change| edited::<Item>("db.json", "db.items", text, change).unwrap();
     assert_eq!(edit(|_| {}), text);
-    assert_eq!(edit(|items| items[0].in_stock = false), text.replacen("true", "false", 1));
+    let edit_whole = |change| edited::<Value>("db.json", "db.items", text, change).unwrap();
     assert_eq!(
-        edit(|items| items[1].price = Some(2.5)),
+        edit_whole(|all| all[0]["InStock"] = json!(false)),
+        text.replacen("true", "false", 1)
+    );
+    assert_eq!(
+        edit_whole(|all| all[1]["price"] = json!(2.5)),
         text.replace("616}", "616, \"price\": 2.5}")
     );
     let added = text.replace("616}", "616},\r\n  {\"id\": 3, \"InStock\": false, \"price\": null}");
     assert_eq!(edit(|items| items.push(Item { id: 3, in_stock: false, price: None })), added);
 
-    let shuffled = edit(|items| {
+    let shuffled = edit_whole(|items| {
         items.reverse();
-        items[0].in_stock = false;
-        items[1].id = 9;
+        items[0]["InStock"] = json!(false);
+        items[1]["id"] = json!(9);
     });
     assert_mentions(
         shuffled,
         &["[\r\n  {\"id\": 2, \"InStock\": false, \"big\"", "\"InStock\": true, \"id\": 9}\r\n ]"],
     );
-    let replaced = edit(|items| items[0] = Item { id: 5, in_stock: false, price: None });
-    assert!(!replaced.contains("note"), "{replaced}");
 }
 
 #[test]
@@ -61,10 +63,10 @@ fn lines_stay_lines_and_an_empty_list_is_indented() {
         edited("t.json", "t", "[]\n", add).unwrap(),
         "[\n  {\n    \"status\": \"new\"\n  }\n]\n"
     );
-    let single = edited::<Status>("t.json", "t", r#"{"id":1,"status":"a"}"#, |records| {
+    let single = edited::<Status>("t.json", "t", r#"{"status":"a"}"#, |records| {
         records[0].status = "b".into()
     });
-    assert_eq!(single.unwrap(), r#"{"id":1,"status":"b"}"#);
+    assert_eq!(single.unwrap(), r#"{"status":"b"}"#);
 }
 
 #[test]
@@ -98,8 +100,8 @@ fn what_cannot_be_kept_is_refused() {
 #[test]
 fn a_file_that_changed_or_broke_or_would_break_is_not_overwritten() {
     for (meanwhile, is_seen, words) in [
-        ("[{}]", false, "changed its file"),
-        ("[{}]", true, "changed its file"),
+        ("[{}]", false, "Somebody else changed t"),
+        ("[{}]", true, "Somebody else changed t"),
         ("[", true, "broken"),
     ] {
         let folder = Folder::with(&[("t.json", "[]"), ("other.json", "[]")]);
@@ -161,13 +163,7 @@ fn a_link_out_of_the_data_and_a_full_disk_are_errors_with_nothing_lost() {
         server.tool_error("add_note", json!({ "text": "x".repeat(100_000) })),
         &["could not be written"],
     );
-    assert_eq!(
-        (
-            server.folder.json("notes.json"),
-            fs::read_dir(server.folder.path("data")).unwrap().count()
-        ),
-        (json!([]), 2)
-    );
+    assert_eq!((server.folder.json("notes.json"), server.folder.names().len()), (json!([]), 2));
 }
 
 #[test]
@@ -213,10 +209,7 @@ fn a_kill_in_mid_save_leaves_a_whole_file() {
         let (started, data) = (std::time::Instant::now(), server.folder.path("data"));
         let size = || fs::metadata(data.join("notes.json")).map(|file| file.len()).ok();
         let before = size();
-        while fs::read_dir(&data).unwrap().count() == 1
-            && size() == before
-            && started.elapsed() < HANG
-        {}
+        while server.folder.names().len() == 1 && size() == before && started.elapsed() < HANG {}
         server.process.kill().unwrap();
         server.process.wait().unwrap();
         assert!(server.folder.json("notes.json").as_array().unwrap().len() > saves_first % 3);
@@ -255,22 +248,68 @@ fn a_record_that_could_be_another_is_refused() {
             all[0].id = 1;
         }),
         edited::<Product>("t.json", "t", products, |all| (all[1].id, all[1].price) = (20, 15.0)),
-        edited::<Value>(
-            "t.json",
-            "t",
-            r#"[{"id":2,"name":"Tea","n":12345678901234567890123}]"#,
-            |all| {
-                (all[0]["id"], all[0]["name"]) = (json!(20), json!("Mate"));
-            },
-        ),
         edited::<Ranked>("t.json", "t", ranks, |all| {
             (all[0].rank, all[1].rank) = (2, 1);
             all.reverse();
         }),
         edited::<Order>("t.json", "t", order, |all| all[0].items[0].sku = "B".into()),
     ] {
-        assert_mentions(outcome.unwrap_err(), &["data.insert, data.update and data.remove"]);
+        assert_mentions(outcome.unwrap_err(), &["does not name", "data.update"]);
     }
+}
+
+#[test]
+fn a_new_member_does_not_get_a_removed_members_password() {
+    #[derive(Deserialize, Serialize)]
+    struct Member {
+        id: u8,
+        name: String,
+    }
+    let text = r#"[{"id":1,"name":"Ana"},{"id":2,"name":"Leo","passwordHash":"x","admin":true}]"#;
+    let refusal = edited::<Member>("t.json", "t", text, |all| all[1].name = "Eva".into());
+    assert_mentions(
+        refusal.unwrap_err(),
+        &["'admin', 'passwordHash'", r#"data.update("t", 2, &json!({ "name": "Eva" }))"#],
+    );
+    let renamed = edited::<Member>("t.json", "t", text, |all| all[0].name = "Eva".into());
+    assert_eq!(renamed, Ok(text.replace("Ana", "Eva")));
+}
+
+#[test]
+fn a_field_that_the_struct_reads_and_never_writes_counts_as_unnamed() {
+    #[derive(Deserialize, Serialize)]
+    struct Member {
+        name: String,
+        #[serde(default, skip_serializing, rename = "pin")]
+        _pin: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        memo: Option<String>,
+    }
+    let rename = |all: &mut Vec<Member>| all[0].name = "Eva".into();
+    let refusal = edited("t.json", "t", r#"[{"name":"Leo","pin":"1"}]"#, rename);
+    assert_mentions(refusal.unwrap_err(), &["'pin'"]);
+    let saved = edited("t.json", "t", r#"[{"name":"Leo","memo":null}]"#, rename);
+    assert_eq!(saved.unwrap(), r#"[{"name":"Eva","memo":null}]"#);
+}
+
+#[test]
+fn long_numbers_keep_their_digits_or_the_save_is_refused() {
+    let (a, b) = (r#"{"k":"a","n":12345678901234567890123,"x":1}"#, r#"{"k":"b","n":1.50,"x":1}"#);
+    let edit = |text: String, change| edited::<Value>("t.json", "t", &text, change);
+    let sort_and_edit: fn(&mut Vec<Value>) = |all| {
+        all.reverse();
+        (all[0]["x"], all[1]["x"]) = (json!(2), json!(2));
+    };
+    let expected = format!("[{b},{a}]").replace(":1}", ":2}");
+    assert_eq!(edit(format!("[{a},{b}]"), sort_and_edit), Ok(expected));
+    let close = a.replace("123,", "124,").replace('a', "c");
+    assert_mentions(edit(format!("[{a},{close}]"), sort_and_edit).unwrap_err(), &["digits"]);
+    let moved = edit(format!("[{a},{b}]"), |all| {
+        all.reverse();
+        all.iter_mut().for_each(|record| record["k"] = json!("z"));
+        all.push(all[1].clone());
+    });
+    assert_mentions(moved.unwrap_err(), &["digits"]);
 }
 
 #[test]
@@ -281,7 +320,7 @@ fn a_set_and_an_alias_are_saved() {
         title: String,
         tags: std::collections::HashSet<String>,
     }
-    let text = r#"[{"old":"A","headline":"A","tags":["e","a","d","b"]},{"headline":"B","tags":["y","x"]}]"#;
+    let text = r#"[{"headline":"A","tags":["e","a","d","b"]},{"headline":"B","tags":["y","x"]}]"#;
     let edit = |change| edited::<Post>("t.json", "t", text, change).unwrap();
     for _ in 0..10 {
         assert_eq!(edit(|_| {}), text);
@@ -291,11 +330,10 @@ fn a_set_and_an_alias_are_saved() {
             text.replace(r#""x""#, r#""x","z""#)
         );
     }
-    let titled =
-        edited::<Post>("t.json", "t", r#"{"old":"A","headline":"A","tags":["a"]}"#, |all| {
-            all[0].title = "C".into()
-        });
-    assert_eq!(titled.unwrap(), r#"{"old":"A","headline":"C","tags":["a"]}"#);
+    let titled = edited::<Post>("t.json", "t", r#"{"headline":"A","tags":["a"]}"#, |all| {
+        all[0].title = "C".into()
+    });
+    assert_eq!(titled.unwrap(), r#"{"headline":"C","tags":["a"]}"#);
 }
 
 #[test]

@@ -216,6 +216,41 @@ fn without_a_handshake_a_state_is_good_for_one_retry_of_its_own_call() {
 }
 
 #[test]
+fn an_answer_with_no_state_never_confirms_what_was_not_shown() {
+    let server = office();
+    let set_amount = |amount| std::fs::write(server.folder.path("amount"), amount).unwrap();
+    let pay = |tip: bool, answer: Value| {
+        let params =
+            json!({ "name": "pay", "arguments": { "tip": tip }, "inputResponses": answer });
+        ask(&server, params).json()["result"]["inputRequests"]["sure"]["params"]["message"].take()
+    };
+    let yes = || json!({ "sure": accept(json!({ "tip": 1 })) });
+    set_amount("10");
+    assert_eq!(pay(false, yes()), "Pay 10?");
+    assert_eq!((pay(true, Value::Null), pay(true, yes())), (json!("Pay 10?"), json!("Pay 10?")));
+    set_amount("1000");
+    for _ in 0..3 {
+        ask(&server, json!({ "name": "greet" }));
+        assert_eq!(pay(true, yes()), "Pay 1000?");
+    }
+}
+
+#[test]
+fn a_form_that_is_asked_again_says_what_was_wrong() {
+    let server = office();
+    std::fs::write(server.folder.path("amount"), "10").unwrap();
+    let pay = |earlier: &Value, tip: Value| {
+        let answers = json!({ "sure": accept(json!({ "tip": tip })) });
+        let params = json!({ "name": "pay", "arguments": { "tip": true }, "requestState": earlier["result"]["requestState"], "inputResponses": answers });
+        ask(&server, params).json()
+    };
+    let again = pay(&pay(&Value::Null, Value::Null), json!("7,5"));
+    let message = again["result"]["inputRequests"]["sure"]["params"]["message"].as_str().unwrap();
+    assert_mentions(message, &["Pay 10?", r#"'tip' must be a number, not "7,5""#]);
+    assert_eq!(text_of(&pay(&again, json!(7.5))), "Paid 10.");
+}
+
+#[test]
 fn waiting_calls_are_bounded_and_one_client_cannot_crowd_out_another() {
     let server = office();
     let large = json!({ "name": "greet", "arguments": { "padding": "x".repeat(300_000) } });

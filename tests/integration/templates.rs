@@ -137,3 +137,32 @@ fn the_prompts_describe_any_data() {
     );
     assert_error(&get("explore_table", json!({ "table": "bees" })), -32602, &["are: birds."]);
 }
+
+#[test]
+fn a_templates_value_cannot_leave_a_folder() {
+    let mut server = mcp_aula::Server::new("Notes");
+    server.no_data().template("note://x/{name}", "", |_, args| Ok(args.text("name")?.to_owned()));
+    let mut client = mcp_aula::Client::in_memory(server);
+    for value in [
+        "..%2Fdata",
+        "a%2F..%2F..",
+        "..",
+        "%2E%2E%5Cx",
+        "..%20%5Cx",
+        "%2Fetc",
+        "%5Cx",
+        "C%3Ax",
+        "c:",
+        "a%00",
+    ] {
+        assert_mentions(
+            client.read(&format!("note://x/{value}")).unwrap_err(),
+            &["out of a folder"],
+        );
+    }
+    for (value, text) in
+        [("TCP%2FIP", "TCP/IP"), ("a..b", "a..b"), ("...", "..."), ("10:30", "10:30")]
+    {
+        assert_eq!(client.read(&format!("note://x/{value}")).unwrap().to_text(), text);
+    }
+}

@@ -3,8 +3,10 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, SSEClientTransport, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -84,6 +86,30 @@ for (const mode of ["legacy", "auto"]) {
     assert.ok(reads(spare) > 100);
   });
 }
+
+test("two replicas that save in one folder lose nothing", async (t) => {
+  const { folder, replicas, port } = await deploy(t, example("ledger"));
+  // nginx chooses a replica by the client's address, so each client calls from one of its own.
+  const add = async (client, tag) => {
+    const headers = { "Content-Type": "application/json", "MCP-Protocol-Version": "2025-11-25" };
+    const localAddress = `127.0.${client}.1`;
+    const call = request({ host: "127.0.0.1", port, path: "/mcp", method: "POST", headers, localAddress });
+    call.end(
+      JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "add", arguments: { tag } } }),
+    );
+    const { result } = await json((await once(call, "response"))[0]);
+    assert.equal(result.isError, false, result.content[0].text);
+    return { id: Number(result.content[0].text), tag };
+  };
+  const clients = Array.from({ length: 16 }, async (_, client) => {
+    const saved = [];
+    for (let turn = 0; turn < 20; turn++) saved.push(await add(client, `${client}.${turn}`));
+    return saved;
+  });
+  const acknowledged = (await Promise.all(clients)).flat().sort((a, b) => a.id - b.id);
+  assert.deepEqual(JSON.parse(folder.read("orders.json")), acknowledged);
+  assert.ok(replicas.every(({ log }) => log.includes("method=tools/call")));
+});
 
 test("nginx buffers and bounds requests, limits their rate, and hides the trace", async (t) => {
   const { origin, port, replicas } = await deploy(t);

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 . tests/tools.sh
 
 need_debian curl wine:"wine wine64" x86_64-w64-mingw32-gcc:gcc-mingw-w64-x86-64-win32
-need_conda rust-windows rust=1.85.1 rust-src=1.85.1
+need_conda rust-windows rust=1.89.0 rust-src=1.89.0
 
 # conda-forge has no standard library for this target, so cargo builds one. It needs two more files.
 target=x86_64-pc-windows-gnu

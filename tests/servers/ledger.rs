@@ -1,13 +1,17 @@
-//! Changes the table `orders` in each way, for the benchmark of saving.
+//! Changes the table `orders` in each way, for the benchmark of saving and for the tests of
+//! several processes on one folder.
 
-use mcp_aula::{Server, json};
+use mcp_aula::{Server, Value, json};
 use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize, Serialize)]
 struct Order {
     id: i64,
+    customer: String,
     status: String,
     quantity: i64,
+    total: f64,
+    at: String,
 }
 
 fn main() -> std::process::ExitCode {
@@ -25,9 +29,40 @@ fn main() -> std::process::ExitCode {
         });
     }
     server.tool("save_wide", "", |data, _| {
-        let mut orders: Vec<mcp_aula::Value> = data.load("orders")?;
+        let mut orders: Vec<Value> = data.load("orders")?;
         orders[0]["status"] = json!("lost");
         data.save("orders", &orders)
     });
+    add_shared_tools(&mut server);
     server.run()
+}
+
+fn add_shared_tools(server: &mut Server) {
+    server
+        .tool("add", "", |data, args| data.insert("orders", &json!({ "tag": args.text("tag")? })))
+        .text_arg("tag", "");
+    server
+        .tool("retag", "", |data, args| {
+            data.update("orders", args.integer("id")?, &json!({ "tag": args.text("tag")? }))
+        })
+        .integer_arg("id", "")
+        .text_arg("tag", "");
+    server
+        .tool("drop", "", |data, args| data.remove("orders", args.integer("id")?))
+        .integer_arg("id", "");
+    server
+        .tool("count", "Reads a counter, and saves one more", |data, args| {
+            let count = data.get::<Value>("counter", 1)?["count"].as_i64().unwrap_or(0) + 1;
+            data.update("counter", 1, &json!({ "count": count, "tags": { args.text("tag")?: 1 } }))
+        })
+        .text_arg("tag", "");
+    server
+        .tool("borrow", "Lends a book, unless it is on loan", |data, args| {
+            let book = args.integer("book")?;
+            if data.load::<Value>("loans").unwrap_or_default().iter().any(|l| l["book"] == book) {
+                return Err("That book is on loan.".into());
+            }
+            data.insert("loans", &json!({ "book": book }))
+        })
+        .integer_arg("book", "");
 }

@@ -91,6 +91,14 @@ fn add_talkers(server: &mut Server) {
     server.tool_with("clock_in", "Asks a question that holds the time", |_, _, call| {
         call.ask("sure", &format!("Clock in at {:?}?", std::time::SystemTime::now()), []).map(drop)
     });
+    server
+        .tool_with("pay", "Asks about the amount that is in the file `amount`", |_, args, call| {
+            let amount = std::fs::read_to_string("amount")?;
+            let fields = args.boolean("tip")?.then(|| Arg::number("tip", ""));
+            call.ask("sure", &format!("Pay {amount}?"), fields)?;
+            Ok(format!("Paid {amount}."))
+        })
+        .arg(Arg::boolean("tip", "Whether the form has a field").default(false));
     server.tool_with("count_off", "Asks three questions under one key", |_, _, call| {
         (1..=3).try_for_each(|n| call.ask("here", &format!("Is {n} here?"), []).map(drop))
     });

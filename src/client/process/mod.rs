@@ -97,10 +97,10 @@ impl ServerProcess {
                 ProcessEvent::Line(line)
             });
         }
-        if let Some(stderr) = &mut self.running.stderr {
-            if let Some(line) = self.stderr.next(stderr, MAX_STDERR_LINE_BYTES, has_exited) {
-                return Some(ProcessEvent::Stderr(String::from_utf8_lossy(&line).into_owned()));
-            }
+        if let Some(stderr) = &mut self.running.stderr
+            && let Some(line) = self.stderr.next(stderr, MAX_STDERR_LINE_BYTES, has_exited)
+        {
+            return Some(ProcessEvent::Stderr(String::from_utf8_lossy(&line).into_owned()));
         }
         status.map(ProcessEvent::Exited)
     }

@@ -6,8 +6,8 @@ use super::find_files::FoundFiles;
 use super::problem::Problem;
 use super::reload_timing::ReloadTiming;
 use super::watched::{Departed, Watched};
-use crate::data::tables::document::{Document, name_of};
-use crate::text::encoding::percent_encode;
+use crate::data::tables::document::{Document, name_of, uri_of};
+use crate::data::tables::source::Source;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -25,6 +25,8 @@ pub struct Store {
     /// How many times a file has been added, changed or removed.
     pub file_changes: u64,
     pub changes: Changes,
+    /// The highest id that each table in memory has had. Tables on the disk have a file for this.
+    pub used_ids: BTreeMap<String, i64>,
     pub paths: Vec<PathBuf>,
     path_problems: Vec<Problem>,
     clashes: Vec<Problem>,
@@ -43,8 +45,12 @@ pub struct Changes {
     pub list: bool,
 }
 
-pub fn uri_of(name: &str) -> String {
-    format!("mcp://{}", percent_encode(name))
+/// Gives each file name that a table's name could begin with: for `db.result.rows`, the whole name,
+/// `db` and `db.result`.
+pub fn file_names_in(name: &str) -> impl Iterator<Item = &str> {
+    const MAX_FILE_NAME_BYTES: usize = 1024;
+    let dots = name.match_indices('.').take_while(|(dot, _)| *dot <= MAX_FILE_NAME_BYTES);
+    [name].into_iter().chain(dots.map(|(dot, _)| &name[..dot]))
 }
 
 impl Store {
@@ -55,6 +61,7 @@ impl Store {
             catalog_edits: 0,
             file_changes: 0,
             changes: Changes::default(),
+            used_ids: BTreeMap::new(),
             paths: Vec::new(),
             path_problems: Vec::new(),
             clashes: Vec::new(),
@@ -111,6 +118,22 @@ impl Store {
             _ => self.sync(true),
         }
         self.log_problems_beyond(&known);
+    }
+
+    /// Gives the files that a name could be in: one with that whole name, or with its start.
+    pub fn files_for<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, &'a File)> {
+        file_names_in(name).filter_map(|name| Some((name, self.files.get(&name.to_lowercase())?)))
+    }
+
+    /// Finds a file or a table by its name, whatever the access rules say.
+    pub fn find(&self, name: &str) -> Option<Source> {
+        self.files_for(name).find_map(|(_, file)| Source::whole(file)?.named(name))
+    }
+
+    /// A file that has never loaded counts too, since it may hold the table once it is mended.
+    pub fn has_table(&self, name: &str) -> bool {
+        self.find(name).is_some()
+            || self.files_for(name).any(|(_, file)| file.watched.good.is_none())
     }
 
     pub fn note_change(&mut self, key: String) {

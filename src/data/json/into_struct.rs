@@ -1,6 +1,7 @@
 //! Reads a record into a student's struct: `inStock`, `InStock` and `in_stock` are one key.
 
 use super::cell::{Cell, JsonKind};
+use super::map_key::MapKey;
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde_json::{Error, Value};
@@ -117,6 +118,18 @@ impl<'a> Deserializer<'a> for AnyCase<'a> {
         self.visit(fields, visitor)
     }
 
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        if self.json.kind() != JsonKind::Object {
+            return self.visit(&[], visitor);
+        }
+        let members = self.json.quoted_members();
+        MapDeserializer::new(
+            members.map(|(key, json)| (MapKey(key), AnyCase { key: Some(key), json })),
+        )
+        .deserialize_any(visitor)
+        .map_err(|error| self.name_the_key(error))
+    }
+
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
         if self.json.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
@@ -149,7 +162,7 @@ impl<'a> Deserializer<'a> for AnyCase<'a> {
 
     serde::forward_to_deserialize_any! {
         <V: Visitor<'a>>
-        bool f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map
+        bool f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct
         identifier
     }
 }

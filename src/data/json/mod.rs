@@ -4,12 +4,13 @@
 //! - `syntax` checks a file once, when it is loaded. `json_lines` does that for one value a line.
 //! - `file_text` holds the text, `cell` is one value in it, and `split` finds where each value ends.
 //! - `decimal` compares numbers exactly.
-//! - `into_struct` reads a record into a handler's struct.
+//! - `into_struct` reads a record into a handler's struct, with the help of `map_key`.
 
 pub mod cell;
 pub mod decimal;
 pub mod file_text;
 pub mod into_struct;
 pub mod json_lines;
+pub mod map_key;
 pub mod split;
 pub mod syntax;

@@ -3,7 +3,7 @@
 //! A change replaces only that record's stretch of the file's text, so nothing else can change.
 
 use super::change::{Edit, OpenTable};
-use super::ids::{self, Entry, is_id, own_id};
+use super::ids::{self, Entry, entries_in, is_id, own_id};
 use super::patch::patched;
 use super::spacing::{self, colon_of, refill, replaced, written_like};
 use super::whole_table::read_record;
@@ -11,9 +11,8 @@ use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::range_in;
 use crate::data::json::into_struct::is_same_name;
-use crate::data::json::json_lines::lines_in;
 use crate::data::lookup::Data;
-use crate::data::tables::layout::{Layout, keyed_records};
+use crate::data::tables::layout::Layout;
 use crate::data::tables::source::Source;
 use crate::data::tables::table::{KEY_FIELD, Table};
 use serde::Serialize;
@@ -47,39 +46,45 @@ impl Data {
     pub fn get<T: DeserializeOwned>(&self, table: &str, id: impl Serialize) -> Result<T> {
         let id = serde_json::to_string(&id)?;
         self.discreetly(table, || {
-            let table = table_with_ids(&self.fresh_source(table)?)?;
-            let (row, entry) = ids::find(entries_in(&table.layout, table.value()), Cell(&id))?;
-            read_record(&table, row as u32, entry.record)
+            let found = table_with_ids(&self.read_source(table)?)?;
+            let entries = entries_in(&found.layout, found.value());
+            let (row, entry) = ids::find(entries, Cell(&id), self.shown_name(table))?;
+            read_record(&found, row as u32, entry.record)
         })
     }
 
     /// Adds a record at the end of a table, and gives its id. A record with no id, or with `None`
-    /// for it, gets one more than the highest. An id that the table already has is an error.
+    /// for it, gets one more than the highest that the table has ever had. An id that the table
+    /// already has is an error.
     ///
     /// If there is no such table, this creates its file in the first data folder.
     pub fn insert(&self, table: &str, record: &impl Serialize) -> Result<Value> {
         let record = object_from(record)?;
         let mut id = String::new();
-        if self.is_new_table(table) {
-            self.report_change(table, || {
-                id = own_id(Cell(&record)).map_or("1", |id| id.0).to_owned();
-                ids::refuse_if_taken(std::iter::empty(), Cell(&id))?;
-                let record = written_like(Cell::NULL, Cell(&with_id(Cell(&record), &id)), "  ");
-                self.create_table(table, format!("[\n  {record}\n]\n"))
-            })?;
-        } else {
+        self.report_change(table, || {
+            if self.lock_for_new_table(table)? {
+                id = self.create_table(table, |numbering| {
+                    let id =
+                        own_id(Cell(&record)).map_or(numbering.next_id(), |id| Ok(id.0.into()))?;
+                    ids::refuse_if_taken(std::iter::empty(), Cell(&id), table)?;
+                    let record = written_like(Cell::NULL, Cell(&with_id(Cell(&record), &id)), "  ");
+                    Ok((id, format!("[\n  {record}\n]\n")))
+                })?;
+                return Ok(());
+            }
             self.change_table(table, table_with_ids, |open| {
                 id = id_for(open, Cell(&record))?;
-                addition(open, Cell(&record), Cell(&id))
-            })?;
-        }
+                let new_id = ids::whole_number(Cell(&id));
+                Ok(Edit { new_id, ..addition(open, Cell(&record), Cell(&id))? })
+            })
+        })?;
         Ok(serde_json::from_str(&id)?)
     }
 
     /// Changes the fields that `changes` names in the record with this id, and no others.
     ///
     /// `changes` is a `json!` object or a struct. An object inside it also changes only the fields
-    /// that it names. To empty a field, set it to null.
+    /// that it names. `update` never removes a key, so to empty a field, set it to null.
     pub fn update<T: Serialize + DeserializeOwned>(
         &self,
         table: &str,
@@ -87,8 +92,8 @@ impl Data {
         changes: &T,
     ) -> Result<()> {
         let (id, changes) = (serde_json::to_string(&id)?, object_from(changes)?);
-        self.change_table(table, table_with_ids, |open| {
-            let (row, entry) = ids::find(entries_of(open), Cell(&id))?;
+        let edit = |open: &OpenTable| {
+            let (row, entry) = ids::find(open.entries(), Cell(&id), &open.shown_name)?;
             let new = match entry.key.filter(|_| open.table.keys().is_some()) {
                 Some(key) => patched_under_key::<T>(entry.record, key, Cell(&changes))?,
                 None => patched::<T>(entry.record, Cell(&changes))?,
@@ -98,20 +103,22 @@ impl Data {
                 if entry.key.is_some() {
                     return Err(KEY_IS_FIXED.into());
                 }
-                let others = entries_of(open).enumerate().filter(|(other, _)| *other != row);
-                ids::refuse_if_taken(others.map(|(_, entry)| entry), new_id)?;
+                let others = open.entries().enumerate().filter(|(other, _)| *other != row);
+                ids::refuse_if_taken(others.map(|(_, entry)| entry), new_id, &open.shown_name)?;
             }
             Ok(open.replace(entry.record.0, new))
-        })
+        };
+        self.report_change(table, || self.change_table(table, table_with_ids, edit))
     }
 
     /// Removes the record with this id.
     pub fn remove(&self, table: &str, id: impl Serialize) -> Result<()> {
         let id = serde_json::to_string(&id)?;
-        self.change_table(table, table_with_ids, |open| {
-            let (_, entry) = ids::find(entries_of(open), Cell(&id))?;
+        let edit = |open: &OpenTable| {
+            let (_, entry) = ids::find(open.entries(), Cell(&id), &open.shown_name)?;
             removal(open, entry)
-        })
+        };
+        self.report_change(table, || self.change_table(table, table_with_ids, edit))
     }
 }
 
@@ -124,29 +131,13 @@ fn table_with_ids(source: &Source) -> Result<Rc<Table>> {
     if matches!(table.layout, Layout::Lists(_) | Layout::Columns) {
         return Err("its records are rows of values, which have no ids. Make them objects".into());
     }
-    if table.layout == Layout::Single && own_id(table.value()).is_none() {
-        if let Some(inner) = source.emptied_list().or(source.document.table_at("*")) {
-            return Ok(inner);
-        }
+    if table.layout == Layout::Single
+        && own_id(table.value()).is_none()
+        && let Some(inner) = source.emptied_list().or(source.document.table_at("*"))
+    {
+        return Ok(inner);
     }
     Ok(table.clone())
-}
-
-fn entries_in<'a>(layout: &Layout, table: Cell<'a>) -> Box<dyn Iterator<Item = Entry<'a>> + 'a> {
-    if layout.is_keyed() {
-        Box::new(keyed_records(table).map(|(key, record)| Entry { key: Some(key), record }))
-    } else {
-        Box::new(layout.records(table).map(|record| Entry { key: None, record }))
-    }
-}
-
-/// The records as slices of the file's own text.
-fn entries_of(open: &OpenTable) -> Box<dyn Iterator<Item = Entry<'_>> + '_> {
-    if open.source.document.is_lines {
-        let lines = lines_in(&open.text[open.byte_order_mark().len()..]);
-        return Box::new(lines.map(|line| Entry { key: None, record: Cell(line) }));
-    }
-    entries_in(&open.table.layout, open.container())
 }
 
 fn object_from(value: &impl Serialize) -> Result<String> {
@@ -161,17 +152,17 @@ fn object_from(value: &impl Serialize) -> Result<String> {
 fn id_for(open: &OpenTable, record: Cell) -> Result<String> {
     let key = given_key(open, record);
     for given in own_id(record).into_iter().chain(key) {
-        ids::refuse_if_taken(entries_of(open), given)?;
+        ids::refuse_if_taken(open.entries(), given, &open.shown_name)?;
     }
     match own_id(record).or(key) {
         Some(given) => Ok(given.0.to_owned()),
-        None => ids::next_id(entries_of(open)),
+        None => open.numbering.next_id(),
     }
 }
 
 /// `get` gives a keyed record's key as `_key`, which a struct may call `key`.
 fn given_key<'a>(open: &OpenTable, record: Cell<'a>) -> Option<Cell<'a>> {
-    let model = entries_of(open).next().map_or(Cell::NULL, |entry| entry.record);
+    let model = open.entries().next().map_or(Cell::NULL, |entry| entry.record);
     let is_key = |name: &str| is_same_name(name, KEY_FIELD) && model.member(name).is_none();
     let key = record.members().find(|(name, value)| is_key(name) && !value.is_null());
     key.filter(|_| open.table.layout.is_keyed()).map(|(_, value)| value)
@@ -217,7 +208,7 @@ fn patched_under_key<T: Serialize + DeserializeOwned>(
 
 /// The edit that adds a record after the last one.
 fn addition(open: &OpenTable, record: Cell, id: Cell) -> Result<Edit> {
-    let model = entries_of(open).last().map_or(Cell::NULL, |entry| entry.record);
+    let model = open.entries().last().map_or(Cell::NULL, |entry| entry.record);
     if open.source.document.is_lines {
         let line = written_like(model, Cell(&with_id(record, id.0)), "");
         let (text, ending) = (open.text.as_str(), open.line_ending());
@@ -245,7 +236,7 @@ fn addition(open: &OpenTable, record: Cell, id: Cell) -> Result<Edit> {
     // The new entry is separated from the last one as the second is from the first.
     let mut entries = spacing::entries(container);
     let Some(first) = entries.next() else {
-        return Ok(open.replace(container.0, refill(container, &[entry])));
+        return Ok(open.replace(container.0, open.with_own_line_ends(refill(container, &[entry]))));
     };
     let first_place = range_in(container.0, first);
     let second = entries.next();
@@ -277,5 +268,5 @@ fn removal(open: &OpenTable, entry: Entry) -> Result<Edit> {
     } else {
         (before.trim_end(), after.trim_start())
     };
-    Ok(Edit { place: kept_before.len()..text.len() - kept_after.len(), text: String::new() })
+    Ok(open.replace(&text[kept_before.len()..text.len() - kept_after.len()], String::new()))
 }

@@ -1,13 +1,17 @@
-//! The steps that every change to a table takes: read its file, edit the text, check the new text,
-//! and put it in the old file's place. If any step fails, the file stays as it was.
+//! The steps that every change to a table takes: lock its folder, read its file, edit the text, check
+//! the new text, and put it in the old file's place. If any step fails, the file stays as it was.
 
-use super::draft::Draft;
+use super::draft::{Draft, require_hash};
+use super::ids::{Entry, Numbering, entries_in, whole_number};
+use super::used_ids::{self, UsedIds};
 use crate::Result;
+use crate::data::access::Harmless;
 use crate::data::files::file::Origin;
 use crate::data::files::problem::Problem;
 use crate::data::files::watched::{MAX_FILE_MIB, hash_of};
 use crate::data::json::cell::Cell;
 use crate::data::json::file_text::range_in;
+use crate::data::json::json_lines::lines_in;
 use crate::data::lookup::Data;
 use crate::data::tables::document::Document;
 use crate::data::tables::source::Source;
@@ -26,18 +30,33 @@ pub struct OpenTable {
     pub table: Rc<Table>,
     /// The whole file, exactly as it is on the disk.
     pub text: String,
+    /// The table's ids, including the highest one that it has had before.
+    pub numbering: Numbering,
+    /// The name by which an error may call the table.
+    pub shown_name: String,
 }
 
 /// A change to a file's text: `text` takes the place of the bytes in `place`.
 pub struct Edit {
     pub place: Range<usize>,
     pub text: String,
+    /// The id of the record that this edit inserts, if it is a whole number.
+    pub new_id: Option<i64>,
 }
 
 impl OpenTable {
     /// The edit that puts `text` in the place of `part`, which is a slice of the file's text.
     pub fn replace(&self, part: &str, text: String) -> Edit {
-        Edit { place: range_in(&self.text, part), text }
+        Edit { place: range_in(&self.text, part), text, new_id: None }
+    }
+
+    /// Gives the records, as slices of the file's own text.
+    pub fn entries(&self) -> Box<dyn Iterator<Item = Entry<'_>> + '_> {
+        if self.source.document.is_lines {
+            let lines = lines_in(&self.text[self.byte_order_mark().len()..]);
+            return Box::new(lines.map(|line| Entry { key: None, record: Cell(line) }));
+        }
+        entries_in(&self.table.layout, self.container())
     }
 
     /// The table's own list or object, as a slice of `text`. JSON Lines have none.
@@ -51,6 +70,11 @@ impl OpenTable {
 
     pub fn line_ending(&self) -> &'static str {
         if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
+    /// Gives new text, whose lines end in LF, the line ends of the file.
+    pub fn with_own_line_ends(&self, text: String) -> String {
+        text.replace('\n', self.line_ending())
     }
 
     /// How to indent the first record of an empty table.
@@ -74,26 +98,96 @@ impl Data {
         choose: ChooseTable,
         edit: impl FnOnce(&OpenTable) -> Result<Edit>,
     ) -> Result<()> {
-        self.report_change(name, || {
-            let source = self.fresh_source(name)?;
-            let open = OpenTable { table: choose(&source)?, text: self.read(&source)?, source };
-            if open.source.document.is_lines && open.table.name != open.source.document.name {
-                let file = &open.source.document.name;
-                return Err(format!("it is inside a line of its file. Change {file}").into());
-            }
-            let Edit { place, text: new_part } = edit(&open)?;
-            let OpenTable { source, table, mut text } = open;
-            text.reserve_exact(new_part.len().saturating_sub(place.len()));
-            text.replace_range(place, &new_part);
-            drop(new_part);
-            self.write(name, &source, text, |new| {
-                let is_same_place = |now: Rc<Table>| {
-                    let is_same_kind = now.layout == table.layout;
-                    is_same_kind && now.text.range.start == table.text.range.start
-                };
-                choose(new).is_ok_and(is_same_place)
+        if self.handler_source(name).is_err() {
+            self.look_at_table(name);
+        }
+        let folder = self.folder_of(&self.handler_source(name)?)?;
+        self.lock(folder.as_deref())?;
+
+        // Under the lock, no other process can change the file between this read and our write.
+        self.look_at_table(name);
+        let source = self.handler_source(name)?;
+        let (table, text) = (choose(&source)?, self.read(&source)?);
+        if source.document.is_lines && table.name != source.document.name {
+            let file = &source.document.name;
+            return Err(format!("it is inside a line of its file. Change {file}").into());
+        }
+        let mut used = self.used_ids(folder.as_deref());
+        let key = used_ids::key_of(&source.document, &table);
+        let remembered = used.get(&key).copied().unwrap_or(0);
+        let mut numbering = Numbering::of(entries_in(&table.layout, table.value()));
+        numbering.highest = numbering.highest.max(remembered);
+        let shown_name = self.shown_name(name).to_owned();
+        let open = OpenTable { source, table, text, numbering, shown_name };
+
+        let Edit { place, text: new_part, new_id } = edit(&open)?;
+        let OpenTable { source, table, mut text, .. } = open;
+        text.reserve_exact(new_part.len().saturating_sub(place.len()));
+        text.replace_range(place, &new_part);
+        drop(new_part);
+
+        let highest = numbering.highest.max(new_id.unwrap_or(0));
+        used.insert(key, highest);
+        let is_same_table = |new: &Source| {
+            choose(new).is_ok_and(|now| {
+                now.layout == table.layout && now.text.range.start == table.text.range.start
             })
-        })
+        };
+        let remember_ids = || {
+            if highest > remembered { self.keep_used_ids(folder.as_deref(), used) } else { Ok(()) }
+        };
+        self.write(name, &source, text, is_same_table, remember_ids)
+    }
+
+    /// Gives the folder that a table's file is really in. A table in memory has none.
+    fn folder_of(&self, source: &Source) -> Result<Option<PathBuf>> {
+        let store = self.store.borrow();
+        if store.files[&source.document.name.to_lowercase()].origin != Origin::Disk {
+            return Ok(None);
+        }
+        Ok(real_path(&source.document.path, &store.paths)?.parent().map(Path::to_owned))
+    }
+
+    /// Waits for this process's turn, and then refuses if a table that this call read has changed.
+    fn lock(&self, folder: Option<&Path>) -> Result<()> {
+        if let Some(folder) = folder {
+            let locked = self.locks.borrow_mut().take(folder, &self.store.borrow().paths);
+            locked.map_err(|cause| Harmless(format!("Cannot save the table: {cause}.")))?;
+        }
+        let mut outdated = None;
+        for read in &mut self.reads.borrow_mut().0 {
+            self.look_at_table(&read.name);
+            if !read.is_same_as(self.store.borrow().find(&read.name).as_ref()) {
+                read.is_outdated = true;
+                outdated = Some(self.shown_name(&read.name).to_owned());
+            }
+        }
+        match outdated {
+            Some(table) => Err(Harmless(format!(
+                "Somebody else changed {table} after this call had read it. Try again."
+            ))
+            .into()),
+            None => Ok(()),
+        }
+    }
+
+    /// This call knows of its own changes, so they must not count against what it has read.
+    fn renew_reads(&self) {
+        for read in &mut self.reads.borrow_mut().0 {
+            read.seen = self.store.borrow().find(&read.name);
+        }
+    }
+
+    fn used_ids(&self, folder: Option<&Path>) -> UsedIds {
+        folder.map_or_else(|| self.store.borrow().used_ids.clone(), used_ids::read)
+    }
+
+    fn keep_used_ids(&self, folder: Option<&Path>, used: UsedIds) -> Result<()> {
+        match folder {
+            Some(folder) => used_ids::write(folder, &used)?,
+            None => self.store.borrow_mut().used_ids = used,
+        }
+        Ok(())
     }
 
     /// The text of a source's file, if it is safe to write over that file.
@@ -130,8 +224,9 @@ impl Data {
         source: &Source,
         text: String,
         is_same_table: impl Fn(&Source) -> bool,
+        remember_ids: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let (old, mut store) = (&source.document, self.store.borrow_mut());
+        let (old, store) = (&source.document, self.store.borrow());
         let key = old.name.to_lowercase();
         check_size(&text)?;
         let draft = match store.files[&key].origin {
@@ -152,35 +247,63 @@ impl Data {
             let cause = "with this change, its file would no longer be read as this table";
             return Err(format!("{cause}. {fix}").into());
         }
+        drop(store);
+        // The ids go first. A kill between the two writes then skips an id, and repeats none.
+        remember_ids()?;
+
+        let mut store = self.store.borrow_mut();
         let file = store.files.get_mut(&key).expect("it was just found");
         if let Some(draft) = draft {
-            draft.replace_original(file.watched.content_hash)?;
+            draft.replace_original(|original| require_hash(original, file.watched.content_hash))?;
         }
         file.accept_saved(document, hash);
         store.note_change(key);
+        drop(store);
+        self.renew_reads();
         Ok(())
     }
 
-    /// Makes the file of a new table, in the first data folder.
-    pub(super) fn create_table(&self, name: &str, text: String) -> Result<()> {
-        let mut store = self.store.borrow_mut();
-        let file_name = format!("{name}.json");
-        let folder = store.paths.iter().find(|path| path.is_dir());
-        let path = folder.map_or(PathBuf::from(&file_name), |folder| folder.join(&file_name));
-        check_size(&text)?;
-        let declared_types = store.catalogs.declared_types(&path, &name.to_lowercase());
-        Document::parse(&path, text.clone().into(), &declared_types).map_err(cause_of)?;
-        if folder.is_some() {
-            Draft::beside(&path, &text)?.replace_original(None)?;
-            store.look(true);
-        } else if store.files.values().any(|file| file.origin == Origin::Sample) {
-            return Err(SAMPLE_IS_FIXED.into());
-        } else {
-            return Err("the server has no folder for its file. Name one with data_from, or in a \
-                        test make the table with server.table"
-                .into());
+    /// Says whether `insert` must create this table. If so, it holds the lock, because another
+    /// process may be about to create the same table.
+    pub(super) fn lock_for_new_table(&self, name: &str) -> Result<bool> {
+        if !self.is_new_table(name) {
+            return Ok(false);
         }
-        Ok(())
+        self.lock(Some(&self.folder_for_new_tables()?.canonicalize()?))?;
+        Ok(self.is_new_table(name))
+    }
+
+    /// Makes the file of a new table. `first_record` gives the record's id and the file's text.
+    pub(super) fn create_table(
+        &self,
+        name: &str,
+        first_record: impl FnOnce(Numbering) -> Result<(String, String)>,
+    ) -> Result<String> {
+        let (folder, key) = (self.folder_for_new_tables()?, name.to_lowercase());
+        let (mut used, mut numbering) = (used_ids::read(&folder), Numbering::default());
+        numbering.highest = used.get(&key).copied().unwrap_or(0);
+        let (id, text) = first_record(numbering)?;
+        check_size(&text)?;
+        let path = folder.join(format!("{name}.json"));
+        let declared_types = self.store.borrow().catalogs.declared_types(&path, &key);
+        Document::parse(&path, text.clone().into(), &declared_types).map_err(cause_of)?;
+
+        used.insert(key, numbering.highest.max(whole_number(Cell(&id)).unwrap_or(0)));
+        used_ids::write(&folder, &used)?;
+        Draft::beside(&path, &text)?.replace_original(|original| require_hash(original, None))?;
+        self.store.borrow_mut().look(true);
+        self.renew_reads();
+        Ok(id)
+    }
+
+    fn folder_for_new_tables(&self) -> Result<PathBuf> {
+        match self.store.borrow().paths.iter().find(|path| path.is_dir()) {
+            Some(folder) => Ok(folder.clone()),
+            None if self.is_sample() => Err(SAMPLE_IS_FIXED.into()),
+            None => Err("the server has no folder for its file. Name one with data_from, or in a \
+                         test make the table with server.table"
+                .into()),
+        }
     }
 }
 

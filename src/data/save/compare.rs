@@ -1,53 +1,80 @@
 //! Compares a value in a file with the same value as a handler's struct writes it.
 
 use crate::data::json::cell::{Cell, JsonKind};
-use crate::data::json::into_struct::{is_same_name, plain_name};
-use std::borrow::Cow;
-use std::collections::HashMap;
+use crate::data::json::into_struct::is_same_name;
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// Searching an object with up to this many members is quicker than building an index for it.
-const FEW_MEMBERS: usize = 16;
-
-/// The members of one object, ready to be looked up by key.
+/// The members of one object, sorted so that a key is quick to find even among very many.
 pub struct MemberIndex<'a> {
-    members: Vec<(Cow<'a, str>, Cell<'a>)>,
-    /// For a large object: the positions in `members` of the keys with each [`plain_name`].
-    positions: HashMap<String, Vec<usize>>,
+    /// Each member's key and value, after the [`hash_of_name`] by which they are sorted.
+    members: Vec<(u64, Cell<'a>, Cell<'a>)>,
 }
 
 impl<'a> MemberIndex<'a> {
     pub fn of(object: Cell<'a>) -> Self {
-        let members: Vec<_> = object.members().collect();
-        let mut positions: HashMap<String, Vec<usize>> = HashMap::new();
-        if members.len() > FEW_MEMBERS {
-            for (position, (key, _)) in members.iter().enumerate() {
-                positions.entry(plain_name(key)).or_default().push(position);
-            }
-        }
-        Self { members, positions }
+        let members = object.quoted_members();
+        let mut members: Vec<_> =
+            members.map(|(key, value)| (hash_of_name(&key.plain()), key, value)).collect();
+        members.sort_unstable_by_key(|(hash, ..)| *hash);
+        Self { members }
     }
 
     pub fn get(&self, key: &str) -> Option<Cell<'a>> {
         self.find(key, |own| own == key)
     }
 
-    /// The value that stands here for a key of `other`. A struct's `in_stock` stands for a file's
-    /// `inStock`, unless the file has an `in_stock` too.
-    pub fn counterpart(&self, key: &str, other: &Self) -> Option<Cell<'a>> {
-        let is_other_spelling = |own: &str| is_same_name(own, key) && other.get(own).is_none();
+    /// Gives the value that stands here for a key of the object `other`. A struct's `in_stock`
+    /// stands for a file's `inStock`, unless one of the two objects has both keys.
+    pub fn counterpart(&self, key: &str, other: Cell) -> Option<Cell<'a>> {
+        let is_other_spelling = |own: &str| is_same_name(own, key) && other.member(own).is_none();
         self.get(key).or_else(|| self.find(key, is_other_spelling))
     }
 
     fn find(&self, key: &str, fits: impl Fn(&str) -> bool) -> Option<Cell<'a>> {
-        let found = if self.positions.is_empty() {
-            self.members.iter().find(|(own, _)| fits(own))
-        } else {
-            let positions = self.positions.get(&plain_name(key))?;
-            positions.iter().map(|&position| &self.members[position]).find(|(own, _)| fits(own))
-        };
-        found.map(|(_, value)| *value)
+        let wanted = hash_of_name(key);
+        let first = self.members.partition_point(|(hash, ..)| *hash < wanted);
+        let mut alike = self.members[first..].iter().take_while(|(hash, ..)| *hash == wanted);
+        alike.find(|(_, own, _)| fits(&own.plain())).map(|(.., value)| *value)
     }
+}
+
+/// Gives the same number for names that differ only in letter case or in underscores.
+fn hash_of_name(name: &str) -> u64 {
+    let mut hash: u64 = 0;
+    for letter in name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase) {
+        hash = hash.wrapping_mul(1_000_003).wrapping_add(letter.into());
+    }
+    hash
+}
+
+/// A key in its quotes, its old value and its new value. A value is `None` where the key is absent.
+pub type Change<'a> = (Cell<'a>, Option<Cell<'a>>, Option<Cell<'a>>);
+
+/// Lists the members in which two objects differ.
+pub fn changed_members<'a>(before: Cell<'a>, after: Cell<'a>) -> Vec<Change<'a>> {
+    let mut changes = Vec::new();
+    // A struct writes the same keys in the same order each time, so this loop usually finds all.
+    let (mut old, mut new) =
+        (before.quoted_members().peekable(), after.quoted_members().peekable());
+    while let (Some(&(key, old_value)), Some(&(new_key, new_value))) = (old.peek(), new.peek())
+        && key.0 == new_key.0
+    {
+        if old_value.0 != new_value.0 {
+            changes.push((key, Some(old_value), Some(new_value)));
+        }
+        old.next();
+        new.next();
+    }
+    let mut unmatched: BTreeMap<&str, Cell> = old.map(|(key, value)| (key.0, value)).collect();
+    for (key, new_value) in new {
+        let old_value = unmatched.remove(key.0);
+        if old_value.is_none_or(|old_value| old_value.0 != new_value.0) {
+            changes.push((key, old_value, Some(new_value)));
+        }
+    }
+    changes.extend(unmatched.into_iter().map(|(key, value)| (Cell(key), Some(value), None)));
+    changes
 }
 
 /// Whether two texts or numbers are equal, however they are spelled: `19.90` equals `19.9`.
@@ -57,26 +84,6 @@ pub fn is_same_value(first: Cell, second: Cell) -> bool {
         (JsonKind::Number, JsonKind::Number) => first.number() == second.number(),
         (JsonKind::Text, JsonKind::Text) => first.text() == second.text(),
         _ => false,
-    }
-}
-
-/// Whether the file's value holds something that the struct did not see: a field that the struct
-/// does not name, or digits that its number type rounded away.
-pub fn has_unseen_data(file: Cell, seen: Cell) -> bool {
-    match (file.kind(), seen.kind()) {
-        _ if file.0 == seen.0 => false,
-        (JsonKind::Object, JsonKind::Object) => {
-            let (in_file, in_struct) = (MemberIndex::of(file), MemberIndex::of(seen));
-            file.members().any(|(key, value)| match in_struct.counterpart(&key, &in_file) {
-                Some(seen) => has_unseen_data(value, seen),
-                None => true,
-            })
-        }
-        (JsonKind::List, JsonKind::List) => {
-            fingerprint(file) != fingerprint(seen)
-                && file.items().zip(seen.items()).any(|(file, seen)| has_unseen_data(file, seen))
-        }
-        _ => !is_same_value(file, seen),
     }
 }
 

@@ -6,6 +6,13 @@ use crate::security::random::unguessable_id;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+const PREFIX: &str = ".saving-";
+/// On Windows a rename fails while an antivirus, OneDrive or an editor has the file open. These are
+/// the codes for "access is denied" and "sharing violation".
+const IN_USE_ON_WINDOWS: [i32; 2] = [5, 32];
+const LONGEST_RETRY: Duration = Duration::from_secs(2);
 
 /// A draft that has not replaced its original is deleted when it is dropped.
 pub struct Draft {
@@ -25,7 +32,7 @@ impl Draft {
                 return Err("its file is read-only for the user who runs the server".to_owned());
             }
         }
-        let path = original.with_file_name(format!(".saving-{}", unguessable_id()));
+        let path = original.with_file_name(format!("{PREFIX}{}", unguessable_id()));
         let draft = Self { path, original: original.to_owned() };
         let mut file = File::create_new(&draft.path).map_err(explain)?;
         if let Some(metadata) = metadata {
@@ -36,18 +43,22 @@ impl Draft {
         Ok(draft)
     }
 
-    /// `expected` is the hash that the original must still have, or `None` if it must not exist.
-    pub fn replace_original(self, expected: Option<u64>) -> Result<(), String> {
-        // Writing the draft took time, in which an editor may have saved the original.
-        let found = match hash_of_file(&self.original) {
-            Ok(hash) => Some(hash),
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => return Err(explain(error)),
-        };
-        if found != expected {
-            return Err("somebody has just changed its file. Try again".to_owned());
+    /// `check` looks at the original just before each try, and may refuse to have it replaced.
+    pub fn replace_original(
+        self,
+        check: impl Fn(&Path) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let started = Instant::now();
+        loop {
+            check(&self.original)?;
+            let Err(error) = fs::rename(&self.path, &self.original) else { break };
+            let is_in_use =
+                error.raw_os_error().is_some_and(|code| IN_USE_ON_WINDOWS.contains(&code));
+            if !(cfg!(windows) && is_in_use) || started.elapsed() > LONGEST_RETRY {
+                return Err(explain(error));
+            }
+            std::thread::sleep(Duration::from_millis(5));
         }
-        fs::rename(&self.path, &self.original).map_err(explain)?;
         // The new name survives a power cut once its folder is synced. Windows cannot open a folder.
         if let Some(Ok(folder)) = self.original.parent().map(File::open) {
             let _ = folder.sync_all();
@@ -59,6 +70,31 @@ impl Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// An editor takes no lock, and may have saved a file while we wrote its draft. `expected` is the
+/// hash that the file must still have, or `None` if it must not exist.
+pub fn require_hash(file: &Path, expected: Option<u64>) -> Result<(), String> {
+    let found = match hash_of_file(file) {
+        Ok(hash) => Some(hash),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) => return Err(explain(error)),
+    };
+    if found != expected {
+        return Err("somebody has just changed its file. Try again".to_owned());
+    }
+    Ok(())
+}
+
+/// Only the holder of a folder's lock writes drafts there. So any draft that a new holder finds was
+/// left by a process that was killed.
+pub fn delete_old_drafts(folder: &Path) {
+    let is_random = |id: &str| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().strip_prefix(PREFIX).is_some_and(is_random) {
+            let _ = fs::remove_file(entry.path());
+        }
     }
 }
 

@@ -1,11 +1,12 @@
 //! Finds a record by its id, and chooses the id of a new record.
 
 use crate::Result;
+use crate::data::access::Harmless;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::decimal::Decimal;
 use crate::data::json::into_struct::is_same_name;
+use crate::data::tables::layout::{Layout, keyed_records};
 use crate::text::quoting::clip;
-use std::fmt;
 
 /// One record, where it stands in its file.
 #[derive(Clone, Copy)]
@@ -15,15 +16,21 @@ pub struct Entry<'a> {
     pub record: Cell<'a>,
 }
 
-/// An id that no record has, or that too many have. The message names nothing but the id, so a
-/// caller may read it even when the table is hidden.
-#[derive(Debug)]
-pub struct IdError(String);
-
 impl<'a> Entry<'a> {
     /// The record's own id, or else its key.
     pub fn id(self) -> Option<Cell<'a>> {
         own_id(self.record).or(self.key)
+    }
+}
+
+pub fn entries_in<'a>(
+    layout: &Layout,
+    table: Cell<'a>,
+) -> Box<dyn Iterator<Item = Entry<'a>> + 'a> {
+    if layout.is_keyed() {
+        Box::new(keyed_records(table).map(|(key, record)| Entry { key: Some(key), record }))
+    } else {
+        Box::new(layout.records(table).map(|record| Entry { key: None, record }))
     }
 }
 
@@ -42,44 +49,82 @@ pub fn is_id(saved: Cell, wanted: &str) -> bool {
         && wanted.parse::<i128>().is_ok_and(|number| number.to_string() == wanted)
 }
 
-/// The one entry that has this id, with its position.
-pub fn find<'a>(entries: impl Iterator<Item = Entry<'a>>, id: Cell) -> Result<(usize, Entry<'a>)> {
+/// Finds the one entry that has this id, and its position. `table` is the name to use in an error.
+pub fn find<'a>(
+    entries: impl Iterator<Item = Entry<'a>>,
+    id: Cell,
+    table: &str,
+) -> Result<(usize, Entry<'a>)> {
     let wanted = checked(id)?.plain();
     let has_it = |entry: &Entry| entry.id().is_some_and(|saved| is_id(saved, &wanted));
     let mut found = entries.enumerate().filter(|(_, entry)| has_it(entry));
-    match (found.next(), found.next()) {
-        (Some(only), None) => Ok(only),
-        (None, _) => Err(IdError::about("No record has", id, "Check the id.")),
-        _ => Err(IdError::about("Several records have", id, "Give each record an id of its own.")),
-    }
+    let id = clip(id.0, 80);
+    let message = match (found.next(), found.next()) {
+        (Some(only), None) => return Ok(only),
+        (None, _) => format!("No record has the id {id} in {table}. Check the id."),
+        _ => format!("Several records have the id {id} in {table}. Give each an id of its own."),
+    };
+    Err(Harmless(message).into())
 }
 
-pub fn refuse_if_taken<'a>(mut entries: impl Iterator<Item = Entry<'a>>, id: Cell) -> Result<()> {
+pub fn refuse_if_taken<'a>(
+    mut entries: impl Iterator<Item = Entry<'a>>,
+    id: Cell,
+    table: &str,
+) -> Result<()> {
     let wanted = checked(id)?.plain();
     let has_it = |entry: Entry| entry.id().into_iter().chain(entry.key).any(|c| is_id(c, &wanted));
     if entries.any(has_it) {
-        let fix = "Choose another id, or leave it out to get the next one.";
-        return Err(IdError::about("A record already has", id, fix));
+        let id = clip(id.0, 80);
+        return Err(Harmless(format!(
+            "A record already has the id {id} in {table}. Choose another id, or leave it out to \
+             get the next one."
+        ))
+        .into());
     }
     Ok(())
 }
 
-/// One more than the highest id, as JSON. It is in quotes if the other records' ids are.
-pub fn next_id<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Result<String> {
-    let (mut highest, mut is_quoted) = (0, false);
-    for id in entries.filter_map(Entry::id) {
-        let text = id.plain();
-        let number = text.parse::<i64>().ok().filter(|number| number.to_string() == text);
-        let Some(number) = number.or(id.number().and_then(|number| number.scaled(0))) else {
+/// What `insert` needs to know about a table's ids to choose the next one.
+#[derive(Clone, Copy, Default)]
+pub struct Numbering {
+    pub highest: i64,
+    is_quoted: bool,
+    has_other_ids: bool,
+}
+
+impl Numbering {
+    pub fn of<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Self {
+        let mut numbering = Self::default();
+        for id in entries.filter_map(Entry::id) {
+            match whole_number(id) {
+                Some(number) => numbering.highest = numbering.highest.max(number),
+                None => numbering.has_other_ids = true,
+            }
+            numbering.is_quoted = id.kind() == JsonKind::Text;
+        }
+        numbering
+    }
+
+    /// Gives one more than the highest id, as JSON. It is in quotes if the other records' ids are.
+    pub fn next_id(self) -> Result<String> {
+        if self.has_other_ids {
             return Err(
                 "its ids are not whole numbers, so there is no next one. Give the record an id"
                     .into(),
             );
-        };
-        (highest, is_quoted) = (highest.max(number), id.kind() == JsonKind::Text);
+        }
+        let next =
+            self.highest.checked_add(1).ok_or("its ids have run out. Give the record an id")?;
+        Ok(if self.is_quoted { format!("\"{next}\"") } else { next.to_string() })
     }
-    let next = highest.checked_add(1).ok_or("its ids have run out. Give the record an id")?;
-    Ok(if is_quoted { format!("\"{next}\"") } else { next.to_string() })
+}
+
+pub fn whole_number(id: Cell) -> Option<i64> {
+    match id.text() {
+        Some(text) => text.parse::<i64>().ok().filter(|number| number.to_string() == text),
+        None => id.0.parse().ok().or_else(|| id.number()?.scaled(0)),
+    }
 }
 
 fn checked(id: Cell<'_>) -> Result<Cell<'_>> {
@@ -88,17 +133,3 @@ fn checked(id: Cell<'_>) -> Result<Cell<'_>> {
         _ => Err(format!("an id is a number or a text, and {} is neither", clip(id.0, 80)).into()),
     }
 }
-
-impl IdError {
-    fn about(subject: &str, id: Cell, fix: &str) -> crate::Error {
-        Self(format!("{subject} the id {}. {fix}", clip(id.0, 80))).into()
-    }
-}
-
-impl fmt::Display for IdError {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for IdError {}

@@ -1,159 +1,165 @@
-//! Writes a handler's changes into a record's own text, and leaves the rest of the text as it is.
+//! Writes a handler's changes into the file's own text, and leaves the rest of the text as it is.
 //!
 //! Three versions of a value meet here. `file` is the value in the file. `before` is that value as
 //! the handler's struct writes it, and `after` is what the handler saves. Only a difference between
 //! `before` and `after` is a change that the handler made.
 
-use super::compare::{MemberIndex, fingerprint, has_unseen_data, is_same_value};
-use super::match_records::match_records;
-use super::spacing::{colon_of, refill, replaced, written_like};
+use super::compare::{MemberIndex, changed_members, fingerprint, is_same_value};
+use super::ids::own_id;
+use super::lists::{Lists, Place};
+use super::pairs::Pairs;
+use super::spacing::{colon_of, entries, refill, replaced, written_like};
+use super::unseen::Record;
 use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
-use crate::data::json::file_text::range_in;
+use crate::data::json::file_text::offset_in;
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// `save` refuses a list with more items than this, because comparing it would take too much
 /// memory.
 pub const MAX_COMPARED_ITEMS: usize = 2_000_000;
 
-const CANNOT_KEEP: &str = "a changed list or map has fields that your struct does not name, and \
-    they could not be kept. Let the struct name every field, or use data.update on that field";
-
-/// Reads a record into the handler's struct, and writes the struct as JSON again.
-pub type RoundTrip<'a> = &'a dyn Fn(Cell) -> Result<String>;
-
-/// The merge of one record.
-pub struct Merge<'a> {
-    record: Cell<'a>,
-    seen: Cell<'a>,
-    round_trip: RoundTrip<'a>,
+/// Gives the text of `file`, which is a part of `record`, with the changes from `before` to `after`.
+pub fn merge<'a>(
+    record: Record,
+    file: Cell<'a>,
+    before: Cell,
+    after: Cell,
+) -> Result<Cow<'a, str>> {
+    if is_same_value(before, after) {
+        return Ok(file.0.into());
+    }
+    let merged = match [file, before, after].map(Cell::kind) {
+        [JsonKind::Object, JsonKind::Object, JsonKind::Object] => {
+            merge_object(record, file, before, after)?
+        }
+        [JsonKind::List, JsonKind::List, JsonKind::List] => {
+            merge_list(record, file, before, after)?
+        }
+        _ => after.0.to_owned(),
+    };
+    Ok(merged.into())
 }
 
-impl<'a> Merge<'a> {
-    /// The text of the record `file`, with the changes from `before` to `after`.
-    pub fn record(
-        file: Cell<'a>,
-        before: Cell<'a>,
-        after: Cell,
-        round_trip: RoundTrip<'a>,
-    ) -> Result<Cow<'a, str>> {
-        Self { record: file, seen: before, round_trip }.value(file, before, after)
-    }
-
-    fn value(&self, file: Cell<'a>, before: Cell, after: Cell) -> Result<Cow<'a, str>> {
-        if is_same_value(before, after) {
-            return Ok(file.0.into());
-        }
-        let merged = match [file, before, after].map(Cell::kind) {
-            [JsonKind::Object, JsonKind::Object, JsonKind::Object] => {
-                self.object(file, before, after)?
+fn merge_object(record: Record, file: Cell, before: Cell, after: Cell) -> Result<String> {
+    let changes = changed_members(before, after);
+    let in_file = MemberIndex::of(file);
+    // The new text of each changed value, by the place where it starts. `None` removes the member.
+    let (mut edits, mut additions) = (HashMap::new(), Vec::new());
+    for (key, old, new) in changes {
+        let value = in_file.counterpart(&key.plain(), after).or_else(|| {
+            let old = old?;
+            let others = file.members().filter(|(key, _)| before.member(key).is_none());
+            others.map(|(_, value)| value).find(|value| record.is_alias(*value, old))
+        });
+        let text = match (value, old, new) {
+            (Some(value), Some(old), Some(new)) => Some(merge(record, value, old, new)?),
+            (Some(_), None, Some(new)) => Some(new.0.into()),
+            (None, _, Some(new)) => {
+                additions.push([key.0, colon_of(file), new.0].concat().into());
+                continue;
             }
-            [JsonKind::List, JsonKind::List, JsonKind::List] => self.list(file, before, after)?,
-            _ => after.0.to_owned(),
+            (_, _, None) => None,
         };
-        Ok(merged.into())
+        edits.extend(value.map(|value| (offset_in(file.0, value.0), text)));
     }
+    drop(in_file);
 
-    fn object(&self, file: Cell<'a>, before: Cell, after: Cell) -> Result<String> {
-        let [in_file, in_before, in_after] = [file, before, after].map(MemberIndex::of);
-        // These are the changed fields for which the file has no key by that name.
-        let mut additions = Vec::new();
-        for (key, value) in after.quoted_members() {
-            // A key that the file lacks, and that the struct filled with its default, stays out.
-            let earlier = in_before.get(&key.plain());
-            let is_untouched = earlier.is_some_and(|earlier| earlier.0 == value.0);
-            if !is_untouched && in_file.counterpart(&key.plain(), &in_after).is_none() {
-                additions.push((key, earlier, value));
-            }
+    let mut members: Vec<Cow<str>> = Vec::new();
+    for ((_, value), member) in file.quoted_members().zip(entries(file)) {
+        match edits.get(&offset_in(file.0, value.0)) {
+            Some(Some(text)) => members.push(replaced(member, value.0, text).into()),
+            Some(None) => {}
+            None => members.push(member.into()),
         }
-        let added_values: HashSet<_> =
-            additions.iter().map(|(.., new)| fingerprint(*new)).collect();
-
-        let mut members = Vec::new();
-        for (key, value) in file.quoted_members() {
-            let name = key.plain();
-            let old = in_before.counterpart(&name, &in_file);
-            let text = match (old, in_after.counterpart(&name, &in_file)) {
-                (Some(old), Some(new)) => self.value(value, old, new)?,
-                (None, Some(new)) => new.0.to_owned().into(),
-                (Some(old), None) => {
-                    // An entry of a map that comes back under another key may have been renamed.
-                    if added_values.contains(&fingerprint(old)) && has_unseen_data(value, old) {
-                        return Err(CANNOT_KEEP.into());
-                    }
-                    continue;
-                }
-                (None, None) => self.unnamed_member(value, &mut additions)?,
-            };
-            let lead_in = range_in(file.0, key.0).start..range_in(file.0, value.0).start;
-            members.push([&file.0[lead_in], &text].concat());
-        }
-        for (key, _, value) in additions {
-            members.push(format!("{}{}{}", key.0, colon_of(file), value.0));
-        }
-        Ok(refill(file, &members))
     }
+    members.append(&mut additions);
+    Ok(refill(file, &members))
+}
 
-    /// A member whose key the struct does not write stays as it is, unless the struct reads it
-    /// under a `#[serde(alias)]`. Only then does the struct notice a new value in its place.
-    fn unnamed_member(
-        &self,
-        value: Cell<'a>,
-        additions: &mut Vec<(Cell, Option<Cell>, Cell)>,
-    ) -> Result<Cow<'a, str>> {
-        for (position, &(_, earlier, new)) in additions.iter().enumerate() {
-            let Some(earlier) = earlier else { continue };
-            let could_be_it = value.is_list_or_object() && value.kind() == earlier.kind()
-                || is_same_value(value, earlier);
-            if could_be_it && self.struct_notices(value, new.0) == Some(true) {
-                additions.remove(position);
-                return self.value(value, earlier, new);
-            }
-        }
-        Ok(value.0.into())
+fn merge_list(record: Record, file: Cell, before: Cell, after: Cell) -> Result<String> {
+    if [file, after].iter().any(|list| list.items().count() > MAX_COMPARED_ITEMS) {
+        return Err(too_long());
     }
+    let [old, seen, new] = [file, before, after].map(|list| list.items().collect::<Vec<_>>());
+    let is_set = record.is_set(file);
+    if is_set || old.len() != seen.len() {
+        // The struct has its own order or number of items, so positions mean nothing here.
+        return merge_by_value(file, &seen, &new, is_set);
+    }
+    let lists = Lists { file: &old, before: &seen, after: &new, place: Place::Inside(record) };
+    Ok(refill(file, &lists.merge("")?))
+}
 
-    fn list(&self, file: Cell<'a>, before: Cell, after: Cell) -> Result<String> {
-        if [file, after].iter().any(|list| list.items().count() > MAX_COMPARED_ITEMS) {
-            return Err(too_long());
+/// A set has no order, so the file's items stay where they are and new ones go last.
+fn merge_by_value(file: Cell, before: &[Cell], after: &[Cell], is_set: bool) -> Result<String> {
+    let [seen, wanted] = [before, after]
+        .map(|items| items.iter().map(|item| fingerprint(*item)).collect::<HashSet<_>>());
+    let mut items = Vec::new();
+    for item in file.items() {
+        let print = fingerprint(item);
+        if !seen.contains(&print)
+            && item.is_list_or_object()
+            && !(is_set && seen.is_subset(&wanted))
+        {
+            return Err("a changed list has items that your struct does not read whole. Let the \
+                        struct name every field, and keep the items in a Vec"
+                .into());
         }
-        let [old, seen, new] = [file, before, after].map(|list| list.items().collect::<Vec<_>>());
-        let is_in_file_order =
-            old.len() == seen.len() && old.iter().zip(&seen).all(|(a, b)| looks_alike(*a, *b));
-        let is_only_extended = seen.iter().zip(&new).all(|(a, b)| a.0 == b.0);
-        if !(is_in_file_order && is_only_extended) && self.is_set(file) {
-            return merge_set(file, &seen, &new);
+        if wanted.contains(&print) || !seen.contains(&print) {
+            items.push(item.0);
         }
-        if old.len() != seen.len() {
-            // The struct's own code has added or dropped items, so they cannot be told apart.
-            if old.iter().any(|item| item.kind() == JsonKind::Object) {
-                return Err(CANNOT_KEEP.into());
-            }
-            return Ok(after.0.to_owned());
-        }
-        let model = old.last().copied().unwrap_or(Cell::NULL);
-        let mut items = Vec::new();
-        for (origin, &item) in match_records(&old, &seen, &new)?.into_iter().zip(&new) {
-            items.push(match origin {
-                Some(origin) => self.value(old[origin], seen[origin], item)?,
-                None => written_like(model, item, "").into(),
+    }
+    items.extend(
+        after.iter().filter(|item| !seen.contains(&fingerprint(**item))).map(|item| item.0),
+    );
+    Ok(if is_set { refill(file, &items) } else { serde_json::to_string(after)? })
+}
+
+impl<'a> Lists<'a> {
+    /// Gives the text of each item of `after`. `indent` is for the first item of an empty list.
+    pub fn merge(&self, indent: &str) -> Result<Vec<Cow<'a, str>>> {
+        let mut pairs = self.pair_unchanged()?;
+        self.refuse_if_a_twin_is_gone(&pairs)?;
+        self.refuse_if_fields_have_no_owner(&pairs)?;
+
+        // The struct names every field of the items that are left, so each is saved with exactly
+        // the handler's values. Pairing them only keeps their digits and the order of their keys.
+        pairs.pair_by(|item| own_id(item).map(|id| id.0));
+        let (gone, appeared) = (pairs.gone(), pairs.appeared());
+        self.pair_by_shared_values(&mut pairs);
+        pairs.pair_by(|_| Some(()));
+
+        let model = self.file.last().copied().unwrap_or(Cell::NULL);
+        let mut texts = Vec::with_capacity(self.after.len());
+        for (new, origin) in pairs.origins.into_iter().enumerate() {
+            texts.push(match origin {
+                Some(old) => self.merge_item(old, new)?,
+                None => written_like(model, self.after[new], indent).into(),
             });
         }
-        Ok(refill(file, &items))
+        self.refuse_if_digits_are_lost(&gone, appeared.iter().map(|&new| &texts[new]))?;
+        Ok(texts)
     }
 
-    /// Whether the struct reads this list into a set. A set does not notice a repeated item.
-    fn is_set(&self, list: Cell) -> bool {
-        let Some(first) = list.items().next() else { return false };
-        self.struct_notices(first, &format!("{0},{0}", first.0)) == Some(false)
+    fn merge_item(&self, old: usize, new: usize) -> Result<Cow<'a, str>> {
+        merge(self.record_of(old), self.file[old], self.before[old], self.after[new])
     }
 
-    /// Whether the struct would be different if the record had `text` in the place of `part`.
-    /// It is `None` if the struct could not read that record.
-    fn struct_notices(&self, part: Cell, text: &str) -> Option<bool> {
-        let seen = (self.round_trip)(Cell(&replaced(self.record.0, part.0, text))).ok()?;
-        Some(fingerprint(Cell(&seen)) != fingerprint(self.seen))
+    fn pair_unchanged(&self) -> Result<Pairs<'a>> {
+        let mut pairs = Pairs::new(self.before, self.after);
+        pairs.pair_by(|item| Some(item.0));
+        // A HashMap or a HashSet is written in another order each time, though nothing has changed.
+        let unsure = pairs.appeared();
+        pairs.pair_by(|item| Some(fingerprint(item)));
+        for new in unsure {
+            let Some(old) = pairs.origins[new] else { continue };
+            if !self.merge_item(old, new).is_ok_and(|text| text == self.file[old].0) {
+                pairs.unpair(new);
+            }
+        }
+        Ok(pairs)
     }
 }
 
@@ -161,34 +167,4 @@ pub fn too_long() -> crate::Error {
     let fix = "Change it with data.insert, data.update and data.remove, or split the file";
     format!("it has a list of over {MAX_COMPARED_ITEMS} items, which is too long to compare. {fix}")
         .into()
-}
-
-/// A set has no order, so the file's items stay where they are and new ones go last.
-fn merge_set(file: Cell, before: &[Cell], after: &[Cell]) -> Result<String> {
-    let [seen, wanted] = [before, after]
-        .map(|items| items.iter().map(|item| fingerprint(*item)).collect::<HashSet<_>>());
-    let mut items = Vec::new();
-    for item in file.items() {
-        let print = fingerprint(item);
-        if !seen.contains(&print) && !seen.is_subset(&wanted) {
-            return Err(CANNOT_KEEP.into());
-        }
-        if wanted.contains(&print) || !seen.contains(&print) {
-            items.push(item.0);
-        }
-    }
-    let added = after.iter().filter(|item| !seen.contains(&fingerprint(**item)));
-    items.extend(added.map(|item| item.0));
-    Ok(refill(file, &items))
-}
-
-/// Whether an item of the file has the same texts and numbers as the struct's item at its position.
-fn looks_alike(file: Cell, seen: Cell) -> bool {
-    if file.kind() != JsonKind::Object {
-        return fingerprint(file) == fingerprint(seen);
-    }
-    let in_struct = MemberIndex::of(seen);
-    file.members().all(|(key, value)| {
-        value.is_list_or_object() || in_struct.get(&key).is_none_or(|own| is_same_value(value, own))
-    })
 }

@@ -1,8 +1,9 @@
 //! Applies the changes that `update` was given to the text of one record.
 
 use super::compare::MemberIndex;
-use super::merge::Merge;
-use super::whole_table::{check_reads_back, round_trip};
+use super::merge::merge;
+use super::unseen::{Record, RoundTrip};
+use super::whole_table::round_trip;
 use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::into_struct::fields_of;
@@ -11,34 +12,56 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// `record` is the record as `get` reads it, and `changes` is the handler's `T` as JSON.
-pub fn patched<T: Serialize + DeserializeOwned>(record: Cell, changes: Cell) -> Result<String> {
+/// `file` is the record as `get` reads it, and `changes` is the handler's `T` as JSON.
+pub fn patched<T: Serialize + DeserializeOwned>(file: Cell, changes: Cell) -> Result<String> {
     // A struct shows which fields it names, at every depth, by reading the record.
-    if let Some(Ok(before)) = fields_of::<T>().map(|_| round_trip::<T>(record)) {
-        let text = Merge::record(record, Cell(&before), changes, &round_trip::<T>)?;
-        check_reads_back::<T>(&text, changes)?;
-        return Ok(text.into_owned());
+    if let Some(Ok(seen)) = fields_of::<T>().map(|_| round_trip::<T>(file)) {
+        let before = named_part(Cell(&seen), changes, &|value, _| Ok(value.0.to_owned()))?;
+        let text = patch(file, Cell(&seen), Cell(&before), changes, &round_trip::<T>)?;
+        if let Err(error) = round_trip::<T>(Cell(&text)) {
+            return Err(format!(
+                "update never removes a key, and with the old keys the record no longer fits your \
+                 struct: {error}. Set that field to null first, with json!"
+            )
+            .into());
+        }
+        return Ok(text);
     }
-    // Anything else, such as `json!`, names just the fields that it holds.
-    let before = named_part(record, changes)?;
-    Ok(Merge::record(record, Cell(&before), changes, &round_trip::<Value>)?.into_owned())
+    // Anything else, such as `json!`, has seen the whole of each value that it replaces.
+    let before = named_part(file, changes, &|value, new| {
+        refuse_to_drop_keys(value, new)?;
+        round_trip::<Value>(value)
+    })?;
+    patch(file, file, Cell(&before), changes, &|record| Ok(record.0.to_owned()))
 }
 
-/// The part of `file` that `changes` has a value for.
-fn named_part(file: Cell, changes: Cell) -> Result<String> {
-    if (file.kind(), changes.kind()) != (JsonKind::Object, JsonKind::Object) {
-        refuse_to_drop_keys(file, changes)?;
-        // The handler has seen long numbers rounded, so a rounded number is no change.
-        return round_trip::<Value>(file);
+fn patch(
+    file: Cell,
+    seen: Cell,
+    before: Cell,
+    after: Cell,
+    round_trip: RoundTrip,
+) -> Result<String> {
+    Ok(merge(Record { file, seen, round_trip }, file, before, after)?.into_owned())
+}
+
+/// Gives the part of `old` that `changes` has a value for. The merge cannot remove a key that is
+/// not in this part. `write` gives the text for each old value that a new one replaces.
+fn named_part(
+    old: Cell,
+    changes: Cell,
+    write: &dyn Fn(Cell, Cell) -> Result<String>,
+) -> Result<String> {
+    if (old.kind(), changes.kind()) != (JsonKind::Object, JsonKind::Object) {
+        return write(old, changes);
     }
-    let (in_file, in_changes) = (MemberIndex::of(file), MemberIndex::of(changes));
-    let mut members = Vec::new();
-    for (key, value) in changes.quoted_members() {
-        if let Some(old) = in_file.counterpart(&key.plain(), &in_changes) {
-            members.push(format!("{}:{}", key.0, named_part(old, value)?));
+    let (in_old, mut members) = (MemberIndex::of(old), String::new());
+    for (key, new) in changes.quoted_members() {
+        if let Some(value) = in_old.counterpart(&key.plain(), changes) {
+            members.extend([key.0, ":", &named_part(value, new, write)?, ","]);
         }
     }
-    Ok(format!("{{{}}}", members.join(",")))
+    Ok(format!("{{{}}}", members.trim_end_matches(',')))
 }
 
 /// A list is replaced whole. If no new item has a key that the old ones have, then the handler may
@@ -48,7 +71,7 @@ fn refuse_to_drop_keys(file: Cell, changes: Cell) -> Result<()> {
     match old_keys.difference(&new_keys).next() {
         Some(key) if !new_keys.is_empty() => Err(format!(
             "the items of a list have the field {}, and the new items do not. Give them that \
-             field, or pass a struct that names the list, which keeps the other fields",
+             field, or set the list to [] first",
             quote(key)
         )
         .into()),

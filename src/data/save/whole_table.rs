@@ -2,9 +2,9 @@
 
 use super::change::{Edit, OpenTable};
 use super::compare::fingerprint;
-use super::match_records::match_records;
-use super::merge::{MAX_COMPARED_ITEMS, Merge, too_long};
-use super::spacing::{refill, written_like};
+use super::lists::{Lists, Place};
+use super::merge::{MAX_COMPARED_ITEMS, too_long};
+use super::spacing::refill;
 use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::into_struct::{fields_of, is_same_name, read_in_any_case};
@@ -15,6 +15,7 @@ use crate::data::tables::source::Source;
 use crate::data::tables::table::Table;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::borrow::Cow;
 use std::rc::Rc;
 
 const USE_IDS: &str = "Use data.insert, data.update and data.remove";
@@ -42,7 +43,7 @@ impl Data {
     /// ```
     pub fn load<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<T>> {
         self.discreetly(table, || {
-            let source = self.fresh_source(table)?;
+            let source = self.read_source(table)?;
             let found = table_for::<T>(&source)?;
             if let Some(list) = source.emptied_list().filter(|_| found.layout == Layout::Single) {
                 let fix = format!("for its empty list, load {}", list.name);
@@ -60,32 +61,33 @@ impl Data {
     /// Replaces all the records of a table that exists. To change one record, prefer
     /// [`insert`](Self::insert), [`update`](Self::update) and [`remove`](Self::remove).
     ///
-    /// Whatever you did not touch stays as the file has it: fields that your struct does not name,
-    /// the order of keys, the digits of numbers, and the file's other tables. To keep those fields,
-    /// `save` must recognise each record, by its id. If it cannot, as after a renumbering, or if
-    /// the table has changed since this call's [`load`](Self::load), it writes nothing and says why.
+    /// Use it to sort a table, or to change many records in one step. A record that is unchanged
+    /// keeps its text, and untouched numbers keep their digits.
+    ///
+    /// To edit records with `save`, your struct must name every field, or be a `Value`. Otherwise
+    /// nothing says whether a changed record is the old one or a new one, and so whose the other
+    /// fields are. `save` then writes nothing, and its error shows the `update` call to write.
     ///
     /// ```
     /// # let mut server = mcp_aula::Server::new("Shop");
     /// #[derive(serde::Deserialize, serde::Serialize)]
     /// struct Product {
     ///     id: i64,
-    ///     in_stock: bool,
+    ///     name: String,
     /// }
     ///
-    /// server.tool("restock", "Mark every product as in stock", |data, _| {
+    /// server.tool("tidy", "Sort the products by name", |data, _| {
     ///     let mut products: Vec<Product> = data.load("products")?;
-    ///     for product in &mut products {
-    ///         product.in_stock = true;
-    ///     }
+    ///     products.sort_by(|a, b| a.name.cmp(&b.name));
     ///     data.save("products", &products)
     /// });
     /// ```
     pub fn save<T: Serialize + DeserializeOwned>(&self, table: &str, records: &[T]) -> Result<()> {
-        self.change_table(table, table_for::<T>, |open| {
+        let edit = |open: &OpenTable| {
             self.refuse_if_changed_since_load(open)?;
-            new_text(open, records)
-        })?;
+            new_text(open, table, records)
+        };
+        self.report_change(table, || self.change_table(table, table_for::<T>, edit))?;
         // A second save in this call starts from what the first one wrote.
         let source = self.handler_source(table)?;
         self.remember_loaded(table, &source, &table_for::<T>(&source)?);
@@ -99,7 +101,7 @@ impl Data {
         loaded.push(Loaded { name: name.to_owned(), file, table: table.clone() });
     }
 
-    /// Saving records that were loaded before somebody's edit would undo that edit.
+    /// Saving records that were loaded before this call's own `insert` would undo that insert.
     fn refuse_if_changed_since_load(&self, open: &OpenTable) -> Result<()> {
         let document = &open.source.document;
         for Loaded { name, file, table } in self.loaded.borrow().iter() {
@@ -109,9 +111,7 @@ impl Data {
                 && table.value().0 != open.table.value().0
                 && now.is_none_or(|now| now.value().0 != table.value().0)
             {
-                return Err(
-                    "somebody has changed its file since it was loaded. Load it again".into()
-                );
+                return Err("this call has changed it since it was loaded. Load it again".into());
             }
         }
         Ok(())
@@ -136,10 +136,7 @@ pub fn round_trip<T: Serialize + DeserializeOwned>(record: Cell) -> Result<Strin
 }
 
 /// The last check on a written record: the next `load` must give what the handler saved.
-pub fn check_reads_back<T: Serialize + DeserializeOwned>(
-    written: &str,
-    wanted: Cell,
-) -> Result<()> {
+fn check_reads_back<T: Serialize + DeserializeOwned>(written: &str, wanted: Cell) -> Result<()> {
     let read = round_trip::<T>(Cell(written))?;
     if read != wanted.0 && fingerprint(Cell(&read)) != fingerprint(wanted) {
         let fix = "Check the struct's serde attributes";
@@ -169,7 +166,11 @@ fn table_named(document: &Document, name: &str) -> Option<Rc<Table>> {
     }
 }
 
-fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) -> Result<Edit> {
+fn new_text<T: Serialize + DeserializeOwned>(
+    open: &OpenTable,
+    name: &str,
+    records: &[T],
+) -> Result<Edit> {
     let table = &open.table;
     match table.layout {
         Layout::Objects => {}
@@ -197,21 +198,13 @@ fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) ->
         return Err("each record must be a struct, or a JSON object".into());
     }
 
-    let origins = match table.layout {
-        Layout::Single => vec![Some(0)],
-        _ => match_records(&old, &before, &after)?,
-    };
-    let model = old.last().copied().unwrap_or(Cell::NULL);
-    let mut texts = Vec::with_capacity(after.len());
-    for (origin, &record) in origins.into_iter().zip(&after) {
-        let text = match origin {
-            Some(row) => Merge::record(old[row], before[row], record, &round_trip::<T>)?,
-            None => written_like(model, record, open.indent()).into(),
-        };
-        if origin.is_none_or(|row| before[row].0 != record.0) {
-            check_reads_back::<T>(&text, record)?;
+    let place = Place::Table { name, round_trip: &round_trip::<T> };
+    let texts = Lists { file: &old, before: &before, after: &after, place }.merge(open.indent())?;
+    for (text, record) in texts.iter().zip(after.iter()) {
+        // A record that is unchanged is still a slice of the file, and needs no check.
+        if let Cow::Owned(text) = text {
+            check_reads_back::<T>(text, *record)?;
         }
-        texts.push(text);
     }
 
     if open.source.document.is_lines {
@@ -224,6 +217,7 @@ fn new_text<T: Serialize + DeserializeOwned>(open: &OpenTable, records: &[T]) ->
     }
     let value = match table.layout {
         Layout::Single => texts.concat(),
+        _ if old.is_empty() => open.with_own_line_ends(refill(table.value(), &texts)),
         _ => refill(table.value(), &texts),
     };
     Ok(open.replace(open.container().0, value))

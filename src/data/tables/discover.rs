@@ -117,10 +117,10 @@ impl Search<'_> {
         if let Some((layout, count)) = shape.filter(|_| is_table && known.is_none()) {
             self.add(name, value, parent, layout, count);
         }
-        if SideBySide::is_likely(value) {
-            if let Some(columns) = SideBySide::of(value).filter(|columns| columns.is_clear) {
-                self.add(&format!("{name}.{ROWS}"), value, parent, Layout::Columns, columns.count);
-            }
+        if SideBySide::is_likely(value)
+            && let Some(columns) = SideBySide::of(value).filter(|columns| columns.is_clear)
+        {
+            self.add(&format!("{name}.{ROWS}"), value, parent, Layout::Columns, columns.count);
         }
         if may_hold_tables {
             let items = value.items().enumerate().filter(|(_, item)| item.is_list_or_object());

@@ -10,6 +10,7 @@ use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::{FileText, offset_in};
 use crate::data::json::json_lines;
 use crate::data::json::syntax;
+use crate::text::encoding::percent_encode;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -49,6 +50,10 @@ impl Format {
 /// `data/customers.json` is named `customers`.
 pub fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn uri_of(name: &str) -> String {
+    format!("mcp://{}", percent_encode(name))
 }
 
 impl Document {

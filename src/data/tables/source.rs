@@ -1,6 +1,6 @@
 //! What a name stands for: a whole file, or one table inside a file.
 
-use super::document::Document;
+use super::document::{Document, uri_of};
 use super::layout::Layout;
 use super::table::Table;
 use crate::data::columns::field_path::after_word;
@@ -8,7 +8,6 @@ use crate::data::columns::statistics::example;
 use crate::data::files::catalog::DeclaredTypes;
 use crate::data::files::file::File;
 use crate::data::files::problem::Problem;
-use crate::data::files::store::uri_of;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::FileText;
 use crate::text::quoting::list;

@@ -106,12 +106,12 @@ fn conditions_in_uri(
         address.query.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
     let get = |wanted| pairs.iter().position(|(key, _)| *key == wanted);
     let (field, value) = (get("field"), get("value"));
-    if let Some(field) = field {
-        if value.is_some() || !has_field(view.as_ref().ok(), "field")? {
-            pairs[field] = (pairs[field].1, value.map_or("", |value| pairs[value].1));
-            if let Some(value) = value {
-                pairs.remove(value);
-            }
+    if let Some(field) = field
+        && (value.is_some() || !has_field(view.as_ref().ok(), "field")?)
+    {
+        pairs[field] = (pairs[field].1, value.map_or("", |value| pairs[value].1));
+        if let Some(value) = value {
+            pairs.remove(value);
         }
     }
     let mut conditions = Vec::new();

@@ -61,11 +61,10 @@ pub fn unknown_resource(server: &Server, incoming: &Incoming, uri: &str) -> RpcE
     let known = quoting::list(
         files.chain(server.resources.iter().map(|resource| resource.template.text.clone())),
     );
-    let sheets =
-        incoming.data.about_spreadsheets().map(|text| format!(" {text}")).unwrap_or_default();
+    let reasons = incoming.data.why_missing();
     RpcError::not_found(
         uri,
-        format!("Unknown resource {}. The resources are: {known}.{sheets}", quote(uri)),
+        format!("Unknown resource {}. The resources are: {known}.{reasons}", quote(uri)),
     )
 }
 

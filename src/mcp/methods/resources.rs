@@ -8,7 +8,6 @@
 use super::data_uri::DataUri;
 use super::filtered_read::{self, Metadata};
 use super::lists::unknown_resource;
-use crate::api::Args;
 use crate::mcp::Server;
 use crate::mcp::caller::Outbox;
 use crate::mcp::incoming::{Incoming, handler_error};
@@ -77,7 +76,7 @@ fn read_registered(
 ) -> Result<Reply, RpcError> {
     let resource = &server.resources[index];
     incoming.require_scopes(&resource.scopes)?;
-    let args = Args::check(&resource.args, values).map_err(RpcError::invalid_params)?;
+    let args = resource.args_from(values).map_err(RpcError::invalid_params)?;
     let code = if resource.is_fixed() { INTERNAL_ERROR } else { RESOURCE_NOT_FOUND };
     let content =
         match run_handler::run(server, HandlerOf::Resource(index), &args, incoming, outbox)? {

@@ -11,8 +11,6 @@ pub struct Clients {
     pub subscribers: Subscribers,
     pub pending: Pending,
     pub rate_limit: RateLimit,
-    /// How often any handler has run.
-    pub handler_runs: u64,
     /// The URIs that handlers have announced as changed, since the last tick.
     pub announced: Vec<String>,
 }

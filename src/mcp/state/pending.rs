@@ -1,7 +1,7 @@
 //! The calls that wait for the client to answer a question. They are stored as data, so other
 //! clients are served meanwhile. Their number, size and age are limited.
 
-use crate::api::Answers;
+use crate::api::{Answers, Early};
 use crate::mcp::caller::{Caller, Channel, ClientKey, Outbox};
 use crate::mcp::revision::{Revision, target_of};
 use crate::protocol::errors::{INTERNAL_ERROR, RpcError};
@@ -9,7 +9,7 @@ use crate::protocol::json_rpc::{self, Body, Id, RpcRequest};
 use crate::security::random::unguessable_id;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
 const MAX_WAITING: usize = 500;
@@ -43,8 +43,6 @@ pub struct Waiting {
 #[derive(Clone, Default)]
 pub struct CallState {
     pub answers: Answers,
-    /// How often the handler has run for this call.
-    pub runs: u64,
     /// The highest progress that the client has been told about.
     pub done: Option<usize>,
     rounds: u32,
@@ -62,6 +60,7 @@ impl Pending {
     ) -> Result<&Waiting, RpcError> {
         progress.rounds += 1;
         progress.answers.given.retain(|key, _| !keys.contains(key));
+        progress.answers.early.clear();
         let params = request.params.to_string();
         if progress.rounds > MAX_ROUNDS {
             let message = format!(
@@ -101,8 +100,8 @@ impl Pending {
         };
         let state = &request.params["requestState"];
         if state.is_null() {
-            let answers =
-                Answers { given: new_answers.into_iter().collect(), ..Answers::default() };
+            let early = self.early_answers(new_answers, request, caller);
+            let answers = Answers { early, ..Answers::default() };
             return Ok(CallState { answers, ..CallState::default() });
         }
         let is_it = |waiting: &Waiting| {
@@ -124,6 +123,29 @@ impl Pending {
         );
         progress.done = None;
         Ok(progress)
+    }
+
+    /// An answer with no `requestState` is tied to no question, but the conformance suite requires
+    /// that a form can be filled in advance. It does not count if this is the call that the client
+    /// was last asked about, or if a call like this one is waiting with a different question.
+    fn early_answers(
+        &self,
+        answers: Map<String, Value>,
+        request: &RpcRequest,
+        caller: &Caller,
+    ) -> BTreeMap<String, Early> {
+        let latest = self.0.iter().rfind(|waiting| waiting.is_live_for(caller));
+        if answers.is_empty() || latest.is_some_and(|waiting| waiting.is_same_call(request)) {
+            return BTreeMap::new();
+        }
+        let alike: Vec<_> = self.0.iter().filter(|waiting| waiting.is_same_call(request)).collect();
+        let mut early = BTreeMap::new();
+        for (key, answer) in answers {
+            let shown = alike.iter().filter_map(|waiting| waiting.progress.answers.shown.get(&key));
+            let open_questions = shown.map(|shown| shown.text.clone()).collect();
+            early.insert(key, Early { answer, open_questions });
+        }
+        early
     }
 
     /// Stores one answer in a revision with a handshake. It gives the call once all its questions

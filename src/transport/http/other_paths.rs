@@ -155,7 +155,6 @@ fn answer_route(
     let given = HttpRequest { query: request.query.clone(), headers, body, user };
 
     let (route, scopes) = (&mut server.routes[index], scopes_of(given.user.as_ref()));
-    server.clients.handler_runs += 1;
     let result = catch_unwind(AssertUnwindSafe(|| {
         MissingScope::check(&route.scopes, scopes)?;
         (route.handler)(&data, &given)

@@ -1,4 +1,5 @@
-//! The very bytes that release 2 wrote for plain edits, additions, removals and sorts.
+//! The very bytes that release 2 wrote for plain edits, additions, removals and sorts. The structs
+//! name every field, as the changelog asks of a program that edits with `save`.
 
 use crate::support::*;
 use serde::{Deserialize, Serialize};
@@ -6,13 +7,17 @@ use serde::{Deserialize, Serialize};
 #[derive(Deserialize, Serialize)]
 struct Product {
     id: i64,
+    #[serde(rename = "Name")]
     name: String,
     price: f64,
+    #[serde(flatten)]
+    rest: serde_json::Map<String, Value>,
 }
 
 #[derive(Deserialize, Serialize)]
 struct Order {
     code: String,
+    by: String,
     items: Vec<Line>,
 }
 
@@ -20,6 +25,8 @@ struct Order {
 struct Line {
     sku: String,
     qty: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<u32>,
 }
 
 const PEN: &str = r#"{"id": 1, "Name": "Pen", "price": 2, "kind": "Office"}"#;
@@ -29,8 +36,9 @@ const INK: &str = r#"{"id": 3, "Name": "Ink", "price": 3, "kind": "Art"}"#;
 #[test]
 fn a_list_a_wrapped_list_and_lines_are_saved_as_before() {
     let sofa = r#"{"id": 4, "Name": "Sofa", "price": 90.0}"#;
-    let add =
-        |all: &mut Vec<Product>| all.push(Product { id: 4, name: "Sofa".into(), price: 90.0 });
+    let add = |all: &mut Vec<Product>| {
+        all.push(Product { id: 4, name: "Sofa".into(), price: 90.0, rest: Default::default() })
+    };
     let check = |change: fn(&mut Vec<Product>), expected: &[&str]| {
         for (file, start, gap, end) in [
             ("t.json", "[\n  ", ",\n  ", "\n]\n"),
@@ -60,7 +68,7 @@ fn a_list_a_wrapped_list_and_lines_are_saved_as_before() {
             all.remove(0);
             all.reverse();
             all[0].price = 7.5;
-            all.push(Product { id: 4, name: "Sofa".into(), price: 90.0 });
+            all.push(Product { id: 4, name: "Sofa".into(), price: 90.0, rest: Default::default() });
         },
         &[&INK.replace("e\": 3,", "e\": 7.5,"), TEA, sofa],
     );
@@ -76,7 +84,7 @@ fn records_with_no_id_and_lists_inside_them_are_saved_as_before() {
         text.replace(r#"{"sku":"A","qty":1,"cost":9},"#, "")
     );
     assert_eq!(
-        edit(|all| all[0].items.push(Line { sku: "C".into(), qty: 1 })),
+        edit(|all| all[0].items.push(Line { sku: "C".into(), qty: 1, cost: None })),
         text.replace("8}", r#"8},{"sku":"C","qty":1}"#)
     );
 }

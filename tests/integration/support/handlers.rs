@@ -42,6 +42,6 @@ pub fn text_after(
     let outcome = run_in(&folder, handler);
     let now = fs::read_to_string(folder.path("data").join(file)).unwrap();
     assert!(outcome.is_ok() || now == text);
-    assert_eq!(fs::read_dir(folder.path("data")).unwrap().count(), 1);
+    assert_eq!(folder.names(), [file]);
     outcome.map(|()| now)
 }

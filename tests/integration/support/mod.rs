@@ -91,3 +91,8 @@ pub fn seeded(cases: u32) -> TestRunner {
         ..Config::default()
     })
 }
+
+/// `CASES=5000` makes the property tests try that many cases.
+pub fn cases_wanted(usual: u32) -> u32 {
+    std::env::var("CASES").map_or(usual, |cases| cases.parse().unwrap())
+}

@@ -87,6 +87,16 @@ impl Folder {
         fs::remove_file(self.path("data").join(name)).unwrap();
     }
 
+    /// The files in the data folder, apart from the two that a saving server keeps there.
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.path("data")).unwrap().flatten();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.file_name().into_string().unwrap()).collect();
+        names.retain(|name| ![".mcp-aula.lock", ".mcp-aula-ids.json"].contains(&name.as_str()));
+        names.sort();
+        names
+    }
+
     pub fn json(&self, name: &str) -> Value {
         serde_json::from_slice(&fs::read(self.path("data").join(name)).unwrap()).unwrap()
     }

@@ -34,6 +34,10 @@ impl Stdio {
         serde_json::from_str(&line).unwrap_or_else(|error| panic!("{error}: {line:?}"))
     }
 
+    pub fn kill(mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+
     /// Closes stdin. The server must then exit well, with nothing more to say.
     pub fn finish(mut self) {
         drop(self.process.stdin.take());

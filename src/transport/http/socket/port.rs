@@ -114,12 +114,12 @@ impl Port {
             Some(Some(false)) => self.unanswered_knocks += 1,
             _ => {}
         }
-        if self.has_failed || self.unanswered_knocks >= MAX_UNANSWERED_KNOCKS {
-            if let Ok(server) = start_server(&self.socket) {
-                log::debug!("event=listener-rebuilt address={}", self.address);
-                self.retired.push((mem::replace(&mut self.server, server), Instant::now()));
-                (self.has_failed, self.unanswered_knocks) = (false, 0);
-            }
+        if (self.has_failed || self.unanswered_knocks >= MAX_UNANSWERED_KNOCKS)
+            && let Ok(server) = start_server(&self.socket)
+        {
+            log::debug!("event=listener-rebuilt address={}", self.address);
+            self.retired.push((mem::replace(&mut self.server, server), Instant::now()));
+            (self.has_failed, self.unanswered_knocks) = (false, 0);
         }
         self.last_knock = Some(knock(self.address));
     }

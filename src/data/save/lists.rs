@@ -1,0 +1,163 @@
+//! The three versions of a list that is being saved, and the reasons to refuse to save it.
+//!
+//! The items of a list have no keys, so an edited item looks exactly like one item that is gone and
+//! another that has appeared. If the item that is gone has fields that the handler's struct does not
+//! name, nothing says whose they are now.
+
+use super::compare::{changed_members, fingerprint, is_same_value};
+use super::ids::own_id;
+use super::pairs::Pairs;
+use super::unseen::{Record, RoundTrip, Unseen};
+use crate::Result;
+use crate::data::json::cell::Cell;
+use crate::data::tables::discover::MAX_KEYS_OF_A_RECORD;
+use crate::text::quoting::{clip, list, quote};
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+/// A table's records, or a list inside one record. `merge.rs` explains the three versions.
+pub struct Lists<'a> {
+    pub file: &'a [Cell<'a>],
+    pub before: &'a [Cell<'a>],
+    pub after: &'a [Cell<'a>],
+    pub place: Place<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    Table { name: &'a str, round_trip: RoundTrip<'a> },
+    Inside(Record<'a>),
+}
+
+impl<'a> Lists<'a> {
+    pub fn record_of(&self, old: usize) -> Record<'a> {
+        match self.place {
+            Place::Table { round_trip, .. } => {
+                Record { file: self.file[old], seen: self.before[old], round_trip }
+            }
+            Place::Inside(record) => record,
+        }
+    }
+
+    fn unseen_in(&self, old: usize) -> Unseen<'a> {
+        self.record_of(old).unseen_in(self.file[old], self.before[old])
+    }
+
+    /// Pairs items that have the same value in a field whose values all differ, such as a name.
+    pub fn pair_by_shared_values(&self, pairs: &mut Pairs<'a>) {
+        let [first, _, ..] = pairs.gone()[..] else { return };
+        for (key, _) in self.before[first].members().take(MAX_KEYS_OF_A_RECORD) {
+            let value_in = |item: Cell<'a>| item.member(&key).map(|value| value.0);
+            let mut values = HashSet::new();
+            if pairs.gone().into_iter().all(|old| values.insert(value_in(self.before[old]))) {
+                pairs.pair_by(value_in);
+            }
+        }
+    }
+
+    /// Twins are items that look the same to the struct. If only some of them are gone, and they
+    /// differ in what the struct did not see, nothing says which ones.
+    pub fn refuse_if_a_twin_is_gone(&self, pairs: &Pairs) -> Result<()> {
+        let (gone, kept) = (pairs.gone(), pairs.origins.iter().flatten());
+        if gone.is_empty() || kept.clone().next().is_none() {
+            return Ok(());
+        }
+        let mut gone_by_look: HashMap<u64, Vec<usize>> = HashMap::new();
+        for old in gone {
+            gone_by_look.entry(fingerprint(self.before[old])).or_default().push(old);
+        }
+        let mut kept_by_look: HashMap<u64, Vec<usize>> = HashMap::new();
+        for &old in kept {
+            let look = fingerprint(self.before[old]);
+            if let Some(twins) = gone_by_look.remove(&look) {
+                kept_by_look.insert(look, twins);
+            }
+            kept_by_look.entry(look).and_modify(|twins| twins.push(old));
+        }
+        for twins in kept_by_look.into_values() {
+            let first = fingerprint(self.file[twins[0]]);
+            let mut unseen = twins.iter().map(|&old| self.unseen_in(old));
+            if twins.iter().any(|&old| fingerprint(self.file[old]) != first)
+                && unseen.any(|unseen| !unseen.fields.is_empty() || !unseen.rounded.is_empty())
+            {
+                return Err("several records look the same to your struct, and only some of them \
+                            are gone, so nothing says which. Give the struct an id, or let it \
+                            name every field"
+                    .into());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn refuse_if_fields_have_no_owner(&self, pairs: &Pairs) -> Result<()> {
+        let appeared = pairs.appeared();
+        if appeared.is_empty() {
+            return Ok(());
+        }
+        for old in pairs.gone() {
+            let fields = self.unseen_in(old).fields;
+            if !fields.is_empty() {
+                let (fields, fix) =
+                    (list(fields.iter().map(|f| quote(f))), self.fix(old, &appeared));
+                return Err(format!(
+                    "a record has changed or been replaced, and it has fields that your struct \
+                     does not name: {fields}. Nothing says whose they are now. {fix}"
+                )
+                .into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Says what to write in place of a save that was refused, with the `update` call if one fits.
+    fn fix(&self, old: usize, appeared: &[usize]) -> String {
+        let (Place::Table { name, .. }, Some(id)) = (self.place, own_id(self.file[old])) else {
+            return "Add those fields to the struct, or change the record as a Value. A record \
+                    that has an id can also be changed with data.update and json!"
+                .to_owned();
+        };
+        let has_that_id = |item: &Cell| own_id(*item).is_some_and(|own| is_same_value(own, id));
+        let new = appeared.iter().map(|&new| self.after[new]).find(has_that_id);
+        let mut changes = Vec::new();
+        for (key, _, value) in
+            changed_members(self.before[old], new.unwrap_or(self.after[appeared[0]]))
+        {
+            changes.push(format!("{}: {}", key.0, value.unwrap_or(Cell::NULL).0));
+        }
+        let (id, changes) = (clip(id.0, 80), clip(&changes.join(", "), 200));
+        format!(
+            "To edit the record, write data.update({name:?}, {id}, &json!({{ {changes} }})). To \
+             replace it, use data.remove and data.insert"
+        )
+    }
+
+    /// A number with more digits than the struct can hold keeps them only in its own item. `gone`
+    /// and `written` are the changed items that had no id in common to pair them by.
+    pub fn refuse_if_digits_are_lost<'t>(
+        &self,
+        gone: &[usize],
+        mut written: impl ExactSizeIterator<Item = &'t Cow<'t, str>>,
+    ) -> Result<()> {
+        let (mut owners, mut is_ambiguous) = (HashMap::new(), false);
+        for &old in gone.iter().filter(|_| written.len() > 0) {
+            for (exact, rounded) in self.unseen_in(old).rounded {
+                let other = owners.insert(rounded.0, (old, exact.0));
+                is_ambiguous |= other.is_some_and(|other| other.0 != old && other.1 != exact.0);
+            }
+        }
+        let is_rounded = |number: Cell| owners.contains_key(number.0);
+        if is_ambiguous || !owners.is_empty() && written.any(|text| holds(Cell(text), &is_rounded))
+        {
+            return Err("a changed record has a number with more digits than your struct holds, \
+                        and they would be lost. Change the record with data.update"
+                .into());
+        }
+        Ok(())
+    }
+}
+
+/// Says whether `is_it` holds for a value, or for any value inside it.
+fn holds(value: Cell, is_it: &dyn Fn(Cell) -> bool) -> bool {
+    let mut inner = value.items().chain(value.quoted_members().map(|(_, member)| member));
+    is_it(value) || inner.any(|inner| holds(inner, is_it))
+}

@@ -1,0 +1,42 @@
+//! Remembers the tables that a call has read, so that it cannot save a decision that rests on data
+//! which has changed since. Otherwise two processes could both see a book as free, and both lend it.
+
+use crate::data::tables::source::Source;
+use std::rc::Rc;
+
+/// One table, as a call first saw it.
+pub struct Read {
+    /// The name that the handler asked for.
+    pub name: String,
+    /// This is `None` if there was no table by that name.
+    pub seen: Option<Source>,
+    /// This is true once a change has been refused because of this read.
+    pub is_outdated: bool,
+}
+
+#[derive(Default)]
+pub struct Reads(pub Vec<Read>);
+
+impl Reads {
+    /// The first read of a table is the one that counts. But after a refusal, the handler may read
+    /// the table again and start over.
+    pub fn note(&mut self, name: &str, seen: Option<Source>) {
+        self.0.retain(|read| !(read.is_outdated && read.name == name));
+        if self.0.iter().all(|read| read.name != name) {
+            self.0.push(Read { name: name.to_owned(), seen, is_outdated: false });
+        }
+    }
+}
+
+impl Read {
+    pub fn is_same_as(&self, now: Option<&Source>) -> bool {
+        match (&self.seen, now) {
+            (Some(seen), Some(now)) => {
+                Rc::ptr_eq(&seen.document, &now.document)
+                    || seen.text().as_str() == now.text().as_str()
+            }
+            (None, None) => true,
+            _ => false,
+        }
+    }
+}

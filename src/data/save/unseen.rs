@@ -1,0 +1,94 @@
+//! Finds what a file holds and a handler's struct does not see: the fields that the struct does not
+//! name, and the digits that its numbers round away.
+
+use super::compare::{MemberIndex, fingerprint, is_same_value};
+use super::spacing::replaced;
+use crate::Result;
+use crate::data::json::cell::{Cell, JsonKind};
+use std::collections::BTreeSet;
+
+/// Reads a record into the handler's struct, and writes the struct as JSON again.
+pub type RoundTrip<'a> = &'a dyn Fn(Cell) -> Result<String>;
+
+/// One record, as the file has it and as the handler's struct writes it.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub file: Cell<'a>,
+    pub seen: Cell<'a>,
+    pub round_trip: RoundTrip<'a>,
+}
+
+#[derive(Default)]
+pub struct Unseen<'a> {
+    pub fields: BTreeSet<String>,
+    /// Each rounded number, as the file has it and as the struct writes it.
+    pub rounded: Vec<(Cell<'a>, Cell<'a>)>,
+}
+
+impl<'a> Record<'a> {
+    /// `file` is a part of this record, and `seen` is that part as the struct writes it.
+    pub fn unseen_in(&self, file: Cell<'a>, seen: Cell<'a>) -> Unseen<'a> {
+        let mut unseen = Unseen::default();
+        self.find_unseen(file, seen, &mut unseen);
+        unseen
+    }
+
+    fn find_unseen(&self, file: Cell<'a>, seen: Cell<'a>, unseen: &mut Unseen<'a>) {
+        match (file.kind(), seen.kind()) {
+            _ if file.0 == seen.0 => {}
+            (JsonKind::Object, JsonKind::Object) => self.find_in_object(file, seen, unseen),
+            (JsonKind::List, JsonKind::List) if fingerprint(file) != fingerprint(seen) => {
+                for (in_file, in_struct) in file.items().zip(seen.items()) {
+                    self.find_unseen(in_file, in_struct, unseen);
+                }
+            }
+            (JsonKind::Number, JsonKind::Number) if !is_same_value(file, seen) => {
+                unseen.rounded.push((file, seen));
+            }
+            _ => {}
+        }
+    }
+
+    fn find_in_object(&self, file: Cell<'a>, seen: Cell<'a>, unseen: &mut Unseen<'a>) {
+        let in_struct = MemberIndex::of(seen);
+        for (key, value) in file.members() {
+            let written = in_struct.counterpart(&key, file).or_else(|| {
+                let added = seen.members().filter(|(key, _)| file.member(key).is_none());
+                added.map(|(_, written)| written).find(|written| self.is_alias(value, *written))
+            });
+            // With `skip_serializing_if`, a struct reads an empty value and does not write it.
+            let is_empty = || ["null", "[]", "{}", "\"\"", "false", "0"].contains(&value.0);
+            match written {
+                Some(written) => self.find_unseen(value, written, unseen),
+                None if is_empty() && self.reads(value) => {}
+                None => _ = unseen.fields.insert(key.into_owned()),
+            }
+        }
+    }
+
+    /// Says whether the struct could have written `value` under another key, as `written`. That
+    /// happens with `#[serde(alias)]`.
+    pub fn is_alias(&self, value: Cell, written: Cell) -> bool {
+        let is_alike = value.is_list_or_object() && value.kind() == written.kind();
+        (is_alike || is_same_value(value, written)) && self.reads(value)
+    }
+
+    /// Says whether the struct reads this list into a set. A set does not notice a repeated item.
+    pub fn is_set(&self, list: Cell) -> bool {
+        let Some(first) = list.items().next() else { return false };
+        !self.notices(first, &format!("{0},{0}", first.0))
+    }
+
+    /// If the struct reads this part of the record, it notices when something odd stands there.
+    fn reads(&self, part: Cell) -> bool {
+        self.notices(part, "[[{}]]")
+    }
+
+    /// Says whether the struct would fail or differ if the record had `text` in place of `part`.
+    fn notices(&self, part: Cell, text: &str) -> bool {
+        match (self.round_trip)(Cell(&replaced(self.file.0, part.0, text))) {
+            Ok(seen) => fingerprint(Cell(&seen)) != fingerprint(self.seen),
+            Err(_) => true,
+        }
+    }
+}
