@@ -109,6 +109,11 @@ pub fn fingerprint(value: Cell) -> u64 {
     hasher.finish()
 }
 
+/// Gives the same number for texts that have the same bytes in any order.
+pub fn hash_of_bytes(value: Cell) -> u64 {
+    value.0.bytes().map(|byte| u64::from(byte).pow(5)).fold(0, u64::wrapping_add)
+}
+
 fn member_fingerprint(key: &str, value: Cell) -> u64 {
     let mut hasher = DefaultHasher::new();
     (key, fingerprint(value)).hash(&mut hasher);

@@ -7,7 +7,8 @@
 use super::compare::{changed_members, fingerprint, is_same_value};
 use super::ids::own_id;
 use super::pairs::Pairs;
-use super::unseen::{Record, RoundTrip, Unseen};
+use super::round_trip::RoundTrip;
+use super::unseen::{Record, Unseen};
 use crate::Result;
 use crate::data::json::cell::Cell;
 use crate::data::tables::discover::MAX_KEYS_OF_A_RECORD;

@@ -4,7 +4,7 @@
 //! the handler's struct writes it, and `after` is what the handler saves. Only a difference between
 //! `before` and `after` is a change that the handler made.
 
-use super::compare::{MemberIndex, changed_members, fingerprint, is_same_value};
+use super::compare::{MemberIndex, changed_members, fingerprint, hash_of_bytes, is_same_value};
 use super::ids::own_id;
 use super::lists::{Lists, Place};
 use super::pairs::Pairs;
@@ -151,8 +151,14 @@ impl<'a> Lists<'a> {
         let mut pairs = Pairs::new(self.before, self.after);
         pairs.pair_by(|item| Some(item.0));
         // A HashMap or a HashSet is written in another order each time, though nothing has changed.
+        // Such an item still has the same bytes, so only those items need the slower comparison.
         let unsure = pairs.appeared();
-        pairs.pair_by(|item| Some(fingerprint(item)));
+        let old_bytes: HashSet<_> =
+            pairs.gone().iter().map(|&old| hash_of_bytes(self.before[old])).collect();
+        let mut same_bytes: HashSet<_> =
+            unsure.iter().map(|&new| hash_of_bytes(self.after[new])).collect();
+        same_bytes.retain(|hash| old_bytes.contains(hash));
+        pairs.pair_by(|item| same_bytes.contains(&hash_of_bytes(item)).then(|| fingerprint(item)));
         for new in unsure {
             let Some(old) = pairs.origins[new] else { continue };
             if !self.merge_item(old, new).is_ok_and(|text| text == self.file[old].0) {

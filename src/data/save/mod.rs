@@ -4,7 +4,8 @@
 //! - `whole_table` has `load` and `save`.
 //! - `merge` writes what has changed into the file's own text, with `compare`, `pairs` and
 //!   `spacing`.
-//! - `unseen` finds the fields that a struct does not name, and `lists` refuses to guess their owner.
+//! - `round_trip` and `unseen` find the fields that a struct does not name, and `lists` refuses to
+//!   guess their owner.
 //! - `change` has the steps that every change takes. `lock` and `reads` keep processes from
 //!   undoing each other's changes, and `draft` replaces the file.
 
@@ -19,6 +20,7 @@ pub mod merge;
 pub mod pairs;
 pub mod patch;
 pub mod reads;
+pub mod round_trip;
 pub mod spacing;
 pub mod unseen;
 pub mod used_ids;

@@ -2,8 +2,8 @@
 
 use super::compare::MemberIndex;
 use super::merge::merge;
-use super::unseen::{Record, RoundTrip};
-use super::whole_table::round_trip;
+use super::round_trip::{RoundTrip, round_trip};
+use super::unseen::Record;
 use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::into_struct::fields_of;

@@ -2,13 +2,11 @@
 //! name, and the digits that its numbers round away.
 
 use super::compare::{MemberIndex, fingerprint, is_same_value};
+use super::round_trip::RoundTrip;
 use super::spacing::replaced;
-use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
-
-/// Reads a record into the handler's struct, and writes the struct as JSON again.
-pub type RoundTrip<'a> = &'a dyn Fn(Cell) -> Result<String>;
 
 /// One record, as the file has it and as the handler's struct writes it.
 #[derive(Clone, Copy)]
@@ -50,9 +48,11 @@ impl<'a> Record<'a> {
     }
 
     fn find_in_object(&self, file: Cell<'a>, seen: Cell<'a>, unseen: &mut Unseen<'a>) {
-        let in_struct = MemberIndex::of(seen);
+        // Most structs have the file's keys in the file's order, and then need no index.
+        let (mut in_order, in_struct) = (seen.members(), LazyCell::new(|| MemberIndex::of(seen)));
         for (key, value) in file.members() {
-            let written = in_struct.counterpart(&key, file).or_else(|| {
+            let next = in_order.next().filter(|(own, _)| *own == key).map(|(_, written)| written);
+            let written = next.or_else(|| in_struct.counterpart(&key, file)).or_else(|| {
                 let added = seen.members().filter(|(key, _)| file.member(key).is_none());
                 added.map(|(_, written)| written).find(|written| self.is_alias(value, *written))
             });

@@ -4,6 +4,7 @@ use super::change::{Edit, OpenTable};
 use super::compare::fingerprint;
 use super::lists::{Lists, Place};
 use super::merge::{MAX_COMPARED_ITEMS, too_long};
+use super::round_trip::round_trip;
 use super::spacing::refill;
 use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
@@ -124,15 +125,12 @@ pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: Cell) -
         Layout::Objects | Layout::Single => read_in_any_case(record),
         _ => read_in_any_case(Cell(&table.as_object(row, record))),
     };
-    read.map_err(|error| {
-        let (number, name) = (row + 1, &table.name);
-        format!("Record {number} of {name}: {error}. Correct the record or the struct.").into()
-    })
+    read.map_err(|error| misfit(table, row, error.into()))
 }
 
-/// Reads a record into the struct `T`, and writes that struct as JSON.
-pub fn round_trip<T: Serialize + DeserializeOwned>(record: Cell) -> Result<String> {
-    Ok(serde_json::to_string(&read_in_any_case::<T>(record)?)?)
+fn misfit(table: &Table, row: u32, error: crate::Error) -> crate::Error {
+    let (number, name) = (row + 1, &table.name);
+    format!("Record {number} of {name}: {error}. Correct the record or the struct.").into()
 }
 
 /// The last check on a written record: the next `load` must give what the handler saved.
@@ -187,12 +185,12 @@ fn new_text<T: Serialize + DeserializeOwned>(
         return Err(too_long());
     }
     let old: Vec<_> = table.layout.records(table.value()).collect();
-    let mut before = Vec::from("[");
+    let mut before = String::from("[");
     for (row, record) in (0..).zip(&old) {
-        serde_json::to_writer(&mut before, &read_record::<T>(table, row, *record)?)?;
-        before.push(b',');
+        let seen = round_trip::<T>(*record).map_err(|error| misfit(table, row, error))?;
+        before.extend([&seen, ","]);
     }
-    let (before, after) = (String::from_utf8(before)? + "]", serde_json::to_string(records)?);
+    let (before, after) = (before + "]", serde_json::to_string(records)?);
     let [before, after] = [&before, &after].map(|list| Cell(list).items().collect::<Vec<_>>());
     if after.iter().any(|record| record.kind() != JsonKind::Object) {
         return Err("each record must be a struct, or a JSON object".into());

@@ -17,6 +17,7 @@ pub fn folder_of_release(files: &str) -> Folder {
 pub fn assert_replies_are_kept(folder: Folder, replies: &str) {
     let server = folder.serve();
     assert_eq!(server.health()["status"], "healthy");
+    server.initialize();
     for line in replies.lines() {
         let old: Value = serde_json::from_str(line).unwrap();
         let new = server.post(request(old["method"].as_str().unwrap(), old["params"].clone()));
