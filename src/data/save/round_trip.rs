@@ -13,7 +13,7 @@ pub type RoundTrip<'a> = &'a dyn Fn(Cell) -> Result<String>;
 
 pub fn round_trip<T: Serialize + DeserializeOwned>(record: Cell) -> Result<String> {
     // A `Value` takes many times the memory of its text, and the handler already holds one copy.
-    if type_name::<T>() == type_name::<Value>() {
+    if is_value::<T>() {
         let mut text = String::with_capacity(record.0.len());
         write_as_value_would(record, &mut text)?;
         return Ok(text);
@@ -21,19 +21,22 @@ pub fn round_trip<T: Serialize + DeserializeOwned>(record: Cell) -> Result<Strin
     Ok(serde_json::to_string(&read_in_any_case::<T>(record)?)?)
 }
 
+pub fn is_value<T>() -> bool {
+    type_name::<T>() == type_name::<Value>()
+}
+
 /// A `Value` sorts the keys of an object, keeps the last of two equal keys, and writes each text
 /// and number in its own way.
 fn write_as_value_would(json: Cell, text: &mut String) -> Result<()> {
     match json.kind() {
         JsonKind::Object => {
-            let mut members: Vec<_> = json.quoted_members().collect();
-            members.reverse();
-            members.sort_by_cached_key(|(key, _)| key.plain());
-            members.dedup_by_key(|(key, _)| key.plain());
+            let mut members: Vec<_> = json.members().collect();
+            members.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.0.as_ptr().cmp(&a.1.0.as_ptr())));
+            members.dedup_by(|a, b| a.0 == b.0);
             text.push('{');
             for (position, (key, value)) in members.into_iter().enumerate() {
                 text.push_str(if position == 0 { "" } else { "," });
-                write_as_value_would(key, text)?;
+                text.push_str(&serde_json::to_string(&key)?);
                 text.push(':');
                 write_as_value_would(value, text)?;
             }

@@ -4,7 +4,7 @@ use super::change::{Edit, OpenTable};
 use super::compare::fingerprint;
 use super::lists::{Lists, Place};
 use super::merge::{MAX_COMPARED_ITEMS, too_long};
-use super::round_trip::round_trip;
+use super::round_trip::{is_value, round_trip};
 use super::spacing::refill;
 use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
@@ -199,8 +199,9 @@ fn new_text<T: Serialize + DeserializeOwned>(
     let place = Place::Table { name, round_trip: &round_trip::<T> };
     let texts = Lists { file: &old, before: &before, after: &after, place }.merge(open.indent())?;
     for (text, record) in texts.iter().zip(after.iter()) {
-        // A record that is unchanged is still a slice of the file, and needs no check.
-        if let Cow::Owned(text) = text {
+        // A record that is unchanged is still a slice of the file, and needs no check. Neither
+        // does a `Value`, which has no serde attributes that could make it read back differently.
+        if let Cow::Owned(text) = text && !is_value::<T>() {
             check_reads_back::<T>(text, *record)?;
         }
     }
