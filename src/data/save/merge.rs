@@ -66,7 +66,7 @@ fn merge_object(record: Record, file: Cell, before: Cell, after: Cell) -> Result
     }
     drop(in_file);
 
-    let mut members: Vec<Cow<str>> = Vec::new();
+    let mut members: Vec<Cow<str>> = Vec::with_capacity(entries(file).count() + additions.len());
     for ((_, value), member) in file.quoted_members().zip(entries(file)) {
         match edits.get(&offset_in(file.0, value.0)) {
             Some(Some(text)) => members.push(replaced(member, value.0, text).into()),

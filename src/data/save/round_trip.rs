@@ -31,7 +31,8 @@ fn write_as_value_would(json: Cell, text: &mut String) -> Result<()> {
     match json.kind() {
         JsonKind::Object => {
             let mut members: Vec<_> = json.members().collect();
-            members.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.0.as_ptr().cmp(&a.1.0.as_ptr())));
+            members
+                .sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.0.as_ptr().cmp(&a.1.0.as_ptr())));
             members.dedup_by(|a, b| a.0 == b.0);
             text.push('{');
             for (position, (key, value)) in members.into_iter().enumerate() {

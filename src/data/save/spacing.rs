@@ -23,7 +23,8 @@ pub fn refill(container: Cell, items: &[impl AsRef<str>]) -> String {
     let mut separator = first_separator.as_str();
     let mut old_items = entries(container);
     let mut previous = old_items.next();
-    let mut filled = [&text[..1], lead].concat();
+    let mut filled = String::with_capacity(text.len() + text.len() / 8);
+    filled.extend([&text[..1], lead]);
     for (position, item) in items.iter().enumerate() {
         if position > 0 {
             // Past the old items, the last of their separators is used again.

@@ -201,7 +201,9 @@ fn new_text<T: Serialize + DeserializeOwned>(
     for (text, record) in texts.iter().zip(after.iter()) {
         // A record that is unchanged is still a slice of the file, and needs no check. Neither
         // does a `Value`, which has no serde attributes that could make it read back differently.
-        if let Cow::Owned(text) = text && !is_value::<T>() {
+        if let Cow::Owned(text) = text
+            && !is_value::<T>()
+        {
             check_reads_back::<T>(text, *record)?;
         }
     }
