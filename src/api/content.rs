@@ -4,6 +4,7 @@ use crate::Result;
 use crate::data::{Cell, JsonKind, read_in_any_case};
 use crate::protocol::messages::{Block, Contents};
 use crate::text::encoding::{base64_decode, base64_encode};
+use crate::text::explanation::Explanation;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -34,6 +35,8 @@ struct ContentPart {
     body: String,
     /// Only an embedded resource has a URI.
     uri: Option<String>,
+    /// The notes of a query's answer. The body has them in English.
+    notes: Vec<Explanation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,11 +101,16 @@ impl Content {
         let text = self.to_text();
         // Our own reader expects valid JSON, so this checks that first.
         serde_json::from_str::<Value>(&text)?;
-        // Only serde_json's own reader can fill some types, such as a map with numbers as keys.
-        match read_in_any_case(Cell(text.trim())) {
-            Ok(value) => Ok(value),
-            Err(_) => Ok(serde_json::from_str(&text)?),
-        }
+        Ok(read_in_any_case(Cell(text.trim()))?)
+    }
+
+    pub(crate) fn with_notes(mut self, notes: Vec<Explanation>) -> Self {
+        self.0[0].notes = notes;
+        self
+    }
+
+    pub(crate) fn notes(&self) -> Vec<Explanation> {
+        self.0.iter().flat_map(|part| part.notes.clone()).collect()
     }
 
     /// Gives a tool's `structuredContent`. Older revisions allow only an object there.
@@ -167,7 +175,13 @@ impl Content {
     }
 
     fn single(kind: PartKind, mime_type: &str, body: String) -> Self {
-        Self(vec![ContentPart { kind, mime_type: mime_type.to_owned(), body, uri: None }])
+        Self(vec![ContentPart {
+            kind,
+            mime_type: mime_type.to_owned(),
+            body,
+            uri: None,
+            notes: Vec::new(),
+        }])
     }
 
     fn only_json(&self) -> Option<Cell<'_>> {

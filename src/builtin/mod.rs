@@ -11,7 +11,7 @@ This server offers JSON files as tables, which these three tools read. Call desc
 and their fields; call it with a table to see the values that you can filter by. Then use \
 query_records to find records, and aggregate_records for counts, totals, averages and rankings. \
 Let the tools do the arithmetic: sums are exact and cover every record, while a page of records \
-does not. If a result has notes, follow them before you answer. When a field holds another table's id, add a join to use that table's fields. Each \
+does not. A question with two readings is refused: choose one, and send what the error gives for it. When a field holds another table's id, add a join to use that table's fields. Each \
 table is also a resource, mcp://<table>, but a whole table can be large.";
 
 /// Adds the query tools, the prompts and the instructions that the `mcp-aula` command has.

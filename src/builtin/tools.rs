@@ -14,12 +14,12 @@ names the list that it is inside.";
 const QUERY: &str = r#"Find records in a table: filter, search, join other tables, choose fields, sort and page. For counts, totals or rankings of groups, use aggregate_records.
 Example, the three dearest books before 2000, with their authors' names:
 {"table":"books","join":[{"table":"authors","on":"authorId"}],"where":[{"field":"year","op":"lt","value":"2000"}],"fields":["title","price","authors.name"],"sort":"price","descending":true,"limit":3}
-The result's total counts every match. If it has nextOffset, pass that as offset for the next page. If it has notes, read them first: the answer may not be what you meant."#;
+The result's total counts every match. If it has nextOffset, pass that as offset for the next page."#;
 
 const AGGREGATE: &str = r#"Count, count distinct values, sum, average, or find the minimum or maximum, for a whole table or for each group. Use it for "how many", "total by" and "top five". Start from the table that holds the numbers, and join the table that holds the labels.
 Example, the five cities with the most paid fines, by amount:
 {"table":"fines","join":[{"table":"readers","on":"readerId"}],"where":[{"field":"state","value":"paid"}],"groupBy":["readers.city"],"metrics":[{"op":"count"},{"op":"sum","field":"amount"}],"sort":"sum_amount","descending":true,"limit":5}
-gives records like {"readers.city":"Lima","count":4,"sum_amount":17.5}. Sums are exact, and nulls are skipped. Numbers in quotes count as numbers. For what is inside a list, add each. If the result has notes, read them first: the answer may not be what you meant."#;
+gives records like {"readers.city":"Lima","count":4,"sum_amount":17.5}. Sums are exact, and nulls are skipped. Numbers in quotes or with a unit count as numbers. For what is inside a list, add each."#;
 
 pub fn register(server: &mut Server) {
     let table = "One table to describe in detail. Leave it out to list them all.";

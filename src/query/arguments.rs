@@ -2,8 +2,7 @@
 //!
 //! A model knows a tool only by these descriptions, so they are written for a model to read.
 
-use super::comparison::OPERATORS;
-use super::filter::MAX_CONDITIONS;
+use super::filter::{MAX_CONDITIONS, OPERATORS};
 use super::metric::METRICS;
 use super::page::{DEFAULT_LIMIT, MAX_LIMIT};
 use crate::api::Arg;
@@ -13,6 +12,12 @@ const MAX_VALUES: u32 = 100;
 const MAX_FIELDS: u32 = 100;
 const MAX_GROUP_FIELDS: u32 = 8;
 const MAX_METRICS: u32 = 20;
+/// The types of the catalog, and `exact`.
+#[rustfmt::skip]
+const READINGS: [&str; 12] = [
+    "number", "decimal-point", "decimal-comma", "datetime", "date-day-first", "date-month-first",
+    "string", "exact", "integer", "boolean", "array", "object",
+];
 
 pub fn for_records() -> Vec<Arg> {
     let fields = r#"The fields to return, such as "title" or "authors.name". Default: all."#;
@@ -37,6 +42,7 @@ fn selection() -> Vec<Arg> {
         joins(),
         conditions(),
         Arg::text("search", search).optional(),
+        read_as(),
     ]
 }
 
@@ -69,7 +75,8 @@ fn joins() -> Arg {
 
 fn conditions() -> Arg {
     let op = "Default eq. contains finds a part of a text or an item of a list. \
-              in takes values. missing and present take no value, and test for null.";
+              in takes values. missing and present take no value: null, a blank, [] and \
+              placeholders such as n/a are missing.";
     let value = r#"Read as the field's type: "Lima", "19.90", "true" or "2025-03-01"."#;
     let members = [
         Arg::text(
@@ -79,10 +86,25 @@ fn conditions() -> Arg {
         Arg::text("op", op).one_of(&OPERATORS).optional(),
         Arg::text("value", value).optional(),
         Arg::text("values", "For the op in: the values to accept.").list(MAX_VALUES).optional(),
-        Arg::boolean("not", r#"True keeps exactly the records that the condition leaves out, nulls included. Use it, and not ne, for "is not" and "has no"."#).optional(),
+        Arg::boolean(
+            "not",
+            "True keeps exactly the records that the condition leaves out, nulls included.",
+        )
+        .optional(),
     ];
     let description = "Conditions that must all hold. Text ignores case and accents.";
     Arg::object("where", description, members).list(MAX_CONDITIONS as u32).optional()
+}
+
+fn read_as() -> Arg {
+    let about = "With a type of number or date, any other value counts as missing. string is plain \
+                 text order. exact keeps every spelling apart.";
+    let members = [
+        Arg::text("field", "The field to read in this way."),
+        Arg::text("as", about).one_of(&READINGS),
+    ];
+    let description = "How to read a field that has two readings. An error says when it is needed.";
+    Arg::object("readAs", description, members).list(MAX_FIELDS).optional()
 }
 
 fn metrics() -> Arg {

@@ -1,15 +1,13 @@
-//! Tests whether one value matches one condition.
+//! The ops of a condition, and the work of those that are about order: `lt`, `lte`, `gt` and `gte`.
 
-use crate::data::{Cell, Decimal, JsonKind, Meaning, Reading};
+use super::Result;
+use super::field::Field;
+use super::refusals::{self, Use};
+use super::view::View;
+use crate::data::{Amount, Cell, Decimal, DecimalMark, FieldKind, Meaning, Type, is_currency};
 use crate::text::fold_accents::without_case_or_accents;
-use crate::text::timestamp::Timestamp;
 use serde::Deserialize;
-use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::collections::HashSet;
-
-pub const OPERATORS: [&str; 10] =
-    ["eq", "ne", "lt", "lte", "gt", "gte", "contains", "in", "missing", "present"];
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
@@ -27,120 +25,102 @@ pub enum Op {
     Present,
 }
 
-/// A condition's values, parsed once as every type that they may be compared with.
-pub struct Comparison<'a> {
-    op: Op,
-    reading: Reading,
-    texts: HashSet<Cow<'a, str>>,
-    pub numbers: Vec<Decimal<'a>>,
-    pub times: Vec<Timestamp>,
-    pub booleans: Vec<bool>,
-    /// The values read as the field's quoted numbers are, such as `9,5`. Only `lt`, `lte`, `gt` and
-    /// `gte` use these.
-    written_numbers: Vec<Decimal<'a>>,
-}
-
 impl Op {
     pub fn is_about_order(self) -> bool {
         matches!(self, Self::Lt | Self::Lte | Self::Gt | Self::Gte)
     }
+}
 
-    #[inline]
-    pub fn accepts(self, ordering: Ordering) -> bool {
-        match ordering {
-            Ordering::Less => matches!(self, Self::Lt | Self::Lte | Self::Ne),
-            Ordering::Equal => matches!(self, Self::Lte | Self::Gte | Self::Eq | Self::In),
-            Ordering::Greater => matches!(self, Self::Gt | Self::Gte | Self::Ne),
+/// Says for each of the field's codes whether its value is on the right side of `bound`.
+pub fn verdicts(
+    view: &View,
+    field: &mut Field,
+    rows: &[u32],
+    op: Op,
+    bound: &str,
+) -> Result<Vec<bool>> {
+    let quoted = serde_json::json!(bound).to_string();
+    let amount = Amount::of(Cell(&quoted));
+    let unit = amount.as_ref().map_or("", |amount| &amount.unit);
+    refusals::settle_order(view, field, rows, Use::Comparison { bound, unit })?;
+
+    let mut verdicts = vec![false; field.column().cells.values().len()];
+    let (reading, statistics) = (&field.reading, field.statistics());
+    let number = amount.as_ref().and_then(|amount| number_for(field, amount));
+    let (time, text) = (reading.time_in(bound), without_case_or_accents(bound.trim()));
+    let can_compare = match reading.kind {
+        FieldKind::Numbers(_) => number.is_some(),
+        FieldKind::Dates(_) | FieldKind::Clocks => time.is_some(),
+        FieldKind::Text => {
+            !statistics.types.iter().eq([&Type::Boolean]) || text.parse::<bool>().is_ok()
         }
+    };
+    if !can_compare || !has_form_of_date_part(field, bound) {
+        return Err(refusals::cannot_compare(view, field, bound));
+    }
+    refusals::if_bound_has_two_readings(field, bound)?;
+
+    // Amounts seldom repeat, so it matters that they are compared as whole numbers.
+    if let Some(scaled) = field.scaled()
+        && let Some(bound) = number.and_then(|number| number.scaled(scaled.places))
+    {
+        let accepted =
+            [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| accepts(op, order));
+        let side = |number: i64| usize::from(number >= bound) + usize::from(number > bound);
+        return Ok(scaled
+            .by_code()
+            .map(|number| number.is_some_and(|n| accepted[side(n)]))
+            .collect());
+    }
+    for (code, cell) in field.values_in(rows) {
+        view.deadline.spend(cell.0.len() + 20)?;
+        let order = match reading.meaning(cell) {
+            Meaning::Missing | Meaning::Stray => None,
+            _ if reading.kind == FieldKind::Text => {
+                Some(without_case_or_accents(cell.plain().trim()).cmp(&text))
+            }
+            Meaning::Number(own) => number.map(|number| own.cmp(&number)),
+            Meaning::Time(own) => time.map(|time| own.compare(time)),
+            Meaning::Text(_) => None,
+        };
+        verdicts[code] = order.is_some_and(|order| accepts(op, order));
+    }
+    Ok(verdicts)
+}
+
+/// Reads a condition's value as a number of this field. It gives `None` if the field does not have
+/// the value's unit.
+pub fn number_for<'a>(field: &Field, amount: &Amount<'a>) -> Option<Decimal<'a>> {
+    let statistics = field.statistics();
+    let is_written = statistics.quoted_numbers.any() || statistics.amounts.any();
+    let is_price = statistics.units.is_empty() && is_currency(&amount.unit);
+    if !(amount.unit.is_empty() || statistics.units.contains(&*amount.unit) || is_price) {
+        return None;
+    }
+    match (amount.number(DecimalMark::Point), amount.number(DecimalMark::Comma)) {
+        // `1,500` has two readings, and only the field's own way of writing can choose one.
+        (Some(one), Some(other)) if one != other => match field.reading.kind {
+            FieldKind::Numbers(DecimalMark::Comma) => Some(other),
+            _ => Some(one).filter(|_| is_written || !amount.has_comma()),
+        },
+        (one, other) => one.or(other),
     }
 }
 
-impl<'a> Comparison<'a> {
-    /// `has_quoted_numbers` lets a value be written as the field's own are: `9,5`.
-    pub fn new(op: Op, values: &'a [String], reading: Reading, has_quoted_numbers: bool) -> Self {
-        let words = || values.iter().map(|value| value.trim());
-        let mark = match reading {
-            Reading::Numbers(mark) if has_quoted_numbers => Some(mark),
-            _ => None,
-        };
-        let written = |word| Decimal::parse(word).or_else(|| Decimal::parse_written(word, mark?));
-        let mut numbers: Vec<_> = words().filter_map(Decimal::parse).collect();
-        let mut written_numbers: Vec<_> = words().filter_map(written).collect();
-        numbers.sort();
-        written_numbers.sort();
-        Self {
-            op,
-            reading,
-            texts: values.iter().map(without_case_or_accents).collect(),
-            numbers: if op.is_about_order() { written_numbers.clone() } else { numbers },
-            times: words()
-                .filter_map(|word| Timestamp::parse_with(word, reading.first_in_date()))
-                .collect(),
-            booleans: words().filter_map(|word| word.to_lowercase().parse().ok()).collect(),
-            written_numbers,
-        }
-    }
+/// A year is written as `2025`, and a month as `2025-03`. Any other form would match nothing.
+pub fn has_form_of_date_part(field: &Field, value: &str) -> bool {
+    let digits = |text: &str| text.chars().map(|c| c.is_ascii_digit()).collect::<Vec<_>>();
+    field
+        .route
+        .date_part
+        .as_ref()
+        .is_none_or(|(example, _)| digits(value.trim()) == digits(example))
+}
 
-    pub fn holds(&self, cell: Cell) -> bool {
-        match self.op {
-            Op::Missing => self.reading.is_missing(cell),
-            Op::Present => !self.reading.is_missing(cell),
-            Op::Eq | Op::In => self.equals(cell),
-            Op::Ne => {
-                !self.reading.is_missing(cell) && !cell.is_list_or_object() && !self.equals(cell)
-            }
-            Op::Contains if cell.kind() == JsonKind::List => {
-                cell.items().any(|item| self.equals(item))
-            }
-            Op::Contains => cell
-                .text()
-                .map(without_case_or_accents)
-                .is_some_and(|text| self.texts.iter().any(|part| text.contains(&**part))),
-            Op::Lt | Op::Lte | Op::Gt | Op::Gte => {
-                self.order_of(cell).is_some_and(|ordering| self.op.accepts(ordering))
-            }
-        }
-    }
-
-    /// Says whether a text fails to match only because of spaces around it, or because it spells a
-    /// number differently.
-    pub fn is_near_miss(&self, cell: Cell) -> bool {
-        let Some(text) = cell.text().filter(|_| matches!(self.op, Op::Eq | Op::In | Op::Ne)) else {
-            return false;
-        };
-        let is_same_number = match self.reading.meaning(cell) {
-            Meaning::Number(number) => self.written_numbers.binary_search(&number).is_ok(),
-            _ => false,
-        };
-        let is_padded = text.trim().len() < text.len();
-        (is_same_number || is_padded && self.texts.contains(&without_case_or_accents(text.trim())))
-            && !self.equals(cell)
-    }
-
-    /// Text equals text, even when it is a number in quotes: `"007"` is not `"7"`.
-    fn equals(&self, cell: Cell) -> bool {
-        let meaning = match self.reading.is_times().then(|| self.reading.meaning(cell)) {
-            Some(time @ Meaning::Time(_)) => time,
-            _ => Reading::AsWritten.meaning(cell),
-        };
-        match meaning {
-            Meaning::Number(number) => self.numbers.binary_search(&number).is_ok(),
-            Meaning::Time(time) => self.times.iter().any(|other| time.compare(*other).is_eq()),
-            Meaning::Text(text) => self.texts.contains(&without_case_or_accents(text)),
-            Meaning::Boolean(boolean) => self.booleans.contains(&boolean),
-            _ => false,
-        }
-    }
-
-    /// Compares the cell with the condition's value. It gives `None` if that value cannot be read
-    /// as the cell's type.
-    fn order_of(&self, cell: Cell) -> Option<Ordering> {
-        Some(match self.reading.meaning(cell) {
-            Meaning::Number(number) => number.cmp(self.numbers.first()?),
-            Meaning::Time(time) => time.compare(*self.times.first()?),
-            Meaning::Text(text) => without_case_or_accents(text).cmp(self.texts.iter().next()?),
-            Meaning::Boolean(boolean) => boolean.cmp(self.booleans.first()?),
-            _ => return None,
-        })
+fn accepts(op: Op, order: Ordering) -> bool {
+    match order {
+        Ordering::Less => matches!(op, Op::Lt | Op::Lte),
+        Ordering::Equal => matches!(op, Op::Lte | Op::Gte),
+        Ordering::Greater => matches!(op, Op::Gt | Op::Gte),
     }
 }

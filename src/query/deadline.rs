@@ -1,5 +1,7 @@
 //! Every client waits while a query runs, so a query that takes too long gives up.
 
+use super::Result;
+use crate::text::explanation::explain;
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
@@ -20,20 +22,22 @@ impl Deadline {
 
     /// Counts some work, in rows or bytes, and fails once the time is up.
     #[inline]
-    pub fn spend(&self, work: usize) -> Result<(), String> {
+    pub fn spend(&self, work: usize) -> Result<()> {
         self.work.set(self.work.get() + work);
         if self.work.get() < WORK_BETWEEN_LOOKS { Ok(()) } else { self.check() }
     }
 
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<()> {
         self.work.set(0);
         if self.started.elapsed() < ALLOWED {
             return Ok(());
         }
-        Err("The query was stopped, because none may take more than 2 s. Narrow it: put the \
+        Err(explain!(
+            "query-too-slow",
+            "The query was stopped, because none may take more than 2 s. Narrow it: put the \
              condition that keeps the fewest records first, and send fewer conditions, joins, \
              groups or metrics."
-            .to_owned())
+        ))
     }
 }
 
@@ -49,7 +53,9 @@ mod tests {
         database.keep_in_memory("x", r#"[{"t":"a"}]"#);
         let mut view = View::of(database.for_owner().source("x").unwrap()).unwrap();
         view.deadline.started -= ALLOWED;
-        let error = matching_rows(&view, &[Condition::equals("t", "a")]).unwrap_err();
+        let error = matching_rows(&view, view.all_rows(), &[Condition::equals("t", "a")])
+            .unwrap_err()
+            .to_string();
         assert!(error.contains("2 s") && error.contains("Narrow it"), "{error}");
         assert!(view.deadline.spend(1).is_ok() && view.deadline.spend(WORK_BETWEEN_LOOKS).is_err());
     }

@@ -4,11 +4,13 @@ use super::deadline::Deadline;
 use super::key::Key;
 use super::notes::Notes;
 use super::order::Ordered;
+use super::refusals;
 use super::view::View;
 use crate::Result;
 use crate::data::{
-    Cell, Column, Data, DecimalMark, FieldPath, Reading, Source, Statistics, Type, uri_of,
+    Cell, Column, Data, DecimalMark, FieldKind, FieldPath, Reading, Source, Type, uri_of,
 };
+use crate::text::explanation::{Explanation, in_english};
 use crate::text::quoting::clip;
 use crate::text::timestamp::FirstInDate;
 use serde::Serialize;
@@ -48,8 +50,8 @@ struct TableOutline<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<String>,
     count: usize,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "in_english")]
+    notes: Vec<Explanation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fields: Option<Vec<FieldOutline<'a>>>,
     #[serde(skip_serializing_if = "is_zero")]
@@ -65,6 +67,8 @@ struct FieldOutline<'a> {
     types: Vec<Type>,
     #[serde(skip_serializing_if = "Option::is_none")]
     read_as: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    units: Vec<&'a String>,
     /// The list that it is in, as `each` names it.
     #[serde(skip_serializing_if = "Option::is_none")]
     each: Option<&'a str>,
@@ -127,11 +131,12 @@ fn describe_table(
     let outline = has_fields.then(|| table.outline());
     if has_fields {
         notes.on_table(data, source);
+        notes.on_other_tables(data, source);
     }
     let describe_field = |route| {
         let field = FieldOutline::of(source, route);
         match values.filter(|deadline| deadline.check().is_ok()) {
-            Some(_) => field.with_values(&route.column, reading_of(source, route)),
+            Some(_) => field.with_values(&route.column, &reading_of(source, route)),
             None => field,
         }
     };
@@ -147,24 +152,24 @@ fn describe_table(
 }
 
 /// Gives the notes that `--check` prints for a table: about its shape, and about ambiguous values.
-pub fn notes_for_check(data: &Data, source: &Source) -> Vec<String> {
+pub fn notes_for_check(data: &Data, source: &Source) -> Vec<Explanation> {
     let Ok(view) = View::of(source.clone()) else { return Vec::new() };
     view.notes.on_table(data, source);
-    let routes = view.main().table.outline().fields;
-    let is_doubtful =
-        |statistics: &Statistics| statistics.quoted_numbers.any() || statistics.other_dates.any();
-    let quoted = routes.iter().filter(|route| is_doubtful(route.column.statistics()));
-    let fields: Vec<_> = quoted.filter_map(|route| view.field(&route.name).ok()).collect();
-    for field in fields.iter() {
-        view.notes.on_doubtful_reading(field);
+    view.notes.on_other_tables(data, source);
+    for route in view.main().table.outline().fields {
+        if reading_of(source, &route).is_ambiguous
+            && let Ok(field) = view.field(&route.name)
+        {
+            view.notes.add(refusals::ambiguous(&field));
+        }
     }
-    let ambiguities = fields.iter().filter_map(|field| field.refuse_ambiguous().err());
-    view.notes.finish().into_iter().chain(ambiguities).collect()
+    view.notes.finish()
 }
 
 fn reading_of(source: &Source, route: &FieldPath) -> Reading {
     let declared = source.declared_types.declared(source.name(), &route.name);
-    source.table().map_or(Reading::AsWritten, |table| table.reading(&route.column, declared))
+    let table = source.table().expect("only a table has fields");
+    table.reading(&route.column, declared, None)
 }
 
 impl<'a> FieldOutline<'a> {
@@ -175,62 +180,77 @@ impl<'a> FieldOutline<'a> {
             [only] => (only.to_string(), Vec::new()),
             several => ("mixed".to_owned(), several.to_vec()),
         };
-        let read_as = match reading {
+        let read_as = match reading.kind {
             _ if !statistics.types.contains(&Type::String) => None,
-            Reading::Numbers(_) if !statistics.quoted_numbers.any() => Some("number"),
-            Reading::Numbers(DecimalMark::Point) => Some("decimal-point"),
-            Reading::Numbers(DecimalMark::Comma) => Some("decimal-comma"),
-            Reading::Ambiguous if statistics.other_dates.any() => {
-                Some("ambiguous: declare date-day-first or date-month-first in _catalog.json")
+            FieldKind::Dates(_) if reading.is_ambiguous => {
+                Some("ambiguous: date-day-first or date-month-first")
             }
-            Reading::Ambiguous => {
-                Some("ambiguous: declare decimal-point or decimal-comma in _catalog.json")
+            _ if reading.is_ambiguous => Some("ambiguous: decimal-point or decimal-comma"),
+            FieldKind::Numbers(_)
+                if !statistics.quoted_numbers.any() && !statistics.amounts.any() =>
+            {
+                Some("number")
             }
-            Reading::Times(FirstInDate::Year) => Some("datetime"),
-            Reading::Times(FirstInDate::Day) => Some("date-day-first"),
-            Reading::Times(FirstInDate::Month) => Some("date-month-first"),
-            Reading::AsWritten => None,
+            FieldKind::Numbers(DecimalMark::Point) => Some("decimal-point"),
+            FieldKind::Numbers(DecimalMark::Comma) => Some("decimal-comma"),
+            FieldKind::Dates(FirstInDate::Year) | FieldKind::Clocks => Some("datetime"),
+            FieldKind::Dates(FirstInDate::Day) => Some("date-day-first"),
+            FieldKind::Dates(FirstInDate::Month) => Some("date-month-first"),
+            FieldKind::Text => None,
         };
+        let units = statistics
+            .units
+            .iter()
+            .filter(|_| matches!(reading.kind, FieldKind::Numbers(_)))
+            .collect();
         let list = route.lists.last();
         let rows = list.map_or(source.count(), |(_, list)| list.items().owners.len());
-        let blanks = if reading == Reading::AsWritten { 0 } else { statistics.blanks.cells };
-        let (each, missing) =
-            (list.map(|(name, _)| name.as_str()), rows - statistics.present + blanks);
-        Self { name: &route.name, r#type, types, read_as, each, missing, ..Self::default() }
+        let mut missing = rows - statistics.present;
+        if statistics.placeholders.any() || statistics.lists.any() {
+            let tally = route.column.cells.tally().filter(|(cell, _)| reading.has_no_value(*cell));
+            missing += tally.map(|(_, count)| count).sum::<usize>();
+        }
+        let each = list.map(|(name, _)| name.as_str());
+        Self { name: &route.name, r#type, types, read_as, units, each, missing, ..Self::default() }
     }
 
-    fn with_values(mut self, column: &'a Column, reading: Reading) -> Self {
-        if matches!(reading, Reading::Numbers(_) | Reading::Times(_)) {
+    fn with_values(mut self, column: &'a Column, reading: &Reading) -> Self {
+        if reading.kind != FieldKind::Text && !reading.is_ambiguous && !reading.has_several_units {
             let placed =
                 column.cells.values().map(|cell| (Ordered::of(reading.meaning(cell)), cell));
-            let placed = placed
-                .filter(|(place, _)| matches!(place, Ordered::Number(_) | Ordered::Instant(_)));
+            let placed = placed.filter(|(place, _)| !place.has_no_place());
             self.min = placed.clone().min_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
             self.max = placed.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
         }
         match column.statistics().covering_types()[..] {
             [] | [Type::Array | Type::Object | Type::Number | Type::Datetime] => self,
-            [Type::Integer] => self.with_common_values(column, 0),
-            _ => self.with_common_values(column, MAX_COMMON_VALUES),
+            [Type::Integer] => self.with_common_values(column, reading, 0),
+            _ => self.with_common_values(column, reading, MAX_COMMON_VALUES),
         }
     }
 
     /// Lists all the values of a field that repeats a few, and `otherwise` many of any other field.
-    fn with_common_values(mut self, column: &'a Column, otherwise: usize) -> Self {
+    fn with_common_values(
+        mut self,
+        column: &'a Column,
+        reading: &Reading,
+        otherwise: usize,
+    ) -> Self {
         let mut by_text: Vec<_> = column.cells.tally().collect();
         by_text.sort_by_key(|&(_, count)| Reverse(count));
         let is_whole = by_text.len() <= MAX_TALLIED_TEXTS;
-        // `1` and `1.0` are two texts and one value.
+        // `"Lima"` and `"LIMA"` are two texts and one value.
         let (mut common, mut position_of) = (Vec::new(), HashMap::new());
         for (value, count) in by_text.into_iter().take(MAX_TALLIED_TEXTS) {
-            let position = *position_of.entry(Key::of(value)).or_insert_with(|| {
+            let position = *position_of.entry(Key::of(value, reading)).or_insert_with(|| {
                 common.push(CommonValue { value, count: 0 });
                 common.len() - 1
             });
             common[position].count += count;
         }
         common.sort_by_key(|common| Reverse(common.count));
-        self.distinct = is_whole.then_some(common.len());
+        let present = common.iter().filter(|common| !reading.is_missing(common.value));
+        self.distinct = is_whole.then_some(present.count());
         let repeats_a_few = common.len() <= MAX_ALL_VALUES && common.iter().any(|c| c.count > 1);
         common.retain(|common| common.value.0.len() <= MAX_VALUE_BYTES);
         common.truncate(if repeats_a_few { MAX_ALL_VALUES } else { otherwise });

@@ -1,7 +1,8 @@
 //! A field that a query names: looked up once, and then read row by row.
 
-use super::deadline::Deadline;
-use crate::data::{Cell, Column, FieldPath, Meaning, Reading, Scaled, Statistics, Type};
+use super::Result;
+use crate::data::{Cell, Column, FieldKind, FieldPath, Reading, Scaled, Statistics, Type};
+use crate::text::explanation::explain;
 use crate::text::quoting::{list, quote};
 use serde_json::json;
 use std::rc::Rc;
@@ -15,10 +16,9 @@ pub struct Field<'a> {
     pub name: String,
     pub route: FieldPath,
     pub reading: Reading,
-    /// The table and the field under which the catalog knows it, and its type there.
+    /// The table and the field under which the catalog knows it.
     pub table: &'a str,
     pub path: String,
-    pub declared: Option<Type>,
     /// If the field is inside lists, these are the names of the outermost list and the innermost.
     pub lists: Option<(String, String)>,
     /// This is true if `each` repeats the field's value for every item of a list.
@@ -52,15 +52,51 @@ impl Field<'_> {
         self.column().cells.value(self.code(row))
     }
 
-    pub fn meaning(&self, row: u32) -> Meaning<'_> {
-        self.reading.meaning(self.cell(row))
+    /// Gives the code of each of these rows. The field must not be inside a list.
+    pub fn codes(&self, rows: &[u32]) -> Vec<u32> {
+        match self.rows {
+            None => self.column().cells.codes_of(rows.iter().copied()),
+            Some(own) => self.column().cells.codes_of(rows.iter().map(|&row| own[row as usize])),
+        }
     }
 
-    /// Gives the field's numbers as whole numbers, if it holds numbers and they all fit in an
-    /// `i64`.
+    /// Gives each different value that these rows have, with its code. Null is left out.
+    pub fn values_in(&self, rows: &[u32]) -> Vec<(usize, Cell<'_>)> {
+        let cells = &self.column().cells;
+        let mut is_used = vec![false; cells.values().len()];
+        if self.lists.is_none() {
+            for code in self.codes(rows) {
+                is_used[code as usize] = true;
+            }
+        } else {
+            let mut owners: Vec<_> = rows.iter().map(|&row| self.own_row(row)).collect();
+            owners.sort_unstable();
+            for (item, code) in cells.coded_rows() {
+                is_used[code] |= owners.binary_search(&self.route.owner_of(item)).is_ok();
+            }
+        }
+        cells.values().enumerate().skip(1).filter(|(code, _)| is_used[*code]).collect()
+    }
+
+    /// Whether every value is a JSON number, or every value a date with one reading. Nothing about
+    /// such a field has to be checked.
+    pub fn is_tidy(&self) -> bool {
+        let statistics = self.statistics();
+        match self.reading.kind {
+            FieldKind::Numbers(_) => statistics.numbers.cells == statistics.present,
+            FieldKind::Dates(_) => statistics.times.cells == statistics.present,
+            _ => false,
+        }
+    }
+
+    /// Gives the field's numbers as whole numbers, if they have one unit and all fit in an `i64`.
     pub fn scaled(&self) -> Option<&Scaled> {
-        let Reading::Numbers(mark) = self.reading else { return None };
-        self.column().scaled(mark)
+        match self.reading.kind {
+            FieldKind::Numbers(mark) if !self.reading.has_several_units => {
+                self.column().scaled(mark)
+            }
+            _ => None,
+        }
     }
 
     /// A row's value. Through a list, that is a list of the items' values.
@@ -77,86 +113,20 @@ impl Field<'_> {
         format!("[{}]", values.join(","))
     }
 
-    /// Caches `work_out`, so that it runs once for each different value. The function that it
-    /// returns takes a value's code.
-    pub fn once_for_each_value<'f, T: Copy>(
-        &'f self,
-        deadline: &'f Deadline,
-        mut work_out: impl FnMut(Cell<'f>) -> T,
-    ) -> impl FnMut(usize) -> Result<T, String> {
-        let mut known = vec![None; self.column().cells.values().len()];
-        move |code| match known[code] {
-            Some(result) => Ok(result),
-            None => {
-                let cell = self.column().cells.value(code);
-                deadline.spend(cell.0.len() + 20)?;
-                Ok(*known[code].insert(work_out(cell)))
-            }
-        }
-    }
-
     /// Fails if the field is inside a list. Grouping, sorting, joining and metrics need one value
     /// for each row.
-    pub fn single_valued(self) -> Result<Self, String> {
+    pub fn single_valued(self) -> Result<Self> {
         let Some((_, list)) = &self.lists else { return Ok(self) };
-        Err(format!(
-            r#"{} is inside a list, so one record can have several values for it. Add "each":{} to get a row for each item."#,
-            quote(&self.name),
-            json!(list),
+        Err(explain!(
+            "inside-list",
+            "{field} is inside a list, so one record can have several values for it. Add {send} to get a row for each item.",
+            field = quote(&self.name),
+            send = format!(r#""each":{}"#, json!(list)),
         ))
-    }
-
-    /// Fails if we cannot tell how the field's numbers or dates are written.
-    pub fn refuse_ambiguous(&self) -> Result<(), String> {
-        if self.reading == Reading::Ambiguous {
-            return Err(why_ambiguous(self.table, &self.path, self.statistics()));
-        }
-        Ok(())
-    }
-
-    pub fn catalog_entry(&self, declared: Type) -> String {
-        catalog_entry(self.table, &self.path, declared)
     }
 
     /// Lists the field's types for a message, such as `integer, string`.
     pub fn type_names(&self) -> String {
         list(self.statistics().covering_types().iter().map(Type::to_string))
     }
-}
-
-pub fn why_ambiguous(table: &str, path: &str, statistics: &Statistics) -> String {
-    let Statistics { days_first, months_first, sure_points, sure_commas, .. } = statistics;
-    let name = quote(path);
-    if statistics.currencies.len() > 1 {
-        let signs = list(&statistics.currencies);
-        return format!(
-            "The amounts in {name} have different currency signs: {signs}. Save each currency in a field of its own."
-        );
-    }
-    if statistics.other_dates.cells > statistics.quoted_numbers.cells {
-        let doubt = if days_first.any() {
-            format!("it has both {} and {}", days_first.example, months_first.example)
-        } else {
-            format!("in {}, either number may be the day", statistics.other_dates.example)
-        };
-        let entry = catalog_entry(table, path, Type::DateDayFirst);
-        return format!(
-            "The dates in {name} are ambiguous: {doubt}. If the day is first, write {entry} in \
-             _catalog.json. If the month is, write date-month-first there."
-        );
-    }
-    let doubt = if sure_points.any() {
-        format!("it has both {} and {}", sure_points.example, sure_commas.example)
-    } else {
-        format!("the comma in {} may mark decimals or thousands", statistics.unsure_commas.example)
-    };
-    let entry = catalog_entry(table, path, Type::DecimalComma);
-    format!(
-        "The numbers in {name} are ambiguous: {doubt}. If a comma marks the decimals, write {entry} in \
-         _catalog.json. If a point does, write decimal-point there."
-    )
-}
-
-fn catalog_entry(table: &str, path: &str, declared: Type) -> String {
-    json!({ table: { "fields": { path: declared } } }).to_string()
 }

@@ -1,16 +1,20 @@
 //! Conditions on fields. The tools' `where`, filtered URIs and the lesson's `country` all end here.
+//!
+//! A condition judges each different value once. Its verdicts are a list with an item for each of
+//! the column's codes.
 
-use super::comparison::{Comparison, Op};
+use super::comparison::Op;
 use super::field::Field;
-use super::notes::advice_on_epoch;
 use super::view::View;
-use crate::data::{Reading, Type};
+use super::{Result, comparison, equality, refusals};
+use crate::text::explanation::explain;
 use crate::text::quoting::quote;
-use crate::text::timestamp::Timestamp;
 use serde::Deserialize;
-use std::slice;
+use std::collections::BTreeMap;
 
 pub const MAX_CONDITIONS: usize = 20;
+pub const OPERATORS: [&str; 10] =
+    ["eq", "ne", "lt", "lte", "gt", "gte", "contains", "in", "missing", "present"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -23,102 +27,87 @@ pub struct Condition {
     not: bool,
 }
 
-/// The rows that meet every condition.
-pub fn matching_rows(view: &View, conditions: &[Condition]) -> Result<Vec<u32>, String> {
+/// Keeps those of the `rows` that meet every condition.
+pub fn matching_rows(
+    view: &View,
+    mut rows: Vec<u32>,
+    conditions: &[Condition],
+) -> Result<Vec<u32>> {
     if conditions.len() > MAX_CONDITIONS {
-        return Err(format!("The request has too many filters. Send at most {MAX_CONDITIONS}."));
+        return Err(explain!(
+            "too-many-filters",
+            "The request has too many filters. Send at most {most}.",
+            most = MAX_CONDITIONS
+        ));
     }
-    let (mut rows, mut earlier_fields) = (view.all_rows(), Vec::new());
-    // An `ne` goes last, so that its note counts only the rows that the other conditions keep.
-    let mut conditions: Vec<_> = conditions.iter().collect();
-    conditions.sort_by_key(|condition| condition.op == Op::Ne);
+    let mut steps = Vec::new();
     for condition in conditions {
-        let (field, op, values) =
-            (view.field(&condition.field)?, condition.op, condition.values()?);
-        view.notes.on_unopened_list(&view.main().source, &field);
-        for value in values {
-            refuse_impossible(&field, op, value).map_err(|error| view.notes.added_to(error))?;
+        steps.push((condition, view.field(&condition.field)?));
+    }
+    // A value that cannot be compared matters only in a row that the other conditions keep.
+    steps.sort_by_key(|(condition, field)| condition.op.is_about_order() && !field.is_tidy());
+
+    let mut by_list: BTreeMap<String, Vec<(Field, Vec<bool>)>> = BTreeMap::new();
+    for (condition, field) in steps {
+        let (field, verdicts) = condition.judge(view, field, &rows)?;
+        let wanted = condition.not == (condition.op == Op::Ne);
+        let Some((_, list)) = field.lists.clone() else {
+            let codes = field.codes(&rows);
+            keep(&mut rows, codes.iter().map(|&code| verdicts[code as usize] == wanted));
+            continue;
+        };
+        let holds = holds_for_any_item(&field, &verdicts);
+        // A record with no items has no value there.
+        let verdict = |row| {
+            holds
+                .get(field.own_row(row) as usize)
+                .copied()
+                .flatten()
+                .unwrap_or(condition.op == Op::Missing)
+        };
+        rows.retain(|&row| verdict(row) == wanted);
+        if wanted && list != field.name {
+            by_list.entry(list).or_default().push((field, verdicts));
         }
-        view.notes.on_condition(&field, op, values, &earlier_fields);
-        view.notes.on_false(&field, op, values, &rows);
-        let mut unequal = (op == Op::Ne && !condition.not && may_differ_from_not(view, &field))
-            .then(|| rows.clone());
-        keep_matches(view, &mut rows, &field, op, values, !condition.not)?;
-        if let Some(unequal) = &mut unequal {
-            keep_matches(view, unequal, &field, Op::Eq, values, false)?;
-            view.notes.on_unequal(&field, &values[0], &rows, unequal);
-        }
-        view.notes.on_absent_value(&field, op, values, &view.deadline)?;
-        earlier_fields.push(field);
+    }
+    for (list, tests) in by_list.iter().filter(|(_, tests)| tests.len() > 1) {
+        view.notes.on_different_items(list, rows.len(), count_with_one_item(tests, &rows));
     }
     Ok(rows)
 }
 
-/// Says whether `ne` could give other rows than `eq` with `not`, which needs a list or a gap.
-fn may_differ_from_not(view: &View, field: &Field) -> bool {
-    let statistics = field.statistics();
-    field.lists.is_some()
-        || field.rows.is_some()
-        || statistics.present < view.count
-        || statistics.blanks.any()
-}
-
-/// Keeps the rows whose verdict is the `wanted` one.
-fn keep_matches(
-    view: &View,
-    rows: &mut Vec<u32>,
-    field: &Field,
-    op: Op,
-    values: &[String],
-    wanted: bool,
-) -> Result<(), String> {
-    let comparison = comparison(field, op, values);
-    let mut holds = field.once_for_each_value(&view.deadline, |cell| {
-        if comparison.is_near_miss(cell) {
-            view.notes.on_near_miss(field, cell, values);
-        }
-        comparison.holds(cell)
-    });
-    if field.lists.is_some() {
-        // A path through a list holds if it holds for any item. With no item, the field is missing.
-        let mut verdicts: Vec<Option<bool>> = Vec::new();
-        let (_, innermost) = field.route.lists.last().expect("it is inside a list");
-        for item in 0..innermost.items().owners.len() as u32 {
-            view.deadline.spend(1)?;
-            let owner = field.route.owner_of(item) as usize;
-            verdicts.resize(owner + 1, None);
-            verdicts[owner] = verdicts[owner].max(Some(holds(field.column().cells.code(item))?));
-        }
-        let verdict = |row| verdicts.get(field.own_row(row) as usize).copied().flatten();
-        return keep(rows, wanted, |row| Ok(verdict(row).unwrap_or(op == Op::Missing)));
-    }
-    // Amounts seldom repeat, so it is quicker to compare each one than to cache the results.
-    let scaled = op.is_about_order().then(|| field.scaled()).flatten();
-    match scaled.and_then(|s| Some((s, comparison.numbers.first()?.scaled(s.places)?))) {
-        Some((scaled, bound)) => keep(rows, wanted, |row| {
-            Ok(scaled.get(field.code(row)).is_some_and(|number| op.accepts(number.cmp(&bound))))
-        }),
-        None => keep(rows, wanted, |row| holds(field.code(row))),
-    }
-}
-
 /// `retain` without a branch on the verdict, which the processor could only guess.
-fn keep(
-    rows: &mut Vec<u32>,
-    wanted: bool,
-    mut holds: impl FnMut(u32) -> Result<bool, String>,
-) -> Result<(), String> {
+fn keep(rows: &mut Vec<u32>, verdicts: impl Iterator<Item = bool>) {
     let mut kept = 0;
-    for index in 0..rows.len() {
+    for (index, verdict) in verdicts.enumerate() {
         rows[kept] = rows[index];
-        kept += usize::from(holds(rows[index])? == wanted);
+        kept += usize::from(verdict);
     }
     rows.truncate(kept);
-    Ok(())
 }
 
-fn comparison<'a>(field: &Field, op: Op, values: &'a [String]) -> Comparison<'a> {
-    Comparison::new(op, values, field.reading, field.statistics().quoted_numbers.any())
+/// Gives a verdict for each record, or `None` for one that has no items.
+fn holds_for_any_item(field: &Field, verdicts: &[bool]) -> Vec<Option<bool>> {
+    let mut holds = Vec::new();
+    for item in 0..field.route.item_count() {
+        let owner = field.route.owner_of(item) as usize;
+        holds.resize(owner + 1, None);
+        holds[owner] = holds[owner].max(Some(verdicts[field.column().cells.code(item)]));
+    }
+    holds
+}
+
+/// Counts the rows in which one and the same item passes all the tests.
+fn count_with_one_item(tests: &[(Field, Vec<bool>)], rows: &[u32]) -> usize {
+    let first = &tests[0].0;
+    let passes = |&item: &u32| {
+        tests.iter().all(|(field, verdicts)| verdicts[field.column().cells.code(item)])
+    };
+    let owners: Vec<_> = (0..first.route.item_count())
+        .filter(passes)
+        .map(|item| first.route.owner_of(item))
+        .collect();
+    rows.iter().filter(|&&row| owners.binary_search(&first.own_row(row)).is_ok()).count()
 }
 
 impl Condition {
@@ -126,83 +115,63 @@ impl Condition {
         Self { field: field.to_owned(), value: Some(value.to_owned()), ..Self::default() }
     }
 
-    fn values(&self) -> Result<&[String], String> {
+    /// Gives the verdicts, and the field that they are about. For `ne` they are those of `eq`.
+    fn judge<'a>(
+        &self,
+        view: &'a View,
+        whole: Field<'a>,
+        rows: &[u32],
+    ) -> Result<(Field<'a>, Vec<bool>)> {
+        let values = self.values()?;
+        if matches!(self.op, Op::Missing | Op::Present) {
+            view.notes.on_placeholders(&whole, rows);
+            let verdict = |cell| whole.reading.is_missing(cell) == (self.op == Op::Missing);
+            let verdicts = whole.column().cells.values().map(verdict).collect();
+            return Ok((whole, verdicts));
+        }
+        let mut field = whole.clone();
+        while field.statistics().lists.any() {
+            view.deadline.check()?;
+            field = view.items_of(&field);
+        }
+        refusals::if_beside_opened_list(view, &field)?;
+        refusals::if_year_meets_epoch(&field, values)?;
+        let verdicts = match self.op {
+            Op::Contains => equality::contains(view, &whole, &field, rows, &values[0])?,
+            op if op.is_about_order() => {
+                comparison::verdicts(view, &mut field, rows, op, &values[0])?
+            }
+            _ => equality::verdicts(view, &field, rows, values)?,
+        };
+        if self.op == Op::Eq {
+            refusals::if_false_is_never_written(&field, rows, &values[0], self.not)?;
+        }
+        Ok((field, verdicts))
+    }
+
+    fn values(&self) -> Result<&[String]> {
         // Forms and models fill in an empty text for what they do not use.
         let has_value = self.value.as_ref().is_some_and(|value| !value.is_empty());
-        let has_values = !self.values.is_empty();
-        let needs = match self.op {
-            Op::Missing | Op::Present if !has_value && !has_values => return Ok(&[]),
-            Op::Missing | Op::Present => "no 'value' or 'values'",
-            Op::In if has_values && !has_value => return Ok(&self.values),
-            Op::In => "a list in 'values', and no 'value'",
-            _ if self.value.is_some() && !has_values => return Ok(self.value.as_slice()),
-            _ => "one 'value'. For a list of 'values' use the op 'in', and for null use 'missing'",
-        };
-        Err(format!("The condition on the field {} takes {needs}.", quote(&self.field)))
+        let (has_values, field) = (!self.values.is_empty(), quote(&self.field));
+        match self.op {
+            Op::Missing | Op::Present if !has_value && !has_values => Ok(&[]),
+            Op::Missing | Op::Present => Err(explain!(
+                "takes-no-value",
+                "The condition on the field {field} takes no 'value' or 'values'.",
+                field
+            )),
+            Op::In if has_values && !has_value => Ok(&self.values),
+            Op::In => Err(explain!(
+                "takes-values",
+                "The condition on the field {field} takes a list in 'values', and no 'value'.",
+                field
+            )),
+            _ if self.value.is_some() && !has_values => Ok(self.value.as_slice()),
+            _ => Err(explain!(
+                "takes-one-value",
+                "The condition on the field {field} takes one 'value'. For a list of 'values' use the op 'in', and for null use 'missing'.",
+                field,
+            )),
+        }
     }
-}
-
-/// Refuses a comparison such as `price > "cheap"`. It could match nothing, and the empty result
-/// would look like a true answer.
-fn refuse_impossible(field: &Field, op: Op, value: &String) -> Result<(), String> {
-    if op.is_about_order()
-        || field.statistics().other_dates.any() && Timestamp::parse(value).is_some()
-    {
-        field.refuse_ambiguous()?;
-    }
-    let wanted = comparison(field, op, slice::from_ref(value));
-    let is_number_or_time = !wanted.numbers.is_empty() || !wanted.times.is_empty();
-    let statistics = field.statistics();
-    // `contains` on a list asks whether an item equals the value.
-    let is_about_items = op == Op::Contains && statistics.lists.any();
-    let has_text = statistics.types.contains(&Type::String);
-    let types = if is_about_items {
-        &field.column().items().column.statistics().types
-    } else {
-        &statistics.types
-    };
-    let can_meet = |found: &Type| match found {
-        Type::String | Type::Datetime if op == Op::Contains && !is_about_items => true,
-        _ if op == Op::Contains && !is_about_items => false,
-        Type::String if op.is_about_order() => match field.reading {
-            Reading::Numbers(_) => !wanted.numbers.is_empty(),
-            Reading::Times(_) => !wanted.times.is_empty(),
-            reading => reading == Reading::AsWritten,
-        },
-        // In a field of dates, a value with digits in it is probably a date in a form that we do
-        // not read.
-        Type::String => {
-            !field.reading.is_times()
-                || is_number_or_time
-                || statistics.words.cells > statistics.other_dates.cells
-                || !value.contains(|c: char| c.is_ascii_digit())
-        }
-        Type::Integer | Type::Number => !wanted.numbers.is_empty(),
-        Type::Datetime => !wanted.times.is_empty(),
-        Type::Boolean => !wanted.booleans.is_empty(),
-        _ => false,
-    };
-    let fix = match (&field.route.date_part, types.first()) {
-        (Some((form, _)), _) if op != Op::Contains && !has_form(value.trim(), form) => {
-            &format!("Write it as {form}")
-        }
-        (_, None) => return Ok(()),
-        _ if types.iter().any(can_meet) || op == Op::Contains && has_text => return Ok(()),
-        _ if is_about_items => {
-            "Give a value of the same type as the list's items, or a path into them"
-        }
-        _ if op == Op::Contains => "The op 'contains' is for text and lists: use 'eq'",
-        _ if field.reading.is_times() => "Write a date, such as 2025-03-01 or 2025-03-01T10:30:00Z",
-        (_, Some(Type::Integer | Type::Number | Type::String)) => &advice_on_epoch(field, value)
-            .unwrap_or("Write a number, such as 12 or 19.90".to_owned()),
-        (_, Some(Type::Boolean)) => "Write true or false",
-        _ => "Use the op 'contains' for a list, or a dotted path into an object",
-    };
-    let (name, types, value) = (quote(&field.name), field.type_names(), quote(value));
-    Err(format!("Cannot compare the field {name} ({types}) with {value}. {fix}."))
-}
-
-/// Whether a text has its digits and its dashes where an example has them.
-fn has_form(text: &str, example: &str) -> bool {
-    text.chars().map(|c| c.is_ascii_digit()).eq(example.chars().map(|c| c.is_ascii_digit()))
 }

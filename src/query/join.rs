@@ -1,9 +1,12 @@
 //! Gives each row the one record of another table that its key names.
 
+use super::Result;
 use super::field::{Field, NO_ROW};
 use super::key::Key;
 use super::view::{Part, Role, View};
-use crate::data::{JsonKind, KEY_FIELD, Scaled, Source, Type, example};
+use crate::data::{Cell, JsonKind, Scaled, Source, Type, example};
+use crate::text::explanation::explain;
+use crate::text::fold_accents::without_case;
 use crate::text::quoting::quote;
 use serde::Deserialize;
 use std::collections::HashMap;
@@ -14,25 +17,27 @@ use std::hash::Hash;
 pub struct Join {
     pub table: String,
     on: String,
-    to: String,
+    pub to: String,
     #[serde(rename = "as")]
     name: String,
 }
 
 impl Join {
-    pub fn add_to(&self, view: &mut View, source: Source) -> Result<(), String> {
+    pub fn add_to(&self, view: &mut View, source: Source) -> Result<()> {
         let name = if self.name.is_empty() { &self.table } else { &self.name };
         let is_part = view.parts[1..].iter().any(|p| p.name.to_lowercase() == name.to_lowercase());
         if is_part || !view.main().table.route(name).is_ok_and(|r| r.is_none_or(|r| !r.is_plain()))
         {
-            return Err(format!(
-                "There is already a field named {}. Give the join another name with 'as'.",
-                quote(name)
+            return Err(explain!(
+                "join-name-taken",
+                "There is already a field named {name}. Give the join another name with 'as'.",
+                name = quote(name),
             ));
         }
         let other = View::of(source.clone())?;
         let table = other.main().table.clone();
-        let to = other.field(if self.to.is_empty() { table.id_field() } else { &self.to })?;
+        let to =
+            other.field(&if self.to.is_empty() { table.id_field() } else { self.to.clone() })?;
         let rows = rows_found(view, &view.field(&self.on)?.single_valued()?, &to.single_valued()?)?;
         view.parts.push(Part {
             name: name.clone(),
@@ -45,32 +50,38 @@ impl Join {
     }
 }
 
-fn rows_found(view: &View, on: &Field, to: &Field) -> Result<Vec<u32>, String> {
-    // JSON puts every key in quotes, so there the number 7 has to find "7".
-    let is_to_keys = to.path == KEY_FIELD && to.statistics().numbers.cells == 0;
-    if !is_to_keys {
-        refuse_unlike_keys(on, to)?;
+fn rows_found(view: &View, on: &Field, to: &Field) -> Result<Vec<u32>> {
+    let (ours, theirs) = (&on.column().cells, &to.column().cells);
+    if let Some(list) = ours.values().find(|cell| cell.items().next().is_some())
+        && !to.statistics().lists.any()
+    {
+        return Err(explain!(
+            "join-on-list",
+            "Cannot join on {field}, which holds lists such as {list}. Add {send} to join each item.",
+            field = quote(&on.name),
+            list = example(list),
+            send = format!(r#""each":{}"#, serde_json::json!(on.name)),
+        ));
     }
-    let row_for_code = match (whole_numbers(on), whole_numbers(to)) {
+    let mut row_for_code = match (whole_numbers(on), whole_numbers(to)) {
         // Most ids are whole numbers. Those are already parsed, and lie together in memory.
         (Some(ours), Some(theirs)) => {
             match_codes(view, on, to, |code| ours.get(code), |code| theirs.get(code))?
         }
-        _ => {
-            let our_key = |code| match on.column().cells.value(code) {
-                cell if is_to_keys && cell.kind() == JsonKind::Number => Key::Text(cell.plain()),
-                cell => Key::of(cell),
-            };
-            match_codes(view, on, to, our_key, |code| Key::of(to.column().cells.value(code)))?
-        }
+        _ => match_codes(
+            view,
+            on,
+            to,
+            |code| Key::exact(ours.value(code)),
+            |code| Key::exact(theirs.value(code)),
+        )?,
     };
-    let rows: Vec<_> = (0..view.count as u32).map(|row| row_for_code[on.code(row)]).collect();
     if row_for_code[1..].contains(&NO_ROW) {
-        let mut unmatched =
-            (0..).zip(&rows).filter(|(_, found)| **found == NO_ROW).map(|(row, _)| on.cell(row));
-        if let Some(key) = unmatched.find(|cell| !cell.is_null() && !cell.is_blank()) {
-            view.notes.on_unmatched_key(on, to, key);
-        }
+        match_other_spellings(view, on, to, &mut row_for_code)?;
+    }
+    let mut rows = on.codes(&view.all_rows());
+    for row in &mut rows {
+        *row = row_for_code[*row as usize];
     }
     Ok(rows)
 }
@@ -82,18 +93,19 @@ fn match_codes<K: Hash + Eq>(
     to: &Field,
     our_key: impl Fn(usize) -> K,
     their_key: impl Fn(usize) -> K,
-) -> Result<Vec<u32>, String> {
+) -> Result<Vec<u32>> {
     let (ours, theirs) = (&on.column().cells, &to.column().cells);
     let mut row_of = HashMap::with_capacity(theirs.values().len());
     for (row, code) in theirs.coded_rows() {
         view.deadline.spend(100)?;
         if row_of.insert(their_key(code), row).is_some() {
-            return Err(format!(
-                "Cannot join to {} of {}: the value {} is repeated, and a join finds one record. \
-                 Set 'to' to a unique field, or start from {1} and join the other way.",
-                quote(&to.name),
-                to.table,
-                example(theirs.value(code)),
+            return Err(explain!(
+                "join-key-repeated",
+                "Cannot join to {field} of {table}: the value {value} is repeated, and a join finds one record. \
+                 Set 'to' to a unique field, or start from {table} and join the other way.",
+                field = quote(&to.name),
+                table = to.table,
+                value = example(theirs.value(code)),
             ));
         }
     }
@@ -105,32 +117,58 @@ fn match_codes<K: Hash + Eq>(
     Ok(rows)
 }
 
-fn whole_numbers<'a>(field: &'a Field) -> Option<&'a Scaled> {
-    let has_only_integers = field.statistics().types.iter().eq([&Type::Integer]);
-    field.scaled().filter(|_| has_only_integers)
-}
-
-/// `1` never equals `"1"`, so such a join would find nothing, and say nothing.
-fn refuse_unlike_keys(on: &Field, to: &Field) -> Result<(), String> {
+/// A key that found nothing may differ from exactly one other in letter case, outer spaces or quotes.
+fn match_other_spellings(
+    view: &View,
+    on: &Field,
+    to: &Field,
+    row_for_code: &mut [u32],
+) -> Result<()> {
+    // A number cannot keep the zero in front of "08001".
+    let has_numbers = on.statistics().numbers.any() || to.statistics().numbers.any();
+    let loose = |cell: Cell| {
+        let text = without_case(cell.plain().trim()).into_owned();
+        text.parse::<i128>().ok().filter(|_| has_numbers).map_or(text, |number| number.to_string())
+    };
+    let mut row_of = HashMap::new();
+    for (row, cell) in to.column().cells.iter() {
+        view.deadline.spend(100)?;
+        row_of.entry(loose(cell)).and_modify(|row| *row = NO_ROW).or_insert(row);
+    }
+    let mut unmatched = None;
+    for (code, cell) in on.values_in(&view.all_rows()) {
+        view.deadline.spend(100)?;
+        if row_for_code[code] == NO_ROW && !on.reading.has_no_value(cell) {
+            if !on.reading.is_exact() && cell.kind() != JsonKind::Object {
+                row_for_code[code] = row_of.get(&loose(cell)).copied().unwrap_or(NO_ROW);
+            }
+            unmatched = unmatched.or((row_for_code[code] == NO_ROW).then_some(cell));
+        }
+    }
     let is_alike = |ours: &Type| {
         to.statistics().types.iter().any(|theirs| ours.includes(*theirs) || theirs.includes(*ours))
     };
-    if on.statistics().present == 0
-        || to.statistics().present == 0
-        || on.statistics().types.iter().any(is_alike)
+    let Some(key) = unmatched else { return Ok(()) };
+    // A join that can find nothing is a mistake, and its nulls would look like a true answer.
+    if row_for_code.iter().all(|&row| row == NO_ROW)
+        && !row_of.is_empty()
+        && !on.statistics().types.iter().any(is_alike)
     {
-        return Ok(());
+        return Err(explain!(
+            "join-unlike-keys",
+            "Cannot join {on} ({on_types}) to {to} ({to_types}): they have no value in common. \
+             Choose 'on' and 'to' fields that hold the same keys.",
+            on = quote(&on.name),
+            on_types = on.type_names(),
+            to = quote(&to.name),
+            to_types = to.type_names(),
+        ));
     }
-    let fix = if on.statistics().lists.any() {
-        format!(r#"Add "each":{} to join each item"#, serde_json::json!(on.name))
-    } else {
-        "Choose 'on' and 'to' fields of the same type".to_owned()
-    };
-    Err(format!(
-        "Cannot join {} ({}) to {} ({}): they have no type in common. {fix}.",
-        quote(&on.name),
-        on.type_names(),
-        quote(&to.name),
-        to.type_names(),
-    ))
+    view.notes.on_unmatched_key(on, to, key);
+    Ok(())
+}
+
+fn whole_numbers<'a>(field: &'a Field) -> Option<&'a Scaled> {
+    let has_only_integers = field.statistics().types.iter().eq([&Type::Integer]);
+    field.scaled().filter(|_| has_only_integers)
 }

@@ -1,12 +1,16 @@
-//! What makes two cells the same for grouping and joining: text exactly, numbers by value.
+//! Says which values are the same. Conditions, groups and joins all use it, and so they agree.
 
-use crate::data::{Cell, Decimal, JsonKind};
+use crate::data::{Amount, Cell, Decimal, FieldKind, JsonKind, Reading};
+use crate::text::fold_accents::{without_case, without_case_or_accents};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 #[derive(PartialEq, Eq, Hash)]
 pub enum Key<'a> {
-    Number(Decimal<'a>),
+    /// A number, with its unit if its field has several.
+    Number(Decimal<'a>, Cow<'a, str>),
+    /// A moment, and whether it was written with a time of day.
+    Time((i64, u32), bool),
     Text(Cow<'a, str>),
     List(Vec<Key<'a>>),
     Object(BTreeMap<Cow<'a, str>, Key<'a>>),
@@ -15,14 +19,79 @@ pub enum Key<'a> {
 }
 
 impl<'a> Key<'a> {
-    pub fn of(cell: Cell<'a>) -> Self {
+    /// Keeps every spelling of a text apart. Only JSON's own numbers are compared by value.
+    pub fn exact(cell: Cell<'a>) -> Self {
         match cell.kind() {
             JsonKind::Text => Self::Text(cell.plain()),
-            JsonKind::List => Self::List(cell.items().map(Self::of).collect()),
+            JsonKind::List => Self::List(cell.items().map(Self::exact).collect()),
             JsonKind::Object => {
-                Self::Object(cell.members().map(|(k, v)| (k, Self::of(v))).collect())
+                Self::Object(cell.members().map(|(k, v)| (k, Self::exact(v))).collect())
             }
-            _ => cell.number().map_or(Self::Word(cell.0), Self::Number),
+            _ => cell.number().map_or(Self::Word(cell.0), Self::plain_number),
         }
+    }
+
+    /// Ignores letter case, outer spaces, quotes, and the way in which a number or a date is written.
+    pub fn of(cell: Cell<'a>, reading: &Reading) -> Self {
+        let mut items = cell.items();
+        match (items.next(), items.next()) {
+            _ if reading.is_exact() || cell.is_null() => Self::exact(cell),
+            (Some(only), None) => Self::of(only, reading),
+            _ if cell.is_list_or_object() => Self::exact(cell),
+            _ => Self::of_figure(cell, reading)
+                .unwrap_or_else(|| Self::Text(without_case(trimmed(cell)))),
+        }
+    }
+
+    /// Is like [`of`](Self::of), but it also ignores accents, as a condition does.
+    pub fn for_condition(cell: Cell<'a>, reading: &Reading) -> Self {
+        match Self::of(cell, reading) {
+            Self::Word(word) if !cell.is_null() => Self::Text(word.into()),
+            Self::Text(text) if !reading.is_exact() => Self::Text(without_case_or_accents(text)),
+            other => other,
+        }
+    }
+
+    pub fn plain_number(number: Decimal<'a>) -> Self {
+        Self::Number(number, "".into())
+    }
+
+    fn of_figure(cell: Cell<'a>, reading: &Reading) -> Option<Self> {
+        match reading.kind {
+            _ if reading.is_chosen_as_text() => None,
+            _ if cell.kind() == JsonKind::Number => cell.number().map(Self::plain_number),
+            FieldKind::Numbers(_) if is_code(&cell.plain()) && !reading.skips_strays() => None,
+            FieldKind::Numbers(mark) if !reading.is_ambiguous => {
+                let amount = Amount::of(cell)?;
+                let number = amount.number(mark)?;
+                Some(Self::Number(
+                    number,
+                    if reading.has_several_units { amount.unit } else { "".into() },
+                ))
+            }
+            kind => {
+                let is_time = kind != FieldKind::Text && !reading.is_ambiguous;
+                if is_time && let Some(time) = reading.time_in(&cell.text()?) {
+                    return Some(Self::Time(time.instant(), time.has_time()));
+                }
+                // Here "7" is the number 7, but "007" and "7.0" stay texts.
+                let text = cell.0.trim_matches(['"', ' ']);
+                let is_usual = text.parse::<f64>().is_ok_and(|number| number.to_string() == text);
+                Decimal::parse(text).filter(|_| is_usual).map(Self::plain_number)
+            }
+        }
+    }
+}
+
+/// A zero in front makes a code: `007` and `7` may be two different things.
+pub fn is_code(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+fn trimmed(cell: Cell<'_>) -> Cow<'_, str> {
+    match cell.plain() {
+        Cow::Borrowed(text) => text.trim().into(),
+        Cow::Owned(text) => text.trim().to_owned().into(),
     }
 }

@@ -2,6 +2,8 @@
 
 use super::arguments;
 use super::describe::describe;
+use super::page::QueryResult;
+use super::refusals;
 use super::run::Query;
 use crate::Result;
 use crate::api::{Arg, Args, Content};
@@ -24,19 +26,19 @@ impl Data {
     /// });
     /// ```
     pub fn query(&self, arguments: &Value) -> Result<Content> {
-        Content::json(&question(&Arg::for_query(), arguments)?.records(self)?)
+        as_content(question(&Arg::for_query(), arguments)?.records(self)?)
     }
 
     /// This is `query` for the explorer, whose search box also finds numbers.
     pub(crate) fn browse(&self, arguments: &Value) -> Result<Content> {
         let mut question = question(&Arg::for_query(), arguments)?;
-        question.searches_any_value = true;
-        Content::json(&question.records(self)?)
+        question.is_for_explorer = true;
+        as_content(question.records(self)?)
     }
 
     /// What `aggregate_records` gives for these arguments.
     pub fn aggregate(&self, arguments: &Value) -> Result<Content> {
-        Content::json(&question(&Arg::for_aggregate(), arguments)?.groups(self)?)
+        as_content(question(&Arg::for_aggregate(), arguments)?.groups(self)?)
     }
 }
 
@@ -53,7 +55,10 @@ impl Arg {
 }
 
 fn question(declared: &[Arg], arguments: &Value) -> Result<Query> {
-    let mut question: Query = Args::check(declared, arguments)?.parse()?;
-    question.as_sent = arguments.clone();
-    Ok(question)
+    refusals::if_flattened(arguments)?;
+    Args::check(declared, arguments)?.parse()
+}
+
+fn as_content(answer: QueryResult) -> Result<Content> {
+    Ok(Content::json(&answer)?.with_notes(answer.notes))
 }

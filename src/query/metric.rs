@@ -1,11 +1,14 @@
 //! Counts, sums, averages and extremes of a group of rows.
 
+use super::Result;
 use super::field::Field;
-use super::groups::group_of_each_row;
+use super::groups::{Groups, Values};
 use super::order::Ordered;
+use super::refusals::{self, Use};
 use super::sum::Sum;
 use super::view::View;
-use crate::data::{Cell, Decimal, Meaning, Reading, Type, example, is_mostly_numbers};
+use crate::data::{Cell, Decimal, Meaning, Reading, example};
+use crate::text::explanation::explain;
 use crate::text::quoting::quote;
 use serde::Deserialize;
 
@@ -39,8 +42,7 @@ pub struct Measure<'a> {
     view: &'a View,
     op: MetricOp,
     field: Option<Field<'a>>,
-    /// For `distinct`, this has a number for each code. Codes with equal values, such as `1` and
-    /// `1.0`, get the same number.
+    /// For `distinct`, this has a number for each code. Codes with the same value share one.
     value_numbers: Vec<u32>,
 }
 
@@ -53,29 +55,45 @@ impl Metric {
         }
     }
 
-    pub fn prepare<'a>(&self, view: &'a View, rows: &[u32]) -> Result<Measure<'a>, String> {
+    pub fn counts_records(&self) -> bool {
+        self.op == MetricOp::Count && self.field.is_empty()
+    }
+
+    pub fn prepare<'a>(
+        &self,
+        view: &'a View,
+        rows: &[u32],
+        group_by: &[String],
+    ) -> Result<Measure<'a>> {
         let mut measure = Measure { view, op: self.op, field: None, value_numbers: Vec::new() };
-        match (self.op, self.field.as_str()) {
-            (MetricOp::Count, "") => return Ok(measure),
-            (_, "") => return Err(format!("The metric '{}' needs a 'field'.", self.op_name())),
-            _ => {}
+        if self.counts_records() {
+            return Ok(measure);
         }
-        let field = view.field(&self.field)?.single_valued()?;
+        if self.field.is_empty() {
+            return Err(explain!(
+                "metric-needs-field",
+                "The metric '{op}' needs a 'field'.",
+                op = self.op_name()
+            ));
+        }
+        let mut field = view.field(&self.field)?.single_valued()?;
+        let is_by_unit =
+            group_by.iter().any(|name| name.eq_ignore_ascii_case(&format!("{}.unit", self.field)));
         match self.op {
-            MetricOp::Count => view.notes.on_count(&field),
-            MetricOp::Distinct => {
-                view.notes.on_count(&field);
-                measure.value_numbers = vec![0; field.column().cells.values().len()];
-                for (&row, number) in rows.iter().zip(group_of_each_row(view, rows, &field)?) {
-                    measure.value_numbers[field.code(row)] = number;
-                }
+            MetricOp::Count => {
+                refusals::if_lists(&field, rows)?;
+                view.notes.on_placeholders(&field, rows);
             }
-            MetricOp::Sum | MetricOp::Avg => view.notes.on_sum(&field),
-            MetricOp::Min | MetricOp::Max => view.notes.on_order(&field),
-        }
-        if !matches!(self.op, MetricOp::Count | MetricOp::Distinct) {
-            field.refuse_ambiguous()?;
-            self.refuse_misfits(view, &field, rows)?;
+            MetricOp::Distinct => {
+                measure.value_numbers =
+                    Values::of(view, &field, rows, &field.codes(rows))?.number_of_code;
+            }
+            MetricOp::Sum | MetricOp::Avg => {
+                refusals::settle_order(view, &mut field, rows, Use::Sum { is_by_unit })?
+            }
+            MetricOp::Min | MetricOp::Max => {
+                refusals::settle_order(view, &mut field, rows, Use::Extreme { is_by_unit })?
+            }
         }
         Ok(Measure { field: Some(field), ..measure })
     }
@@ -83,65 +101,23 @@ impl Metric {
     fn op_name(&self) -> &'static str {
         METRICS[self.op as usize]
     }
+}
 
-    fn refuse_misfits(&self, view: &View, field: &Field, rows: &[u32]) -> Result<(), String> {
-        let (statistics, is_sum) =
-            (field.statistics(), matches!(self.op, MetricOp::Sum | MetricOp::Avg));
-        let numbers =
-            statistics.numbers.cells + statistics.quoted_numbers.cells + statistics.blanks.cells;
-        if numbers == statistics.present
-            && field.declared.is_none_or(|t| t == Type::Number || t == Type::Integer)
-            && field.scaled().is_some()
+impl Measure<'_> {
+    /// Fails if `each` would make a sum or an average use one record's value twice.
+    pub fn check_groups(&self, groups: &Groups) -> Result<()> {
+        if let Some(field) = &self.field
+            && matches!(self.op, MetricOp::Sum | MetricOp::Avg)
         {
-            return Ok(());
-        }
-        let mut fits =
-            field.once_for_each_value(&view.deadline, |cell| match field.reading.meaning(cell) {
-                Meaning::Missing => true,
-                Meaning::Number(number) => !is_sum || Sum::default().add(number).is_some(),
-                meaning => !is_sum && !matches!(meaning, Meaning::ListOrObject),
-            });
-        for &row in rows {
-            if !fits(field.code(row))? {
-                let (op, name, cell) = (self.op_name(), quote(&self.field), field.cell(row));
-                let (number, table) = (view.main().own_row(row) + 1, &view.main().table.name);
-                let (value, fix) = (example(cell), fix_for(field, cell));
-                return Err(format!(
-                    "Cannot take the {op} of {name}: record {number} of {table} has {value}. {fix}."
-                ));
+            for group in 0..groups.count() {
+                refusals::if_repeated(field, groups.rows(group))?;
             }
         }
         Ok(())
     }
-}
 
-fn fix_for(field: &Field, misfit: Cell) -> String {
-    let (name, statistics) = (serde_json::json!(field.name), field.statistics());
-    match field.reading {
-        _ if misfit.0.starts_with('[') => {
-            format!(r#"Add "each":{name} to get a row for each item"#)
-        }
-        Reading::Numbers(_) if misfit.text().is_some() && misfit.0.len() < 40 => format!(
-            r#"Correct the record, or leave it out with "where":[{{"field":{name},"op":"ne","value":{}}}]"#,
-            misfit.0
-        ),
-        _ if statistics.currencies.len() > 1 => {
-            "Its amounts have different currency signs. Save each currency in a field of its own"
-                .to_owned()
-        }
-        Reading::AsWritten if is_mostly_numbers(statistics) => format!(
-            "The catalog says that it is a string: write {} there, or decimal-comma",
-            field.catalog_entry(Type::DecimalPoint)
-        ),
-        _ => {
-            "Choose a field of numbers, correct the record, or leave it out with 'where'".to_owned()
-        }
-    }
-}
-
-impl Measure<'_> {
     /// The result for one group, as JSON.
-    pub fn of(&self, rows: &[u32]) -> Result<String, String> {
+    pub fn of(&self, rows: &[u32]) -> Result<String> {
         let Some(field) = &self.field else { return Ok(rows.len().to_string()) };
         self.view.deadline.spend(rows.len() + 50)?;
         let present =
@@ -162,26 +138,31 @@ impl Measure<'_> {
                 (sum, count) => {
                     let sum: f64 = sum.to_string().parse().expect("a sum is a number");
                     let average = serde_json::Number::from_f64(sum / count as f64);
-                    let fault = "These numbers are too large to average. Ask for sum and count.";
-                    Ok(average.ok_or(fault)?.to_string())
+                    let too_large = || {
+                        explain!(
+                            "too-large-to-average",
+                            "These numbers are too large to average. Ask for sum and count."
+                        )
+                    };
+                    Ok(average.ok_or_else(too_large)?.to_string())
                 }
             },
         }
     }
 
-    /// Says how its results are sorted. A minimum or maximum sorts as its field does, and any other
-    /// result as a number.
-    pub fn reading(&self) -> Reading {
+    /// A minimum or a maximum sorts as its field does. Any other result is a number, and gives `None`.
+    pub fn reading(&self) -> Option<&Reading> {
         let field =
             self.field.as_ref().filter(|_| matches!(self.op, MetricOp::Min | MetricOp::Max));
-        field.map_or(Reading::AsWritten, |field| field.reading)
+        field.map(|field| &field.reading)
     }
 
-    fn sum(&self, field: &Field, rows: &[u32]) -> Result<(Sum, usize), String> {
+    fn sum(&self, field: &Field, rows: &[u32]) -> Result<(Sum, usize)> {
         let (mut sum, mut count) = (Sum::default(), 0);
         if let Some(scaled) = field.scaled() {
             let mut total = 0;
-            for number in rows.iter().filter_map(|&row| scaled.get(field.code(row))) {
+            for number in field.codes(rows).into_iter().filter_map(|code| scaled.get(code as usize))
+            {
                 (total, count) = (total + i128::from(number), count + 1);
             }
             Decimal::parse(&format!("{total}e-{}", scaled.places)).and_then(|total| sum.add(total));
@@ -189,8 +170,15 @@ impl Measure<'_> {
         }
         for &row in rows {
             self.view.deadline.spend(field.cell(row).0.len())?;
-            if let Meaning::Number(number) = field.meaning(row) {
-                sum.add(number);
+            if let Meaning::Number(number) = field.reading.meaning(field.cell(row)) {
+                sum.add(number).ok_or_else(|| {
+                    explain!(
+                        "too-many-digits",
+                        "Cannot add up {field}: {value} has too many digits. Correct the record, or leave it out with 'where'.",
+                        field = quote(&field.name),
+                        value = example(field.cell(row)),
+                    )
+                })?;
                 count += 1;
             }
         }
@@ -198,7 +186,7 @@ impl Measure<'_> {
     }
 
     /// Finds the smallest or the largest value. If several are equal, it gives the first.
-    fn extreme<'f>(&self, field: &'f Field, rows: &[u32]) -> Result<Cell<'f>, String> {
+    fn extreme<'f>(&self, field: &'f Field, rows: &[u32]) -> Result<Cell<'f>> {
         let (place_of, mut best) = (Ordered::by(field), None);
         for &row in rows {
             let place = place_of(row);

@@ -1,9 +1,14 @@
 //! The queries behind the built-in tools. Nothing here knows about MCP.
 //!
-//! - Start at `run`, which takes a query through its steps: `join`, `filter`, `search`, `groups`,
-//!   `metric`, `order` and `page`. `comparison`, `key` and `sum` do the work on single values.
+//! A question with one sensible reading is answered by it. One with two is refused, and the error
+//! gives the arguments to send for each. A note only states a fact about a right answer.
+//!
+//! - Start at `run`, which takes a query through its steps: `join`, `search`, `filter`, `groups`,
+//!   `metric`, `order` and `page`.
+//! - `equality` and `comparison` test the values of a condition. `key` says which values are the
+//!   same, and `sum` adds them exactly.
 //! - `view` holds the rows, and finds each `field` that the query names.
-//! - `notes/` warns when an answer may not be what was meant.
+//! - `refusals/` finds the questions that have two readings, and `notes` has the facts.
 //! - `describe` outlines the tables, and `deadline` stops a query that takes too long.
 //! - `methods` and `arguments` offer all this to handlers.
 
@@ -11,6 +16,7 @@ mod arguments;
 mod comparison;
 mod deadline;
 mod describe;
+mod equality;
 mod field;
 mod filter;
 mod groups;
@@ -21,6 +27,7 @@ mod metric;
 mod notes;
 mod order;
 mod page;
+mod refusals;
 mod run;
 mod search;
 mod sum;
@@ -30,3 +37,5 @@ pub use describe::notes_for_check;
 pub use filter::{Condition, matching_rows};
 pub use notes::Notes;
 pub use view::View;
+
+type Result<T, E = crate::text::explanation::Explanation> = std::result::Result<T, E>;

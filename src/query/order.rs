@@ -13,11 +13,7 @@ pub enum Ordered<'a> {
     Number(Decimal<'a>),
     Instant((i64, u32)),
     Text(Cow<'a, str>),
-    Boolean(bool),
-    /// Lists and objects tie, and so stay in the file's order.
-    ListOrObject,
-    /// These two come last in both directions.
-    Stray,
+    /// This comes last in both directions.
     Missing,
 }
 
@@ -26,11 +22,11 @@ impl<'a> Ordered<'a> {
         match meaning {
             Meaning::Number(number) => Self::Number(number),
             Meaning::Time(time) => Self::Instant(time.instant()),
+            Meaning::Text(text) if text.starts_with(char::is_whitespace) => {
+                Self::Text(without_case_or_accents(text.trim_start().to_owned()))
+            }
             Meaning::Text(text) => Self::Text(without_case_or_accents(text)),
-            Meaning::Boolean(boolean) => Self::Boolean(boolean),
-            Meaning::ListOrObject => Self::ListOrObject,
-            Meaning::Stray => Self::Stray,
-            Meaning::Missing => Self::Missing,
+            Meaning::Stray | Meaning::Missing => Self::Missing,
         }
     }
 
@@ -39,12 +35,12 @@ impl<'a> Ordered<'a> {
         let scaled = field.scaled();
         move |row| match scaled.and_then(|scaled| scaled.get(field.code(row))) {
             Some(number) => Self::Scaled(number),
-            None => Self::of(field.meaning(row)),
+            None => Self::of(field.reading.meaning(field.cell(row))),
         }
     }
 
     pub fn has_no_place(&self) -> bool {
-        matches!(self, Self::Stray | Self::Missing)
+        *self == Self::Missing
     }
 
     /// Estimates the work of computing this value, for the query's time limit.

@@ -1,8 +1,10 @@
 //! Sorts results and cuts them to a page that fits in a model's context.
 
+use super::Result;
 use super::deadline::Deadline;
 use super::order::Ordered;
 use crate::data::Cell;
+use crate::text::explanation::{Explanation, explain, in_english};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use std::cmp::Ordering;
@@ -24,8 +26,8 @@ pub struct QueryResult {
     count: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "in_english")]
+    pub notes: Vec<Explanation>,
     records: Vec<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stale: Option<String>,
@@ -38,11 +40,10 @@ pub struct Page {
     indexes: Vec<usize>,
 }
 
-/// A result in the order asked for. Ties keep their order, and nulls come last in both directions.
+/// A value in the direction asked for. Missing values come last in both directions.
 #[derive(PartialEq, Eq)]
 struct Ranked<'a> {
     key: Ordered<'a>,
-    index: usize,
     descending: bool,
 }
 
@@ -51,41 +52,58 @@ impl Page {
         Self { total, offset, indexes: (offset..total).take(limit).collect() }
     }
 
+    /// Sorts the results by their values. Ties keep their order.
     pub fn sort<'a>(
         &mut self,
-        key_of: impl Fn(usize) -> Ordered<'a>,
+        value_of: impl Fn(usize) -> Ordered<'a>,
         descending: bool,
         deadline: &Deadline,
-    ) -> Result<(), String> {
+    ) -> Result<()> {
+        self.sort_by_key(|index| {
+            let key = value_of(index);
+            deadline.spend(key.work())?;
+            Ok(Ranked { key, descending })
+        })
+    }
+
+    /// Is like [`sort`](Self::sort), and several times quicker, for values that are whole numbers.
+    pub fn sort_numbers(
+        &mut self,
+        number_of: impl Fn(usize) -> Option<i64>,
+        descending: bool,
+    ) -> Result<()> {
+        let sign = if descending { -1 } else { 1 };
+        self.sort_by_key(|index| Ok(number_of(index).map_or(i64::MAX, |number| sign * number)))
+    }
+
+    fn sort_by_key<K: Ord>(&mut self, key_of: impl Fn(usize) -> Result<K>) -> Result<()> {
         let Some(end) = self.indexes.last().map(|last| last + 1) else { return Ok(()) };
         if end > MAX_SORTED {
-            return Err(format!(
-                "A sorted page must end by {MAX_SORTED}. Sort the other way, or add a condition."
+            return Err(explain!(
+                "page-too-far",
+                "A sorted page must end by {most}. Sort the other way, or add a condition.",
+                most = MAX_SORTED,
             ));
         }
         // The heap holds the best results so far, with the worst of them on top. A result that is
         // worse than that one is never sorted.
         let mut leaders = BinaryHeap::with_capacity(end);
         for index in 0..self.total {
-            let result = Ranked { key: key_of(index), index, descending };
-            deadline.spend(result.key.work())?;
+            let key = key_of(index)?;
             if leaders.len() < end {
-                leaders.push(result);
-            } else if leaders.peek().is_some_and(|last| result < *last) {
+                leaders.push((key, index));
+            } else if leaders.peek().is_some_and(|(last, _)| key < *last) {
                 leaders.pop();
-                leaders.push(result);
+                leaders.push((key, index));
             }
         }
         for index in self.indexes.iter_mut().rev() {
-            *index = leaders.pop().expect("the page is among the leaders").index;
+            *index = leaders.pop().expect("the page is among the leaders").1;
         }
         Ok(())
     }
 
-    pub fn fill(
-        self,
-        record_at: impl Fn(usize) -> Result<String, String>,
-    ) -> Result<QueryResult, String> {
+    pub fn fill(self, record_at: impl Fn(usize) -> Result<String>) -> Result<QueryResult> {
         let (mut records, mut bytes) = (Vec::new(), 0);
         for index in self.indexes {
             let record = Cell(&record_at(index)?).compact();
@@ -93,7 +111,7 @@ impl Page {
             if bytes > MAX_RECORD_BYTES && !records.is_empty() {
                 break;
             }
-            records.push(RawValue::from_string(record).map_err(|error| error.to_string())?);
+            records.push(RawValue::from_string(record).expect("a record is made of checked JSON"));
         }
         let (total, offset, count) = (self.total, self.offset, records.len());
         let next_offset = Some(offset + count).filter(|&next| next < total);
@@ -114,7 +132,7 @@ impl Ord for Ranked<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
         let is_reversed = self.descending && !self.key.has_no_place() && !other.key.has_no_place();
         let by_key = self.key.cmp(&other.key);
-        if is_reversed { by_key.reverse() } else { by_key }.then(self.index.cmp(&other.index))
+        if is_reversed { by_key.reverse() } else { by_key }
     }
 }
 

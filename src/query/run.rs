@@ -2,21 +2,20 @@
 //!
 //! It passes row numbers from step to step, and only the page's records become text.
 
-use super::field::Field;
 use super::filter::{Condition, matching_rows};
 use super::groups::Groups;
 use super::join::Join;
 use super::metric::Metric;
-use super::notes::advice_if_computed;
 use super::order::Ordered;
 use super::page::{DEFAULT_LIMIT, Page, QueryResult};
-use super::search;
-use super::view::View;
-use crate::Result;
-use crate::data::{Cell, Data};
+use super::refusals::{self, Use, advice_if_computed};
+use super::view::{Choice, View};
+use super::{Result, search};
+use crate::data::{Cell, Data, Meaning};
+use crate::text::explanation::explain;
 use crate::text::quoting::{list, quote};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 /// The arguments of `query_records` and `aggregate_records`.
 #[derive(Default, Deserialize)]
@@ -35,25 +34,29 @@ pub struct Query {
     descending: bool,
     limit: Option<usize>,
     offset: usize,
-    /// The arguments before they were checked, for the notes.
+    read_as: Vec<Choice>,
+    /// The explorer shows a table as its file has it, and its search box also finds numbers.
     #[serde(skip)]
-    pub as_sent: Value,
-    #[serde(skip)]
-    pub searches_any_value: bool,
+    pub is_for_explorer: bool,
 }
 
 impl Query {
-    pub fn records(&self, data: &Data) -> Result<QueryResult> {
+    pub fn records(&self, data: &Data) -> crate::Result<QueryResult> {
         let (view, rows) = self.select(data)?;
         refuse_repeats(&self.fields)?;
         let fields: Vec<_> =
-            self.fields.iter().map(|name| view.field(name)).collect::<Result<_, _>>()?;
+            self.fields.iter().map(|name| view.field(name)).collect::<Result<_>>()?;
         let mut page = self.page(rows.len())?;
         if !self.sort.is_empty() {
-            let field = view.field(&self.sort)?.single_valued()?;
-            prepare_to_sort(&view, &field)?;
-            let place_of = Ordered::by(&field);
-            page.sort(|index| place_of(rows[index]), self.descending, &view.deadline)?;
+            let mut field = view.field(&self.sort)?.single_valued()?;
+            refusals::settle_order(&view, &mut field, &rows, Use::Sort)?;
+            if let Some(scaled) = field.scaled() {
+                let codes = field.codes(&rows);
+                page.sort_numbers(|index| scaled.get(codes[index] as usize), self.descending)?;
+            } else {
+                let place_of = Ordered::by(&field);
+                page.sort(|index| place_of(rows[index]), self.descending, &view.deadline)?;
+            }
         }
         let answer = page.fill(|index| {
             view.deadline.check()?;
@@ -62,77 +65,101 @@ impl Query {
         Ok(with_remarks(answer, &view))
     }
 
-    pub fn groups(&self, data: &Data) -> Result<QueryResult> {
+    pub fn groups(&self, data: &Data) -> crate::Result<QueryResult> {
         let (view, rows) = self.select(data)?;
-        let keys = self.group_by.iter().map(|name| view.field(name)?.single_valued());
-        let keys: Vec<_> = keys.collect::<Result<_, _>>()?;
         let metrics =
             if self.metrics.is_empty() { &[Metric::default()] } else { &self.metrics[..] };
-        let measures = metrics.iter().map(|metric| metric.prepare(&view, &rows));
-        let measures: Vec<_> = measures.collect::<Result<_, _>>()?;
+        let is_plain =
+            self.each.is_empty() && self.conditions.is_empty() && self.group_by.is_empty();
+        if is_plain && metrics.iter().all(Metric::counts_records) {
+            refusals::if_only_a_wrapper(data, &view)?;
+        }
+        let keys = self.group_by.iter().map(|name| view.field(name)?.single_valued());
+        let mut keys: Vec<_> = keys.collect::<Result<_>>()?;
+        let measures = metrics.iter().map(|metric| metric.prepare(&view, &rows, &self.group_by));
+        let measures: Vec<_> = measures.collect::<Result<_>>()?;
         let names: Vec<_> =
             self.group_by.iter().cloned().chain(metrics.iter().map(Metric::output_name)).collect();
         refuse_repeats(&names)?;
+        let sort =
+            (!self.sort.is_empty()).then(|| position_of_sort(&names, &self.sort)).transpose()?;
+        if let Some(key) = sort.and_then(|position| keys.get_mut(position)) {
+            refusals::settle_order(&view, key, &rows, Use::Sort)?;
+        }
 
         let groups = Groups::new(&view, rows, &keys)?;
+        for measure in &measures {
+            measure.check_groups(&groups)?;
+        }
         // A group's value for the name at this position: a key, or a metric.
-        let value = |group: usize, position: usize| match keys.get(position) {
-            Some(key) => Ok(key.cell(groups.rows(group)[0]).0.to_owned()),
-            None => measures[position - keys.len()].of(groups.rows(group)),
+        let value = |group: usize, position: usize| match position.checked_sub(keys.len()) {
+            None => Ok(groups.label(group, position).0.to_owned()),
+            Some(metric) => measures[metric].of(groups.rows(group)),
         };
         let mut page = self.page(groups.count())?;
-        if !self.sort.is_empty() {
-            let position = position_of_sort(&names, &self.sort)?;
+        if let Some(position) = sort {
             let reading = match keys.get(position) {
-                Some(key) => prepare_to_sort(&view, key).map(|()| key.reading)?,
+                Some(key) => Some(&key.reading),
                 None => measures[position - keys.len()].reading(),
             };
             let values = (0..groups.count()).map(|group| value(group, position));
-            let values: Vec<_> = values.collect::<Result<_, _>>()?;
-            let place_of = |group: usize| Ordered::of(reading.meaning(Cell(&values[group])));
-            page.sort(place_of, self.descending, &view.deadline)?;
+            let values: Vec<_> = values.collect::<Result<_>>()?;
+            let meaning = |cell| match reading {
+                Some(reading) => reading.meaning(cell),
+                None => Cell::number(cell).map_or(Meaning::Missing, Meaning::Number),
+            };
+            page.sort(
+                |group| Ordered::of(meaning(Cell(&values[group]))),
+                self.descending,
+                &view.deadline,
+            )?;
         }
         let answer = page.fill(|group| {
             let member =
                 |(position, name)| Ok(format!("{}:{}", json!(name), value(group, position)?));
-            let members: Vec<_> =
-                names.iter().enumerate().map(member).collect::<Result<_, String>>()?;
+            let members: Vec<_> = names.iter().enumerate().map(member).collect::<Result<_>>()?;
             Ok(format!("{{{}}}", members.join(",")))
         })?;
         Ok(with_remarks(answer, &view))
     }
 
-    fn select(&self, data: &Data) -> Result<(View, Vec<u32>)> {
+    fn select(&self, data: &Data) -> crate::Result<(View, Vec<u32>)> {
         let source = data.source(&self.table)?;
         let mut view = View::of(source.clone())?;
-        view.notes.on_arguments(&self.as_sent);
+        view.read_as = self.read_as.clone();
+        view.notes.on_table(data, &source);
         if self.each.is_empty() {
-            view.notes.on_table(data, &source);
+            view.notes.on_other_tables(data, &source);
         } else {
-            view.notes.on_file(&source);
             view.unfold(&self.each)?;
         }
         for join in &self.join {
             let source = data.source(&join.table)?;
+            let source = if join.to.is_empty() { source.with_ids() } else { source };
             view.notes.on_table(data, &source);
             join.add_to(&mut view, source)?;
         }
-        let rows = matching_rows(&view, &self.conditions)?;
-        let rows = search::keep_matches(&view, rows, &self.search, self.searches_any_value)?;
+        for choice in &self.read_as {
+            view.field(&choice.field)?;
+        }
+        let rows =
+            search::keep_matches(&view, view.all_rows(), &self.search, self.is_for_explorer)?;
+        let rows = matching_rows(&view, rows, &self.conditions)?;
+        if !self.is_for_explorer {
+            refusals::if_headings_are_counted(&view, &rows)?;
+        }
         Ok((view, rows))
     }
 
     fn page(&self, total: usize) -> Result<Page> {
         if self.descending && self.sort.is_empty() {
-            return Err("'descending' needs 'sort'. Name the field to sort by.".into());
+            return Err(explain!(
+                "descending-needs-sort",
+                "'descending' needs 'sort'. Name the field to sort by."
+            ));
         }
         Ok(Page::new(total, self.offset, self.limit.unwrap_or(DEFAULT_LIMIT)))
     }
-}
-
-fn prepare_to_sort(view: &View, field: &Field) -> Result<(), String> {
-    view.notes.on_order(field);
-    field.refuse_ambiguous()
 }
 
 /// Adds the notes, and why some of the data is a last good version.
@@ -145,28 +172,29 @@ fn with_remarks(mut answer: QueryResult, view: &View) -> QueryResult {
     answer
 }
 
-fn refuse_repeats(names: &[String]) -> Result<(), String> {
+fn refuse_repeats(names: &[String]) -> Result<()> {
     match names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
-        Some((_, name)) => Err(format!(
-            "The result would have {} twice. Remove one, or rename a metric with 'as'.",
-            quote(name)
+        Some((_, name)) => Err(explain!(
+            "name-twice",
+            "The result would have {name} twice. Remove one, or rename a metric with 'as'.",
+            name = quote(name),
         )),
         None => Ok(()),
     }
 }
 
-fn position_of_sort(names: &[String], sort: &str) -> Result<usize, String> {
+fn position_of_sort(names: &[String], sort: &str) -> Result<usize> {
     let positions = 0..names.len();
     let similar: Vec<_> =
         positions.filter(|&i| names[i].to_lowercase() == sort.to_lowercase()).collect();
     match (names.iter().position(|name| name == sort), &similar[..]) {
         (Some(position), _) | (None, &[position]) => Ok(position),
-        _ => {
-            let (choices, advice) = (list(names), advice_if_computed(sort));
-            Err(format!(
-                "Cannot sort groups by {}. Sort by one of: {choices}.{advice}",
-                quote(sort)
-            ))
-        }
+        _ => Err(explain!(
+            "cannot-sort-groups",
+            "Cannot sort groups by {sort}. Sort by one of: {names}. {advice}",
+            sort = quote(sort),
+            names = list(names),
+            advice = advice_if_computed(sort),
+        )),
     }
 }

@@ -1,8 +1,11 @@
 //! Looks for a text in every text value of a row, nested and joined ones included.
 
+use super::Result;
 use super::view::{Part, Role, View};
-use crate::data::{Cell, JsonKind};
+use crate::data::{Cell, Decimal};
+use crate::text::explanation::explain;
 use crate::text::fold_accents::without_case_or_accents;
+use crate::text::quoting::quote;
 
 struct Search<'a> {
     text: &'a str,
@@ -15,14 +18,14 @@ pub fn keep_matches(
     rows: Vec<u32>,
     text: &str,
     reads_any_value: bool,
-) -> Result<Vec<u32>, String> {
+) -> Result<Vec<u32>> {
     if text.is_empty() {
         return Ok(rows);
     }
     let search = Search { text: &without_case_or_accents(text), reads_any_value };
     let tables = view.parts.iter().filter(|part| !matches!(part.role, Role::Item { .. }));
     let hits = tables.map(|part| Ok((part, hits_in(view, part, &search)?)));
-    let hits: Vec<_> = hits.collect::<Result<_, String>>()?;
+    let hits: Vec<_> = hits.collect::<Result<_>>()?;
     let mut kept = Vec::new();
     for row in rows {
         let is_hit =
@@ -36,14 +39,23 @@ pub fn keep_matches(
         }
         kept.extend(is_match.then_some(row));
     }
-    if !reads_any_value {
-        view.notes.on_search(search.text, kept.len());
+    let is_number = Decimal::parse(text.trim()).is_some();
+    if kept.is_empty()
+        && is_number
+        && !reads_any_value
+        && !keep_matches(view, view.all_rows(), text, true)?.is_empty()
+    {
+        return Err(explain!(
+            "search-for-number",
+            "'search' looks only at texts, and {text} appears only in numbers. Name the field in 'where'.",
+            text = quote(text),
+        ));
     }
     Ok(kept)
 }
 
 /// Whether each record of a table has the text.
-fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>, String> {
+fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
     let (records, mut hits) = (part.table.records(), vec![false; part.table.count]);
     // Column by column, a value that repeats is read once.
     let columns: Vec<_> = match records.members() {
@@ -52,7 +64,7 @@ fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>, Strin
     };
     for column in columns.into_iter().chain(part.table.keys()) {
         let judge = |cell: Cell| view.deadline.spend(cell.0.len()).map(|()| holds(cell, search));
-        let verdicts: Vec<_> = column.cells.values().map(judge).collect::<Result<_, _>>()?;
+        let verdicts: Vec<_> = column.cells.values().map(judge).collect::<Result<_>>()?;
         for (row, code) in column.cells.coded_rows() {
             hits[row as usize] |= verdicts[code];
         }
@@ -61,10 +73,5 @@ fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>, Strin
 }
 
 fn holds(cell: Cell, search: &Search) -> bool {
-    match cell.kind() {
-        JsonKind::Text => without_case_or_accents(cell.plain()).contains(search.text),
-        JsonKind::List => cell.items().any(|item| holds(item, search)),
-        JsonKind::Object => cell.quoted_members().any(|(_, value)| holds(value, search)),
-        _ => search.reads_any_value && !cell.is_null() && cell.0.contains(search.text),
-    }
+    cell.has_text(search.text, search.reads_any_value)
 }

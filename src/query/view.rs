@@ -4,14 +4,17 @@
 //! can have more parts: its item, and the record that each join found. A field of a part is named
 //! with the part's name in front.
 
+use super::Result;
 use super::deadline::Deadline;
-use super::field::{Field, why_ambiguous};
-use super::notes::{Notes, advice_if_computed};
+use super::field::Field;
+use super::notes::Notes;
+use super::refusals::{self, advice_if_computed};
 use crate::data::{
-    Cell, Column, FieldPath, Reading, Source, Table, after_word, date_parts, range_in,
+    Cell, Column, FieldKind, FieldPath, ReadAs, Source, Table, after_word, date_parts, range_in,
 };
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list_with_more, quote};
-use crate::text::timestamp::FirstInDate;
+use serde::Deserialize;
 use serde_json::json;
 use std::rc::Rc;
 
@@ -19,8 +22,16 @@ pub struct View {
     /// The main table first, then the items that `each` goes through, then the joins.
     pub parts: Vec<Part>,
     pub count: usize,
+    pub read_as: Vec<Choice>,
     pub notes: Notes,
     pub deadline: Deadline,
+}
+
+/// One item of the argument `readAs`.
+#[derive(Clone, Deserialize)]
+pub struct Choice {
+    pub field: String,
+    r#as: ReadAs,
 }
 
 pub struct Part {
@@ -40,11 +51,17 @@ pub enum Role {
 }
 
 impl View {
-    pub fn of(source: Source) -> Result<Self, String> {
+    pub fn of(source: Source) -> Result<Self> {
         let table = source.table()?.clone();
         let count = table.count;
         let main = Part { name: String::new(), role: Role::Main, source, table, rows: None };
-        Ok(Self { parts: vec![main], count, notes: Notes::default(), deadline: Deadline::start() })
+        Ok(Self {
+            parts: vec![main],
+            count,
+            read_as: Vec::new(),
+            notes: Notes::default(),
+            deadline: Deadline::start(),
+        })
     }
 
     pub fn main(&self) -> &Part {
@@ -56,17 +73,21 @@ impl View {
     }
 
     /// Makes a row of each item of the list at `path`.
-    pub fn unfold(&mut self, path: &str) -> Result<(), String> {
+    pub fn unfold(&mut self, path: &str) -> Result<()> {
         let field = self.field(path)?;
         if field.statistics().present > 0 && !field.statistics().lists.any() {
             let fix = match &field.lists {
-                Some((_, list)) => format!(r#"Send "each":{}"#, json!(list)),
-                None => "Name a field whose type is array".to_owned(),
+                Some((_, list)) => {
+                    explain!("send", "Send {send}.", send = format!(r#""each":{}"#, json!(list)))
+                }
+                None => explain!("name-a-list", "Name a field whose type is array."),
             };
-            return Err(format!(
-                "'each' needs a list, but the field {} holds {}. {fix}.",
-                quote(path),
-                field.type_names()
+            return Err(explain!(
+                "each-needs-list",
+                "'each' needs a list, but the field {field} holds {types}. {fix}",
+                field = quote(path),
+                types = field.type_names(),
+                fix,
             ));
         }
         for (name, list) in field.route.into_items().lists {
@@ -82,11 +103,11 @@ impl View {
         Ok(())
     }
 
-    pub fn field(&self, name: &str) -> Result<Field<'_>, String> {
+    pub fn field(&self, name: &str) -> Result<Field<'_>> {
         self.find(name)?.ok_or_else(|| self.unknown_field(name))
     }
 
-    pub fn find(&self, name: &str) -> Result<Option<Field<'_>>, String> {
+    pub fn find(&self, name: &str) -> Result<Option<Field<'_>>> {
         self.deadline.check()?;
         let inner = self.parts[1..].iter().filter_map(|p| Some((p, after_word(name, &p.name)?)));
         let Some((part, path)) = inner.max_by_key(|(part, _)| part.name.len()) else {
@@ -99,6 +120,22 @@ impl View {
         } else {
             self.field_in(self.main(), name, Some(name))
         }
+    }
+
+    /// Steps from a field to the items of its lists, so that a condition can hold for any of them.
+    pub fn items_of<'a>(&'a self, field: &Field<'a>) -> Field<'a> {
+        let (route, name) = (field.route.clone().into_items(), field.name.clone());
+        let outermost = field.lists.clone().map_or(name.clone(), |(outermost, _)| outermost);
+        let reading =
+            self.main().table.reading(&route.column, field.reading.declared, field.reading.chosen);
+        Field { route, reading, lists: Some((outermost, name)), ..field.clone() }
+    }
+
+    /// Gives what `readAs` says about a field. If it names the field twice, the last one wins.
+    pub fn chosen_for(&self, name: &str) -> Option<ReadAs> {
+        let choice =
+            self.read_as.iter().rfind(|choice| after_word(name, &choice.field) == Some(None));
+        choice.map(|choice| choice.r#as)
     }
 
     /// The chosen fields of a row, or with none chosen, all of it and what it joined.
@@ -140,7 +177,7 @@ impl View {
         part: &'a Part,
         name: &str,
         path: Option<&str>,
-    ) -> Result<Option<Field<'a>>, String> {
+    ) -> Result<Option<Field<'a>>> {
         let route = match (path, &part.role) {
             (None, _) => Some(FieldPath::start(part.column())),
             (Some(path), Role::Item { .. }) => FieldPath::start(part.column()).follow(path)?,
@@ -148,64 +185,78 @@ impl View {
         };
         // An empty table has no fields to check the name against, so any name is accepted.
         let is_empty = part.column().cells.values().len() == 1;
-        let Some(mut route) = route.or_else(|| is_empty.then(|| FieldPath::start(&Rc::default())))
+        let Some(route) = route.or_else(|| is_empty.then(|| FieldPath::start(&Rc::default())))
         else {
             return Ok(None);
         };
+        let mut field = self.field_at(part, name, route);
+        if let Some((form, dates)) = field.route.date_part.clone() {
+            let without_part = |name: &str| name.rsplit_once('.').unwrap_or_default().0.to_owned();
+            let mut route = field.route.clone();
+            (route.name, route.column) = (without_part(&route.name), dates.clone());
+            let whole = refusals::as_dates(self.field_at(part, &without_part(name), route))?;
+            if let FieldKind::Dates(first) = whole.reading.kind
+                && dates.statistics().other_dates.any()
+            {
+                field.route.column = date_parts(&dates, form, first);
+                field = self.field_at(part, name, field.route);
+            }
+        }
+        Ok(Some(field))
+    }
+
+    fn field_at<'a>(&'a self, part: &'a Part, name: &str, route: FieldPath) -> Field<'a> {
         let path = match part.role {
             Role::Item { .. } => part.name_for(&route.name),
             _ => route.name.clone(),
         };
         let declared = part.source.declared_types.declared(&part.table.name, &path);
-        if let Some((form, dates)) = &route.date_part {
-            let whole = path.rsplit_once('.').unwrap_or_default().0;
-            let declared = part.source.declared_types.declared(&part.table.name, whole);
-            match part.table.reading(dates, declared) {
-                Reading::Ambiguous => {
-                    return Err(why_ambiguous(&part.table.name, whole, dates.statistics()));
-                }
-                Reading::Times(first) if first != FirstInDate::Year => {
-                    route.column = date_parts(dates, form, first)
-                }
-                _ => {}
-            }
-        }
         let ends = route.lists.first().zip(route.lists.last());
-        Ok(Some(Field {
+        Field {
             name: name.to_owned(),
-            reading: part.table.reading(&route.column, declared),
+            reading: part.table.reading(&route.column, declared, self.chosen_for(name)),
             table: &part.table.name,
             path,
-            declared,
             lists: ends.map(|(first, last)| (part.name_for(&first.0), part.name_for(&last.0))),
             repeats: part.rows.is_some() && !matches!(part.role, Role::Joined),
             rows: part.rows.as_deref(),
             route,
-        }))
+        }
     }
 
-    fn unknown_field(&self, name: &str) -> String {
+    fn unknown_field(&self, name: &str) -> Explanation {
         let names_in = |part: &Part| {
             let outline = part.table.outline();
             let names = outline.fields.iter().map(|field| part.name_for(&field.name));
             list_with_more(names.collect::<Vec<_>>(), outline.left_out)
         };
-        let (main, quoted) = (self.main(), quote(name));
-        let mut message = format!(
-            "Unknown field {quoted}. The fields of {} are: {}.",
-            main.table.name,
-            names_in(main)
-        );
+        let mut advice = Vec::new();
         let joined: Vec<_> =
             self.parts.iter().filter(|p| matches!(p.role, Role::Joined)).map(names_in).collect();
         if !joined.is_empty() {
-            message += &format!(" The joined fields are: {}.", joined.join(", "));
+            advice.push(explain!(
+                "joined-fields",
+                "The joined fields are: {fields}.",
+                fields = joined.join(", ")
+            ));
         }
         if [".year", ".month", ".day"].iter().any(|part| name.ends_with(part)) {
-            message += " Only dates such as 2025-03-31 or 31/03/2025 have .year, .month and .day.";
+            advice.push(explain!(
+                "only-dates-have-parts",
+                "Only dates such as 2025-03-31 or 31/03/2025 have .year, .month and .day."
+            ));
         }
-        message += advice_if_computed(name);
-        self.notes.added_to(message)
+        advice.extend(advice_if_computed(name));
+        // The notes so far are about the table, and may say where the field really is.
+        advice.extend(self.notes.finish());
+        explain!(
+            "unknown-field",
+            "Unknown field {field}. The fields of {table} are: {fields}. {advice}",
+            field = quote(name),
+            table = self.main().table.name,
+            fields = names_in(self.main()),
+            advice,
+        )
     }
 }
 

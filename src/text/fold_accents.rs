@@ -2,6 +2,23 @@
 
 use std::borrow::Cow;
 
+/// Each accent as a character of its own, and the letters that have it built in.
+const ACCENTS: [(char, &str); 13] = [
+    ('\u{301}', "áćéíĺńóŕśúýź"),
+    ('\u{300}', "àèìòù"),
+    ('\u{302}', "âĉêĝĥîĵôŝûŵŷ"),
+    ('\u{303}', "ãĩñõũ"),
+    ('\u{304}', "āēīōū"),
+    ('\u{306}', "ăĕğĭŏŭ"),
+    ('\u{307}', "ċėġż"),
+    ('\u{308}', "äëïöüÿ"),
+    ('\u{30a}', "åů"),
+    ('\u{30b}', "őű"),
+    ('\u{30c}', "čďěľňřšťž"),
+    ('\u{327}', "çģķļņŗşţ"),
+    ('\u{328}', "ąęįų"),
+];
+
 pub fn without_case_or_accents<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
     let mut text = text.into();
     if !text.is_ascii() {
@@ -19,6 +36,23 @@ pub fn without_case_or_accents<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str
         text.to_mut().make_ascii_lowercase();
     }
     text
+}
+
+/// Gives one spelling for texts that look the same but for letter case. A file may write `é` as one
+/// character, or as `e` and then an accent, and this always gives the two.
+pub fn without_case<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    let text = text.into();
+    if text.is_ascii() {
+        return without_case_or_accents(text);
+    }
+    let mut folded = String::with_capacity(text.len());
+    for letter in text.to_lowercase().chars() {
+        match ACCENTS.iter().find(|(_, letters)| !letter.is_ascii() && letters.contains(letter)) {
+            Some(&(accent, _)) => folded.extend(without_accent(letter).into_iter().chain([accent])),
+            None => folded.push(letter),
+        }
+    }
+    Cow::Owned(folded)
 }
 
 /// Removes the accent from a lower-case letter. An accent that is a character of its own gives

@@ -1,5 +1,6 @@
 //! Dates and times: reading them from data, and writing the present one.
 
+use super::month_names;
 use std::cmp::Ordering;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -26,21 +27,36 @@ pub enum FirstInDate {
 }
 
 impl Timestamp {
-    /// Reads a date such as `31/01/2025` or `01-31-2025 10:30`, or else one that has its year first.
+    /// Reads a date such as `31/01/2025` or `01-31-2025 10:30`, or else one that has its year first or
+    /// names its month. A year of two digits is taken to be from 1969 to 2068.
     pub fn parse_with(text: &str, first: FirstInDate) -> Option<Self> {
         let with_year_last = || {
             let mut rest = text.trim_ascii();
             let one = take_number(&mut rest, "", 1, 2)?;
             let separator = ["/", "-", "."].into_iter().find(|mark| rest.starts_with(mark))?;
             let two = take_number(&mut rest, separator, 1, 2)?;
-            let year = take_number(&mut rest, separator, 4, 4)?;
+            let year = match take_number(&mut rest, separator, 4, 4) {
+                Some(year) => year,
+                // With points, `1.2.10` is more likely to be a version.
+                None if separator == "." => return None,
+                None => (take_number(&mut rest, separator, 2, 2)? + 31) % 100 + 1969,
+            };
             match first {
                 FirstInDate::Year => None,
                 FirstInDate::Day => Self::at([year, two, one], rest),
                 FirstInDate::Month => Self::at([year, one, two], rest),
             }
         };
-        Self::parse(text).or_else(with_year_last)
+        let with_month_name = || {
+            let (date, rest) = month_names::split_date(text.trim_ascii())?;
+            Self::at(date, rest)
+        };
+        Self::parse(text).or_else(with_year_last).or_else(with_month_name)
+    }
+
+    /// Reads a time with no date, such as `9:05`, `2:30 PM` or the duration `125:30`.
+    pub fn parse_clock(text: &str) -> Option<Self> {
+        Some(Self { date: [1970, 1, 1], day: 0, time: Some(parse_time(text.trim_ascii(), 1000)?) })
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -61,7 +77,7 @@ impl Timestamp {
         let earlier_months: i64 = (1..month).map(|month| days_in_month(year, month)).sum();
         let time = match rest {
             "" => None,
-            _ => Some(parse_time(rest.strip_prefix(['T', 't', ' '])?)?),
+            _ => Some(parse_time(rest.strip_prefix(['T', 't', ' '])?, 24)?),
         };
         Some(Self { date, day: days_before_year(year) + earlier_months + day - 1, time })
     }
@@ -70,6 +86,10 @@ impl Timestamp {
     pub fn instant(self) -> (i64, u32) {
         let (seconds, nanos) = self.time.unwrap_or_default();
         (self.day * SECONDS_A_DAY + seconds, nanos)
+    }
+
+    pub fn has_time(self) -> bool {
+        self.time.is_some()
     }
 
     /// Two times are compared as moments. If one of them is only a date, their dates are compared
@@ -121,8 +141,8 @@ fn calendar(time: SystemTime) -> [i64; 7] {
     [year, month, day + 1, hour, minute, second, elapsed.subsec_millis().into()]
 }
 
-fn parse_time(mut rest: &str) -> Option<(i64, u32)> {
-    let hour = take_number(&mut rest, "", 1, 2)?;
+fn parse_time(mut rest: &str, max_hours: i64) -> Option<(i64, u32)> {
+    let mut hour = take_number(&mut rest, "", 1, 3)?;
     let minute = take_number(&mut rest, ":", 2, 2)?;
     let second = take_number(&mut rest, ":", 2, 2).unwrap_or(0);
     let mut nanos = 0;
@@ -132,8 +152,14 @@ fn parse_time(mut rest: &str) -> Option<(i64, u32)> {
         nanos = digits as u32 * 10_u32.pow(9 - (fraction.len() - rest.len()) as u32);
         rest = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     }
-    let offset = parse_offset(rest.trim_ascii_start())?;
-    (hour < 24 && minute < 60 && second <= 60)
+    rest = rest.trim_ascii_start();
+    if rest.starts_with(['a', 'A', 'p', 'P']) && hour <= 12 {
+        let half = rest.to_lowercase().replace(['.', ' '], "");
+        let halves = ["am", "pm"].iter().position(|name| *name == half)?;
+        (hour, rest) = (hour % 12 + 12 * halves as i64, "");
+    }
+    let offset = parse_offset(rest)?;
+    (hour < max_hours && minute < 60 && second <= 60)
         .then_some((hour * 3600 + minute * 60 + second - offset, nanos))
 }
 

@@ -46,11 +46,17 @@ QUERIES = {
 }
 
 
-def new_filter(number):
-    """A different one for each round, so that no answer can be remembered."""
+def narrow_filter(number):
+    """A different one for each round, so that no answer can be remembered. It keeps half the rows or fewer."""
     status, least = STATUSES[number % len(STATUSES)], f"{number * 3}.{number:02}"
     conditions = [{"field": "status", "value": status}, {"field": "totalAmount", "op": "gt", "value": least}]
     return conditions, f"status = '{status}' and totalAmount > {least}"
+
+
+def wide_filter(number):
+    """This one keeps 96% of the rows or more."""
+    least = f"{number}.{number:02}"
+    return [{"field": "totalAmount", "op": "gt", "value": least}], f"totalAmount > {least}"
 
 
 def make_tables(count):
@@ -110,9 +116,9 @@ def ask(server, tool, arguments):
     return result["structuredContent"], ms
 
 
-def report_speed(small, large, engines):
+def report_speed(small, large, engines, new_filter):
     beside = "".join(f"{name + ' ms':>12}{'ratio':>7}" for name in engines)
-    print(f"{'query':24}{SMALL:>9} ms{LARGE:>9} ms{'growth':>9}{beside}")
+    print(f"{new_filter.__name__:24}{SMALL:>9} ms{LARGE:>9} ms{'growth':>9}{beside}")
     for name, (tool, arguments, sql) in QUERIES.items():
         rounds = []
         # The sides take turns, so that a slow moment falls on them all.
@@ -150,5 +156,7 @@ with tempfile.TemporaryDirectory() as scratch:
     tables = make_tables(LARGE)
     folders = write_folder(Path(scratch, "small"), make_tables(SMALL)), write_folder(Path(scratch, "large"), tables)
     with Server(sys.argv[1], folders[0]) as small, Server(sys.argv[1], folders[1]) as large:
-        report_speed(small, large, {"DuckDB": in_duckdb(folders[1]), "SQLite": in_sqlite(tables)})
+        engines = {"DuckDB": in_duckdb(folders[1]), "SQLite": in_sqlite(tables)}
+        for new_filter in (narrow_filter, wide_filter):
+            report_speed(small, large, engines, new_filter)
         report_memory(large, folders[1] / "orders.json", tables["orders"])

@@ -42,13 +42,15 @@ fn values_at(value: &Value, path: &[&str]) -> Vec<Option<i64>> {
 }
 
 fn holds(record: &Value, field: &str, op: &str, wanted: i64) -> bool {
+    if op == "ne" {
+        return !holds(record, field, "eq", wanted);
+    }
     let values = values_at(record, &field.split('.').collect::<Vec<_>>());
     values.is_empty() && op == "missing"
         || values.iter().any(|value| match (op, *value) {
             ("missing", value) => value.is_none(),
             (_, None) => false,
             ("eq" | "in", Some(n)) => n == wanted,
-            ("ne", Some(n)) => n != wanted,
             ("lt", Some(n)) => n < wanted,
             ("gte", Some(n)) => n >= wanted,
             _ => true,

@@ -1,4 +1,4 @@
-//! Questions whose plain form would mislead. Each note must lead to the right answer.
+//! Questions whose plain form would mislead. Each gets the right answer, or a refusal that leads to it.
 
 use crate::support::questions::*;
 use crate::support::*;
@@ -18,31 +18,16 @@ fn ids(ids: &[u32]) -> Value {
     ids.iter().map(|id| json!({ "id": id })).collect()
 }
 
-/// The condition that the first note says to send.
-fn advised(server: &Server, arguments: Value) -> Value {
-    let (tool, arguments) = on_x(arguments);
-    let note = server.tool(tool, arguments)["notes"][0].as_str().unwrap().to_owned();
-    serde_json::from_str(&note[note.find('{').unwrap()..=note.rfind('}').unwrap()]).unwrap()
+#[test]
+fn ne_is_eq_with_not_also_through_lists() {
+    check(&serve(ISSUES), only(is("tags.name", "ne", "bug"), "id"), ids(&[2, 3]), &[]);
 }
 
 #[test]
-fn ne_leads_to_not() {
-    let (server, ne) = (serve(ISSUES), only(is("tags.name", "ne", "bug"), "id"));
-    check(&server, ne.clone(), ids(&[1, 2]), &["any of its items"]);
-    check(&server, only(advised(&server, ne), "id"), ids(&[2, 3]), &[]);
-
-    let (server, ne) = (serve(&column(json!(["A", "B", null]))), only(is("t", "ne", "A"), "t"));
-    check(&server, ne.clone(), ts(json!(["B"])), &["is missing: 1"]);
-    check(&server, only(advised(&server, ne.clone()), "t"), ts(json!(["B", null])), &[]);
-    check(&serve(&column(json!(["A", "B"]))), ne, ts(json!(["B"])), &[]);
-}
-
-#[test]
-fn an_empty_list_is_not_missing() {
-    let (server, missing) =
-        (serve(ISSUES), |field| only(json!({ "field": field, "op": "missing" }), "id"));
-    check(&server, missing("tags"), ids(&[]), &["has 1 of them", "\"tags.0\""]);
-    check(&server, missing("tags.0"), ids(&[3]), &[]);
+fn an_empty_list_is_missing() {
+    let missing = |field| only(json!({ "field": field, "op": "missing" }), "id");
+    check(&serve(ISSUES), missing("tags"), ids(&[3]), &[]);
+    check(&serve(ISSUES), missing("tags.0"), ids(&[3]), &[]);
     check(&serve(r#"[{"id":1,"tags":[]}]"#), missing("tags.0"), ids(&[1]), &[]);
 }
 
@@ -56,9 +41,9 @@ fn columns_side_by_side_are_a_table() {
             json!([is("hourly.time", op, "2025-01-02")]),
         )
     };
-    check(&server, on_each("contains"), m(3), &["did not open", "x.hourly.rows"]);
-    let (tool, arguments) = on_x(on_each("eq"));
-    assert_mentions(server.call_tool(tool, arguments), &["x.hourly.rows"]);
+    for op in ["contains", "eq"] {
+        offers(&server, on_each(op), &["position by position", "x.hourly.rows"], &[m(3)]);
+    }
     let rows = with(metric("sum", "rain"), "table", "x.hourly.rows");
     check(&server, with(rows, "where", json!([is("time", "eq", "2025-01-02")])), m(2), &[]);
     check(
@@ -114,15 +99,10 @@ fn a_handler_loads_such_a_table_and_cannot_save_it() {
 }
 
 #[test]
-fn a_word_among_times_of_day_has_a_note() {
-    let (server, late) =
-        (serve(&column(json!(["09:00", "18:00", "Several"]))), is("t", "gte", "17:00"));
-    check(&server, only(late.clone(), "t"), ts(json!(["18:00", "Several"])), &["\"Several\""]);
-    let both = json!({ "where": [advised(&server, only(late.clone(), "t")), late] });
-    assert_eq!(
-        server.tool("query_records", with(both, "table", "x"))["records"],
-        ts(json!(["18:00"]))
-    );
+fn a_word_among_times_of_day_is_refused() {
+    let server = serve(&column(json!(["09:00", "18:00", "Several"])));
+    let answers = [ts(json!(["18:00"])), ts(json!(["18:00", "Several"]))];
+    offers(&server, only(is("t", "gte", "17:00"), "t"), &["\"Several\""], &answers);
     check(
         &serve(&column(json!(["Dune", "1984", "Emma"]))),
         json!({ "sort": "t", "limit": 1 }),
@@ -135,17 +115,15 @@ fn a_word_among_times_of_day_has_a_note() {
 fn a_year_against_a_count_from_1970_gets_the_number_to_send() {
     let (old, new) = (946684800000_i64, 1136073600000_i64);
     let server = serve(&column(json!([old, new])));
-    check(
-        &server,
-        only(is("t", "gte", "2005"), "t"),
-        ts(json!([old, new])),
-        &["milliseconds", "1104537600000"],
-    );
+    let words = ["0.001 s", "1104537600000"];
+    offers(&server, only(is("t", "gte", "2005"), "t"), &words, &[ts(json!([old, new]))]);
+    let populations = json!([1_428_000_000, 1_410_000_000, 335_000_000]);
+    check(&serve(&column(populations.clone())), when("t", "gt", "2000"), ts(populations), &[]);
     check(&server, only(is("t", "gte", "1104537600000"), "t"), ts(json!([new])), &[]);
     refuses(
-        &serve(&column(json!([946684800]))),
-        only(is("t", "lt", "2005-01-01"), "t"),
-        &[" seconds", "1104537600 "],
+        &serve(r#"[{"created":946684800}]"#),
+        when("created", "lt", "2005-01-01"),
+        &[" 1 s", "1104537600 "],
     );
     check(
         &serve(&column(json!([1999, 2010]))),
@@ -168,18 +146,21 @@ fn one_page_of_more_has_a_note() {
         (r#"{"data":[{"a":1},{"a":2}],"has_more":true}"#, "x", &["one page"]),
         (r#"[{"page":1,"total":70},[{"a":1},{"a":2}]]"#, "x.1", &["is 70"]),
         (r#"{"total":2,"next":null,"data":[{"a":1},{"a":2}]}"#, "x", &[]),
+        (r#"{"total":120,"items":[{"a":1},{"a":2}]}"#, "x", &[]),
         (r#"{"id":7,"total":900,"lines":[{"a":1},{"a":2}]}"#, "x.lines", &[]),
     ] {
         check(&serve(text), with(metric("count", "a"), "table", table), m(2), note);
     }
+    let page = serve(r#"{"count":9,"data":[{"a":[1,2]}]}"#);
+    check(&page, with(metric("sum", "a"), "each", "a"), m(3), &["one page"]);
 }
 
 #[test]
 fn a_value_that_no_record_has_gets_the_nearest_ones() {
     let server = serve(&column(json!(["pending", "sent", "lost", "cancelled", "completed"])));
     let count = |condition| with(metric("count", "t"), "where", json!([condition]));
-    check(&server, count(is("t", "eq", "complete")), m(0), &["nearest are: \"completed\""]);
-    check(&server, count(is("t", "ne", "canceled")), m(5), &["nearest are: \"cancelled\""]);
+    check(&server, count(is("t", "eq", "complete")), m(0), &["nearest values are: \"completed\""]);
+    check(&server, count(is("t", "ne", "canceled")), m(5), &["nearest values are: \"cancelled\""]);
     check(
         &server,
         count(json!({ "field": "t", "op": "in", "values": ["sent", "pendng"] })),
@@ -212,12 +193,11 @@ fn amounts_with_one_currency_sign_are_numbers() {
     let server = serve(&column(json!(["98,65 €", "1.234,50 €"])));
     check(&server, metric("max", "t"), m("1.234,50 €"), &[]);
     check(&server, only(is("t", "lt", "100 €"), "t"), ts(json!(["98,65 €"])), &[]);
-    refuses(
-        &serve(&column(json!(["5 €", "$6"]))),
-        metric("sum", "t"),
-        &["different currency signs"],
-    );
-    check(&serve(&column(json!(["5 €", "6"]))), metric("sum", "t"), m(11), &["Only some values"]);
+    let mixed = serve(&column(json!(["5 €", "$6", "7 €"])));
+    offers(&mixed, metric("sum", "t"), &["different units"], &[m(12), m(6)]);
+    let by_unit = json!([{ "t.unit": "€", "m": 12 }, { "t.unit": "$", "m": 6 }]);
+    check(&mixed, with(metric("sum", "t"), "groupBy", "t.unit"), by_unit, &[]);
+    check(&serve(&column(json!(["5 €", "6"]))), metric("sum", "t"), m(11), &[]);
 }
 
 #[test]
@@ -326,21 +306,14 @@ fn a_spreadsheet_is_named_wherever_someone_would_look() {
 }
 
 #[test]
-fn a_flag_that_is_written_another_way_has_a_note() {
-    let (server, unset) =
-        (serve(r#"[{"id":1,"t":true},{"id":2}]"#), only(is("t", "eq", "false"), "id"));
-    check(&server, unset.clone(), ids(&[]), &["neither true nor false"]);
-    check(&server, only(advised(&server, unset), "id"), ids(&[2]), &[]);
+fn a_flag_that_is_written_another_way_is_refused() {
+    let server = serve(r#"[{"id":1,"t":true},{"id":2}]"#);
+    let not_true = json!({ "field": "t", "not": true, "value": "true" });
+    offers(&server, only(is("t", "eq", "false"), "id"), &[&not_true.to_string()], &[ids(&[])]);
+    check(&server, only(not_true, "id"), ids(&[2]), &[]);
     let server = serve(&column(json!(["1", "0"])));
-    check(&server, only(is("t", "eq", "true"), "t"), json!([]), &["No record has 'true'", "\"1\""]);
-    check(&server, only(is("t", "eq", "7"), "t"), json!([]), &[]);
-}
-
-#[test]
-fn a_figure_in_another_form_than_the_fields_has_a_note() {
-    let server = serve(&column(json!(["3.4 kg", "5.1 kg"])));
-    check(&server, only(is("t", "lte", "3.4"), "t"), json!([]), &["another form", "3.4 kg"]);
-    check(&server, only(is("t", "lte", "3.4 kg"), "t"), ts(json!(["3.4 kg"])), &[]);
+    refuses(&server, when("t", "eq", "true"), &["Write a number"]);
+    check(&server, when("t", "eq", "7"), json!([]), &[]);
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn a_stuck_holder_of_the_lock_stops_saves_with_an_error_and_does_not_stop_reads(
     let insert = || run_in(&folder, |data| data.insert("t", &json!({})).map(drop));
     assert_mentions(insert().unwrap_err(), &["locked for", "Nothing was changed"]);
     assert_eq!(run_in(&folder, |data| data.load::<Value>("t").map(drop)), Ok(()));
-    lock.unlock().unwrap();
+    drop(lock);
     assert_eq!((insert(), folder.names()), (Ok(()), vec![".saving-grace".into(), "t.json".into()]));
 }
 

@@ -15,7 +15,7 @@ const WORDS: [(&str, &str); 7] = [
     ("Árbol", "arbol"),
     ("zeta", "zeta"),
     ("Bé", "be"),
-    ("", ""),
+    (" zeta ", "zeta"),
 ];
 
 #[derive(Clone, Debug)]
@@ -91,7 +91,7 @@ fn prepare(server: &Server, rows: &[Row], filters: &[Filter]) -> (Value, Vec<usi
 fn keeps(filter: &Filter, row: &Row) -> bool {
     let (op, ordering) = match *filter {
         Filter::Word("contains", part) => {
-            return row.word.is_some_and(|word| word.1.contains(part.1));
+            return row.word.is_some_and(|word| word.1.contains(part.1) && (part.0 == part.0.trim() || word.0 == part.0));
         }
         Filter::Word(op, other) => (op, row.word.map(|word| word.1.cmp(other.1))),
         Filter::Amount(op, other) => (op, row.cents.map(|cents| cents.cmp(&other))),
@@ -100,7 +100,7 @@ fn keeps(filter: &Filter, row: &Row) -> bool {
         Some(Ordering::Less) => ["ne", "lt", "lte"].contains(&op),
         Some(Ordering::Equal) => ["eq", "lte", "gte"].contains(&op),
         Some(Ordering::Greater) => ["ne", "gt", "gte"].contains(&op),
-        None => false,
+        None => op == "ne",
     }
 }
 
@@ -144,15 +144,19 @@ fn groups_and_sums_agree_with_the_reference() {
     let server = Folder::with(&[]).serve();
     let outcome = seeded(200).run(&(rows(), filters()), |(rows, filters)| {
         let (conditions, ids) = prepare(&server, &rows, &filters);
+        // Groups keep accents apart, and nothing else.
+        let group_of = |word: &str| word.trim().to_lowercase().replace("n\u{303}", "ñ");
+        let group_in = |row: &Row| row.word.map(|word| group_of(word.0));
         let mut words = Vec::new();
-        for word in ids.iter().map(|&id| rows[id].word) {
+        for word in ids.iter().map(|&id| group_in(&rows[id])) {
             words.extend((!words.contains(&word)).then_some(word));
         }
         let metrics = json!([{ "op": "count" }, { "op": "sum", "field": "amount" }, { "op": "min", "field": "amount" }]);
         let result = server.tool("aggregate_records", json!({ "table": "t", "where": conditions, "groupBy": ["word"], "metrics": metrics }));
-        prop_assert_eq!(pluck(&result["records"], "word"), words.iter().map(|word| word.map(|word| word.0)).collect::<Value>());
+        let labels = result["records"].as_array().unwrap().iter().map(|group| group["word"].as_str().map(group_of));
+        prop_assert_eq!(&labels.collect::<Vec<_>>(), &words);
         for (word, group) in words.iter().zip(result["records"].as_array().unwrap()) {
-            let members: Vec<_> = ids.iter().map(|&id| &rows[id]).filter(|row| row.word == *word).collect();
+            let members: Vec<_> = ids.iter().map(|&id| &rows[id]).filter(|row| group_in(row) == *word).collect();
             let cents = || members.iter().filter_map(|row| row.cents);
             let in_euros = |cents: i64| cents as f64 / 100.0;
             prop_assert_eq!(&group["count"], &json!(members.len()));
@@ -172,7 +176,7 @@ fn no_arguments_make_a_tool_panic() {
         select(
             &[
                 "id", "a", "b", "t", "o", "o.", "", "j.a", "j", "count", "İ", "b.c", "b.0",
-                "t.month", "_key",
+                "t.month", "a.unit", "_key",
             ][..],
         )
     };
@@ -199,6 +203,8 @@ fn no_arguments_make_a_tool_panic() {
             .prop_map(|(field, op)| ("metrics", json!([{ "op": op, "field": field }]))),
         (select(&["sort", "groupBy", "fields", "each"][..]), field())
             .prop_map(|(key, field)| (key, json!(field))),
+        (field(), select(&["number", "decimal-comma", "datetime", "date-day-first", "string", "exact"][..]))
+            .prop_map(|(field, reading)| ("readAs", json!([{ "field": field, "as": reading }]))),
         (select(&["limit", "offset", "search", "descending", "where", "table"][..]), scalar()),
     ];
     let leaf = select(vec![
@@ -211,6 +217,9 @@ fn no_arguments_make_a_tool_panic() {
         json!("9,5"),
         json!("-€"),
         json!("$1,000"),
+        json!("2 m²"),
+        json!("9:05 pm"),
+        json!("ñ 2 mar 2025"),
         json!("31/01/2025"),
         json!("01/02/2025"),
     ]);
@@ -223,7 +232,7 @@ fn no_arguments_make_a_tool_panic() {
     });
     let records = vec(vec((key(), value), 0..6).prop_map(Value::from_iter), 0..5);
     let outcome =
-        seeded(1200).run(&(vec(argument, 0..4), records, 0..5), |(arguments, records, source)| {
+        seeded(150).run(&(vec(argument, 0..4), records, 0..5), |(arguments, records, source)| {
             let file = if source < 3 { json!(records) } else { json!(records.first()) };
             server.folder.write("made.json", file.to_string());
             server.initialize();

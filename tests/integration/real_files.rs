@@ -61,12 +61,7 @@ fn a_keyed_table_leaves_out_the_few_members_that_are_no_records() {
         let server = serve(&text);
         let asked = with(largest.clone(), "table", table);
         check(&server, asked, json!([{ "_key": "c", "n": 3 }]), &["not objects: order, gone."]);
-        check(
-            &server,
-            json!({ "metrics": [] }),
-            json!([{ "count": 1 }]),
-            &[&format!("{table} (5)")],
-        );
+        refuses(&server, json!({ "metrics": [] }), &[&format!("{table} (5)")]);
     }
     // A record may hold a few objects that are alike.
     let person = r#"{"name":"Ana","home":{"city":"Lugo"},"work":{"city":"Vigo"}}"#;
@@ -74,37 +69,38 @@ fn a_keyed_table_leaves_out_the_few_members_that_are_no_records() {
 }
 
 #[test]
-fn objects_have_no_order_and_the_note_names_what_is_inside() {
+fn objects_have_no_order_and_the_refusal_names_what_is_inside() {
     let (late, early) = (json!({ "$date": "2025-02-01" }), json!({ "$date": "2024-02-01" }));
     let server = serve(&column(json!([late, early])));
-    check(
-        &server,
-        json!({ "sort": "t" }),
-        ts(json!([late, early])),
-        &["cannot be sorted", "t.$date"],
-    );
+    refuses(&server, json!({ "sort": "t" }), &["cannot be sorted", "t.$date"]);
     check(&server, json!({ "sort": "t.$date" }), ts(json!([early, late])), &[]);
     let server = serve(&column(json!(["tea", { "en": "tea" }])));
-    check(&server, when("t", "eq", "tea"), ts(json!(["tea"])), &["t.en"]);
-    refuses(&server, metric("max", "t"), &["record 2"]);
+    offers(&server, when("t", "eq", "tea"), &["t.en"], &[ts(json!(["tea"]))]);
+    offers(&server, metric("max", "t"), &["t.en"], &[m("tea")]);
 }
 
 #[test]
-fn shapes_that_mislead_have_a_note() {
-    for (text, table, count, note) in [
-        (r#"{"a":{"0":1,"1":3},"b":{"0":2,"1":4}}"#, "x", 1, "x.rows (2)"),
-        (r#"{"a":{"0":1,"1":3},"b":{"0":2,"1":4}}"#, "x.*", 2, "x.rows (2)"),
-        (r#"[["name","age"],["Ana",3]]"#, "x", 2, "headings"),
-        (r#"{"hourly":{"at":["a","b"],"temp":[1,2]}}"#, "x", 1, "x.hourly.rows (2)"),
-        (r#"{"notes":[{"n":1}],"result":{"rows":[{"n":1},{"n":2}]}}"#, "x", 1, "x.result.rows (2)"),
+fn a_count_of_what_only_holds_the_records_is_refused() {
+    let count = json!({ "metrics": [] });
+    for (text, words) in [
+        (r#"{"a":{"0":1,"1":3},"b":{"0":2,"1":4}}"#, "x.rows (2)"),
+        (r#"{"hourly":{"at":["a","b"],"temp":[1,2]}}"#, "x.hourly.rows (2)"),
+        (r#"{"notes":[{"n":1}],"result":{"rows":[{"n":1},{"n":2}]}}"#, "x.result.rows (2)"),
+        (r#"{"id":7,"items":[{"n":1},{"n":2}]}"#, "x.items (2)"),
+        (r#"{"version":1,"data":[]}"#, "x.data (0)"),
+        (r#"{"k1":{"n":1},"k2":{"n":2}}"#, "x.* (2)"),
     ] {
-        check(
-            &serve(text),
-            json!({ "table": table, "metrics": [] }),
-            json!([{ "count": count }]),
-            &[note],
-        );
+        refuses(&serve(text), count.clone(), &[words]);
     }
+    let counted = |count| json!([{ "count": count }]);
+    offers(&serve(r#"{"about":"?","planets":["a","b"]}"#), count.clone(), &[], &[counted(2)]);
+    offers(
+        &serve(r#"[["name","age"],["Ana",3]]"#),
+        count.clone(),
+        &["headings"],
+        &[counted(1), counted(2)],
+    );
+    check(&serve(r#"{"name":"Ana"}"#), count, counted(1), &[]);
 }
 
 #[test]
@@ -119,17 +115,20 @@ fn lists_inside_records() {
     refuses(&server, json!({ "each": "items.qty" }), &[r#""each":"items""#]);
     refuses(&server, metric("sum", "score"), &[r#""each":"score""#]);
     check(&server, with(metric("sum", "items.qty"), "each", "items"), m(8), &[]);
-    check(&server, with(metric("sum", "id"), "each", "items"), m(4), &["'id' is repeated"]);
-    check(&server, metric("count", "items"), m(2), &[r#""each":"items""#]);
+    offers(&server, with(metric("sum", "id"), "each", "items"), &["'id' is repeated"], &[m(4)]);
+    let by_tag = with(with(metric("sum", "id"), "each", "tags"), "groupBy", "tags");
+    check(&server, by_tag, json!([{ "tags": "a", "m": 3 }, { "tags": "b", "m": 1 }]), &[]);
+    offers(&server, metric("count", "items"), &[], &[m(3), m(2)]);
     let whole = json!([{ "tags": ["a", "b"], "count": 1 }, { "tags": ["a"], "count": 1 }]);
-    check(&server, json!({ "groupBy": "tags" }), whole, &[r#""each":"tags""#]);
     let apart = json!([{ "tags": "a", "count": 2 }, { "tags": "b", "count": 1 }]);
-    check(&server, json!({ "groupBy": "tags", "each": "tags" }), apart, &[]);
+    offers(&server, json!({ "groupBy": "tags" }), &[], &[apart, whole]);
     let quantities = json!([{ "items.qty": [2, 5] }, { "items.qty": [1] }]);
     check(&server, json!({ "fields": "items.qty" }), quantities, &[]);
 
     let both = json!({ "where": [{ "field": "items.qty", "value": 5 }, { "field": "items.sku", "value": 7 }] });
-    check(&server, ids(both.clone()), json!([{ "id": 1 }]), &["different item"]);
+    check(&server, ids(both.clone()), json!([{ "id": 1 }]), &[]);
+    let small = json!({ "where": [{ "field": "items.qty", "op": "ne", "value": 9 }, { "field": "items.qty", "op": "in", "values": [1, 5] }, { "field": "items.sku", "value": 7 }] });
+    check(&server, ids(small), json!([{ "id": 1 }, { "id": 2 }]), &["same item in 1 of these 2"]);
     check(&server, with(both, "each", "items"), json!([]), &[]);
     let row = json!([{ "id": 1, "tags": "b", "items": [{ "qty": 2, "sku": 7 }, { "qty": 5, "sku": 8 }], "score": [3, 0] }]);
     check(&server, json!({ "each": "tags", "search": "b" }), row, &[]);
@@ -177,7 +176,7 @@ fn numbers_in_quotes() {
         check(&server, when("t", "gt", bound), ts(json!(["21,0"])), &[]);
     }
     check(&server, when("t", "missing", ""), ts(json!([""])), &[]);
-    check(&server, when("t", "eq", "21"), json!([]), &[r#""21,0""#]);
+    check(&server, when("t", "eq", "21"), ts(json!(["21,0"])), &[]);
     refuses(&server, when("t", "gt", "warm"), &["Write a number"]);
     let field = &server.tool("describe_data", json!({ "table": "x" }))["tables"][0]["fields"][0];
     assert_eq!(
@@ -194,21 +193,12 @@ fn numbers_in_quotes() {
     );
 
     let server = serve(&column(json!(["4,0", "n/a", "12,5"])));
-    check(&server, metric("max", "t"), m("12,5"), &["n/a"]);
-    check(&server, when("t", "gt", "5"), ts(json!(["12,5"])), &["n/a"]);
-    check(
-        &server,
-        json!({ "sort": "t", "descending": true }),
-        ts(json!(["12,5", "4,0", "n/a"])),
-        &["n/a"],
-    );
-    refuses(&server, metric("sum", "t"), &["record 2", r#""op":"ne","value":"n/a""#]);
-    check(
-        &server,
-        with(when("t", "ne", "n/a"), "metrics", metric("sum", "t")["metrics"].take()),
-        m(16.5),
-        &[],
-    );
+    check(&server, metric("max", "t"), m("12,5"), &[]);
+    check(&server, when("t", "gt", "5"), ts(json!(["12,5"])), &[]);
+    let descending = json!({ "sort": "t", "descending": true });
+    check(&server, descending, ts(json!(["12,5", "4,0", "n/a"])), &[]);
+    check(&server, metric("sum", "t"), m(16.5), &[]);
+    refuses(&server, when("t", "gt", "1.500"), &["1,500 or 1500"]);
 }
 
 #[test]
@@ -231,10 +221,13 @@ fn the_catalog_settles_what_is_ambiguous() {
         m(6912),
         &[],
     );
-    check(&serve(&column(json!(["1.279", "1.305"]))), metric("sum", "t"), m(2.584), &[entry]);
+    refuses(&serve(&column(json!(["1.279", "1.305"]))), metric("sum", "t"), &[entry]);
+    let as_points =
+        with(metric("sum", "t"), "readAs", json!({ "field": "T", "as": "decimal-point" }));
+    check(&declared(json!(["1.279", "1.305"]), entry), as_points, m(2.584), &[]);
     check(&declared(json!(["1.279", "1.305"]), entry), metric("sum", "t"), m(2584), &[]);
     let as_text = entry.replace("decimal-comma", "string");
-    check(&declared(json!(["1.9", "1.10"]), &as_text), metric("max", "t"), m("1.9"), &["as text"]);
+    check(&declared(json!(["1.9", "1.10"]), &as_text), metric("max", "t"), m("1.9"), &[]);
 }
 
 #[test]
@@ -245,20 +238,6 @@ fn codes_stay_codes() {
     let join =
         json!({ "join": [{ "table": "x", "on": "t", "to": "t" }], "fields": "x.t", "limit": 1 });
     check(&server, join, json!([{ "x.t": "007" }]), &[]);
-}
-
-#[test]
-fn text_that_only_looks_ordered_has_a_note() {
-    for (values, last, note) in [
-        (json!(["95 kg", "460 kg"]), "95 kg", &["as text"][..]),
-        (json!(["31/01/25", "01/02/25"]), "31/01/25", &["as text"]),
-        (json!(["$5", "£10"]), "£10", &["as text"]),
-        (json!(["Jun 12 1998", "Apr 02 2001"]), "Jun 12 1998", &["as text"]),
-        (json!(["2025-03", "2024-12"]), "2025-03", &[]),
-        (json!(["Ana", "Leo"]), "Leo", &[]),
-    ] {
-        check(&serve(&column(values)), metric("max", "t"), m(last), note);
-    }
 }
 
 #[test]
@@ -286,28 +265,40 @@ fn times() {
     for value in [json!("2025-03-31"), json!(5)] {
         let server = serve(&column(json!([value, "n/a"])));
         check(&server, when("t", "ne", "n/a"), ts(json!([value])), &[]);
-        check(&server, metric("max", "t"), m(value), &["n/a"]);
+        check(&server, metric("max", "t"), m(value), &[]);
     }
     refuses(
-        &serve(&column(json!(["31/01/25"]))),
+        &serve(&column(json!(["last week"]))),
         json!({ "groupBy": "t.month" }),
         &["Only dates such as"],
     );
 }
 
 #[test]
-fn values_that_are_nearly_the_same_have_a_note() {
-    for other in ["LEÓN", "Leon", "Leo\u{301}n", "León "] {
-        let server = serve(&column(json!(["León", other])));
-        let groups = json!([{ "t": "León", "count": 1 }, { "t": other, "count": 1 }]);
-        check(&server, json!({ "groupBy": "t" }), groups, &["differ only"]);
-        check(&server, metric("distinct", "t"), m(2), &["differ only"]);
+fn groups_ignore_case_and_spaces_and_keep_accents_apart() {
+    let exact = json!({ "groupBy": "t", "readAs": [{ "field": "t", "as": "exact" }] });
+    for other in ["LEÓN", "Leo\u{301}n", "León "] {
+        let server = serve(&column(json!([other, "León", "León"])));
+        check(&server, json!({ "groupBy": "t" }), json!([{ "t": "León", "count": 3 }]), &[]);
+        check(&server, metric("distinct", "t"), m(1), &[]);
+        check(
+            &server,
+            with(metric("count", "t"), "where", when("t", "eq", "León")["where"].take()),
+            m(3),
+            &[],
+        );
+        check(
+            &server,
+            exact.clone(),
+            json!([{ "t": other, "count": 1 }, { "t": "León", "count": 2 }]),
+            &[],
+        );
     }
     check(
-        &serve(&column(json!(["a", "a "]))),
-        when("t", "eq", "a"),
-        ts(json!(["a"])),
-        &[r#""a ""#],
+        &serve(&column(json!(["León", "Leon"]))),
+        metric("distinct", "t"),
+        m(2),
+        &["differ only"],
     );
     check(&serve(&column(json!([1, 1.0, 2, null]))), metric("distinct", "t"), m(2), &[]);
 }
@@ -316,7 +307,7 @@ fn values_that_are_nearly_the_same_have_a_note() {
 fn what_powershell_flattens_is_pointed_out() {
     let server = serve(&column(json!([1])));
     for blank in ["", " "] {
-        check(&server, json!({ "where": blank }), ts(json!([1])), &["-Depth"]);
+        refuses(&server, json!({ "where": blank }), &["-Depth"]);
     }
     for flattened in [json!("@{field=id; value=1}"), json!([""])] {
         refuses(&server, json!({ "where": flattened }), &["-Depth"]);
@@ -327,7 +318,7 @@ fn what_powershell_flattens_is_pointed_out() {
 fn an_absurd_exponent_is_still_a_small_number() {
     let server = serve(r#"[{"id":1,"t":1e-9999999999},{"id":2,"t":2}]"#);
     check(&server, with(when("t", "lt", "1"), "fields", "id"), json!([{ "id": 1 }]), &[]);
-    refuses(&server, metric("sum", "t"), &["record 1"]);
+    refuses(&server, metric("sum", "t"), &["too many digits"]);
 }
 
 #[test]

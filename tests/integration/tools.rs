@@ -28,10 +28,10 @@ fn conditions() {
     for (field, op, value, expected) in [
         ("name", "eq", json!("NANDU"), json!([1])),
         ("name", "eq", json!(""), json!([4])),
-        ("name", "lt", json!("b"), json!([3, 4])),
+        ("name", "lt", json!("b"), json!([3])),
         ("name", "contains", json!("Ú"), json!([1, 2])),
         ("size", "eq", json!(9.5), json!([2])),
-        ("size", "ne", json!("10"), json!([2, 4])),
+        ("size", "ne", json!("10"), json!([2, 3, 4])),
         ("SIZE", "gte", json!("-10"), json!([1, 2, 4])),
         ("size", "missing", json!(null), json!([3])),
         ("box", "present", json!(null), json!([1, 2])),
@@ -40,9 +40,9 @@ fn conditions() {
         ("K", "eq", json!(2), json!([4])),
         ("ok", "eq", json!("False"), json!([2])),
         ("tags", "contains", json!("red"), json!([1])),
-        ("tags", "contains", json!("re"), json!([])),
+        ("tags", "contains", json!("blue"), json!([])),
         ("tags", "contains", json!("7.0"), json!([3])),
-        ("mixed", "ne", json!("a"), json!([1, 2])),
+        ("mixed", "ne", json!("a"), json!([1, 2, 4])),
         ("mixed", "eq", json!("3"), json!([2])),
         ("at", "eq", json!("2025-03-02T04:30:00Z"), json!([1])),
         ("at", "gt", json!("2025-03-02T04:30:00Z"), json!([3])),
@@ -79,10 +79,14 @@ fn search_looks_at_text_values_only() {
         ("anil", json!([2])),
         ("hidden", json!([3])),
         ("colour", json!([])),
-        ("9.5", json!([])),
+        ("77", json!([])),
     ] {
         assert_eq!(ids(&server, json!({ "search": text })), expected, "{text}");
     }
+    assert_mentions(
+        server.tool_error("query_records", on_things(json!({ "search": "9.5" }))),
+        &["'where'"],
+    );
     assert_eq!(
         ids(&server, json!({ "search": "arbol", "join": [{ "table": "t", "on": "parent" }] })),
         json!([2, 3])
@@ -93,7 +97,7 @@ fn search_looks_at_text_values_only() {
 fn sorting() {
     let server = things();
     for (field, ascending, descending) in [
-        ("name", [4, 3, 1, 2], [2, 1, 3, 4]),
+        ("name", [3, 1, 2, 4], [2, 1, 3, 4]),
         ("size", [4, 2, 1, 3], [1, 2, 4, 3]),
         ("mixed", [2, 3, 1, 4], [1, 3, 2, 4]),
         ("at", [2, 1, 3, 4], [3, 1, 2, 4]),
@@ -161,22 +165,19 @@ fn metrics() {
 }
 
 #[test]
-fn groups_are_exact_for_text_and_by_value_for_numbers() {
+fn groups_ignore_case_and_how_a_number_is_written() {
     let values = r#""a" "A" "á" 1 1.0 10e-1 "1" {"x":1,"y":2} {"y":2,"x":1} 9007199254740992 9007199254740993"#;
     let lines: Vec<_> = values.split(' ').map(|value| format!("{{\"v\":{value}}}")).collect();
     let server = Folder::with(&[("t.jsonl", &lines.join("\n"))]).serve();
     let groups = server.tool("aggregate_records", on_things(json!({ "groupBy": ["v"] })));
-    assert_eq!(pluck(&groups["records"], "count"), json!([1, 1, 1, 3, 1, 2, 1, 1]));
+    assert_eq!(pluck(&groups["records"], "count"), json!([2, 1, 4, 2, 1, 1]));
     let field = &server.tool("describe_data", json!({ "table": "t" }))["tables"][0]["fields"][0];
     assert_eq!(
         (&field["distinct"], &field["common"][0]),
-        (&json!(8), &json!({ "value": 1, "count": 3 }))
+        (&json!(6), &json!({ "value": 1, "count": 4 }))
     );
     let pairs = server.tool("aggregate_records", on_things(json!({ "groupBy": ["v.x", "v"] })));
-    assert_eq!(
-        pluck(&pairs["records"], "v.x"),
-        json!([null, null, null, null, null, 1, null, null])
-    );
+    assert_eq!(pluck(&pairs["records"], "v.x"), json!([null, null, null, 1, null, null]));
 }
 
 #[test]
@@ -247,7 +248,7 @@ fn mistakes_are_errors_and_not_empty_results() {
         (condition("nmae", "eq", json!("x")), ["'nmae'", "id, name, size"]),
         (condition("box.color", "missing", json!(null)), ["'box.color'", "box.colour"]),
         (condition("name", "like", json!("x")), ["where[0].op", "contains"]),
-        (condition("size", "gt", json!("9,5")), ["'9,5'", "Write a number"]),
+        (condition("size", "gt", json!("1,500")), ["'1,500'", "Write a number"]),
         (condition("at", "gt", json!("01/03/2025")), ["datetime", "2025-03-01"]),
         (condition("ok", "eq", json!("yes")), ["boolean", "true or false"]),
         (condition("tags", "eq", json!("red")), ["array", "'contains'"]),
@@ -263,7 +264,7 @@ fn mistakes_are_errors_and_not_empty_results() {
         (json!({ "offset": -1 }), ["'offset'", "at least 0"]),
         (json!({ "join": [{ "table": "u", "on": "id" }] }), ["'u'", "none, t"]),
         (json!({ "join": [{ "table": "t", "on": "id", "as": "name" }] }), ["'name'", "'as'"]),
-        (json!({ "join": [{ "table": "t", "on": "name" }] }), ["string", "no type in common"]),
+        (json!({ "join": [{ "table": "t", "on": "name" }] }), ["string", "no value in common"]),
         (
             json!({ "join": [{ "table": "t", "on": "id" }], "sort": "colour" }),
             ["'colour'", "t.box.colour"],
@@ -374,5 +375,5 @@ fn each_takes_a_repeated_text_as_a_list_of_one() {
 fn numbers_too_small_to_add_are_refused_and_not_rounded() {
     let server = Folder::with(&[("x.json", r#"[{"n":1e-500},{"n":2e-500}]"#)]).serve();
     let sum = json!({ "table": "x", "metrics": [{ "op": "sum", "field": "n" }] });
-    assert_mentions(server.tool_error("aggregate_records", sum), &["record 1", "1e-500"]);
+    assert_mentions(server.tool_error("aggregate_records", sum), &["too many digits", "1e-500"]);
 }

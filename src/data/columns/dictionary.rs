@@ -39,6 +39,14 @@ impl Cells {
         self.codes.get(index).map_or(0, |&code| code as usize)
     }
 
+    /// Gives the code of each of these rows. It is the quick way to call [`code`](Self::code) for many.
+    pub fn codes_of(&self, rows: impl Iterator<Item = u32>) -> Vec<u32> {
+        match &self.rows {
+            None => rows.map(|row| self.codes.get(row as usize).copied().unwrap_or(0)).collect(),
+            Some(_) => rows.map(|row| self.code(row) as u32).collect(),
+        }
+    }
+
     pub fn value(&self, code: usize) -> Cell<'_> {
         match code.checked_sub(1).map(|index| self.values[index]) {
             Some([start, end]) => Cell(&self.text[start as usize..end as usize]),

@@ -4,7 +4,9 @@
 
 use super::column::Column;
 use super::dictionary::CellsBuilder;
+use crate::data::json::amount::Amount;
 use crate::data::json::cell::Cell;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list, quote};
 use crate::text::timestamp::{FirstInDate, Timestamp};
 use std::cmp::Reverse;
@@ -22,7 +24,10 @@ pub struct FieldPath {
     pub column: Rc<Column>,
     /// The lists that it passes through, outermost first, each with its name.
     pub lists: Vec<(String, Rc<Column>)>,
-    /// This is true if the last word is not a key, but a position in a list or a part of a date.
+    /// How many keys the name has.
+    pub depth: usize,
+    /// This is true if the last word is not a key, but a position in a list, a part of a date or a
+    /// unit.
     is_derived: bool,
     /// If the field is a part of a date, this has an example of its values, and the column of
     /// dates.
@@ -32,7 +37,7 @@ pub struct FieldPath {
 impl FieldPath {
     pub fn start(column: &Rc<Column>) -> Self {
         let (name, column, lists) = (String::new(), column.clone(), Vec::new());
-        Self { name, column, lists, is_derived: false, date_part: None }
+        Self { name, column, lists, depth: 0, is_derived: false, date_part: None }
     }
 
     /// Says whether the path has only keys, and no list or part of a date.
@@ -42,7 +47,7 @@ impl FieldPath {
 
     /// Finds the field with exactly this name, or else the one that differs from it only in letter
     /// case.
-    pub fn follow(&self, path: &str) -> Result<Option<Self>, String> {
+    pub fn follow(&self, path: &str) -> Result<Option<Self>, Explanation> {
         let mut routes = self.routes(&path.to_lowercase());
         let distance = |route: &Self| (route.is_derived, !route.lists.is_empty());
         let best = routes.iter().map(distance).min();
@@ -52,21 +57,27 @@ impl FieldPath {
         match (routes.iter().find(|route| route.name == wanted), &routes[..]) {
             (Some(route), _) | (None, [route]) => Ok(Some(route.clone())),
             (None, []) => Ok(None),
-            (None, several) => Err(format!(
-                "The field {} is ambiguous. Write one of: {}.",
-                quote(path),
-                list(several.iter().map(|route| &route.name))
+            (None, several) => Err(explain!(
+                "ambiguous-field",
+                "The field {field} is ambiguous. Write one of: {names}.",
+                field = quote(path),
+                names = list(several.iter().map(|route| &route.name)),
             )),
         }
     }
 
     pub fn step(&self, key: &str, column: Rc<Column>) -> Self {
-        Self { name: self.extended(key), column, ..self.clone() }
+        Self { name: self.extended(key), column, depth: self.depth + 1, ..self.clone() }
     }
 
     /// Given a row of the field's column, this finds the record that the row belongs to.
     pub fn owner_of(&self, row: u32) -> u32 {
         self.lists.iter().rfold(row, |row, (_, list)| list.items().owners[row as usize])
+    }
+
+    /// Counts the items of the innermost list that the path passes through.
+    pub fn item_count(&self) -> u32 {
+        self.lists.last().map_or(0, |(_, list)| list.items().owners.len() as u32)
     }
 
     /// Steps from a field that holds lists to the items of those lists.
@@ -116,13 +127,20 @@ impl FieldPath {
                 return self.clone().into_items().derived_routes(path);
             }
         }
+        if path == "unit" && statistics.amounts.any() {
+            let unit_of = |cell: Cell| Some(Amount::of(cell)?.unit.into_owned());
+            return vec![Self {
+                is_derived: true,
+                ..self.step(path, derived(&self.column, unit_of))
+            }];
+        }
         let position = word.parse::<usize>().ok().filter(|number| number.to_string() == word);
         let Some(position) = position.filter(|_| statistics.lists.any()) else { return Vec::new() };
         let cells = &self.column.cells;
         let items = cells.iter().filter_map(|(row, list)| Some((row, list.items().nth(position)?)));
         let column = Column::new(cells.builder().with(items).finish());
         match column.statistics().present {
-            // The first position always exists, because its absence is how to ask for an empty list.
+            // The first position always exists, even if every list is empty.
             0 if position > 0 => Vec::new(),
             _ => Self { is_derived: true, ..self.step(word, column) }.onward(rest),
         }
@@ -172,19 +190,21 @@ fn merged(routes: Vec<FieldPath>) -> Vec<FieldPath> {
 /// Builds a column with the year, month or day of each date. It uses the date as written, and
 /// converts no time zone.
 pub fn date_parts(dates: &Column, form: &str, first: FirstInDate) -> Rc<Column> {
+    derived(dates, |cell| {
+        let [year, month, day] = Timestamp::parse_with(&cell.text()?, first)?.date;
+        Some(format!("{year:04}-{month:02}-{day:02}")[..form.len()].to_owned())
+    })
+}
+
+/// Builds a column with the text that `part_of` gives for each value of another.
+fn derived(whole: &Column, part_of: impl Fn(Cell) -> Option<String>) -> Rc<Column> {
     let (mut text, mut spans) = (String::new(), Vec::new());
-    for cell in dates.cells.values() {
+    for cell in whole.cells.values() {
         let start = text.len();
-        match cell.text().and_then(|text| Timestamp::parse_with(&text, first)).map(|time| time.date)
-        {
-            Some([year, month, day]) => {
-                text.extend(["\"", &format!("{year:04}-{month:02}-{day:02}")[..form.len()], "\""])
-            }
-            None => text.push_str("null"),
-        }
+        text += &serde_json::json!(part_of(cell)).to_string();
         spans.push(start..text.len());
     }
     let text = Rc::new(text);
-    let parts = dates.cells.coded_rows().map(|(row, code)| (row, Cell(&text[spans[code].clone()])));
+    let parts = whole.cells.coded_rows().map(|(row, code)| (row, Cell(&text[spans[code].clone()])));
     Column::new(CellsBuilder::new(&text).with(parts).finish())
 }

@@ -1,22 +1,48 @@
-//! Decides how a field is read: as numbers, as dates, or each value as it is written.
+//! Decides how a field is read: as numbers, as dates, as times of day or as text.
 //!
-//! Reading only affects order and arithmetic. Records always come out as the file has them.
+//! Records always come out as the file has them, however their fields are read.
 
-use super::statistics::{Share, Statistics};
-use super::whole_numbers::number_in;
+use super::placeholders::{is_placeholder, is_placeholder_for_a_figure};
+use super::statistics::{MAX_UNITS, Share, Statistics};
+use crate::data::json::amount::Amount;
 use crate::data::json::cell::{Cell, JsonKind, Type};
 use crate::data::json::decimal::{Decimal, DecimalMark};
 use crate::text::timestamp::{FirstInDate, Timestamp};
+use serde::Deserialize;
 use std::borrow::Cow;
 
+#[derive(Clone)]
+pub struct Reading {
+    pub kind: FieldKind,
+    /// This is true if the decimal mark, or the order of day and month, could be either one. A
+    /// query that depends on it is refused.
+    pub is_ambiguous: bool,
+    /// The field's type in the catalog.
+    pub declared: Option<Type>,
+    /// What the query's `readAs` says, which wins over the catalog.
+    pub chosen: Option<ReadAs>,
+    pub has_several_units: bool,
+    /// If the field has several units, a query chooses one. Only amounts in it count as numbers.
+    pub unit: Option<String>,
+    /// Among codes of two letters, `NA` and `ND` are values, and not placeholders.
+    has_short_codes: bool,
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reading {
+pub enum FieldKind {
     Numbers(DecimalMark),
-    /// Numbers that could have either decimal mark, or dates whose day could be either number. The
-    /// catalog has to say which.
-    Ambiguous,
-    Times(FirstInDate),
-    AsWritten,
+    Dates(FirstInDate),
+    Clocks,
+    Text,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum ReadAs {
+    /// Every spelling is a value of its own.
+    Exact,
+    #[serde(untagged)]
+    Type(Type),
 }
 
 /// What a value means, given how its field is read.
@@ -24,100 +50,163 @@ pub enum Meaning<'a> {
     Number(Decimal<'a>),
     Time(Timestamp),
     Text(Cow<'a, str>),
-    Boolean(bool),
-    ListOrObject,
-    /// A value that does not fit its field, such as `n/a` among numbers.
+    /// A value that does not fit its field: a word among numbers, a list or an object.
     Stray,
-    /// The value is null or absent, or is an empty text in a field of numbers or dates.
+    /// Null, a blank text, an empty list, or a placeholder such as `n/a`.
     Missing,
 }
 
 impl Reading {
-    pub fn of(statistics: &Statistics, declared: Option<Type>) -> Self {
-        let has_other_dates = statistics.other_dates.cells * 2 > statistics.words.cells
-            && statistics.other_dates.cells
-                > statistics.numbers.cells + statistics.quoted_numbers.cells;
-        match declared {
-            // Amounts in two currencies cannot be compared, whatever their decimal mark.
-            Some(Type::DecimalPoint | Type::DecimalComma) if statistics.currencies.len() > 1 => {
-                Self::Ambiguous
-            }
-            Some(Type::DateDayFirst) => Self::Times(FirstInDate::Day),
-            Some(Type::DateMonthFirst) => Self::Times(FirstInDate::Month),
-            None if has_other_dates => {
-                match (statistics.days_first.any(), statistics.months_first.any()) {
-                    (true, false) => Self::Times(FirstInDate::Day),
-                    (false, true) => Self::Times(FirstInDate::Month),
-                    _ if statistics.times.cells > statistics.other_dates.cells => {
-                        Self::Times(FirstInDate::Year)
-                    }
-                    _ => Self::Ambiguous,
-                }
-            }
-            Some(Type::DecimalPoint) => Self::Numbers(DecimalMark::Point),
-            Some(Type::DecimalComma) => Self::Numbers(DecimalMark::Comma),
-            _ if outnumber_words(statistics, &[&statistics.times])
-                && !is_mostly_numbers(statistics) =>
+    pub fn of(statistics: &Statistics, declared: Option<Type>, chosen: Option<ReadAs>) -> Self {
+        let told = if let Some(ReadAs::Type(told)) = chosen { Some(told) } else { declared };
+        let usual = usual_kind(statistics);
+        let (kind, is_ambiguous) = match told {
+            Some(Type::DecimalPoint) => (FieldKind::Numbers(DecimalMark::Point), false),
+            Some(Type::DecimalComma) => (FieldKind::Numbers(DecimalMark::Comma), false),
+            Some(Type::DateDayFirst) => (FieldKind::Dates(FirstInDate::Day), false),
+            Some(Type::DateMonthFirst) => (FieldKind::Dates(FirstInDate::Month), false),
+            Some(Type::Number | Type::Integer) => as_numbers(statistics),
+            Some(Type::Datetime) if usual.0 != FieldKind::Clocks => as_dates(statistics),
+            // A catalog's `string` also accepts dates that start with their year.
+            Some(Type::String)
+                if chosen.is_some() || usual.0 != FieldKind::Dates(FirstInDate::Year) =>
             {
-                Self::Times(FirstInDate::Year)
+                (FieldKind::Text, false)
             }
-            Some(Type::String) => Self::AsWritten,
-            _ if !is_mostly_numbers(statistics) || statistics.currencies.len() > 1 => {
-                Self::AsWritten
-            }
-            _ => match (statistics.sure_points.any(), statistics.sure_commas.any()) {
-                (true, true) => Self::Ambiguous,
-                (false, true) => Self::Numbers(DecimalMark::Comma),
-                (false, false) if statistics.unsure_commas.any() => Self::Ambiguous,
-                _ => Self::Numbers(DecimalMark::Point),
-            },
+            _ => usual,
+        };
+        let has_short_codes = statistics.short_codes.different > 2;
+        let has_several_units =
+            matches!(kind, FieldKind::Numbers(_)) && statistics.has_several_units();
+        Self {
+            kind,
+            is_ambiguous,
+            declared,
+            chosen,
+            has_several_units,
+            unit: None,
+            has_short_codes,
         }
     }
 
-    pub fn meaning(self, cell: Cell<'_>) -> Meaning<'_> {
-        let text = match cell.kind() {
-            JsonKind::Null => return Meaning::Missing,
-            JsonKind::Boolean => return Meaning::Boolean(cell.0 == "true"),
-            JsonKind::List | JsonKind::Object => return Meaning::ListOrObject,
-            JsonKind::Number if self.is_times() => return Meaning::Stray,
-            JsonKind::Number => return cell.number().map_or(Meaning::Stray, Meaning::Number),
-            JsonKind::Text => cell.plain(),
-        };
-        let read = match self {
-            Self::Numbers(mark) => number_in(cell, mark).map(Meaning::Number),
-            Self::Ambiguous => None,
-            Self::Times(first) => Timestamp::parse_with(&text, first).map(Meaning::Time),
-            Self::AsWritten => Timestamp::parse(&text).map(Meaning::Time),
-        };
-        read.unwrap_or_else(|| match self {
-            Self::AsWritten => Meaning::Text(text),
-            _ if text.trim().is_empty() => Meaning::Missing,
+    pub fn meaning<'a>(&self, cell: Cell<'a>) -> Meaning<'a> {
+        if let Some(figure) = self.figure(cell) {
+            return figure;
+        }
+        if self.has_no_value(cell) {
+            return Meaning::Missing;
+        }
+        match self.kind {
+            _ if cell.is_list_or_object() => Meaning::Stray,
+            FieldKind::Text => Meaning::Text(cell.plain()),
+            _ if self.skips_strays() => Meaning::Missing,
             _ => Meaning::Stray,
-        })
+        }
     }
 
-    pub fn is_times(self) -> bool {
-        matches!(self, Self::Times(_))
+    pub fn is_missing(&self, cell: Cell) -> bool {
+        matches!(self.meaning(cell), Meaning::Missing)
     }
 
-    pub fn first_in_date(self) -> FirstInDate {
-        if let Self::Times(first) = self { first } else { FirstInDate::Year }
+    /// Whether the value is null, blank, an empty list or a placeholder.
+    pub fn has_no_value(&self, cell: Cell) -> bool {
+        match cell.text() {
+            None => {
+                cell.is_null() || cell.kind() == JsonKind::List && cell.items().next().is_none()
+            }
+            Some(text) if self.is_exact() || self.is_chosen_as_text() => text.trim().is_empty(),
+            Some(text) if self.kind != FieldKind::Text => is_placeholder_for_a_figure(&text),
+            Some(text)
+                if self.has_short_codes && text.len() == 2 && text.starts_with(['N', 'n']) =>
+            {
+                false
+            }
+            Some(text) => is_placeholder(&text),
+        }
     }
 
-    pub fn is_missing(self, cell: Cell) -> bool {
-        cell.is_null() || self != Self::AsWritten && cell.is_blank()
+    /// A query that names a type accepts that the other values count as missing.
+    pub fn skips_strays(&self) -> bool {
+        matches!(self.chosen, Some(ReadAs::Type(_)))
+    }
+
+    pub fn is_exact(&self) -> bool {
+        matches!(self.chosen, Some(ReadAs::Exact | ReadAs::Type(Type::Array)))
+    }
+
+    pub fn is_chosen_as_text(&self) -> bool {
+        self.chosen == Some(ReadAs::Type(Type::String))
+    }
+
+    /// Reads a date in this field's form, or a time of day.
+    pub fn time_in(&self, text: &str) -> Option<Timestamp> {
+        match self.kind {
+            FieldKind::Clocks => Timestamp::parse_clock(text),
+            FieldKind::Dates(first) => Timestamp::parse_with(text, first),
+            _ => Timestamp::parse(text),
+        }
+    }
+
+    /// Reads the value as a number or a time, if it is one and the field is of that kind.
+    fn figure<'a>(&self, cell: Cell<'a>) -> Option<Meaning<'a>> {
+        match self.kind {
+            FieldKind::Numbers(mark) => {
+                let amount = Amount::of(cell)?;
+                let number = amount.number(mark)?;
+                let is_plain_zero = number.is_zero() && amount.unit.is_empty();
+                let fits =
+                    self.unit.as_ref().is_none_or(|unit| *unit == amount.unit || is_plain_zero);
+                fits.then_some(Meaning::Number(number))
+            }
+            FieldKind::Dates(_) | FieldKind::Clocks => {
+                self.time_in(&cell.text()?).map(Meaning::Time)
+            }
+            FieldKind::Text if self.is_chosen_as_text() => None,
+            FieldKind::Text => cell.number().map(Meaning::Number),
+        }
     }
 }
 
-pub fn is_mostly_numbers(statistics: &Statistics) -> bool {
-    outnumber_words(statistics, &[&statistics.numbers, &statistics.quoted_numbers])
-        && statistics.numbers.cells + statistics.quoted_numbers.cells >= statistics.times.cells
+/// Gives the kind of most of a field's values, and whether it is ambiguous.
+pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
+    let Statistics { numbers, quoted_numbers, amounts, times, other_dates, clocks, words, .. } =
+        statistics;
+    let (mut figures, mut texts) = (vec![numbers, quoted_numbers], vec![words]);
+    if statistics.units.len() > MAX_UNITS { &mut texts } else { &mut figures }.push(amounts);
+    let cells = |shares: &[&Share]| shares.iter().map(|share| share.cells).sum::<usize>();
+    let different = |shares: &[&Share]| shares.iter().map(|share| share.different).sum::<usize>();
+
+    let mut most = (&figures[..], as_numbers(statistics));
+    let (dates, both_clocks) = ([times, other_dates], [&clocks[0], &clocks[1]]);
+    if cells(&dates) > cells(most.0) {
+        most = (&dates, as_dates(statistics));
+    }
+    if cells(&both_clocks) > cells(most.0) {
+        // Beside `1:02:03`, the text `59:59` could be hours and minutes, or minutes and seconds.
+        let is_mixed = clocks.iter().all(Share::any);
+        most = (&both_clocks, (if is_mixed { FieldKind::Text } else { FieldKind::Clocks }, false));
+    }
+    // Different values count too, because one word such as `free` may fill most of the rows.
+    if cells(most.0) > cells(&texts) || different(most.0) > different(&texts) * 4 {
+        return most.1;
+    }
+    (FieldKind::Text, false)
 }
 
-/// Says whether these kinds of value are more common than other texts. It also counts different
-/// values, because one word that fills most rows is probably a placeholder.
-fn outnumber_words(statistics: &Statistics, shares: &[&Share]) -> bool {
-    shares.iter().map(|share| share.cells).sum::<usize>() > statistics.words.cells
-        || shares.iter().map(|share| share.different).sum::<usize>()
-            > statistics.words.different * 4
+fn as_numbers(statistics: &Statistics) -> (FieldKind, bool) {
+    let (points, commas) = (statistics.sure_points.any(), statistics.sure_commas.any());
+    let mark = if commas { DecimalMark::Comma } else { DecimalMark::Point };
+    let has_doubt = statistics.unsure_commas.any()
+        || statistics.unsure_points.any() && !statistics.types.contains(&Type::Number);
+    (FieldKind::Numbers(mark), if points || commas { points && commas } else { has_doubt })
+}
+
+fn as_dates(statistics: &Statistics) -> (FieldKind, bool) {
+    let first = match (statistics.days_first.any(), statistics.months_first.any()) {
+        (true, false) => FirstInDate::Day,
+        (false, true) => FirstInDate::Month,
+        _ => FirstInDate::Year,
+    };
+    let is_undecided = first == FirstInDate::Year && statistics.other_dates.any();
+    (FieldKind::Dates(first), is_undecided || statistics.short_years.any())
 }

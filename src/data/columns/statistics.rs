@@ -1,67 +1,59 @@
 //! Counts the kinds of values in a column, so that `read_as` can decide how to read it.
 
 use super::dictionary::Cells;
-use super::whole_numbers::number_in;
+use super::placeholders::is_placeholder_for_a_figure;
+use crate::data::json::amount::{Amount, is_currency};
 use crate::data::json::cell::{Cell, JsonKind, Type};
 use crate::data::json::decimal::DecimalMark::{Comma, Point};
-use crate::data::json::decimal::split_currency;
 use crate::text::quoting::clip;
 use crate::text::timestamp::{FirstInDate, Timestamp};
 use std::collections::BTreeSet;
 
-/// The placeholders that publishers write when they do not have a value.
-const NO_VALUE_MARKS: [&str; 16] = [
-    "n/a",
-    "na",
-    "n.a.",
-    "#n/a",
-    "n/d",
-    "nd",
-    "n.d.",
-    "s/d",
-    "nan",
-    "null",
-    "none",
-    "unknown",
-    "desconocido",
-    "sin datos",
-    "sin dato",
-    "no disponible",
-];
+/// Texts with more endings than this, such as `12 Main St`, are not amounts with units.
+pub const MAX_UNITS: usize = 8;
 
 #[derive(Default)]
 pub struct Statistics {
     pub present: usize,
     pub types: BTreeSet<Type>,
     pub numbers: Share,
-    /// Texts that hold a number, with a decimal point or a decimal comma. They include the next
-    /// four.
+    /// Texts that hold a number and nothing else.
     pub quoted_numbers: Share,
-    /// Texts such as `"9.5"`, in which the point must mark the decimals.
+    /// Texts that hold a number with a unit or a currency sign.
+    pub amounts: Share,
+    /// The different units of those texts. It has at most one more than `MAX_UNITS`.
+    pub units: BTreeSet<String>,
+    /// Whether some number other than zero has no unit.
+    pub has_plain_numbers: bool,
+    /// Whether some quoted number has a zero in front, as in `"007"`.
+    pub has_codes: bool,
+    /// Numbers such as `"9.5"`, in which the point must mark the decimals.
     pub sure_points: Share,
-    /// Texts such as `"9,5"`, in which the comma must mark the decimals.
+    /// Numbers such as `"9,5"`, in which the comma must mark the decimals.
     pub sure_commas: Share,
-    /// Texts such as `"1.279"`, in which the point could mark decimals or thousands.
+    /// Numbers such as `"1.279"`, in which the point could mark decimals or thousands.
     pub unsure_points: Share,
-    /// Texts such as `"1,279"`, in which the comma could mark decimals or thousands.
+    /// Numbers such as `"1,279"`, in which the comma could mark decimals or thousands.
     pub unsure_commas: Share,
+    /// Dates that have one reading, such as `"2025-01-31"` or `"31 January 2025"`.
     pub times: Share,
-    pub blanks: Share,
-    /// Placeholders for a missing value, such as `"n/a"` and `"-"`.
-    pub marks: Share,
-    /// Any other text.
-    pub words: Share,
-    /// The `words` that are dates with their year last. They include the next two.
+    /// Dates whose year is last and whose month is a number. They include the next three.
     pub other_dates: Share,
     /// Dates such as `"31/01/2025"`, in which the day must be first.
     pub days_first: Share,
     /// Dates such as `"01/31/2025"`, in which the month must be first.
     pub months_first: Share,
-    /// The currency signs of the quoted numbers, and the amounts that have one.
-    pub currencies: BTreeSet<&'static str>,
-    pub amounts: Share,
+    /// Dates such as `"31/01/25"`.
+    pub short_years: Share,
+    /// Times with no date. The first share is those like `"9:05"`, the second `"9:05:30"`.
+    pub clocks: [Share; 2],
+    /// Blank texts, and texts such as `"n/a"`.
+    pub placeholders: Share,
+    /// Any other text.
+    pub words: Share,
+    /// The `words` that have two letters, as the codes of countries do.
+    pub short_codes: Share,
     pub lists: Share,
-    pub empty_lists: Share,
     pub has_objects_in_lists: bool,
 }
 
@@ -82,14 +74,14 @@ impl Statistics {
             statistics.present += count;
             statistics.types.insert(data_type);
             match cell.kind() {
-                JsonKind::Number => statistics.numbers.add(cell, count),
+                JsonKind::Number => {
+                    statistics.numbers.add(cell, count);
+                    statistics.has_plain_numbers |= cell.0 != "0";
+                }
                 JsonKind::Text if data_type == Type::Datetime => statistics.times.add(cell, count),
                 JsonKind::Text => statistics.add_text(cell, count),
                 JsonKind::List => {
                     statistics.lists.add(cell, count);
-                    if cell.items().next().is_none() {
-                        statistics.empty_lists.add(cell, count);
-                    }
                     statistics.has_objects_in_lists |= cell.0.contains('{');
                 }
                 _ => {}
@@ -108,37 +100,66 @@ impl Statistics {
         self.times.any() || self.other_dates.any()
     }
 
+    /// A plain number beside prices in one currency is in that currency. Beside any other unit, such
+    /// as the `K` in `1.2K`, it may not be.
+    pub fn has_several_units(&self) -> bool {
+        self.units.len() > 1
+            || self.has_plain_numbers && self.units.iter().any(|unit| !is_currency(unit))
+    }
+
     fn add_text(&mut self, cell: Cell, count: usize) {
-        let share = match (number_in(cell, Point), number_in(cell, Comma)) {
-            (None, None) if cell.is_blank() => return self.blanks.add(cell, count),
-            (None, None) if is_mark(&cell.plain()) => return self.marks.add(cell, count),
-            (None, None) => return self.add_word(cell, count),
-            (Some(_), None) => Some(&mut self.sure_points),
-            (None, Some(_)) => Some(&mut self.sure_commas),
-            (with_point, with_comma) if with_point == with_comma => None,
-            _ if cell.0.contains(',') => Some(&mut self.unsure_commas),
-            _ => Some(&mut self.unsure_points),
-        };
-        for s in share.into_iter().chain([&mut self.quoted_numbers]) {
-            s.add(cell, count);
+        if self.add_if_number(cell, count) {
+            return;
         }
-        if let Some((sign, _)) = split_currency(cell.plain().trim().trim_start_matches('-')) {
-            self.currencies.insert(sign);
-            self.amounts.add(cell, count);
+        let text = cell.plain();
+        let is_date = |first| Timestamp::parse_with(&text, first).is_some();
+        let starts_with_digit = text.trim_start().starts_with(|c: char| c.is_ascii_digit());
+        if is_placeholder_for_a_figure(&text) {
+            self.placeholders.add(cell, count);
+        } else if is_date(FirstInDate::Year) {
+            self.times.add(cell, count);
+        } else if starts_with_digit && (is_date(FirstInDate::Day) || is_date(FirstInDate::Month)) {
+            self.other_dates.add(cell, count);
+            if !is_date(FirstInDate::Month) {
+                self.days_first.add(cell, count);
+            } else if !is_date(FirstInDate::Day) {
+                self.months_first.add(cell, count);
+            }
+            if text.split(|c: char| !c.is_ascii_digit()).all(|digits| digits.len() != 4) {
+                self.short_years.add(cell, count);
+            }
+        } else if starts_with_digit && Timestamp::parse_clock(&text).is_some() {
+            self.clocks[usize::from(text.matches(':').count() > 1)].add(cell, count);
+        } else {
+            self.words.add(cell, count);
+            if text.len() == 2 {
+                self.short_codes.add(cell, count);
+            }
         }
     }
 
-    fn add_word(&mut self, cell: Cell, count: usize) {
-        self.words.add(cell, count);
-        let text = cell.plain();
-        let is_date = |first| Timestamp::parse_with(&text, first).is_some();
-        match (is_date(FirstInDate::Day), is_date(FirstInDate::Month)) {
-            (false, false) => return,
-            (true, false) => self.days_first.add(cell, count),
-            (false, true) => self.months_first.add(cell, count),
-            (true, true) => {}
+    fn add_if_number(&mut self, cell: Cell, count: usize) -> bool {
+        let Some(amount) = Amount::of(cell) else { return false };
+        let (with_point, with_comma) = (amount.number(Point), amount.number(Comma));
+        let Some(number) = with_point.or(with_comma) else { return false };
+        match (with_point, with_comma) {
+            (_, None) => self.sure_points.add(cell, count),
+            (None, _) => self.sure_commas.add(cell, count),
+            _ if with_point == with_comma => {}
+            _ if cell.0.contains(',') => self.unsure_commas.add(cell, count),
+            _ => self.unsure_points.add(cell, count),
         }
-        self.other_dates.add(cell, count);
+        if amount.unit.is_empty() {
+            self.quoted_numbers.add(cell, count);
+            self.has_plain_numbers |= !number.is_zero();
+            self.has_codes |= matches!(cell.0.as_bytes(), [b'"', b'0', b'0'..=b'9', ..]);
+        } else {
+            self.amounts.add(cell, count);
+            if self.units.len() <= MAX_UNITS {
+                self.units.insert(amount.unit.into_owned());
+            }
+        }
+        true
     }
 }
 
@@ -159,10 +180,4 @@ impl Share {
 /// Shortens a value so that it can be quoted in a message.
 pub fn example(cell: Cell) -> String {
     clip(&Cell(&clip(cell.0, 400)).compact(), 40)
-}
-
-fn is_mark(text: &str) -> bool {
-    let text = text.trim();
-    text.chars().all(|c| matches!(c, '-' | '–' | '—' | '.' | '?' | '*' | '_'))
-        || NO_VALUE_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text))
 }

@@ -2,6 +2,7 @@
 //! quick to add and compare.
 
 use super::dictionary::Cells;
+use crate::data::json::amount::Amount;
 use crate::data::json::cell::Cell;
 use crate::data::json::decimal::{Decimal, DecimalMark};
 
@@ -27,16 +28,17 @@ impl Scaled {
         Some(Self { places, by_code: numbers.map(scale).collect::<Option<_>>()? })
     }
 
+    /// Gives each code's number, or `None` if its value is not a number.
+    pub fn by_code(&self) -> impl Iterator<Item = Option<i64>> {
+        self.by_code.iter().map(|&number| Some(number).filter(|_| number != NOT_A_NUMBER))
+    }
+
     #[inline]
     pub fn get(&self, code: usize) -> Option<i64> {
         Some(self.by_code[code]).filter(|&number| number != NOT_A_NUMBER)
     }
 }
 
-/// Reads a number, whether or not it is in quotes.
-pub fn number_in(cell: Cell<'_>, mark: DecimalMark) -> Option<Decimal<'_>> {
-    match cell.0.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
-        Some(text) => Decimal::parse_written(text, mark),
-        None => cell.number(),
-    }
+fn number_in(cell: Cell<'_>, mark: DecimalMark) -> Option<Decimal<'_>> {
+    Amount::of(cell)?.number(mark)
 }

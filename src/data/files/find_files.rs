@@ -43,6 +43,13 @@ impl FoundFiles {
                 scan.catalogs.push(catalog);
             }
         }
+        // A map is often published both as `x.json` and as `x.geojson`. The first is the one to serve.
+        let is_map = |path: &PathBuf| {
+            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("geojson"))
+        };
+        for claimants in scan.files.values_mut().filter(|paths| !paths.iter().all(is_map)) {
+            claimants.retain(|path| !is_map(path));
+        }
         scan
     }
 

@@ -167,7 +167,9 @@ impl Store {
             let known: Vec<_> = self.files.values().map(|file| &*file.watched.path).collect();
             let scan = FoundFiles::of(&self.paths, &known);
             for path in scan.skipped.difference(&self.skipped) {
-                log::info!("event=skipped file={path:?} reason=\"not .json, .jsonl or .ndjson\"");
+                log::info!(
+                    "event=skipped file={path:?} reason=\"not .json, .jsonl, .ndjson or .geojson\""
+                );
             }
             self.sync_catalogs(&scan.catalogs);
             reloading = self.sync_files(scan.files, reloads_large_files);

@@ -2,6 +2,7 @@
 
 use super::decimal::Decimal;
 use super::split::Values;
+use crate::text::fold_accents::without_case_or_accents;
 use crate::text::timestamp::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -125,6 +126,19 @@ impl<'a> Cell<'a> {
     /// Says whether the value is a text that is empty or has only spaces.
     pub fn is_blank(self) -> bool {
         self.text().is_some_and(|text| text.trim().is_empty())
+    }
+
+    /// Looks for a text, which has no capitals or accents, in every text inside this value. With
+    /// `in_any_value`, it also looks in numbers, `true` and `false`.
+    pub fn has_text(self, text: &str, in_any_value: bool) -> bool {
+        match self.kind() {
+            JsonKind::Text => without_case_or_accents(self.plain()).contains(text),
+            JsonKind::List => self.items().any(|item| item.has_text(text, in_any_value)),
+            JsonKind::Object => {
+                self.quoted_members().any(|(_, value)| value.has_text(text, in_any_value))
+            }
+            _ => in_any_value && !self.is_null() && self.0.contains(text),
+        }
     }
 
     /// Gives the same JSON without its indentation.

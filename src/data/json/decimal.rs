@@ -4,21 +4,6 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::num::IntErrorKind;
 
-/// Each currency sign, and a way to spell it in a file. Python, for one, saves `€` as an escape.
-const CURRENCIES: [(&str, &str); 11] = [
-    ("€", "€"),
-    ("€", r"\u20ac"),
-    ("€", r"\u20AC"),
-    ("£", "£"),
-    ("£", r"\u00a3"),
-    ("£", r"\u00A3"),
-    ("¥", "¥"),
-    ("¥", r"\u00a5"),
-    ("US$", "US$"),
-    ("R$", "R$"),
-    ("$", "$"),
-];
-
 /// A view of a number's text. `19.90`, `19.9` and `1.99e1` are equal.
 #[derive(Clone, Copy)]
 pub struct Decimal<'a> {
@@ -44,16 +29,20 @@ impl<'a> Decimal<'a> {
         Self::parse_with(text, b'.', b"")
     }
 
-    /// A number as people write it: `1,234.5`, `1.234,5`, `1 234,5`, `-$5` or `5 €`.
+    /// A number as people write it: `1,234.5`, `1.234,5` or `1 234,5`.
     pub fn parse_written(text: &'a str, mark: DecimalMark) -> Option<Self> {
-        let text = text.trim();
-        let after_minus = text.strip_prefix('-').and_then(split_currency);
-        let (_, digits) = after_minus.or_else(|| split_currency(text)).unwrap_or(("", text));
-        let number = match mark {
-            DecimalMark::Point => Self::parse_with(digits, b'.', b", ")?,
-            DecimalMark::Comma => Self::parse_with(digits, b',', b". ")?,
-        };
-        Some(if after_minus.is_some() { Self { sign: -number.sign, ..number } } else { number })
+        match mark {
+            DecimalMark::Point => Self::parse_with(text, b'.', b", '"),
+            DecimalMark::Comma => Self::parse_with(text, b',', b". '"),
+        }
+    }
+
+    pub fn negated(self) -> Self {
+        Self { sign: -self.sign, ..self }
+    }
+
+    pub fn is_zero(self) -> bool {
+        self.sign == 0
     }
 
     fn parse_with(text: &'a str, mark: u8, separators: &[u8]) -> Option<Self> {
@@ -118,14 +107,6 @@ impl<'a> Decimal<'a> {
     fn digits(self) -> impl Iterator<Item = u8> {
         self.significant.iter().filter(|byte| byte.is_ascii_digit()).map(|byte| byte - b'0')
     }
-}
-
-/// Takes the currency sign off the start or the end of an amount, and gives both.
-pub fn split_currency(text: &str) -> Option<(&'static str, &str)> {
-    CURRENCIES.iter().find_map(|&(sign, spelling)| {
-        let amount = text.strip_prefix(spelling).or(text.strip_suffix(spelling))?;
-        Some((sign, amount.trim_start_matches(r"\u00a0").trim_end_matches(r"\u00a0").trim()))
-    })
 }
 
 /// JSON sets no limit on an exponent. One that is too large for an `i64` is treated as a very large

@@ -3,9 +3,10 @@
 //!
 //! - `syntax` checks a file once, when it is loaded. `json_lines` does that for one value a line.
 //! - `file_text` holds the text, `cell` is one value in it, and `split` finds where each value ends.
-//! - `decimal` compares numbers exactly.
+//! - `amount` splits a number from its unit. `decimal` compares numbers exactly.
 //! - `into_struct` reads a record into a handler's struct, with the help of `map_key`.
 
+pub mod amount;
 pub mod cell;
 pub mod decimal;
 pub mod file_text;

@@ -36,6 +36,9 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> 
     serde_json::from_str(json).map_err(|error| {
         let earlier_lines = json.split_inclusive('\n').take(error.line().saturating_sub(1));
         let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        // After a line break inside a text, serde_json is at column 0 of the next line.
+        let is_past_break = error.column() == 0 && error.is_syntax();
+        let offset = offset.saturating_sub(usize::from(is_past_break));
         let offset = (0..=offset).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);

@@ -3,7 +3,7 @@
 //! A change replaces only that record's stretch of the file's text, so nothing else can change.
 
 use super::change::{Edit, OpenTable};
-use super::ids::{self, Entry, entries_in, is_id, own_id};
+use super::ids::{self, Entry, entries_in};
 use super::patch::patched;
 use super::spacing::{self, colon_of, refill, replaced, written_like};
 use super::whole_table::read_record;
@@ -12,6 +12,7 @@ use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::range_in;
 use crate::data::json::into_struct::is_same_name;
 use crate::data::lookup::Data;
+use crate::data::tables::id::{is_id, is_id_key, own_id};
 use crate::data::tables::layout::Layout;
 use crate::data::tables::source::Source;
 use crate::data::tables::table::{KEY_FIELD, Table};
@@ -173,7 +174,7 @@ fn with_id(record: Cell, id: &str) -> String {
     if own_id(record).is_some() {
         return record.0.to_owned();
     }
-    match record.members().find(|(name, _)| is_same_name(name, "id")) {
+    match record.members().find(|(name, _)| is_id_key(name)) {
         Some((_, null)) => replaced(record.0, null.0, id),
         None => with_first_member(record, &format!("\"id\":{id}")),
     }
@@ -222,9 +223,8 @@ fn addition(open: &OpenTable, record: Cell, id: Cell) -> Result<Edit> {
         Layout::Keyed { .. } => {
             let key = given_key(open, record);
             let is_key = |value: Cell| key.is_some_and(|key| std::ptr::eq(key.0, value.0));
-            let mut record = without(record, |name, value| {
-                is_key(value) || is_same_name(name, "id") && value.is_null()
-            });
+            let mut record =
+                without(record, |name, value| is_key(value) || is_id_key(name) && value.is_null());
             if own_id(model).is_some() {
                 record = with_id(Cell(&record), id.0);
             }

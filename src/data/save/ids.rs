@@ -3,8 +3,7 @@
 use crate::Result;
 use crate::data::access::Harmless;
 use crate::data::json::cell::{Cell, JsonKind};
-use crate::data::json::decimal::Decimal;
-use crate::data::json::into_struct::is_same_name;
+use crate::data::tables::id::{is_id, own_id};
 use crate::data::tables::layout::{Layout, keyed_records};
 use crate::text::quoting::clip;
 
@@ -32,21 +31,6 @@ pub fn entries_in<'a>(
     } else {
         Box::new(layout.records(table).map(|record| Entry { key: None, record }))
     }
-}
-
-/// The member `id`, which may also be spelled `Id`, `ID` or `_id`. A null is no id.
-pub fn own_id(record: Cell<'_>) -> Option<Cell<'_>> {
-    let spelled_otherwise = || Some(record.members().find(|(key, _)| is_same_name(key, "id"))?.1);
-    record.member("id").or_else(spelled_otherwise).filter(|id| !id.is_null())
-}
-
-/// `7` and `"7"` find an id that is saved as `7`, `7.0` or `"7"`. But `"007"` is another id.
-pub fn is_id(saved: Cell, wanted: &str) -> bool {
-    if saved.kind() != JsonKind::Number || saved.0 == wanted {
-        return !saved.is_null() && saved.plain() == wanted;
-    }
-    saved.number() == Decimal::parse(wanted)
-        && wanted.parse::<i128>().is_ok_and(|number| number.to_string() == wanted)
 }
 
 /// Finds the one entry that has this id, and its position. `table` is the name to use in an error.

@@ -5,13 +5,13 @@
 //! name, nothing says whose they are now.
 
 use super::compare::{changed_members, fingerprint, is_same_value};
-use super::ids::own_id;
 use super::pairs::Pairs;
 use super::round_trip::RoundTrip;
 use super::unseen::{Record, Unseen};
 use crate::Result;
 use crate::data::json::cell::Cell;
 use crate::data::tables::discover::MAX_KEYS_OF_A_RECORD;
+use crate::data::tables::id::own_id;
 use crate::text::quoting::{clip, list, quote};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};

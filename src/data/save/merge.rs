@@ -5,7 +5,6 @@
 //! `before` and `after` is a change that the handler made.
 
 use super::compare::{MemberIndex, changed_members, fingerprint, hash_of_bytes, is_same_value};
-use super::ids::own_id;
 use super::lists::{Lists, Place};
 use super::pairs::Pairs;
 use super::spacing::{colon_of, entries, refill, replaced, written_like};
@@ -13,6 +12,7 @@ use super::unseen::Record;
 use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::offset_in;
+use crate::data::tables::id::own_id;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 

@@ -1,5 +1,6 @@
 //! Finds the tables in a file: its main lists of records, and others that are nested at any depth.
 
+use super::id::{has_id, is_id_key};
 use super::layout::{Layout, keyed_records};
 use super::paging::{self, PageSign};
 use super::side_by_side::{ROWS, SideBySide};
@@ -14,6 +15,8 @@ use std::rc::Rc;
 const MAX_LISTED_TABLES: usize = 50;
 /// An object with more members than this is a collection, and not a record or a wrapper.
 pub const MAX_KEYS_OF_A_RECORD: usize = 20;
+/// Deep inside a record, shorter lists often have one length by chance, and are not columns.
+const MIN_ROWS_OF_DEEP_COLUMNS: usize = 10;
 
 /// Gives the main lists of objects in a file, each with its key and its length. If there is one, it
 /// takes the file's name. If there is none, the file is a single record.
@@ -22,7 +25,7 @@ pub fn main_lists(root: Cell<'_>) -> Vec<(String, Cell<'_>, usize)> {
     let whole = (root.kind() == JsonKind::List).then_some(("".into(), root));
     for (key, value) in root.members().chain(whole) {
         // An object with an id is a record, even if it holds a list, as an order holds its lines.
-        if key.eq_ignore_ascii_case("id") {
+        if is_id_key(&key) {
             return Vec::new();
         }
         match (value.kind() == JsonKind::List).then(|| Layout::of(value, Cell::NULL)).flatten() {
@@ -47,7 +50,7 @@ pub fn tables_in(
     let mut search =
         Search { file_name: name, text, known_counts, found: known, page_signs: Vec::new() };
     search.keep_the_largest();
-    search.visit(name, text.value(), Cell::NULL);
+    search.visit(name, text.value(), Cell::NULL, 0);
     search.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
     (search.found, search.page_signs)
 }
@@ -97,7 +100,23 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn visit(&mut self, name: &str, value: Cell, parent: Cell) {
+    fn visit(&mut self, name: &str, value: Cell, parent: Cell, depth: usize) {
+        let members: Vec<_> = value.members().take(MAX_KEYS_OF_A_RECORD + 1).collect();
+        let mut containers = members.iter().filter(|(_, inner)| inner.is_list_or_object());
+        // An object that only wraps one other is no table. Saying so here saves reading its text
+        // several times at each level of a deeply nested file.
+        if let (Some((key, inner)), None) = (containers.next(), containers.next())
+            && members.len() <= MAX_KEYS_OF_A_RECORD
+            && depth > 1
+        {
+            for (key, member) in &members {
+                self.note_paging(name, key, *member, value, parent);
+            }
+            if name.len() + key.len() < MAX_LISTED_NAME_BYTES {
+                self.visit(&format!("{name}.{key}"), *inner, value, depth + 1);
+            }
+            return;
+        }
         let text = self.text.part(value.0);
         let known = self.known_counts.get(&text.range.start).map(|&count| (Layout::Objects, count));
         let shape = known.clone().or_else(|| Layout::of(value, Cell::NULL));
@@ -119,6 +138,7 @@ impl Search<'_> {
         }
         if SideBySide::is_likely(value)
             && let Some(columns) = SideBySide::of(value).filter(|columns| columns.is_clear)
+            && (depth <= 1 || columns.count >= MIN_ROWS_OF_DEEP_COLUMNS)
         {
             self.add(&format!("{name}.{ROWS}"), value, parent, Layout::Columns, columns.count);
         }
@@ -130,7 +150,7 @@ impl Search<'_> {
                     self.note_paging(name, &key, inner, value, parent);
                 }
                 if inner.is_list_or_object() && name.len() + key.len() < MAX_LISTED_NAME_BYTES {
-                    self.visit(&format!("{name}.{key}"), inner, value);
+                    self.visit(&format!("{name}.{key}"), inner, value, depth + 1);
                 }
             }
         }
@@ -138,14 +158,16 @@ impl Search<'_> {
 
     /// `key` and `member` are in `object`, which is called `name` and stands in `parent`.
     fn note_paging(&mut self, name: &str, key: &str, member: Cell, object: Cell, parent: Cell) {
-        let Some((total, words)) = paging::stated_total(key, member) else { return };
-        // An object with an id is a record, and its total is more likely to be an amount.
-        if self.page_signs.len() < MAX_LISTED_TABLES && !has_id(object) {
-            let own_key = name.rsplit('.').next().unwrap_or_default();
-            let is_beside = parent.kind() == JsonKind::List
-                || !parent.is_null() && paging::describes_its_neighbours(own_key);
+        let Some(total) = paging::stated_total(key, member) else { return };
+        let own_key = name.rsplit('.').next().unwrap_or_default();
+        let is_beside = parent.kind() == JsonKind::List
+            || !parent.is_null() && paging::describes_its_neighbours(own_key);
+        if self.page_signs.len() < MAX_LISTED_TABLES
+            && !has_id(object)
+            && (is_beside || !paging::may_be_an_amount(key, object))
+        {
             let range = self.text.part(if is_beside { parent.0 } else { object.0 }).range.clone();
-            self.page_signs.push(PageSign { range, total, words });
+            self.page_signs.push(PageSign { range, total, key: key.to_owned() });
         }
     }
 
@@ -173,10 +195,6 @@ impl Search<'_> {
         self.found.sort_by_key(|table| (table.name != self.file_name, Reverse(table.count)));
         self.found.truncate(MAX_LISTED_TABLES);
     }
-}
-
-fn has_id(record: Cell) -> bool {
-    record.members().any(|(key, _)| key.eq_ignore_ascii_case("id"))
 }
 
 /// Whether an object of objects is a collection: it has many, or the first two are alike.

@@ -40,7 +40,7 @@ pub enum Format {
 impl Format {
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
-            "json" => Some(Self::Json),
+            "json" | "geojson" => Some(Self::Json),
             "jsonl" | "ndjson" => Some(Self::JsonLines),
             _ => None,
         }
@@ -110,13 +110,11 @@ impl Document {
     }
 
     /// Gives the member of the file which says that a table has more records than it holds.
-    pub fn sign_of_more(&self, table: &Table) -> Option<&str> {
+    pub fn sign_of_more(&self, table: &Table) -> Option<&PageSign> {
         let inner = &table.text.range;
         let is_about_it =
             |sign: &&PageSign| sign.range.start < inner.start && inner.end < sign.range.end;
-        let sign =
-            self.page_signs.iter().filter(is_about_it).find(|sign| sign.total > table.count)?;
-        Some(&sign.words)
+        self.page_signs.iter().filter(is_about_it).find(|sign| sign.total > table.count)
     }
 
     /// Counts the records that a read of the whole file returns.

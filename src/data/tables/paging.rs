@@ -1,13 +1,14 @@
 //! Recognises the members with which a web API says that a response is one page of more.
 
 use crate::data::json::cell::Cell;
-use crate::text::quoting::quote;
 use std::ops::Range;
 
 /// These keys match in any letter case, and with or without `_`.
 const TOTAL_KEYS: &str = "total count totalCount totalResults totalItems totalRecords \
     totalElements numFound nbHits nhits numberMatched";
 const NEXT_KEYS: &str = "next nextPage nextPageToken nextCursor hasMore exceededTransferLimit";
+const API_KEYS: &str =
+    "page pages perPage pageSize limit offset skip start next data results hits records rows";
 /// An object under one of these keys describes the tables beside it.
 const ABOUT_KEYS: &str = "meta metadata info paging pagination page links resultset";
 
@@ -16,18 +17,22 @@ pub struct PageSign {
     pub range: Range<usize>,
     /// How many records there are in all. A link to the next page counts as any number.
     pub total: usize,
-    /// The member in words, such as `'total' is 900`.
-    pub words: String,
+    pub key: String,
 }
 
-/// Gives the total that a member states, and the member in words.
-pub fn stated_total(key: &str, value: Cell) -> Option<(usize, String)> {
+/// Gives the total that a member states.
+pub fn stated_total(key: &str, value: Cell) -> Option<usize> {
     if is_one_of(TOTAL_KEYS, key) {
-        let total = value.member("value").unwrap_or(value).plain().parse().ok()?;
-        return Some((total, format!("{} is {total}", quote(key))));
+        return value.member("value").unwrap_or(value).plain().parse().ok();
     }
     let is_set = || value.0 == "true" || value.text().is_some_and(|text| !text.is_empty());
-    (is_one_of(NEXT_KEYS, key) && is_set()).then(|| (usize::MAX, format!("{} is set", quote(key))))
+    (is_one_of(NEXT_KEYS, key) && is_set()).then_some(usize::MAX)
+}
+
+/// An invoice has a `total` too. It counts records only beside another key that an API would send.
+pub fn may_be_an_amount(key: &str, object: Cell) -> bool {
+    key.eq_ignore_ascii_case("total")
+        && !object.members().any(|(other, _)| is_one_of(API_KEYS, &other))
 }
 
 pub fn describes_its_neighbours(key: &str) -> bool {

@@ -5,6 +5,7 @@
 //! {"day":{"0":"Mon","1":"Tue"},"rain":{"0":1,"1":2}}     as pandas saves by default
 //! ```
 
+use super::id::is_id_key;
 use crate::data::json::cell::{Cell, JsonKind};
 
 /// The name of such a table, after the name of its object.
@@ -22,9 +23,8 @@ impl<'a> SideBySide<'a> {
         let has_key =
             |wanted: &str| object.members().any(|(key, _)| key.eq_ignore_ascii_case(wanted));
         let found = Self::of_lists(object).or_else(|| Self::of_objects(object))?;
-        let is_record = object
-            .members()
-            .any(|(key, value)| key.eq_ignore_ascii_case("id") && !value.is_list_or_object());
+        let is_record =
+            object.members().any(|(key, value)| is_id_key(&key) && !value.is_list_or_object());
         // A key of the file's own keeps its name.
         (!has_key(ROWS)).then_some(Self { is_clear: found.is_clear && !is_record, ..found })
     }

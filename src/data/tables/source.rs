@@ -1,6 +1,7 @@
 //! What a name stands for: a whole file, or one table inside a file.
 
 use super::document::{Document, uri_of};
+use super::id::has_id;
 use super::layout::Layout;
 use super::table::Table;
 use crate::data::columns::field_path::after_word;
@@ -10,6 +11,7 @@ use crate::data::files::file::File;
 use crate::data::files::problem::Problem;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::FileText;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::list;
 use std::rc::Rc;
 
@@ -55,9 +57,8 @@ impl Source {
         let is_empty_list =
             |value: Cell| value.kind() == JsonKind::List && value.items().next().is_none();
         let mut lists = record.members().filter(|(_, value)| is_empty_list(*value));
-        let has_id = record.members().any(|(key, _)| key.eq_ignore_ascii_case("id"));
         match (lists.next(), lists.next()) {
-            (Some((key, _)), None) if !has_id => self.document.table_at(&key),
+            (Some((key, _)), None) if !has_id(record) => self.document.table_at(&key),
             _ => None,
         }
     }
@@ -75,29 +76,51 @@ impl Source {
     }
 
     /// The one table that the name stands for.
-    pub fn table(&self) -> Result<&Rc<Table>, String> {
-        self.inner.as_ref().or(self.document.own_table()).ok_or_else(|| {
-            let (name, tables) = (self.name(), &self.document.listed_tables);
-            let names = list(tables.iter().map(|table| &table.name));
-            match tables.len() {
-                0 => format!(
-                    "{name} is not a table, because {}. Read it whole, as {}.",
-                    self.flaw(),
-                    uri_of(name)
-                ),
-                1 => format!("{name} is not a table, but it holds one. Use the table {names}."),
-                _ => format!("{name} holds several tables. Choose one of: {names}."),
-            }
-        })
+    pub fn table(&self) -> Result<&Rc<Table>, Explanation> {
+        self.inner.as_ref().or(self.document.own_table()).ok_or_else(|| self.why_not_a_table())
     }
 
-    fn flaw(&self) -> String {
-        let mut items = (1..).zip(self.text().value().items());
-        match items.find(|(_, item)| item.kind() != JsonKind::Object) {
-            Some((number, item)) => {
-                format!("item {number} is {}, and not an object", example(item))
-            }
-            None => "its JSON is not an object or an array of objects".to_owned(),
+    /// A file such as `{"k1":{…},"k2":{…}}` is one record, and also has a table of its members. An
+    /// id is looked up in that table.
+    pub fn with_ids(&self) -> Self {
+        let is_one_record = self
+            .table()
+            .is_ok_and(|table| table.layout == Layout::Single && !has_id(table.value()));
+        let keyed = is_one_record.then(|| self.document.table_at("*")).flatten();
+        keyed.map_or(self.clone(), |table| self.narrowed_to(&table))
+    }
+
+    fn why_not_a_table(&self) -> Explanation {
+        let (name, uri, listed) = (self.name(), uri_of(self.name()), &self.document.listed_tables);
+        let tables = list(listed.iter().map(|table| &table.name));
+        let mut items = (1_usize..).zip(self.text().value().items());
+        match (listed.len(), items.find(|(_, item)| item.kind() != JsonKind::Object)) {
+            (0, Some((number, item))) => explain!(
+                "item-not-object",
+                "{name} is not a table, because item {number} is {item}, and not an object. Read it whole, as {uri}.",
+                name,
+                number,
+                item = example(item),
+                uri,
+            ),
+            (0, None) => explain!(
+                "not-a-table",
+                "{name} is not a table, because its JSON is not an object or an array of objects. Read it whole, as {uri}.",
+                name,
+                uri,
+            ),
+            (1, _) => explain!(
+                "holds-one-table",
+                "{name} is not a table, but it holds one. Use the table {tables}.",
+                name,
+                tables
+            ),
+            _ => explain!(
+                "holds-several-tables",
+                "{name} holds several tables. Choose one of: {tables}.",
+                name,
+                tables
+            ),
         }
     }
 }

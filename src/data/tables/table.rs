@@ -1,21 +1,27 @@
 //! The records that stand at one place in a file.
 
+use super::id::is_id_key;
 use super::layout::{Layout, keyed_records};
 use super::side_by_side::SideBySide;
 use crate::data::columns::column::Column;
 use crate::data::columns::dictionary::CellsBuilder;
 use crate::data::columns::field_path::{DATE_PARTS, FieldPath};
 use crate::data::columns::members::members_of;
-use crate::data::columns::read_as::{Reading, is_mostly_numbers};
+use crate::data::columns::read_as::{FieldKind, ReadAs, Reading, usual_kind};
 use crate::data::json::cell::{Cell, Type};
 use crate::data::json::decimal::DecimalMark;
 use crate::data::json::file_text::FileText;
+use crate::text::explanation::Explanation;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// The field that holds a record's key, in a table that is keyed by id.
 pub const KEY_FIELD: &str = "_key";
 const MAX_OUTLINED_FIELDS: usize = 200;
+/// Each level of nesting reads the table's text again. So a large table lists only as many levels as
+/// this many bytes allow, and at least the next number. A deeper field can still be queried.
+const MAX_OUTLINED_BYTES: usize = 50_000_000;
+const MIN_OUTLINED_DEPTH: usize = 8;
 /// A field or table with a longer name can be queried, but it is not listed.
 pub const MAX_LISTED_NAME_BYTES: usize = 1000;
 
@@ -34,6 +40,7 @@ pub struct Table {
 pub struct Outline {
     pub fields: Vec<FieldPath>,
     pub left_out: usize,
+    max_depth: usize,
 }
 
 impl Table {
@@ -44,27 +51,34 @@ impl Table {
 
     /// Decides how one of this table's fields is read. If its commas could mark decimals or
     /// thousands, the table's other fields may show which.
-    pub fn reading(&self, column: &Column, declared: Option<Type>) -> Reading {
-        let (statistics, reading) =
-            (column.statistics(), Reading::of(column.statistics(), declared));
-        let is_only_unsure = statistics.unsure_commas.any()
-            && !statistics.sure_points.any()
-            && statistics.currencies.len() < 2;
-        if reading == Reading::Ambiguous && is_only_unsure && self.has_decimal_commas() {
-            return Reading::Numbers(DecimalMark::Comma);
+    pub fn reading(
+        &self,
+        column: &Column,
+        declared: Option<Type>,
+        chosen: Option<ReadAs>,
+    ) -> Reading {
+        let statistics = column.statistics();
+        let mut reading = Reading::of(statistics, declared, chosen);
+        let doubts_only_commas = reading.is_ambiguous
+            && reading.kind == FieldKind::Numbers(DecimalMark::Point)
+            && !statistics.unsure_points.any();
+        if doubts_only_commas && self.has_decimal_commas() {
+            (reading.kind, reading.is_ambiguous) = (FieldKind::Numbers(DecimalMark::Comma), false);
         }
         reading
     }
 
     fn has_decimal_commas(&self) -> bool {
         *self.has_decimal_commas.get_or_init(|| {
-            let fields = self.outline().fields;
-            let mut numbers = fields
-                .iter()
-                .map(|field| field.column.statistics())
-                .filter(|s| is_mostly_numbers(s));
-            numbers.clone().any(|each| each.sure_commas.any())
-                && !numbers.any(|each| each.sure_points.any())
+            let (mut has_commas, mut has_points) = (false, false);
+            for field in self.outline().fields {
+                let statistics = field.column.statistics();
+                if matches!(usual_kind(statistics), (FieldKind::Numbers(_), _)) {
+                    has_commas |= statistics.sure_commas.any();
+                    has_points |= statistics.sure_points.any();
+                }
+            }
+            has_commas && !has_points
         })
     }
 
@@ -104,7 +118,7 @@ impl Table {
         self.keys.get_or_init(keys).as_ref()
     }
 
-    pub fn route(&self, name: &str) -> Result<Option<FieldPath>, String> {
+    pub fn route(&self, name: &str) -> Result<Option<FieldPath>, Explanation> {
         let start = FieldPath::start(self.records());
         match self.keys().filter(|_| name.eq_ignore_ascii_case(KEY_FIELD)) {
             Some(keys) => Ok(Some(start.step(KEY_FIELD, keys.clone()))),
@@ -113,9 +127,10 @@ impl Table {
     }
 
     /// Gives the name of the field that holds each record's id.
-    pub fn id_field(&self) -> &'static str {
-        let has_id = self.route("id").is_ok_and(|route| route.is_some());
-        if self.layout.is_keyed() && !has_id { KEY_FIELD } else { "id" }
+    pub fn id_field(&self) -> String {
+        let keys = self.records().members_where(is_id_key).into_iter().map(|(key, _)| key);
+        let otherwise = if self.layout.is_keyed() { KEY_FIELD } else { "id" };
+        keys.min_by_key(|key| key != "id").unwrap_or(otherwise.to_owned())
     }
 
     /// Writes the `record` of this row as a JSON object. It adds the record's key, or the names of
@@ -143,7 +158,9 @@ impl Table {
     }
 
     pub fn outline(&self) -> Outline {
-        let (start, mut outline) = (FieldPath::start(self.records()), Outline::default());
+        let max_depth = MIN_OUTLINED_DEPTH.max(MAX_OUTLINED_BYTES / self.text.range.len());
+        let (start, mut outline) =
+            (FieldPath::start(self.records()), Outline { max_depth, ..Outline::default() });
         outline.fields.extend(self.keys().map(|keys| start.step(KEY_FIELD, keys.clone())));
         // The lists in a single record are tables themselves.
         outline.add_inside(&start, MAX_OUTLINED_FIELDS, self.layout != Layout::Single);
@@ -155,6 +172,10 @@ impl Table {
 impl Outline {
     /// Adds the fields inside `outer`, until the outline has `room` fields in all.
     fn add_inside(&mut self, outer: &FieldPath, room: usize, through_lists: bool) {
+        if outer.depth >= self.max_depth {
+            self.left_out += usize::from(outer.column.statistics().types.contains(&Type::Object));
+            return;
+        }
         let is_row = outer.column.headings.is_some();
         if through_lists && !is_row && outer.column.statistics().has_objects_in_lists {
             return self.add_inside(&outer.clone().into_items(), room, true);

@@ -48,7 +48,7 @@ export const TRANSLATIONS = [
 
   // Resources, templates and prompts.
   [/^The file (.*), with the tables (.*)/, "El archivo $1, con las tablas $2"],
-  [/^The file (.*\.(?:jsonl?|ndjson))$/i, "El archivo $1"],
+  [/^The file (.*\.(?:jsonl?|ndjson|geojson))$/i, "El archivo $1"],
   ["One record of a table, by its id", "Un registro de una tabla, por su id"],
   ["The records of a table whose field", "Los registros de una tabla cuyo campo tiene este valor"],
   ["Get a short tour of one table", "Un recorrido breve por una tabla"],

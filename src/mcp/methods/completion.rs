@@ -93,10 +93,11 @@ fn from_data(data: &Data, name: &str, chosen: &Value) -> Option<Vec<String>> {
         return Some(data.table_names());
     }
     let source = data.source(chosen["table"].as_str()?).ok()?;
+    let source = if name == "id" { source.with_ids() } else { source };
     let table = source.table().ok()?;
     let field = match name {
         "field" => return Some(table.field_names()),
-        "id" => table.id_field(),
+        "id" => &table.id_field(),
         _ => chosen["field"].as_str()?,
     };
     let column = table.route(field).ok()??.column;

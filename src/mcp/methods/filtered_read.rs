@@ -5,6 +5,7 @@ use crate::data::{Data, FileText, Source, Table, is_id, uri_of};
 use crate::protocol::errors::RpcError;
 use crate::protocol::reply_bytes::SharedJson;
 use crate::query::{Condition, Notes, View, matching_rows};
+use crate::text::explanation::{Explanation, in_english};
 use crate::text::quoting::quote;
 use crate::text::timestamp;
 use serde::Serialize;
@@ -21,8 +22,8 @@ pub struct Metadata {
     /// lets a client add parameters of its own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ignored: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "in_english")]
+    notes: Vec<Explanation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stale: Option<String>,
 }
@@ -54,6 +55,7 @@ pub fn read(
     address: &DataUri,
     params: &Value,
 ) -> Result<(SharedJson, Metadata), RpcError> {
+    let source = &if address.id.is_some() { source.with_ids() } else { source.clone() };
     let mut metadata = Metadata::of_whole(source);
     let view = View::of(source.clone());
     let mut conditions = conditions_in_params(view.as_ref().ok(), params, &mut metadata.ignored)
@@ -66,7 +68,8 @@ pub fn read(
 
     let view = view.map_err(RpcError::invalid_params)?;
     view.notes.on_table(data, source);
-    let rows = matching_rows(&view, &conditions).map_err(RpcError::invalid_params)?;
+    let rows =
+        matching_rows(&view, view.all_rows(), &conditions).map_err(RpcError::invalid_params)?;
     let (text, count) = match &address.id {
         Some(id) => {
             (record_with_id(&view, rows, id, params["uri"].as_str().unwrap_or_default())?, 1)
@@ -81,7 +84,7 @@ fn conditions_in_params(
     view: Option<&View>,
     params: &Value,
     ignored: &mut Vec<String>,
-) -> Result<Vec<Condition>, String> {
+) -> Result<Vec<Condition>, Explanation> {
     let mut conditions = Vec::new();
     let all = params.as_object().into_iter().flatten();
     for (key, value) in all.filter(|(key, _)| !PROTOCOL_PARAMS.contains(&key.as_str())) {
@@ -98,10 +101,10 @@ fn conditions_in_params(
 
 /// Reads the filter in a URI: `?field=country&value=Chile`, or the short form `?country=Chile`.
 fn conditions_in_uri(
-    view: &Result<View, String>,
+    view: &Result<View, Explanation>,
     address: &DataUri,
     ignored: &mut Vec<String>,
-) -> Result<Vec<Condition>, String> {
+) -> Result<Vec<Condition>, Explanation> {
     let mut pairs: Vec<_> =
         address.query.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
     let get = |wanted| pairs.iter().position(|(key, _)| *key == wanted);
@@ -116,7 +119,7 @@ fn conditions_in_uri(
     }
     let mut conditions = Vec::new();
     for (field, value) in pairs.into_iter().filter(|&pair| pair != ("", "")) {
-        view.as_ref()?.field(field)?;
+        view.as_ref().map_err(Clone::clone)?.field(field)?;
         if value.is_empty() {
             ignored.push(field.to_owned());
         } else {
@@ -126,7 +129,7 @@ fn conditions_in_uri(
     Ok(conditions)
 }
 
-fn has_field(view: Option<&View>, name: &str) -> Result<bool, String> {
+fn has_field(view: Option<&View>, name: &str) -> Result<bool, Explanation> {
     let Some(view) = view else { return Ok(false) };
     view.deadline.check()?;
     Ok(!matches!(view.main().table.route(name), Ok(None)))
@@ -139,8 +142,11 @@ fn record_with_id(
     uri: &str,
 ) -> Result<String, RpcError> {
     let table = &view.main().table;
-    let ids = view.field(table.id_field()).map_err(RpcError::invalid_params)?;
-    rows.retain(|&row| is_id(ids.cell(row), id));
+    let ids = view.field(&table.id_field()).map_err(RpcError::invalid_params)?;
+    let has_own_id = rows.iter().any(|&row| is_id(ids.cell(row), id));
+    // A record that has an id of its own can also be found by its key.
+    let ids = table.keys().filter(|_| !has_own_id).unwrap_or(ids.column());
+    rows.retain(|&row| is_id(ids.cells.cell(row), id));
     let (name, id, whole) = (&table.name, quote(id), uri_of(&table.name));
     match rows[..] {
         [row] => Ok(record_at(table, row)),

@@ -60,3 +60,34 @@ pub fn with(mut arguments: Value, key: &str, value: impl Into<Value>) -> Value {
 pub fn ts(values: Value) -> Value {
     serde_json::from_str(&column(values)).unwrap()
 }
+
+/// Gives the call that results from each choice of a refusal. A choice is "add", and then arguments.
+pub fn choices(arguments: &Value, refusal: &str) -> Vec<Value> {
+    let mut calls = Vec::new();
+    for piece in refusal.replace("Add \"", "add \"").split("add \"").skip(1) {
+        let members =
+            |(end, _)| serde_json::from_str::<Value>(&format!("{{\"{}}}", &piece[..end])).ok();
+        let added = piece.match_indices('.').find_map(members).expect(refusal);
+        let mut call = arguments.clone();
+        for (name, value) in added.as_object().unwrap() {
+            match (call[name].as_array_mut(), value.as_array()) {
+                (Some(earlier), Some(more)) => earlier.extend(more.clone()),
+                _ => call[name] = value.clone(),
+            }
+        }
+        calls.push(call);
+    }
+    calls
+}
+
+/// The call must be refused, and its choices must give these records.
+#[track_caller]
+pub fn offers(server: &Server, arguments: Value, words: &[&str], answers: &[Value]) {
+    let (tool, arguments) = on_x(arguments);
+    let refusal = server.tool_error(tool, arguments.clone());
+    assert_mentions(&refusal, words);
+    let given = choices(&arguments, &refusal)
+        .into_iter()
+        .map(|call| server.tool(tool, call)["records"].take());
+    assert_eq!(given.collect::<Vec<_>>(), answers, "{refusal}");
+}

@@ -18,11 +18,16 @@ pub fn assert_replies_are_kept(folder: Folder, replies: &str) {
     let server = folder.serve();
     assert_eq!(server.health()["status"], "healthy");
     server.initialize();
+    let mut changed = Vec::new();
     for line in replies.lines() {
         let old: Value = serde_json::from_str(line).unwrap();
         let new = server.post(request(old["method"].as_str().unwrap(), old["params"].clone()));
-        assert!(keeps("", &old["reply"], &new.json()), "{line}\nnow gives\n{}", new.body);
+        if !keeps("", &old["reply"], &new.json()) {
+            changed
+                .push(format!("{line}\nnow gives\n{}", new.json()["result"]["structuredContent"]));
+        }
     }
+    assert!(changed.is_empty(), "{}", changed.join("\n"));
 }
 
 /// A reply may gain members, and an `enum` may gain choices. Records may gain nothing.

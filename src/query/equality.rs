@@ -1,0 +1,195 @@
+//! The ops `eq`, `ne`, `in` and `contains`.
+
+use super::Result;
+use super::comparison::{has_form_of_date_part, number_for};
+use super::field::Field;
+use super::key::{Key, is_code};
+use super::refusals::{self, Spellings};
+use super::view::View;
+use crate::data::{Amount, Cell, Decimal, FieldKind, JsonKind, Type};
+use crate::text::fold_accents::without_case_or_accents;
+use std::collections::HashMap;
+
+/// Says for each of the field's codes whether its value equals one of `values`.
+pub fn verdicts(view: &View, field: &Field, rows: &[u32], values: &[String]) -> Result<Vec<bool>> {
+    refusals::if_objects(field, rows, values)?;
+    if let Some(verdicts) = for_plain_numbers(field, values) {
+        return Ok(verdicts);
+    }
+    let (verdicts, absent) = find(view, field, values)?;
+    for (position, value) in absent.into_iter().enumerate() {
+        if field.reading.is_ambiguous && value.contains(|c: char| c.is_ascii_digit()) {
+            return Err(refusals::ambiguous(field));
+        }
+        if !could_be_in(field, value) {
+            return Err(refusals::cannot_compare(view, field, value));
+        }
+        if position == 0 {
+            view.notes.on_absent_value(field, value);
+        }
+    }
+    Ok(verdicts)
+}
+
+/// `whole` is the field that the condition names, and `field` is the items of its lists, if it has any.
+pub fn contains(
+    view: &View,
+    whole: &Field,
+    field: &Field,
+    rows: &[u32],
+    part: &String,
+) -> Result<Vec<bool>> {
+    let items = std::slice::from_ref(part);
+    refusals::if_objects(field, rows, items)?;
+    let has_texts =
+        |field: &Field| field.statistics().types.iter().any(|&t| Type::String.includes(t));
+    let is_text = |cell: Cell| cell.text().is_some() && !whole.reading.has_no_value(cell);
+    let has_only_lists =
+        whole.statistics().lists.any() && !whole.column().cells.values().any(is_text);
+    if !has_only_lists && !has_texts(field) && field.statistics().present > 0 {
+        return Err(refusals::contains_needs_text(field));
+    }
+    let (wanted, mut inside) = (without_case_or_accents(part), Vec::new());
+    for cell in field.column().cells.values() {
+        view.deadline.spend(cell.0.len())?;
+        let is_value = !cell.is_null() && !cell.is_list_or_object();
+        inside.push(is_value && without_case_or_accents(cell.plain()).contains(&*wanted));
+    }
+    let first_inside = inside.iter().position(|&verdict| verdict);
+    if !has_only_lists || field.reading.is_chosen_as_text() {
+        if first_inside.is_none() {
+            view.notes.on_absent_value(field, part);
+        }
+        return Ok(inside);
+    }
+    match first_inside {
+        Some(code)
+            if field.reading.kind == FieldKind::Text && !find(view, field, items)?.1.is_empty() =>
+        {
+            Err(refusals::item_or_part(field, part, field.column().cells.value(code)))
+        }
+        _ => verdicts(view, field, rows, items),
+    }
+}
+
+/// Ids seldom repeat, so it matters that they are compared as whole numbers.
+fn for_plain_numbers(field: &Field, values: &[String]) -> Option<Vec<bool>> {
+    let (scaled, mut wanted) = (field.scaled().filter(|_| field.is_tidy())?, Vec::new());
+    for value in values {
+        wanted.extend(Decimal::parse(value.trim())?.scaled(scaled.places));
+    }
+    wanted.sort_unstable();
+    Some(
+        scaled
+            .by_code()
+            .map(|number| number.is_some_and(|n| wanted.binary_search(&n).is_ok()))
+            .collect(),
+    )
+}
+
+/// Gives the verdicts, and the values that the field does not have.
+fn find<'v>(
+    view: &View,
+    field: &Field,
+    values: &'v [String],
+) -> Result<(Vec<bool>, Vec<&'v String>)> {
+    let (reading, cells) = (&field.reading, &field.column().cells);
+    let is_literal = reading.is_exact() || reading.is_chosen_as_text();
+    let quoted: Vec<_> = values.iter().map(|value| serde_json::json!(value).to_string()).collect();
+    let (mut positions_of, mut times) = (HashMap::<Key, Vec<usize>>::new(), Vec::new());
+    for (position, (value, quoted)) in values.iter().zip(&quoted).enumerate() {
+        let time = reading.time_in(value).filter(|_| !is_literal && !reading.is_ambiguous);
+        times.extend(time.map(|time| (position, time)));
+        positions_of.entry(key_for(field, Cell(quoted))).or_default().push(position);
+    }
+
+    let (mut verdicts, mut is_found) =
+        (vec![false; cells.values().len()], vec![false; values.len()]);
+    let mut spellings = Spellings::default();
+    let wants_numbers = reading.is_chosen_as_text()
+        || positions_of.keys().any(|key| matches!(key, Key::Number(..)));
+    for (code, cell) in cells.values().enumerate().skip(1) {
+        if cell.kind() == JsonKind::Number && !wants_numbers {
+            continue;
+        }
+        view.deadline.spend(cell.0.len() + 20 + times.len())?;
+        let mut positions =
+            positions_of.get(&Key::for_condition(cell, reading)).cloned().unwrap_or_default();
+        // A date with no time equals every moment of that day.
+        if !times.is_empty()
+            && let Some(own) = reading.time_in(&cell.plain())
+        {
+            positions.extend(
+                times
+                    .iter()
+                    .filter(|(_, time)| own.compare(*time).is_eq())
+                    .map(|(position, _)| position),
+            );
+        }
+        for position in positions {
+            spellings.add(field, position, cell)?;
+            (verdicts[code], is_found[position]) = (true, true);
+        }
+    }
+
+    // If the field has no "7", then 7 can only mean its "07".
+    let mut absent = Vec::new();
+    for (value, _) in values.iter().zip(is_found).filter(|(_, is_found)| !is_found) {
+        let (number, mut is_found) = (Decimal::parse(value.trim()), false);
+        let may_differ = is_code(value.trim())
+            || reading.kind == FieldKind::Text
+            || reading.is_exact()
+            || field.statistics().has_codes;
+        if number.is_some() && may_differ && !reading.is_ambiguous {
+            for (code, cell) in cells.values().enumerate() {
+                view.deadline.spend(20)?;
+                let is_text =
+                    cell.text().is_some() && (is_literal || reading.declared == Some(Type::String));
+                if !is_text && Decimal::parse(&cell.plain()) == number {
+                    (verdicts[code], is_found) = (true, true);
+                }
+            }
+        }
+        absent.extend((!is_found).then_some(value));
+    }
+    Ok((verdicts, absent))
+}
+
+fn key_for<'a>(field: &Field, value: Cell<'a>) -> Key<'a> {
+    let key = Key::for_condition(value, &field.reading);
+    let is_about_numbers = matches!(field.reading.kind, FieldKind::Numbers(_))
+        && !field.reading.is_ambiguous
+        && !field.reading.is_exact()
+        && !is_code(&value.plain());
+    let Some(amount) = Amount::of(value).filter(|_| is_about_numbers) else { return key };
+    match number_for(field, &amount) {
+        Some(number) if field.reading.has_several_units => Key::Number(number, amount.unit),
+        Some(number) => Key::plain_number(number),
+        None => Key::Text(value.plain()),
+    }
+}
+
+/// A value such as `cheap` could never equal a price, and no matches would look like a true answer.
+fn could_be_in(field: &Field, value: &str) -> bool {
+    let (statistics, quoted) = (field.statistics(), serde_json::json!(value).to_string());
+    let could_be_word = (statistics.words.any() || statistics.placeholders.any())
+        && !value.contains(|c: char| c.is_ascii_digit());
+    has_form_of_date_part(field, value)
+        && match field.reading.kind {
+            _ if could_be_word || statistics.present == 0 => true,
+            FieldKind::Numbers(_) => {
+                let amount = Amount::of(Cell(&quoted));
+                let fits = |amount: &Amount| {
+                    !(field.reading.has_several_units && amount.unit.is_empty())
+                        || statistics.has_plain_numbers
+                };
+                amount.filter(fits).and_then(|amount| number_for(field, &amount)).is_some()
+                    || statistics.words.any()
+            }
+            FieldKind::Dates(_) | FieldKind::Clocks => field.reading.time_in(value).is_some(),
+            FieldKind::Text => {
+                statistics.types.iter().any(|&t| t != Type::Boolean)
+                    || value.trim().to_lowercase().parse::<bool>().is_ok()
+            }
+        }
+}

@@ -1,0 +1,187 @@
+//! The notes of a result. Each states a fact about a right answer, such as that the file is one page
+//! of more. A plain question on clean data gets none.
+
+use super::field::Field;
+use crate::data::{Cell, Column, Data, FieldKind, JsonKind, Layout, Source, example};
+use crate::text::explanation::{Explanation, explain};
+use crate::text::fold_accents::without_case_or_accents;
+use crate::text::quoting::{clip, list, quote};
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+const MAX_COMPARED_VALUES: usize = 10_000;
+
+#[derive(Default)]
+pub struct Notes(RefCell<Vec<Explanation>>);
+
+impl Notes {
+    pub fn finish(&self) -> Vec<Explanation> {
+        self.0.borrow().clone()
+    }
+
+    pub fn add(&self, note: Explanation) {
+        if !self.0.borrow().contains(&note) {
+            self.0.borrow_mut().push(note);
+        }
+    }
+
+    pub fn on_file(&self, source: &Source) {
+        let file = || source.document.path.file_name().unwrap_or_default().to_string_lossy();
+        if source.document.has_unfinished_line {
+            self.add(explain!("unfinished-line", "The last line of {file} is half written, and was left out. Ask again once it is whole.", file = file()));
+        }
+        if source.is_behind {
+            self.add(explain!("just-changed", "{file} has just changed, and this answer is from its previous version. Ask again in a moment.", file = file()));
+        }
+    }
+
+    pub fn on_table(&self, data: &Data, source: &Source) {
+        self.on_file(source);
+        let Ok(table) = source.table() else { return };
+        let (name, count) = (&table.name, table.count);
+        // The sign may be in a part of the file that the caller is not allowed to see.
+        if let Some(sign) = source.document.sign_of_more(table)
+            && data.find(&source.document.name).is_ok_and(|file| file.is_some())
+        {
+            let (key, total) = (quote(&sign.key), sign.total);
+            self.add(if total == usize::MAX {
+                explain!("has-next-page", "{name} has {count} records, and its file says {key} is set, so it is one page of more.", name, count, key)
+            } else {
+                explain!("one-page", "{name} has {count} records, and its file says {key} is {total}, so it is one page of more.", name, count, key, total)
+            });
+        }
+        if let Layout::Keyed { left_out: 1.. } = table.layout {
+            let others =
+                table.value().members().filter(|(_, value)| value.kind() != JsonKind::Object);
+            let keys = list(others.map(|(key, _)| key));
+            self.add(explain!("keys-left-out", "{name} leaves out the keys whose values are not objects: {keys}. Read the file to see them.", name, keys));
+        }
+        // A wrong type in a main table stops its file from loading, so only the other mismatches
+        // need a note.
+        let is_main = source.document.main_tables.iter().any(|main| main.name == *name);
+        let mismatch = source.declared_types.mismatch(table, false);
+        if let Some(found) =
+            mismatch.or_else(|| source.declared_types.mismatch(table, true).filter(|_| !is_main))
+        {
+            self.add(explain!(
+                "catalog-mismatch",
+                "{name} does not match the types in the catalog: {cause}",
+                name,
+                cause = found.cause
+            ));
+        }
+    }
+
+    pub fn on_other_tables(&self, data: &Data, source: &Source) {
+        let (name, tables) = (source.name(), super::refusals::larger_tables(data, source));
+        if !tables.is_empty() {
+            self.add(explain!(
+                "other-tables",
+                "The number of records in {name} is {count}. Its file also holds the tables {tables}.",
+                name,
+                count = source.count(),
+                tables = list(tables)
+            ));
+        }
+    }
+
+    /// `all` records met the conditions, and `same` of them met them in one item of the list.
+    pub fn on_different_items(&self, list: &str, all: usize, same: usize) {
+        if 0 < same && same < all {
+            self.add(explain!(
+                "different-items",
+                "The conditions inside {list} hold for one and the same item in {same} of these {all} records. To get those items, add {send}.",
+                list = quote(list), same, all, send = format!(r#""each":{}"#, serde_json::json!(list)),
+            ));
+        }
+    }
+
+    /// It is normal for no record to have some number or date, so only a text gets this note.
+    pub fn on_absent_value(&self, field: &Field, value: &str) {
+        let is_text =
+            field.reading.kind == FieldKind::Text || !value.contains(|c: char| c.is_ascii_digit());
+        let has_texts = field.statistics().words.any() || field.statistics().placeholders.any();
+        if is_text && has_texts && field.route.date_part.is_none() {
+            let nearest = list(nearest_values(field.column(), value).into_iter().map(example));
+            self.add(explain!(
+                "absent-value",
+                "No record has {value} in {field}. The nearest values are: {nearest}.",
+                value = quote(value),
+                field = quote(&field.name),
+                nearest
+            ));
+        }
+    }
+
+    /// Among numbers, `n/a` is plainly no value. Among texts, the reader should know that it counted
+    /// as none.
+    pub fn on_placeholders(&self, field: &Field, rows: &[u32]) {
+        if field.reading.kind != FieldKind::Text || !field.statistics().placeholders.any() {
+            return;
+        }
+        let mut values = field.values_in(rows).into_iter().map(|(_, cell)| cell);
+        if let Some(cell) = values.find(|cell| {
+            cell.text().is_some() && !cell.is_blank() && field.reading.is_missing(*cell)
+        }) {
+            self.on_counted_as_missing(field, cell);
+        }
+    }
+
+    pub fn on_counted_as_missing(&self, field: &Field, cell: Cell) {
+        self.add(explain!(
+            "counted-as-missing",
+            "In {field}, values such as {value} count as missing.",
+            field = quote(&field.name),
+            value = example(cell)
+        ));
+    }
+
+    /// `values` has each different value of the field once.
+    pub fn on_accents(&self, field: &Field, values: &[Cell]) {
+        let is_simple = |cell: &Cell| cell.plain().is_ascii() && !cell.0.ends_with(".\"");
+        if field.reading.is_exact() || values.iter().all(is_simple) {
+            return;
+        }
+        let mut seen = HashMap::new();
+        for &cell in values.iter().filter(|cell| cell.kind() == JsonKind::Text) {
+            if let Some(other) = seen.insert(
+                without_case_or_accents(cell.plain().trim().trim_end_matches('.')).into_owned(),
+                cell,
+            ) {
+                return self.add(explain!(
+                    "differ-in-accents",
+                    "In {field}, {one} and {other} differ only in an accent or a final point, and count as two values.",
+                    field = quote(&field.name), one = example(other), other = example(cell),
+                ));
+            }
+        }
+    }
+
+    pub fn on_unmatched_key(&self, on: &Field, to: &Field, key: Cell) {
+        self.add(explain!(
+            "unmatched-key",
+            "Some values of {on}, such as {key}, do not appear in the field {to} of {table}, so their joined record is null.",
+            on = quote(&on.name), key = example(key), to = quote(&to.name), table = to.table,
+        ));
+    }
+}
+
+/// Gives the values that share the most pairs of letters with a text.
+fn nearest_values<'a>(column: &'a Column, wanted: &str) -> Vec<Cell<'a>> {
+    let pairs_in = |text: &str| -> HashSet<(char, char)> {
+        let text = without_case_or_accents(clip(text, 60));
+        " ".chars().chain(text.chars()).zip(text.chars()).collect()
+    };
+    let (wanted, mut scored) = (pairs_in(wanted), Vec::new());
+    for cell in
+        column.cells.values().filter(|cell| cell.kind() == JsonKind::Text).take(MAX_COMPARED_VALUES)
+    {
+        let pairs = pairs_in(&cell.plain());
+        let likeness =
+            1000 * pairs.intersection(&wanted).count() / (pairs.len() + wanted.len() + 1);
+        scored.push((Reverse(likeness), cell));
+    }
+    scored.sort_by_key(|(likeness, _)| *likeness);
+    scored.into_iter().take(3).map(|(_, cell)| cell).collect()
+}

@@ -1,0 +1,228 @@
+//! Refuses a condition whose value does not fit its field, or fits it in two ways.
+
+use super::{argument, read_as};
+use crate::data::{Cell, Decimal, DecimalMark, FieldKind, Layout, Type, example};
+use crate::query::Result;
+use crate::query::field::Field;
+use crate::query::view::{Role, View};
+use crate::text::explanation::{Explanation, explain};
+use crate::text::quoting::{list, quote};
+use crate::text::timestamp::Timestamp;
+use serde_json::json;
+
+const WORDS_FOR_TIME: [&str; 9] =
+    ["time", "date", "fecha", "hora", "created", "updated", "epoch", "_at", "_ts"];
+
+/// The error for a comparison such as `price > "cheap"`.
+pub fn cannot_compare(view: &View, field: &Field, value: &str) -> Explanation {
+    let units = &field.statistics().units;
+    let fix = match (&field.route.date_part, field.reading.kind) {
+        _ if view.find(value).is_ok_and(|other| other.is_some()) => explain!(
+            "cannot-compare-fields",
+            "These tools cannot compare two fields. Read the records and work it out, or write a tool of your own that does.",
+        ),
+        (Some((form, _)), _) => explain!("write-as", "Write it as {form}.", form),
+        (_, FieldKind::Numbers(_)) if !units.is_empty() => {
+            explain!(
+                "write-amount",
+                "Write a number with one of the field's units: {units}.",
+                units = list(units)
+            )
+        }
+        (_, FieldKind::Numbers(_)) => {
+            explain!("write-number", "Write a number, such as 12 or 19.90.")
+        }
+        (_, FieldKind::Dates(_)) => explain!(
+            "write-date",
+            "Write a date, such as 2025-03-01 or 2025-03-01T10:30:00Z. For a year, use the field {year}.",
+            year = quote(&format!("{}.year", field.name)),
+        ),
+        (_, FieldKind::Clocks) => explain!("write-time", "Write a time, such as 9:05."),
+        (_, FieldKind::Text) => explain!("write-boolean", "Write true or false."),
+    };
+    explain!(
+        "cannot-compare",
+        "Cannot compare the field {field} ({types}) with {value}. {fix}",
+        field = quote(&field.name),
+        types = field.type_names(),
+        value = quote(value),
+        fix,
+    )
+}
+
+pub fn contains_needs_text(field: &Field) -> Explanation {
+    explain!(
+        "contains-needs-text",
+        "The op 'contains' is for texts and lists, and the field {field} holds {types}. Use 'eq'.",
+        field = quote(&field.name),
+        types = field.type_names(),
+    )
+}
+
+pub fn item_or_part(field: &Field, part: &str, item: Cell) -> Explanation {
+    explain!(
+        "item-or-part",
+        "No list in {field} has the item {part}, but {item} has it inside. For whole items, use the op 'eq'. \
+         To look inside them, add {send}.",
+        field = quote(&field.name),
+        part = quote(part),
+        item = example(item),
+        send = read_as(field, "string"),
+    )
+}
+
+/// In a field with decimal commas, `1.500` is 1500 as the field writes it, and 1.5 as JSON does.
+pub fn if_bound_has_two_readings(field: &Field, bound: &str) -> Result<()> {
+    let both =
+        Decimal::parse(bound.trim()).zip(Decimal::parse_written(bound.trim(), DecimalMark::Comma));
+    if field.reading.kind != FieldKind::Numbers(DecimalMark::Comma)
+        || field.reading.skips_strays()
+        || both.is_none_or(|(one, other)| one == other)
+    {
+        return Ok(());
+    }
+    Err(explain!(
+        "bound-has-two-readings",
+        "The numbers in {field} have decimal commas, so the point in {value} may mark decimals or thousands. Write {decimals} or {thousands}.",
+        field = quote(&field.name),
+        value = quote(bound),
+        decimals = bound.replace('.', ","),
+        thousands = bound.replace('.', ""),
+    ))
+}
+
+/// Many files write a flag only when it is true.
+pub fn if_false_is_never_written(
+    field: &Field,
+    rows: &[u32],
+    value: &str,
+    not: bool,
+) -> Result<()> {
+    let asks_for_false = value.trim().eq_ignore_ascii_case("false")
+        && field.reading.chosen.is_none()
+        && field.lists.is_none();
+    let mut values = field.column().cells.values().skip(1);
+    if !asks_for_false
+        || values.len() == 0
+        || !values.all(|cell| cell.0 == "true")
+        || !field.codes(rows).contains(&0)
+    {
+        return Ok(());
+    }
+    Err(explain!(
+        "false-never-written",
+        "{field} is either true or missing, and never false. If missing means false, use the condition {condition}. \
+         If it means unknown, add {send}.",
+        field = quote(&field.name),
+        condition = json!({ "field": field.name, "value": "true", "not": !not }),
+        send = read_as(field, "boolean"),
+    ))
+}
+
+/// With `each`, a condition on another list keeps all of a record's rows or none. That is wrong if
+/// the two lists go together position by position, as lists of the same lengths may.
+pub fn if_beside_opened_list(view: &View, field: &Field) -> Result<()> {
+    let Some((_, own)) =
+        field.route.lists.first().filter(|_| field.repeats && field.reading.chosen.is_none())
+    else {
+        return Ok(());
+    };
+    let owners = &own.items().owners;
+    let is_twin =
+        |role: &Role| matches!(role, Role::Item { list } if list.items().owners == *owners);
+    if !view.parts.iter().any(|part| is_twin(&part.role))
+        || owners.windows(2).all(|pair| pair[0] != pair[1])
+    {
+        return Ok(());
+    }
+    let source = &view.main().source;
+    let table = source.document.listed_tables.iter().find(|table| {
+        table.layout == Layout::Columns
+            && source.text().contains(&table.text)
+            && table.field_names().iter().any(|name| field.path.ends_with(name))
+    });
+    let fix = match table {
+        Some(table) => explain!(
+            "use-table",
+            "If they go together position by position, query the table {table}, with no 'each'.",
+            table = table.name
+        ),
+        None => explain!(
+            "name-positions",
+            "If they go together position by position, name one position of each, as in {first}.",
+            first = quote(&format!("{}.0", field.name))
+        ),
+    };
+    Err(explain!(
+        "lists-side-by-side",
+        "{field} is in a list as long as the one that 'each' opens. {fix} If any of its items will do, add {send}.",
+        field = quote(&field.name),
+        fix,
+        send = read_as(field, "object"),
+    ))
+}
+
+/// A year or a date is probably meant as a moment, if the field counts time from 1970.
+pub fn if_year_meets_epoch(field: &Field, values: &[String]) -> Result<()> {
+    let Some((start, end)) = values.first().and_then(|value| seconds_in(value)) else {
+        return Ok(());
+    };
+    let is_untold =
+        field.reading.chosen.is_none() && matches!(field.reading.kind, FieldKind::Numbers(_));
+    let Some(factor) = is_untold.then(|| epoch_factor(field)).flatten() else { return Ok(()) };
+    let (first, last) = (start * factor, end * factor - 1);
+    let between = [("gte", first), ("lte", last)]
+        .map(|(op, value)| json!({ "field": field.name, "op": op, "value": value.to_string() }));
+    let plain = explain!(
+        "if-plain-numbers",
+        "If they are plain numbers, add {send}.",
+        send = read_as(field, "number")
+    );
+    Err(explain!(
+        "year-meets-epoch",
+        "The values of {field} look like times, counted from 1970 in units of {step} s. In those, {value} runs from {first} to {last}, in UTC. \
+         Compare with these numbers, as in {example}. {plain}",
+        field = quote(&field.name),
+        step = 1.0 / factor as f64,
+        value = quote(&values[0]),
+        first,
+        last,
+        example = argument("where", json!(between)),
+        plain = Decimal::parse(values[0].trim()).map(|_| plain),
+    ))
+}
+
+/// Gives the seconds since 1970 at which a year or a date starts and ends.
+fn seconds_in(value: &str) -> Option<(i64, i64)> {
+    let start_of = |date: &str| Some(Timestamp::parse(date)?.instant().0);
+    Some(match value.trim().parse::<u16>() {
+        Ok(year @ 1900..=2100) => {
+            (start_of(&format!("{year}-01-01"))?, start_of(&format!("{}-01-01", year + 1))?)
+        }
+        _ => (start_of(value)?, start_of(value)? + if value.contains(':') { 1 } else { 86_400 }),
+    })
+}
+
+/// Gives 1 if a field's numbers look like seconds since 1970, and 1000 if like milliseconds. Large
+/// numbers are not enough: either the name says so, or they all fall within a few decades.
+fn epoch_factor(field: &Field) -> Option<i64> {
+    let numbers = field
+        .column()
+        .cells
+        .values()
+        .take(1000)
+        .filter_map(|cell| cell.plain().parse::<f64>().ok());
+    let mut sizes: Vec<_> = numbers.map(f64::abs).collect();
+    sizes.sort_by(f64::total_cmp);
+    let (factor, decades) = match *sizes.get(sizes.len() / 2)? {
+        1e8..5e9 => (1, 1.5e9..2.2e9),
+        1e10..5e12 => (1000, 3e11..2.2e12),
+        _ => return None,
+    };
+    let name = field.name.to_lowercase();
+    let has_name =
+        WORDS_FOR_TIME.iter().any(|word| name.contains(word)) || name == "ts" || name == "at";
+    let has_fractions = field.statistics().types.contains(&Type::Number);
+    (has_name || !has_fractions && sizes.iter().all(|size| decades.contains(size)))
+        .then_some(factor)
+}

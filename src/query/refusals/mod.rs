@@ -1,0 +1,39 @@
+//! Refuses a question that has two readings. Each error names the cause, and then gives one sentence
+//! for each reading, with the arguments to send for it.
+//!
+//! - `order` is about sorting, comparing and adding up a field, and `text_order` about texts that
+//!   look like figures.
+//! - `conditions` is about a condition's value, `values` about lists, objects and spellings, and
+//!   `tables` about a table as a whole.
+
+mod conditions;
+mod order;
+mod tables;
+mod text_order;
+mod values;
+
+pub use conditions::*;
+pub use order::{ambiguous, as_dates, settle_order};
+pub use tables::*;
+pub use values::*;
+
+use super::field::Field;
+use serde_json::{Value, json};
+
+/// What a query does with a field. `is_by_unit` means that each group has one unit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use<'a> {
+    Sort,
+    Comparison { bound: &'a str, unit: &'a str },
+    Extreme { is_by_unit: bool },
+    Sum { is_by_unit: bool },
+}
+
+/// Writes one argument as it stands in a call, such as `"each":"items"`.
+fn argument(name: &str, value: Value) -> String {
+    format!("{}:{value}", json!(name))
+}
+
+fn read_as(field: &Field, reading: &str) -> String {
+    format!(r#""readAs":[{{"field":{},"as":"{reading}"}}]"#, json!(field.name))
+}

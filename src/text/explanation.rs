@@ -1,0 +1,147 @@
+//! An error or a note of ours: an English text, with a stable code and the values that fill it.
+//!
+//! A model or a person reads the text. A program, such as the explorer in Spanish, uses the code and
+//! the values, and so never has to match the English.
+
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+
+#[derive(Clone, PartialEq)]
+pub struct Explanation(Box<Parts>);
+
+#[derive(Clone, PartialEq, Serialize)]
+struct Parts {
+    code: &'static str,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    values: BTreeMap<&'static str, Filling>,
+    #[serde(skip)]
+    text: String,
+}
+
+/// What stands in the place of one `{name}`.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Filling {
+    Text(String),
+    /// Other explanations, which are written one after another.
+    Sentences(Vec<Explanation>),
+}
+
+/// Makes an [`Explanation`] from its code, its English text and its values. Each code also needs
+/// its Spanish text in `explorer/page/explanations.js`.
+///
+/// ```text
+/// explain!("unknown-table", "Unknown table {name}. The tables are: {tables}.", name = quote(name), tables)
+/// ```
+macro_rules! explain {
+    ($code:literal, $english:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
+        let ($($name,)*) = ($($crate::text::explanation::Fills::filling(&explain!(@ $name $($value)?)),)*);
+        // With `concat!`, the text can use no variable that is missing from the values.
+        let text = format!(concat!($english), $($name = $name),*);
+        $crate::text::explanation::Explanation::new($code, text, vec![$((stringify!($name), $name)),*])
+    }};
+    (@ $name:ident) => { $name };
+    (@ $name:ident $value:expr) => { $value };
+}
+pub(crate) use explain;
+
+impl Explanation {
+    pub fn new(code: &'static str, mut text: String, values: Vec<(&'static str, Filling)>) -> Self {
+        // A text may end with a sentence that is absent this time.
+        text.truncate(text.trim_end().len());
+        Self(Box::new(Parts { code, values: values.into_iter().collect(), text }))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// Adds more sentences after this one.
+    pub fn followed_by(self, others: impl IntoIterator<Item = Self>) -> Self {
+        let others: Vec<_> = others.into_iter().collect();
+        if others.is_empty() {
+            return self;
+        }
+        explain!("several", "{first} {others}", first = self, others)
+    }
+}
+
+/// Writes a list of explanations as their texts, for serde's `serialize_with`.
+pub fn in_english<S: Serializer>(all: &[Explanation], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(all.iter().map(Explanation::text))
+}
+
+/// Anything that can be a value of an explanation.
+pub trait Fills {
+    fn filling(&self) -> Filling;
+}
+
+macro_rules! fills_as_text {
+    ($($type:ty),*) => {$(
+        impl Fills for $type {
+            fn filling(&self) -> Filling {
+                Filling::Text(self.to_string())
+            }
+        }
+    )*};
+}
+fills_as_text!(str, String, Cow<'_, str>, serde_json::Value, usize, u32, u64, i64, f64);
+
+impl<T: Fills + ?Sized> Fills for &T {
+    fn filling(&self) -> Filling {
+        T::filling(self)
+    }
+}
+
+impl Fills for Explanation {
+    fn filling(&self) -> Filling {
+        Filling::Sentences(vec![self.clone()])
+    }
+}
+
+impl Fills for Option<Explanation> {
+    fn filling(&self) -> Filling {
+        Filling::Sentences(self.iter().cloned().collect())
+    }
+}
+
+impl Fills for Vec<Explanation> {
+    fn filling(&self) -> Filling {
+        Filling::Sentences(self.clone())
+    }
+}
+
+impl fmt::Display for Filling {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Text(text) => formatter.write_str(text),
+            Self::Sentences(sentences) => {
+                let texts: Vec<_> = sentences.iter().map(Explanation::text).collect();
+                formatter.write_str(&texts.join(" "))
+            }
+        }
+    }
+}
+
+impl Serialize for Explanation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.text())
+    }
+}
+
+/// `unwrap` prints this, so it shows the text as a `String` would.
+impl fmt::Debug for Explanation {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(self.text(), formatter)
+    }
+}
+
+impl std::error::Error for Explanation {}
