@@ -44,7 +44,6 @@ pub fn verdicts(
     let unit = amount.as_ref().map_or("", |amount| &amount.unit);
     refusals::settle_order(view, field, rows, Use::Comparison { bound, unit })?;
 
-    let mut verdicts = vec![false; field.column().cells.values().len()];
     let (reading, statistics) = (&field.reading, field.statistics());
     let number = amount.as_ref().and_then(|amount| number_for(field, amount));
     let (time, text) = (reading.time_in(bound), without_case_or_accents(bound.trim()));
@@ -64,14 +63,18 @@ pub fn verdicts(
     if let Some(scaled) = field.scaled()
         && let Some(bound) = number.and_then(|number| number.scaled(scaled.places))
     {
-        let accepted =
-            [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| accepts(op, order));
-        let side = |number: i64| usize::from(number >= bound) + usize::from(number > bound);
+        let accepted = match op {
+            Op::Lt => i64::MIN..=bound - 1,
+            Op::Lte => i64::MIN..=bound,
+            Op::Gt => bound + 1..=i64::MAX,
+            _ => bound..=i64::MAX,
+        };
         return Ok(scaled
             .by_code()
-            .map(|number| number.is_some_and(|n| accepted[side(n)]))
+            .map(|number| number.is_some_and(|n| accepted.contains(&n)))
             .collect());
     }
+    let mut verdicts = vec![false; field.column().cells.values().len()];
     for (code, cell) in field.values_in(rows) {
         view.deadline.spend(cell.0.len() + 20)?;
         let order = match reading.meaning(cell) {

@@ -43,21 +43,24 @@ impl Field<'_> {
     }
 
     /// Rows with the same code have the same cell.
-    #[inline]
     pub fn code(&self, row: u32) -> usize {
-        self.route.column.cells.code(self.own_row(row))
+        self.code_finder()(row)
     }
 
     pub fn cell(&self, row: u32) -> Cell<'_> {
         self.column().cells.value(self.code(row))
     }
 
+    /// Gives a function that works as [`code`](Self::code) does, and is quicker in a long loop.
+    pub fn code_finder(&self) -> impl Fn(u32) -> usize {
+        let (own_rows, code_of) = (self.rows, self.column().cells.code_finder());
+        move |row| code_of(own_rows.map_or(row, |rows| rows[row as usize]))
+    }
+
     /// Gives the code of each of these rows. The field must not be inside a list.
     pub fn codes(&self, rows: &[u32]) -> Vec<u32> {
-        match self.rows {
-            None => self.column().cells.codes_of(rows.iter().copied()),
-            Some(own) => self.column().cells.codes_of(rows.iter().map(|&row| own[row as usize])),
-        }
+        let code_of = self.code_finder();
+        rows.iter().map(|&row| code_of(row) as u32).collect()
     }
 
     /// Gives each different value that these rows have, with its code. Null is left out.

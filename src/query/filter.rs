@@ -52,8 +52,8 @@ pub fn matching_rows(
         let (field, verdicts) = condition.judge(view, field, &rows)?;
         let wanted = condition.not == (condition.op == Op::Ne);
         let Some((_, list)) = field.lists.clone() else {
-            let codes = field.codes(&rows);
-            keep(&mut rows, codes.iter().map(|&code| verdicts[code as usize] == wanted));
+            let code_of = field.code_finder();
+            keep(&mut rows, |row| verdicts[code_of(row)] == wanted);
             continue;
         };
         let holds = holds_for_any_item(&field, &verdicts);
@@ -77,11 +77,12 @@ pub fn matching_rows(
 }
 
 /// `retain` without a branch on the verdict, which the processor could only guess.
-fn keep(rows: &mut Vec<u32>, verdicts: impl Iterator<Item = bool>) {
-    let mut kept = 0;
-    for (index, verdict) in verdicts.enumerate() {
-        rows[kept] = rows[index];
-        kept += usize::from(verdict);
+fn keep(rows: &mut Vec<u32>, is_wanted: impl Fn(u32) -> bool) {
+    let (all, mut kept) = (&mut rows[..], 0);
+    for index in 0..all.len() {
+        let row = all[index];
+        all[kept] = row;
+        kept += usize::from(is_wanted(row));
     }
     rows.truncate(kept);
 }

@@ -7,6 +7,7 @@ use super::refusals::{self, Spellings};
 use super::view::View;
 use crate::data::Cell;
 use crate::text::explanation::explain;
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::hash::Hash;
 
@@ -14,11 +15,16 @@ const MAX_GROUPS: usize = 1_000_000;
 
 /// The groups, in the order of their first rows.
 pub struct Groups<'a> {
-    /// The rows of the first group, then those of the second, and so on.
-    rows: Vec<u32>,
-    /// Where each group starts in `rows`, and where the last ends.
-    starts: Vec<usize>,
-    keys: Vec<(&'a Field<'a>, Values<'a>)>,
+    pub rows: Vec<u32>,
+    /// The group of each of the `rows`.
+    pub group_of_row: Vec<u32>,
+    sizes: Vec<usize>,
+    /// For each field after the first, and each group that it makes: the group that was split, and
+    /// the value that the field has in this part of it.
+    splits: Vec<Vec<(u32, u32)>>,
+    /// The rows of each group. Counts and most sums do not need these, so they are listed on demand.
+    members: OnceCell<Vec<Vec<u32>>>,
+    keys: Vec<Values<'a>>,
 }
 
 /// The different values of one field in some rows. They are numbered from 0.
@@ -27,58 +33,74 @@ pub struct Values<'a> {
     pub number_of_code: Vec<u32>,
     /// The commonest spelling of each value.
     spellings: Vec<Cell<'a>>,
+    /// How many rows have each value.
+    sizes: Vec<usize>,
 }
 
 impl<'a> Groups<'a> {
     /// With no fields there is one group, even of no rows.
     pub fn new(view: &View, rows: Vec<u32>, fields: &'a [Field]) -> Result<Self> {
-        let (mut groups, mut keys) = (Vec::new(), Vec::new());
+        let (mut group_of_row, mut keys) = (Vec::new(), Vec::new());
+        let (mut sizes, mut splits) = (vec![rows.len()], Vec::new());
         for field in fields {
             let mut codes = field.codes(&rows);
             let values = Values::of(view, field, &rows, &codes)?;
             for code in &mut codes {
                 *code = values.number_of_code[*code as usize];
             }
+            sizes = values.sizes.clone();
             if !keys.is_empty() {
-                let mut number = numbering();
-                for (own, &earlier) in codes.iter_mut().zip(&groups) {
+                let (mut number, mut parts) = (numbering(), Vec::new());
+                sizes.clear();
+                for (own, &earlier) in codes.iter_mut().zip(&group_of_row) {
                     view.deadline.spend(10)?;
-                    *own = number((earlier, *own))?;
+                    let part = (earlier, *own);
+                    *own = number(part)?;
+                    if *own as usize == parts.len() {
+                        parts.push(part);
+                        sizes.push(0);
+                    }
+                    sizes[*own as usize] += 1;
                 }
+                splits.push(parts);
             }
-            groups = codes;
-            keys.push((field, values));
+            group_of_row = codes;
+            keys.push(values);
         }
-        if keys.is_empty() {
-            return Ok(Self { starts: vec![0, rows.len()], rows, keys });
-        }
-        let mut starts = vec![0; groups.iter().max().map_or(1, |&last| last as usize + 2)];
-        for &group in groups.iter() {
-            starts[group as usize + 1] += 1;
-        }
-        for group in 1..starts.len() {
-            starts[group] += starts[group - 1];
-        }
-        let (mut next, mut grouped) = (starts.clone(), vec![0; rows.len()]);
-        for (row, group) in rows.into_iter().zip(groups) {
-            grouped[next[group as usize]] = row;
-            next[group as usize] += 1;
-        }
-        Ok(Self { rows: grouped, starts, keys })
+        group_of_row.resize(rows.len(), 0);
+        Ok(Self { rows, group_of_row, sizes, splits, members: OnceCell::new(), keys })
     }
 
     pub fn count(&self) -> usize {
-        self.starts.len() - 1
+        self.sizes.len()
     }
 
-    pub fn rows(&self, group: usize) -> &[u32] {
-        &self.rows[self.starts[group]..self.starts[group + 1]]
+    pub fn size(&self, group: usize) -> usize {
+        self.sizes[group]
+    }
+
+    pub fn members(&self, group: usize) -> &[u32] {
+        let members = self.members.get_or_init(|| {
+            let mut members: Vec<_> =
+                self.sizes.iter().map(|&size| Vec::with_capacity(size)).collect();
+            for (&row, &group) in self.rows.iter().zip(&self.group_of_row) {
+                members[group as usize].push(row);
+            }
+            members
+        });
+        &members[group]
     }
 
     /// Gives a group's value for the field at this position in `groupBy`.
     pub fn label(&self, group: usize, position: usize) -> Cell<'a> {
-        let (field, values) = &self.keys[position];
-        values.spellings[values.number_of_code[field.code(self.rows(group)[0])] as usize]
+        let mut number = group;
+        for parts in self.splits[position..].iter().rev() {
+            number = parts[number].0 as usize;
+        }
+        if position > 0 {
+            number = self.splits[position - 1][number].1 as usize;
+        }
+        self.keys[position].spellings[number]
     }
 }
 
@@ -97,7 +119,11 @@ impl<'a> Values<'a> {
         }
 
         let (mut number, mut seen) = (numbering(), Spellings::default());
-        let mut values = Self { number_of_code: vec![0; counts.len()], spellings: Vec::new() };
+        let mut values = Self {
+            number_of_code: vec![0; counts.len()],
+            spellings: Vec::new(),
+            sizes: Vec::new(),
+        };
         let mut highest_counts = Vec::new();
         for code in used {
             let cell = cells.value(code);
@@ -106,6 +132,8 @@ impl<'a> Values<'a> {
             let value = number(Key::of(if is_missing { Cell::NULL } else { cell }, &field.reading))?
                 as usize;
             values.number_of_code[code] = value as u32;
+            values.sizes.resize(values.sizes.len().max(value + 1), 0);
+            values.sizes[value] += counts[code] as usize;
             seen.add(field, value, cell)?;
             if value == values.spellings.len() {
                 let is_empty = is_missing && (cell.is_blank() || cell.is_list_or_object());

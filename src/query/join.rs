@@ -52,7 +52,7 @@ impl Join {
 
 fn rows_found(view: &View, on: &Field, to: &Field) -> Result<Vec<u32>> {
     let (ours, theirs) = (&on.column().cells, &to.column().cells);
-    if let Some(list) = ours.values().find(|cell| cell.items().next().is_some())
+    if on.statistics().lists.any() && let Some(list) = ours.values().find(|cell| cell.items().next().is_some())
         && !to.statistics().lists.any()
     {
         return Err(explain!(
@@ -79,11 +79,8 @@ fn rows_found(view: &View, on: &Field, to: &Field) -> Result<Vec<u32>> {
     if row_for_code[1..].contains(&NO_ROW) {
         match_other_spellings(view, on, to, &mut row_for_code)?;
     }
-    let mut rows = on.codes(&view.all_rows());
-    for row in &mut rows {
-        *row = row_for_code[*row as usize];
-    }
-    Ok(rows)
+    let code_of = on.code_finder();
+    Ok((0..view.count as u32).map(|row| row_for_code[code_of(row)]).collect())
 }
 
 /// For each different value of `on`, this finds the row of `to` that has the same key.

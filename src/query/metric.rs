@@ -44,6 +44,8 @@ pub struct Measure<'a> {
     field: Option<Field<'a>>,
     /// For `distinct`, this has a number for each code. Codes with the same value share one.
     value_numbers: Vec<u32>,
+    /// For a sum or an average of whole numbers, this has each group's total and its count.
+    totals: Vec<(i128, usize)>,
 }
 
 impl Metric {
@@ -65,7 +67,13 @@ impl Metric {
         rows: &[u32],
         group_by: &[String],
     ) -> Result<Measure<'a>> {
-        let mut measure = Measure { view, op: self.op, field: None, value_numbers: Vec::new() };
+        let mut measure = Measure {
+            view,
+            op: self.op,
+            field: None,
+            value_numbers: Vec::new(),
+            totals: Vec::new(),
+        };
         if self.counts_records() {
             return Ok(measure);
         }
@@ -104,21 +112,30 @@ impl Metric {
 }
 
 impl Measure<'_> {
-    /// Fails if `each` would make a sum or an average use one record's value twice.
-    pub fn check_groups(&self, groups: &Groups) -> Result<()> {
-        if let Some(field) = &self.field
-            && matches!(self.op, MetricOp::Sum | MetricOp::Avg)
-        {
-            for group in 0..groups.count() {
-                refusals::if_repeated(field, groups.rows(group))?;
+    /// Adds up all the groups in one pass, if this is a sum or an average. It fails if `each` would
+    /// make it use one record's value twice.
+    pub fn add_up(&mut self, groups: &Groups) -> Result<()> {
+        let Some(field) = self.field.as_ref().filter(|_| self.is_sum()) else { return Ok(()) };
+        for group in (0..groups.count()).filter(|_| field.repeats) {
+            refusals::if_repeated(field, groups.members(group))?;
+        }
+        let Some(scaled) = field.scaled() else { return Ok(()) };
+        let mut totals = vec![(0, 0); groups.count()];
+        let code_of = field.code_finder();
+        for (&row, &group) in groups.rows.iter().zip(&groups.group_of_row) {
+            if let Some(number) = scaled.get(code_of(row)) {
+                let (total, count) = &mut totals[group as usize];
+                (*total, *count) = (*total + i128::from(number), *count + 1);
             }
         }
+        self.totals = totals;
         Ok(())
     }
 
     /// The result for one group, as JSON.
-    pub fn of(&self, rows: &[u32]) -> Result<String> {
-        let Some(field) = &self.field else { return Ok(rows.len().to_string()) };
+    pub fn of(&self, groups: &Groups, group: usize) -> Result<String> {
+        let Some(field) = &self.field else { return Ok(groups.size(group).to_string()) };
+        let rows = if self.totals.is_empty() { groups.members(group) } else { &[] };
         self.view.deadline.spend(rows.len() + 50)?;
         let present =
             || rows.iter().copied().filter(|&row| !field.reading.is_missing(field.cell(row)));
@@ -132,7 +149,7 @@ impl Measure<'_> {
                 Ok(values.len().to_string())
             }
             MetricOp::Min | MetricOp::Max => Ok(self.extreme(field, rows)?.0.to_owned()),
-            MetricOp::Sum | MetricOp::Avg => match self.sum(field, rows)? {
+            MetricOp::Sum | MetricOp::Avg => match self.sum(field, group, rows)? {
                 (_, 0) => Ok(Cell::NULL.0.to_owned()),
                 (sum, _) if self.op == MetricOp::Sum => Ok(sum.to_string()),
                 (sum, count) => {
@@ -157,16 +174,15 @@ impl Measure<'_> {
         field.map(|field| &field.reading)
     }
 
-    fn sum(&self, field: &Field, rows: &[u32]) -> Result<(Sum, usize)> {
+    fn is_sum(&self) -> bool {
+        matches!(self.op, MetricOp::Sum | MetricOp::Avg)
+    }
+
+    fn sum(&self, field: &Field, group: usize, rows: &[u32]) -> Result<(Sum, usize)> {
         let (mut sum, mut count) = (Sum::default(), 0);
-        if let Some(scaled) = field.scaled() {
-            let mut total = 0;
-            for number in field.codes(rows).into_iter().filter_map(|code| scaled.get(code as usize))
-            {
-                (total, count) = (total + i128::from(number), count + 1);
-            }
+        if let Some((scaled, (total, count))) = field.scaled().zip(self.totals.get(group)) {
             Decimal::parse(&format!("{total}e-{}", scaled.places)).and_then(|total| sum.add(total));
-            return Ok((sum, count));
+            return Ok((sum, *count));
         }
         for &row in rows {
             self.view.deadline.spend(field.cell(row).0.len())?;

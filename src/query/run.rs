@@ -51,8 +51,8 @@ impl Query {
             let mut field = view.field(&self.sort)?.single_valued()?;
             refusals::settle_order(&view, &mut field, &rows, Use::Sort)?;
             if let Some(scaled) = field.scaled() {
-                let codes = field.codes(&rows);
-                page.sort_numbers(|index| scaled.get(codes[index] as usize), self.descending)?;
+                let code_of = field.code_finder();
+                page.sort_numbers(|index| scaled.get(code_of(rows[index])), self.descending)?;
             } else {
                 let place_of = Ordered::by(&field);
                 page.sort(|index| place_of(rows[index]), self.descending, &view.deadline)?;
@@ -77,7 +77,7 @@ impl Query {
         let keys = self.group_by.iter().map(|name| view.field(name)?.single_valued());
         let mut keys: Vec<_> = keys.collect::<Result<_>>()?;
         let measures = metrics.iter().map(|metric| metric.prepare(&view, &rows, &self.group_by));
-        let measures: Vec<_> = measures.collect::<Result<_>>()?;
+        let mut measures: Vec<_> = measures.collect::<Result<_>>()?;
         let names: Vec<_> =
             self.group_by.iter().cloned().chain(metrics.iter().map(Metric::output_name)).collect();
         refuse_repeats(&names)?;
@@ -88,13 +88,13 @@ impl Query {
         }
 
         let groups = Groups::new(&view, rows, &keys)?;
-        for measure in &measures {
-            measure.check_groups(&groups)?;
+        for measure in &mut measures {
+            measure.add_up(&groups)?;
         }
         // A group's value for the name at this position: a key, or a metric.
         let value = |group: usize, position: usize| match position.checked_sub(keys.len()) {
             None => Ok(groups.label(group, position).0.to_owned()),
-            Some(metric) => measures[metric].of(groups.rows(group)),
+            Some(metric) => measures[metric].of(&groups, group),
         };
         let mut page = self.page(groups.count())?;
         if let Some(position) = sort {

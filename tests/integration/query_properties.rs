@@ -91,7 +91,9 @@ fn prepare(server: &Server, rows: &[Row], filters: &[Filter]) -> (Value, Vec<usi
 fn keeps(filter: &Filter, row: &Row) -> bool {
     let (op, ordering) = match *filter {
         Filter::Word("contains", part) => {
-            return row.word.is_some_and(|word| word.1.contains(part.1) && (part.0 == part.0.trim() || word.0 == part.0));
+            return row.word.is_some_and(|word| {
+                word.1.contains(part.1) && (part.0 == part.0.trim() || word.0 == part.0)
+            });
         }
         Filter::Word(op, other) => (op, row.word.map(|word| word.1.cmp(other.1))),
         Filter::Amount(op, other) => (op, row.cents.map(|cents| cents.cmp(&other))),

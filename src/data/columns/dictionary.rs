@@ -30,20 +30,19 @@ pub struct CellsBuilder<'a> {
 }
 
 impl Cells {
-    #[inline]
     pub fn code(&self, row: u32) -> usize {
-        let index = match &self.rows {
-            None => row as usize,
-            Some(rows) => rows.binary_search(&row).unwrap_or(usize::MAX),
-        };
-        self.codes.get(index).map_or(0, |&code| code as usize)
+        self.code_finder()(row)
     }
 
-    /// Gives the code of each of these rows. It is the quick way to call [`code`](Self::code) for many.
-    pub fn codes_of(&self, rows: impl Iterator<Item = u32>) -> Vec<u32> {
-        match &self.rows {
-            None => rows.map(|row| self.codes.get(row as usize).copied().unwrap_or(0)).collect(),
-            Some(_) => rows.map(|row| self.code(row) as u32).collect(),
+    /// Gives a function from a row to its code. It holds the slices themselves, so that a loop does
+    /// not look them up again for each row.
+    #[inline]
+    pub fn code_finder(&self) -> impl Fn(u32) -> usize {
+        let (codes, rows) = (&self.codes[..], self.rows.as_deref());
+        move |row| {
+            let index =
+                rows.map_or(row as usize, |rows| rows.binary_search(&row).unwrap_or(usize::MAX));
+            codes.get(index).map_or(0, |&code| code as usize)
         }
     }
 
