@@ -37,5 +37,5 @@ macos: ## Run the tests on Linux, with sockets that behave as macOS's do
 	sh tests/platforms/macos.sh
 
 bench: ## Measure the figures in docs/performance.md (Debian, about 20 minutes)
-	cargo build --release --bins --example office --example ledger
+	cargo build --release --bins --example test_servers
 	bash tests/bench/run.sh "$${CARGO_TARGET_DIR:-target}/release/mcp-aula"

@@ -29,6 +29,7 @@ mod mcp;
 mod protocol;
 mod query;
 mod security;
+mod sockets;
 mod text;
 mod transport;
 mod verify;

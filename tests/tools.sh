@@ -5,13 +5,15 @@ tools=${XDG_CACHE_HOME:-$HOME/.cache}/mcp-aula
 # Debian packages, each named as the command that it brings, or as COMMAND:PACKAGES.
 need_debian() {
     PATH=$PATH:/usr/sbin
+    missing=
     for package in "$@"; do
-        if ! command -v "${package%%:*}" >/dev/null; then
-            as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-            $as_root apt-get update -qq
-            $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq ${package#*:} >/dev/null
-        fi
+        command -v "${package%%:*}" >/dev/null || missing="$missing ${package#*:}"
     done
+    if [ -n "$missing" ]; then
+        as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+        $as_root apt-get update -qq
+        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null
+    fi
 }
 
 # need_conda NAME PACKAGE... puts packages from conda-forge in a folder of their own, on the PATH.

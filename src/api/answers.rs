@@ -3,6 +3,7 @@
 //! A handler runs again from the top after each answer, and the data may have changed meanwhile.
 //! So it may now ask "Pay 1000?" where the user was shown "Pay 10?". That answer must not count.
 
+use crate::text::explanation::{Explanation, explain};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -41,7 +42,7 @@ impl Answers {
         key: &str,
         text: &str,
         may_be_early: impl FnOnce(&Value) -> bool,
-    ) -> Result<Option<&Value>, String> {
+    ) -> Result<Option<&Value>, Explanation> {
         let new = || Shown { text: text.to_owned(), changes: 0 };
         let shown = self.shown.entry(key.to_owned()).or_insert_with(new);
         if shown.text != text {
@@ -49,9 +50,11 @@ impl Answers {
             self.given.remove(key);
         }
         if shown.changes >= MAX_CHANGES {
-            return Err(format!(
+            return Err(explain!(
+                "question-keeps-changing",
                 "The question '{key}' keeps changing, so no answer can count for it. Leave the \
-                 time, and anything else that differs on each run, out of the question."
+                 time, and anything else that differs on each run, out of the question.",
+                key
             ));
         }
         if let Some(Early { answer, open_questions }) = self.early.remove(key)

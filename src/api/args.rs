@@ -4,6 +4,7 @@ use super::arg::Arg;
 use super::check_args::check_members;
 use crate::Result;
 use crate::data::read_value_in_any_case;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::list;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -57,7 +58,7 @@ impl Args {
         &self.sent
     }
 
-    pub(crate) fn check(declared: &[Arg], given: &Value) -> Result<Self, String> {
+    pub(crate) fn check(declared: &[Arg], given: &Value) -> Result<Self, Explanation> {
         let checked = check_members(declared, given.as_object().unwrap_or(&Map::new()), "")?;
         Ok(Self {
             checked,
@@ -77,8 +78,11 @@ impl Args {
             if value.is_some() {
                 log::warn!("event=mistyped-argument name={name:?} read_as={kind}");
             }
-            format!(
-                "There is no {kind} argument '{name}'. Send it, or declare it with Arg::{kind}."
+            explain!(
+                "no-such-handler-argument",
+                "There is no {kind} argument '{name}'. Send it, or declare it with Arg::{kind}.",
+                kind,
+                name
             )
             .into()
         })
@@ -90,7 +94,7 @@ impl Args {
         if !self.declared.iter().any(|declared| declared == name) {
             log::warn!(
                 "event=undeclared-argument name={name:?} declared={:?}",
-                list(&self.declared)
+                list(&self.declared).to_string()
             );
         }
     }

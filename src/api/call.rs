@@ -13,6 +13,7 @@ use super::user::User;
 use crate::Result;
 use crate::data::Data;
 use crate::protocol::messages::Question;
+use crate::text::explanation::{Explanation, explain};
 use serde::{Deserialize, Serialize};
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
@@ -101,7 +102,14 @@ impl Call<'_> {
     ) -> Result<Args> {
         let fields: Vec<_> = fields.into_iter().collect();
         let form = self.show_form(key, message, &fields)?;
-        form.map_err(|did| format!("The user {did} the question: {message}").into())
+        form.map_err(|action| match action {
+            "decline" => {
+                explain!("declined", "The user declined the question: {message}", message).into()
+            }
+            _ => {
+                explain!("cancelled", "The user cancelled the question: {message}", message).into()
+            }
+        })
     }
 
     /// Asks the user to fill in a form, like [`ask`](Self::ask). It gives `None` if the user
@@ -126,10 +134,16 @@ impl Call<'_> {
         let unfit = fields.iter().find_map(|field| {
             Some(format!("'{}': {}", field.name, unfit_for_a_form(field, self.form_style)?))
         });
-        if let Some(mistake) = unfit.or_else(|| arg_mistakes::in_args(fields).pop()) {
-            return Err(format!("The form '{key}' cannot be shown: {mistake}.").into());
+        if let Some(error) = unfit.or_else(|| arg_mistakes::in_args(fields).pop()) {
+            return Err(explain!(
+                "form-cannot-be-shown",
+                "The form '{key}' cannot be shown: {error}.",
+                key,
+                error
+            )
+            .into());
         }
-        self.require("elicitation", self.can_ask())?;
+        self.require(("elicitation", "on_question"), self.can_ask())?;
         let style = self.form_style;
         let form = |message: &str| {
             let requested_schema = Schema::of_object(fields, style);
@@ -151,7 +165,7 @@ impl Call<'_> {
 
     /// Asks the client's model, which MCP calls sampling. Revision 2026-07-28 deprecates it.
     pub fn sample(&mut self, key: &str, prompt: &str, max_tokens: u32) -> Result<String> {
-        self.require("sampling", self.can_sample())?;
+        self.require(("sampling", "on_sampling"), self.can_sample())?;
         let message = json!({ "role": "user", "content": { "type": "text", "text": prompt } });
         let params = json!({ "messages": [message], "maxTokens": max_tokens });
         self.ask_client(key, question("sampling/createMessage", &params), |answer| {
@@ -165,7 +179,7 @@ impl Call<'_> {
 
     /// The URIs of the folders that the client works in. Revision 2026-07-28 deprecates them.
     pub fn roots(&mut self, key: &str) -> Result<Vec<String>> {
-        self.require("roots", self.can_list_roots())?;
+        self.require(("roots", "roots"), self.can_list_roots())?;
         self.ask_client(key, question("roots/list", &json!({})), |answer| {
             answer["roots"]
                 .as_array()?
@@ -216,18 +230,25 @@ impl Call<'_> {
 
     /// Gives the user who is calling. It is an error if the request had no user's token.
     pub fn user(&self) -> Result<User> {
-        let fix = "Send a token that the server's authenticate knows; on stdio, set MCP_AULA_TOKEN";
-        self.user.cloned().ok_or_else(|| format!("This call needs a user. {fix}.").into())
+        self.user.cloned().ok_or_else(|| explain!("needs-user", "This call needs a user. Send a token that the server's authenticate knows; on stdio, set MCP_AULA_TOKEN.").into())
     }
 
-    fn require(&mut self, capability: &'static str, is_declared: bool) -> Result<()> {
+    /// `method` is the one with which our own `Client` declares the capability.
+    fn require(
+        &mut self,
+        (capability, method): (&'static str, &str),
+        is_declared: bool,
+    ) -> Result<()> {
         if is_declared {
             return Ok(());
         }
         self.lacking = Some(capability);
-        Err(format!(
+        Err(explain!(
+            "needs-capability",
             "This call asks the client a question, which needs the capability '{capability}'. \
-             Use a client that declares it."
+             Use a client that declares it. In a test, add {method} to your Client.",
+            capability,
+            method
         )
         .into())
     }
@@ -267,17 +288,26 @@ impl Call<'_> {
         let text = question.text();
         let key = self.key_for(key, &text);
         let answer = self.answers.answer_to(&key, &text, may_be_early)?.cloned();
-        if let Some(refusal) =
-            answer.as_ref().and_then(|answer| answer["error"]["message"].as_str())
+        if let Some(error) = answer.as_ref().and_then(|answer| answer["error"]["message"].as_str())
         {
-            return Err(format!("The client did not answer {}: {refusal}", question.method).into());
+            return Err(explain!(
+                "client-refused",
+                "The client did not answer {method}: {error}",
+                error,
+                method = question.method
+            )
+            .into());
         }
         Ok((key, answer))
     }
 
     /// Notes that a question must be sent, and gives the error that ends this run of the handler.
     fn wait_for(&mut self, key: String, question: Question) -> crate::Error {
-        let error = format!("The question '{key}' has no answer yet. Pass this error on with ?.");
+        let error = explain!(
+            "no-answer-yet",
+            "The question '{key}' has no answer yet. Pass this error on with ?.",
+            key
+        );
         self.unanswered.insert(key, question);
         error.into()
     }
@@ -289,17 +319,20 @@ fn question(method: &str, params: &impl Serialize) -> Question {
 
 /// Gives the fields that the user filled in, or what they did instead. The error says why an
 /// answer does not fit the form.
-fn read_form(answer: &Value, fields: &[Arg]) -> Result<Result<Args, &'static str>, String> {
+fn read_form(answer: &Value, fields: &[Arg]) -> Result<Result<Args, &'static str>, Explanation> {
     let content = &answer["content"];
     match answer["action"].as_str() {
-        Some("decline") => Ok(Err("declined")),
-        Some("cancel") => Ok(Err("cancelled")),
+        Some("decline") => Ok(Err("decline")),
+        Some("cancel") => Ok(Err("cancel")),
         Some("accept") if content.is_object() || content.is_null() => {
             let mut content = content.as_object().cloned().unwrap_or_default();
             content.retain(|name, _| fields.iter().any(|field| field.name == *name));
             Args::check(fields, &content.into()).map(Ok)
         }
-        _ => Err("Its action must be accept, decline or cancel, and its content an object.".into()),
+        _ => Err(explain!(
+            "bad-action",
+            "Its action must be accept, decline or cancel, and its content an object."
+        )),
     }
 }
 

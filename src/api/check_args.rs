@@ -1,9 +1,10 @@
 //! Checks what a client sent against the declarations.
 //!
-//! DeclaredTypes and forms send `"5"` for 5 and a list as JSON in a string. What can only mean one thing
+//! Models and forms send `"5"` for 5, and a list as JSON in a string. What can only mean one thing
 //! is converted. Anything else is an error that says what would fit.
 
 use super::arg::{Arg, ArgType};
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{clip, is_file_name, list, quote};
 use serde_json::{Map, Number, Value};
 
@@ -13,11 +14,16 @@ pub fn check_members(
     declared: &[Arg],
     given: &Map<String, Value>,
     prefix: &str,
-) -> Result<Value, String> {
+) -> Result<Value, Explanation> {
     if let Some(unknown) = given.keys().find(|key| declared.iter().all(|arg| arg.name != **key)) {
         let (unknown, known) =
             (quote(&format!("{prefix}{unknown}")), list(declared.iter().map(|a| &a.name)));
-        return Err(format!("Unknown argument {unknown}. The valid ones are: {known}."));
+        return Err(explain!(
+            "unknown-argument",
+            "Unknown argument {unknown}. The valid ones are: {known}.",
+            unknown,
+            known
+        ));
     }
     let mut checked = Map::new();
     for arg in declared {
@@ -33,12 +39,14 @@ pub fn check_members(
                 checked.insert(arg.name.clone(), check_value(arg, value, &path)?);
             }
             None if arg.required => {
-                let message = format!(
-                    "Missing argument '{path}': send {}. {}",
-                    expected(arg),
-                    arg.description
+                let message = explain!(
+                    "missing-argument",
+                    "Missing argument '{path}': send {expected}. {about}",
+                    path,
+                    expected = expected(arg),
+                    about = described(arg)
                 );
-                return Err(message.trim_end().to_owned());
+                return Err(message);
             }
             None => {}
         }
@@ -46,13 +54,15 @@ pub fn check_members(
     Ok(checked.into())
 }
 
-pub fn check_value(arg: &Arg, given: &Value, path: &str) -> Result<Value, String> {
+pub fn check_value(arg: &Arg, given: &Value, path: &str) -> Result<Value, Explanation> {
     let text = given.as_str();
     let is_flattened = text.is_some_and(is_flattened_by_powershell)
         || is_blank(given) && matches!(arg.shape, ArgType::Object(_));
     if is_flattened && !matches!(arg.shape, ArgType::Text | ArgType::FileName) {
-        return Err(format!(
-            "PowerShell flattened '{path}' to a text. Add -Depth 10 to ConvertTo-Json."
+        return Err(explain!(
+            "flattened",
+            "PowerShell flattened '{path}' to a text. Add -Depth 10 to ConvertTo-Json.",
+            path
         ));
     }
     let unwrapped = text.and_then(|text| serde_json::from_str::<Value>(text).ok());
@@ -85,11 +95,16 @@ pub fn check_value(arg: &Arg, given: &Value, path: &str) -> Result<Value, String
         _ => None,
     };
     checked.filter(|value| is_a_choice(arg, value)).ok_or_else(|| {
-        let fault =
-            format!("'{path}' must be {}, not {}.", expected(arg), clip(&given.to_string(), 60));
         // The description of a choice says what each one is for.
         let about = if arg.choices.is_empty() { "" } else { &arg.description };
-        format!("{fault} {about}").trim_end().to_owned()
+        explain!(
+            "wrong-argument",
+            "'{path}' must be {expected}, not {given}. {about}",
+            path,
+            expected = expected(arg),
+            given = clip(&given.to_string(), 60),
+            about
+        )
     })
 }
 
@@ -134,23 +149,36 @@ fn is_in_range(arg: &Arg, number: &Value) -> bool {
     arg.min.is_none_or(|min| number >= min) && arg.max.is_none_or(|max| number <= max)
 }
 
-fn expected(arg: &Arg) -> String {
-    let range = match (arg.min, arg.max) {
-        (Some(min), Some(max)) => format!(" from {min} to {max}"),
-        (Some(min), None) => format!(" of at least {min}"),
-        (None, Some(max)) => format!(" of at most {max}"),
-        (None, None) => String::new(),
+fn expected(arg: &Arg) -> Explanation {
+    let in_range = |kind: Explanation| match (arg.min, arg.max) {
+        (Some(min), Some(max)) => explain!("from-to", "{kind} from {min} to {max}", kind, min, max),
+        (Some(min), None) => explain!("at-least", "{kind} of at least {min}", kind, min),
+        (None, Some(max)) => explain!("at-most", "{kind} of at most {max}", kind, max),
+        (None, None) => kind,
     };
     match &arg.shape {
-        _ if !arg.choices.is_empty() => format!("one of {}", list(&arg.choices)),
-        ArgType::Text => "a string".to_owned(),
-        ArgType::FileName => "a plain file name, with no slash and no dot at the start".to_owned(),
-        ArgType::Integer => format!("a whole number{range}"),
-        ArgType::Number => format!("a number{range}"),
-        ArgType::Boolean => "true or false".to_owned(),
-        ArgType::List { max_items, .. } => format!("a list of at most {max_items} items"),
-        ArgType::Object(members) => {
-            format!("an object with {}", list(members.iter().map(|arg| &arg.name)))
+        _ if !arg.choices.is_empty() => {
+            explain!("one-of", "one of {choices}", choices = list(&arg.choices))
         }
+        ArgType::Text => explain!("a-string", "a string"),
+        ArgType::FileName => {
+            explain!("a-file-name", "a plain file name, with no slash and no dot at the start")
+        }
+        ArgType::Integer => in_range(explain!("a-whole-number", "a whole number")),
+        ArgType::Number => in_range(explain!("a-number", "a number")),
+        ArgType::Boolean => explain!("a-boolean", "true or false"),
+        ArgType::List { max_items, .. } => {
+            explain!("a-list", "a list of at most {max_items} items", max_items)
+        }
+        ArgType::Object(members) => explain!(
+            "an-object",
+            "an object with {members}",
+            members = list(members.iter().map(|arg| &arg.name))
+        ),
     }
+}
+
+fn described(arg: &Arg) -> Option<Explanation> {
+    let words = Some(&arg.description).filter(|words| !words.is_empty())?;
+    Some(explain!("described-as", "Its description says: {error}", error = words))
 }

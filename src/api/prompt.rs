@@ -35,6 +35,16 @@ impl Prompt {
         self.arg(Arg::integer(name, description))
     }
 
+    /// Declares a required number.
+    pub fn number_arg(&mut self, name: &str, description: &str) -> &mut Self {
+        self.arg(Arg::number(name, description))
+    }
+
+    /// Declares a required true or false.
+    pub fn boolean_arg(&mut self, name: &str, description: &str) -> &mut Self {
+        self.arg(Arg::boolean(name, description))
+    }
+
     /// Declares a required text.
     pub fn text_arg(&mut self, name: &str, description: &str) -> &mut Self {
         self.arg(Arg::text(name, description))

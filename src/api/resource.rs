@@ -5,6 +5,7 @@ use super::args::Args;
 use super::call::Handler;
 use super::template::Template;
 use crate::protocol::messages::ResourceInfo;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::quote;
 use serde_json::Value;
 use std::fmt;
@@ -60,14 +61,17 @@ impl Resource {
 
     /// Checks the values from a URI. A handler often joins one to a folder, so a value that could
     /// lead out of that folder is refused, unless the author has listed it as a choice.
-    pub(crate) fn args_from(&self, values: &Value) -> Result<Args, String> {
+    pub(crate) fn args_from(&self, values: &Value) -> Result<Args, Explanation> {
         for arg in self.args.iter().filter(|arg| arg.choices.is_empty()) {
             let value = values[&arg.name].as_str().unwrap_or_default();
             if could_leave_a_folder(value) {
                 let (name, value) = (&arg.name, quote(value));
-                return Err(format!(
+                return Err(explain!(
+                    "path-leaves-folder",
                     "'{name}' cannot be {value}, because that could be a path out of a folder. \
-                     Send a value with no '..' part, no slash or drive at the start, and no NUL."
+                     Send a value with no '..' part, no slash or drive at the start, and no NUL.",
+                    name,
+                    value
                 ));
             }
         }

@@ -4,7 +4,9 @@ use super::content::Content;
 use super::user::User;
 use crate::Result;
 use crate::data::{Data, read_value_in_any_case};
+use crate::protocol::errors::not_json;
 use crate::text::encoding::form_value;
+use crate::text::explanation::{Explanation, explain};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::fmt;
@@ -32,6 +34,8 @@ pub struct HttpRequest {
 pub struct HttpError {
     pub(crate) status: u16,
     message: String,
+    /// An error of ours also has a code.
+    pub(crate) explanation: Option<Explanation>,
 }
 
 impl Route {
@@ -45,8 +49,13 @@ impl Route {
 impl HttpRequest {
     /// A value that the client sent: in a JSON body, in a form, or after the URL's `?`.
     pub fn field(&self, name: &str) -> Result<String> {
-        let in_json = match serde_json::from_str::<Value>(&self.body).unwrap_or_default().get(name)
-        {
+        let json = match serde_json::from_str(&self.body) {
+            Err(error) if self.body.trim_start().starts_with(['{', '[']) => {
+                return Err(not_json(&error).into());
+            }
+            parsed => parsed.unwrap_or(Value::Null),
+        };
+        let in_json = match json.get(name) {
             Some(Value::String(text)) => Some(text.clone()),
             other => other.filter(|value| !value.is_null()).map(Value::to_string),
         };
@@ -54,13 +63,20 @@ impl HttpRequest {
             .or_else(|| form_value(&self.body, name))
             .or_else(|| form_value(&self.query, name));
         found.ok_or_else(|| {
-            format!("Missing '{name}'. Send it in a JSON body, a form or the URL.").into()
+            explain!(
+                "missing-field",
+                "Missing '{name}'. Send it in a JSON body, a form or the URL.",
+                name
+            )
+            .into()
         })
     }
 
     /// A JSON body as a struct of yours.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        Ok(read_value_in_any_case(&serde_json::from_str(&self.body)?)?)
+        Ok(read_value_in_any_case(
+            &serde_json::from_str(&self.body).map_err(|error| not_json(&error))?,
+        )?)
     }
 
     /// The body as it was sent.
@@ -77,9 +93,13 @@ impl HttpRequest {
     /// Gives the user who is calling. If the request has no valid token, the error has the status
     /// 401.
     pub fn user(&self) -> Result<User> {
-        self.user
-            .clone()
-            .ok_or_else(|| HttpError::new(401, "Send 'Authorization: Bearer <token>'.").into())
+        self.user.clone().ok_or_else(|| {
+            HttpError::explained(
+                401,
+                explain!("send-token", "Send 'Authorization: Bearer <token>'."),
+            )
+            .into()
+        })
     }
 }
 
@@ -89,7 +109,11 @@ impl HttpError {
     /// If the status is not one of an error, from 400 to 599.
     pub fn new(status: u16, message: &str) -> Self {
         assert!((400..600).contains(&status), "an error's status is from 400 to 599, not {status}");
-        Self { status, message: message.to_owned() }
+        Self { status, message: message.to_owned(), explanation: None }
+    }
+
+    pub(crate) fn explained(status: u16, explanation: Explanation) -> Self {
+        Self { status, message: explanation.to_string(), explanation: Some(explanation) }
     }
 }
 

@@ -6,6 +6,7 @@ use super::check_args::check_members;
 use super::content::Content;
 use super::schema::{Schema, Style};
 use crate::protocol::messages::ToolInfo;
+use crate::text::explanation::{Explanation, explain};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 use std::fmt;
@@ -130,22 +131,22 @@ impl Tool {
     }
 
     /// Gives a result's `structuredContent`, after checking it against the declared output.
-    pub(crate) fn structured(&self, content: &Content) -> Result<Option<Box<RawValue>>, String> {
+    pub(crate) fn structured(
+        &self,
+        content: &Content,
+    ) -> Result<Option<Box<RawValue>>, Explanation> {
         if self.output.is_empty() {
             return Ok(content.structured());
         }
         let given: Value =
             content.structured().and_then(|_| content.parse().ok()).unwrap_or_default();
-        let members = given
-            .as_object()
-            .ok_or("Return a JSON object, with json! or Content::json.".to_owned());
+        let members = given.as_object().ok_or_else(|| {
+            explain!("return-an-object", "Return a JSON object, with json! or Content::json.")
+        });
         let checked = members
             .and_then(|members| check_members(&self.output, members, ""))
             .map_err(|fault| {
-                format!(
-                    "The tool ran, but its result does not fit its declared output. {}",
-                    fault.replace("argument", "member")
-                )
+                explain!("output-does-not-fit", "The tool ran, but its result does not fit its declared output, whose members are checked as arguments are. {fault}", fault)
             })?;
         // The check leaves out nulls and converts values, as it does for arguments.
         Ok(if checked == given { content.structured() } else { to_raw_value(&checked).ok() })

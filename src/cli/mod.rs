@@ -8,6 +8,7 @@ mod report;
 use crate::data::write_sample;
 use crate::mcp::Server;
 use crate::security::shared_token::SharedToken;
+use crate::sockets::Listener;
 use crate::transport::{http, stdio};
 use crate::{VERSION, inspect, logging, verify};
 use options::{Action, HELP, Options};
@@ -109,7 +110,7 @@ impl Server {
             }
             Action::Http => {
                 let shared_token = self.prepare(&options, say)?;
-                let listener = http::Listener::bind(options.host, options.port)?;
+                let listener = Listener::bind(options.host, options.port)?;
                 report::addresses(
                     &listener.addresses(),
                     shared_token.has_token(),
@@ -117,7 +118,7 @@ impl Server {
                 );
                 let guard =
                     http::Guard::new(shared_token, &options.allowed_hosts, options.allowed_origins);
-                http::serve(self, http::Connections::new(listener, &guard), &guard);
+                http::serve(self, listener, &guard);
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -161,12 +162,12 @@ fn start_inspecting(options: Options) -> Result<(), String> {
     let (target, has_host) = (options.targets()?.remove(0), options.has("--stdio"));
     let shared_token = SharedToken::from_env()?;
     logging::start(shared_token.clone());
-    let listener = match http::Listener::bind(options.host, options.port) {
+    let listener = match Listener::bind(options.host, options.port) {
         Ok(listener) => listener,
         // A host may start several of us, and cannot choose another port.
         Err(_) if has_host => {
             say(&format!("Port {} is not free, so the explorer is on another.", options.port));
-            http::Listener::bind(options.host, 0)?
+            Listener::bind(options.host, 0)?
         }
         Err(message) => return Err(message),
     };

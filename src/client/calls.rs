@@ -47,9 +47,11 @@ pub struct Client {
 impl Client {
     /// For the server at a URL such as `http://localhost:5001/mcp`. There is no `https`.
     pub fn http(url: &str) -> Result<Self> {
+        let parsed =
+            Url::parse(url).map_err(|cause| ClientError::boxed(ClientErrorKind::Other, cause))?;
         // The name leaves out the URL's query, because that may hold an API key and the name
         // appears in errors.
-        Ok(Self::new(url.split('?').next().unwrap_or(url), OverHttp::new(Url::parse(url)?)))
+        Ok(Self::new(url.split('?').next().unwrap_or(url), OverHttp::new(parsed)))
     }
 
     /// For a server that speaks on stdio. The client starts it, and ends it when it is dropped.
@@ -80,13 +82,13 @@ impl Client {
         self.with(|session| session.wanted_revision = Some(revision.to_owned()))
     }
 
-    /// Responder the server's forms. The closure gets the message and the form's JSON Schema, and
+    /// Answers the server's forms. The closure gets the message and the form's JSON Schema, and
     /// gives the fields, or `None` to decline.
     pub fn on_question(self, fill_in: impl FnMut(&str, &Value) -> Option<Value> + 'static) -> Self {
         self.with(|session| session.answers.form = Some(Box::new(fill_in)))
     }
 
-    /// Responder the server's requests for a model's text. Revision 2026-07-28 deprecates them.
+    /// Answers the server's requests for a model's text. Revision 2026-07-28 deprecates them.
     pub fn on_sampling(self, sample: impl FnMut(&str) -> Result<String> + 'static) -> Self {
         self.with(|session| session.answers.sampling = Some(Box::new(sample)))
     }

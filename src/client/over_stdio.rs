@@ -4,8 +4,8 @@ use super::http_client::timed_out;
 use super::process::{ProcessEvent, ServerProcess};
 use super::transport::{ClientMessage, Transport, too_large};
 use crate::Result;
+use crate::protocol::json_rpc::is_meant_as_message;
 use crate::security::shared_token::TOKEN_VARIABLE;
-use serde::de::IgnoredAny;
 use std::process::Command;
 use std::time::Instant;
 
@@ -36,7 +36,8 @@ impl Transport for OverStdio {
         let process = self.process.as_mut().ok_or("it is not running")?;
         loop {
             match process.wait(deadline).ok_or_else(timed_out)? {
-                ProcessEvent::Line(line) if is_message(&line) => return Ok(line),
+                // Beginners print to stdout, so the client skips every other line.
+                ProcessEvent::Line(line) if is_meant_as_message(&line) => return Ok(line),
                 ProcessEvent::Line(_) | ProcessEvent::Stderr(_) => {}
                 ProcessEvent::TooLong => return Err(too_large().into()),
                 ProcessEvent::Exited(status) => {
@@ -61,10 +62,4 @@ impl Transport for OverStdio {
     fn is_closed(&self) -> bool {
         self.process.is_none()
     }
-}
-
-/// Beginners print to stdout, so the client skips every line that is not a JSON-RPC message.
-fn is_message(line: &[u8]) -> bool {
-    let members = serde_json::from_slice::<std::collections::HashMap<String, IgnoredAny>>(line);
-    members.is_ok_and(|members| members.keys().any(|key| key.eq_ignore_ascii_case("jsonrpc")))
 }

@@ -204,9 +204,10 @@ impl Session {
         let (asked_at, id) = (Instant::now(), Some(&*question.id));
         let answer = match self.answers.answer(&question.method, &question.params) {
             Ok(result) => json_rpc::write(id, Body::Success { result }),
-            Err(error) => {
-                json_rpc::write(id, Body::Failure { error: RpcError::new(INTERNAL_ERROR, error) })
-            }
+            Err(error) => json_rpc::write(
+                id,
+                Body::Failure { error: RpcError::in_words(INTERNAL_ERROR, error.to_string()) },
+            ),
         };
         // The time that a person takes to answer does not count against the server.
         *deadline += asked_at.elapsed();

@@ -4,13 +4,12 @@
 //! gets round it: not the whole file, not a table around them, and not a table inside them.
 
 use super::columns::field_path::after_word;
+use super::errors::MissingScope;
 use super::files::store::Store;
 use super::tables::document::Document;
 use super::tables::layout::Layout;
 use super::tables::source::Source;
-use crate::text::quoting::list;
 use std::cell::Cell;
-use std::fmt;
 
 #[derive(Clone, Default)]
 pub struct Rules {
@@ -53,14 +52,6 @@ pub enum Barrier {
     Hidden,
     Scopes(MissingScope),
 }
-
-/// All the scopes that something needs. The caller lacks at least one of them.
-#[derive(Debug)]
-pub struct MissingScope(pub Vec<String>);
-
-/// An error that quotes nothing from a table, so a caller may read it even if the table is hidden.
-#[derive(Debug)]
-pub struct Harmless(pub String);
 
 impl Rules {
     /// What keeps the viewer from `part` of a file. With no part, it is what keeps them from any of it.
@@ -143,29 +134,3 @@ pub fn is_one_table(document: &Document) -> bool {
             || list.is_some_and(|list| list.text.contains(&table.text))
     })
 }
-
-impl MissingScope {
-    pub fn check(needed: &[String], held: &[String]) -> Result<(), Self> {
-        if needed.iter().all(|scope| held.contains(scope)) {
-            Ok(())
-        } else {
-            Err(Self(needed.to_vec()))
-        }
-    }
-}
-
-impl fmt::Display for MissingScope {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "This needs the scope {}. Send a token that has it.", list(&self.0))
-    }
-}
-
-impl std::error::Error for MissingScope {}
-
-impl fmt::Display for Harmless {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Harmless {}

@@ -1,11 +1,12 @@
 //! Lists the files and tables that a caller may see, with their titles and their problems.
 
 use super::files::file::{File, Origin};
-use super::files::problem::Problem;
 use super::files::store::Store;
+use super::json::problem::Problem;
 use super::lookup::{Data, Listed};
 use super::tables::document::{name_of, uri_of};
 use super::tables::source::Source;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::list;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -17,7 +18,7 @@ impl Data {
             .borrow()
             .files
             .values()
-            .filter_map(Source::whole)
+            .filter_map(File::source)
             .map(|file| self.with_discreet_problem(file))
             .collect()
     }
@@ -60,7 +61,10 @@ impl Data {
         let mut problems: Vec<_> = store.problems_outside_files().cloned().collect();
         // A catalog or a clash of names can quote the name of any table.
         if !problems.is_empty() && self.is_restricted() {
-            let cause = "a folder, a catalog or a name has a problem. The server's log says which.";
+            let cause = explain!(
+                "private-problem",
+                "a folder, a catalog or a name has a problem. The server's log says which."
+            );
             problems = vec![Problem::new(Path::new("data"), cause)];
         }
         problems.extend(self.shown_files(&store).flat_map(|file| file.watched.problem.clone()));
@@ -68,7 +72,7 @@ impl Data {
     }
 
     /// Names the spreadsheets in the folder that have no JSON file of the same name.
-    pub(crate) fn about_spreadsheets(&self) -> Option<String> {
+    pub(crate) fn about_spreadsheets(&self) -> Option<Explanation> {
         let store = self.store.borrow();
         let mut names = Vec::new();
         for path in store.skipped.iter().filter(|_| !self.is_restricted()) {
@@ -82,27 +86,30 @@ impl Data {
                 names.push(path.file_name().unwrap_or_default().to_string_lossy());
             }
         }
-        (!names.is_empty()).then(|| format!(
-            "The server reads only JSON, so it skips {}. Convert it to JSON, as docs/data.md shows.",
-            list(&names)
-        ))
+        (!names.is_empty()).then(|| explain!("skips-spreadsheets", "The server reads only JSON, so it skips {files}. Convert it to JSON, as docs/data.md shows.", files = list(&names)))
     }
 
     /// Says where the data comes from. A host may start the server in a folder that its author
     /// does not expect.
-    pub(super) fn where_it_looked(&self) -> String {
+    pub(super) fn where_it_looked(&self) -> Option<Explanation> {
         let whole =
             |path: &Path| std::path::absolute(path).unwrap_or_default().display().to_string();
         let paths = &self.store.borrow().paths;
         if self.is_sample() {
             let folder = whole(Path::new("data"));
-            format!(
-                " The server has only its built-in sample, because there is no folder {folder}. Start it with the path of your data."
-            )
+            Some(explain!(
+                "only-the-sample",
+                "The server has only its built-in sample, because there is no folder {folder}. Start it with the path of your data.",
+                folder,
+            ))
         } else if paths.is_empty() || self.is_restricted() {
-            String::new()
+            None
         } else {
-            format!(" The server looked in {}.", list(paths.iter().map(|path| whole(path))))
+            Some(explain!(
+                "looked-in",
+                "The server looked in {paths}.",
+                paths = list(paths.iter().map(|path| whole(path)))
+            ))
         }
     }
 
@@ -112,9 +119,17 @@ impl Data {
         shown.map(|(_, file)| file)
     }
 
+    pub(crate) fn file_name_if_undescribed(&self, name: &str) -> Option<String> {
+        let store = self.store.borrow();
+        let path = &store.files.get(&name.to_lowercase())?.watched.path;
+        let entry = store.catalogs.entry(path, name);
+        let is_described = entry.is_some_and(|entry| entry.description.is_some());
+        Some(path.file_name()?.to_string_lossy().into_owned()).filter(|_| !is_described)
+    }
+
     fn default_description(&self, file: &File) -> String {
         let file_name = file.watched.path.file_name().unwrap_or_default().to_string_lossy();
-        match &Source::whole(file).map_or(Vec::new(), |file| self.tables_in(&file))[..] {
+        match &file.source().map_or(Vec::new(), |file| self.tables_in(&file))[..] {
             tables @ [_, _, ..] => {
                 let uris = list(tables.iter().map(|table| uri_of(table.name())));
                 format!("The file {file_name}, with the tables {uris}")

@@ -7,6 +7,7 @@ use super::save::reads::Reads;
 use super::tables::source::Source;
 use super::tables::table::Table;
 use crate::Result;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{is_file_name, list, quote};
 use std::cell::RefCell;
 use std::fmt;
@@ -17,7 +18,15 @@ use std::rc::Rc;
 ///
 /// Read and change one record with [`get`](Self::get), [`insert`](Self::insert),
 /// [`update`](Self::update) and [`remove`](Self::remove), or a whole table with
-/// [`load`](Self::load) and [`save`](Self::save).
+/// [`load`](Self::load) and [`save`](Self::save). Ask questions with [`query`](Self::query),
+/// [`aggregate`](Self::aggregate) and [`describe`](Self::describe).
+//
+// Each group of its methods is beside the code that does the work:
+// - data/lookup.rs finds a table by its name, and data/listing.rs lists the tables.
+// - data/privacy.rs keeps what the caller may not see out of lists and errors.
+// - data/save/by_id.rs has `get`, `insert`, `update` and `remove`.
+// - data/save/whole_table.rs has `load` and `save`, and data/save/change.rs the steps of every change.
+// - query/methods.rs has `query`, `aggregate` and `describe`.
 pub struct Data {
     /// A handler only has `&Data`. The `RefCell` lets it reload a changed file, and save one.
     pub(super) store: Rc<RefCell<Store>>,
@@ -104,13 +113,19 @@ impl Data {
     pub(super) fn handler_source(&self, name: &str) -> Result<Source> {
         self.find_for(name, Asker::Handler)?.ok_or_else(|| {
             let fix = if self.rules.is_allow_list && !self.rules.names(name) {
-                "Name it in public_tables, table_needs_scope or hide_table."
+                Some(explain!(
+                    "name-it-in-a-rule",
+                    "Name it in public_tables, table_needs_scope or hide_table."
+                ))
             } else if self.is_sample() || self.about_closed_tables().is_some() {
-                ""
+                None
             } else {
-                "For a new table, use data.insert, or add a .json file that holds []."
+                Some(explain!(
+                    "for-a-new-table",
+                    "For a new table, use data.insert, or add a .json file that holds []."
+                ))
             };
-            format!("{} {fix}", self.unknown_table(name)).trim_end().into()
+            self.unknown_table(name).followed_by(fix).into()
         })
     }
 
@@ -150,25 +165,25 @@ impl Data {
         is_allowed && !self.store.borrow().files.contains_key(&key)
     }
 
-    /// Gives the reasons that the server knows for a table to be missing, each after a space.
-    pub(crate) fn why_missing(&self) -> String {
-        let reasons = [self.about_spreadsheets(), self.about_closed_tables()];
-        reasons.into_iter().flatten().map(|reason| format!(" {reason}")).collect()
+    /// Gives the reasons that the server knows for a table to be missing.
+    pub(crate) fn why_missing(&self) -> Vec<Explanation> {
+        self.about_spreadsheets().into_iter().chain(self.about_closed_tables()).collect()
     }
 
-    fn unknown_table(&self, name: &str) -> String {
-        let (tables, place) = (list(self.table_names()), self.where_it_looked());
-        format!(
-            "Unknown table {}. The tables are: {tables}.{}{place}",
-            quote(name),
-            self.why_missing()
-        )
+    fn unknown_table(&self, name: &str) -> Explanation {
+        let unknown = explain!(
+            "unknown-table",
+            "Unknown table {name}. The tables are: {tables}.",
+            name = quote(name),
+            tables = list(self.table_names())
+        );
+        unknown.followed_by(self.why_missing().into_iter().chain(self.where_it_looked()))
     }
 
     fn find_for(&self, name: &str, asker: Asker) -> Result<Option<Source>> {
         let store = self.store.borrow();
         for (file_name, file) in store.files_for(name) {
-            let found = Source::whole(file).and_then(|whole| whole.named(name));
+            let found = file.source().and_then(|whole| whole.named(name));
             // The rules come first, so that an error tells nothing of what they protect.
             match self.barrier(file_name, found.as_ref(), asker) {
                 Some(Barrier::Hidden) => return Ok(None),

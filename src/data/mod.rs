@@ -5,6 +5,7 @@
 //!
 //! - `lookup` defines `Data` and finds a table by its name. `listing` lists the files.
 //! - `access` has the rules for who may use a table. `privacy` applies them to lists and errors.
+//! - `errors` has the errors that the server must tell from others.
 //! - `files/` loads the files and reloads them when they change.
 //! - `json/` reads JSON text, and `tables/` finds the tables in it.
 //! - `columns/` stores each field of a table so that queries are quick.
@@ -13,6 +14,7 @@
 mod access;
 mod columns;
 mod database;
+mod errors;
 mod files;
 mod json;
 mod listing;
@@ -21,14 +23,14 @@ mod privacy;
 mod save;
 mod tables;
 
-pub use access::{MissingScope, Rule};
+pub use access::Rule;
 pub use columns::column::Column;
 pub use columns::field_path::{FieldPath, after_word, date_parts};
 pub use columns::read_as::{FieldKind, Meaning, ReadAs, Reading};
 pub use columns::statistics::{Statistics, example};
 pub use columns::whole_numbers::Scaled;
 pub use database::Database;
-pub use files::problem::Problem;
+pub use errors::{MissingScope, explanation_of};
 pub use files::sample::{write_new_files, write_sample};
 pub use files::store::Changes;
 pub use json::amount::{Amount, is_currency};
@@ -36,6 +38,7 @@ pub use json::cell::{Cell, JsonKind, Type};
 pub use json::decimal::{Decimal, DecimalMark};
 pub use json::file_text::{FileText, range_in};
 pub use json::into_struct::{read_in_any_case, read_value_in_any_case};
+pub use json::problem::Problem;
 pub use lookup::Data;
 pub use tables::discover::MAX_KEYS_OF_A_RECORD;
 pub use tables::document::uri_of;

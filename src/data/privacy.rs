@@ -1,15 +1,15 @@
 //! Keeps the names and values that a caller may not see out of the lists and errors of [`Data`].
 
-use super::access::{Asker, Barrier, Harmless, MissingScope, Rule, Viewer};
+use super::access::{Asker, Barrier, Rule, Viewer};
+use super::errors::{Harmless, MissingScope};
 use super::files::file::File;
-use super::files::problem::Problem;
 use super::files::store::file_names_in;
+use super::json::problem::Problem;
 use super::lookup::Data;
 use super::tables::source::Source;
 use crate::Result;
+use crate::text::explanation::{Explanation, explain};
 use std::path::Path;
-
-const PRIVATE_FAILURE: &str = "The server could not use a table that is private. Its log says why.";
 
 impl Data {
     /// The name need not exist yet.
@@ -44,7 +44,7 @@ impl Data {
 
     /// Whether the viewer may see everything in a file.
     pub(super) fn shows_file(&self, name: &str, file: &File) -> bool {
-        self.barrier(name, Source::whole(file).as_ref(), Asker::Client).is_none()
+        self.barrier(name, file.source().as_ref(), Asker::Client).is_none()
     }
 
     /// Whether some table, present or future, is kept from the viewer.
@@ -57,12 +57,15 @@ impl Data {
             })
     }
 
-    pub(super) fn about_closed_tables(&self) -> Option<String> {
+    pub(super) fn about_closed_tables(&self) -> Option<Explanation> {
         let is_closed =
             !self.rules.is_allow_list && self.rules.has_stray_rule(&self.store.borrow());
-        let reason = "An access rule names a table that does not exist, so every table that no rule \
-                      names is closed. The server's log says which rule to correct.";
-        is_closed.then(|| reason.to_owned())
+        let reason = explain!(
+            "tables-closed",
+            "An access rule names a table that does not exist, so every table that no rule \
+                      names is closed. The server's log says which rule to correct."
+        );
+        is_closed.then_some(reason)
     }
 
     /// Gives the name by which an error may call a table.
@@ -73,7 +76,8 @@ impl Data {
     /// A problem may quote any part of its file.
     pub(super) fn with_discreet_problem(&self, mut source: Source) -> Source {
         if source.stale.is_some() && !self.shows(&Source { inner: None, ..source.clone() }) {
-            let cause = "the file is broken. The server's log says where.";
+            let cause =
+                explain!("private-file-broken", "the file is broken. The server's log says where.");
             source.stale = Some(Problem::new(&source.document.path, cause));
         }
         source
@@ -100,10 +104,14 @@ impl Data {
                 // A test with `Client::in_memory` has no log.
                 eprintln!("warning: {:?}", error.to_string());
             }
+            let failure = explain!(
+                "private-failure",
+                "The server could not use a table that is private. Its log says why."
+            );
             if error.is::<Problem>() {
-                return Problem::new(Path::new("data"), PRIVATE_FAILURE).into();
+                return Problem::new(Path::new("data"), failure).into();
             }
-            PRIVATE_FAILURE.into()
+            failure.into()
         })
     }
 
@@ -115,8 +123,15 @@ impl Data {
     ) -> Result<()> {
         let outcome = self.discreetly(table, || match change() {
             Err(error) if !error.is::<MissingScope>() && !error.is::<Harmless>() => {
-                let cause = error.to_string();
-                Err(format!("Cannot save {table}: {}.", cause.trim_end_matches('.')).into())
+                let point = if error.to_string().ends_with('.') { "" } else { "." };
+                Err(explain!(
+                    "cannot-save",
+                    "Cannot save {table}: {error}{point}",
+                    table,
+                    error,
+                    point
+                )
+                .into())
             }
             other => other,
         });
@@ -130,10 +145,18 @@ impl Data {
                 Ok(())
             }
             Err(error) if saved.is_empty() && error.is::<MissingScope>() => Err(error),
-            Err(error) if saved.is_empty() => Err(format!("{error} Nothing was changed.").into()),
+            Err(error) if saved.is_empty() => {
+                Err(explain!("nothing-changed", "{error} Nothing was changed.", error).into())
+            }
             Err(error) => {
                 let names = saved.join(", ");
-                Err(format!("{error} This call's earlier changes to {names} were saved.").into())
+                Err(explain!(
+                    "earlier-changes-saved",
+                    "{error} This call's earlier changes to {names} were saved.",
+                    error,
+                    names
+                )
+                .into())
             }
         }
     }

@@ -14,10 +14,12 @@ const ASSETS: &[(&str, &str)] = &[
     ("calls.js", include_str!("page/calls.js")),
     ("client.js", include_str!("page/client.js")),
     ("copy.js", include_str!("page/copy.js")),
+    ("descriptions.js", include_str!("page/descriptions.js")),
     ("diagram.js", include_str!("page/diagram.js")),
     ("dom.js", include_str!("page/dom.js")),
     ("english.js", include_str!("page/english.js")),
     ("exchange.js", include_str!("page/exchange.js")),
+    ("explanations.js", include_str!("page/explanations.js")),
     ("forms.js", include_str!("page/forms.js")),
     ("hosts.js", include_str!("page/hosts.js")),
     ("json.js", include_str!("page/json.js")),
@@ -39,7 +41,6 @@ const ASSETS: &[(&str, &str)] = &[
     ("text.js", include_str!("page/text.js")),
     ("token.js", include_str!("page/token.js")),
     ("trace.js", include_str!("page/trace.js")),
-    ("translations.js", include_str!("page/translations.js")),
 ];
 
 /// A file's type and its text.

@@ -7,6 +7,7 @@ use crate::api::{Content, User, scopes_of};
 use crate::data::{Data, FileText, uri_of};
 use crate::mcp::Server;
 use crate::text::encoding::form_value;
+use crate::text::explanation::explain;
 use serde_json::{Value, json};
 
 const PAGE_ARGUMENTS: [&str; 5] = ["table", "search", "sort", "descending", "offset"];
@@ -33,7 +34,7 @@ pub fn about(
         "user": caller.flatten().map(|user| &user.name),
         "routes": routes,
         "dataVersion": data_version,
-        "skipped": caller.and_then(|_| data.about_spreadsheets()),
+        "skipped": caller.and_then(|_| data.about_spreadsheets()).map(|note| json!({ "text": note.text(), "explanation": note })),
         "isSample": data.is_sample(),
         "hasSpareOrders": data.has_spare_orders(),
         "isRunByCargo": std::env::var_os("CARGO").is_some(),
@@ -48,8 +49,10 @@ pub fn fields(server: &Server, data: &Data, query: &str) -> crate::Result<Conten
     let length = |text: &FileText| text.value().0.len();
     let is_whole_file =
         source.table().is_ok_and(|table| length(&table.text) == length(&source.document.text));
+    // The page describes a file in its own language, unless the catalog has a description.
+    let file_name = data.file_name_if_undescribed(&name);
     Content::json(
-        &json!({ "isWholeFile": is_whole_file, "tables": described.parse::<Value>()?["tables"] }),
+        &json!({ "isWholeFile": is_whole_file, "fileName": file_name, "tables": described.parse::<Value>()?["tables"] }),
     )
 }
 
@@ -62,9 +65,14 @@ pub fn records(server: &Server, data: &Data, query: &str) -> crate::Result<Conte
 }
 
 fn table_in(server: &Server, query: &str) -> crate::Result<String> {
-    let table = form_value(query, "table").ok_or("Name a table, as in ?table=customers.")?;
+    let table = form_value(query, "table")
+        .ok_or_else(|| explain!("name-a-table", "Name a table, as in ?table=customers."))?;
     match server.resource_at(&uri_of(&table)) {
-        Some(_) => Err("A handler serves this resource. Read it with resources/read.".into()),
+        Some(_) => Err(explain!(
+            "served-by-handler",
+            "A handler serves this resource. Read it with resources/read."
+        )
+        .into()),
         None => Ok(table),
     }
 }

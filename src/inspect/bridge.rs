@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-/// A slow reply becomes a stream after this long, since only a stream shows that its client has gone.
+/// A slow reply becomes an event stream after this long. We learn that a client has left only when a
+/// write to its stream fails.
 const STREAM_AFTER: Duration = Duration::from_secs(1);
 /// A server need not answer a message that is not valid, so we stop waiting after this long.
 const INVALID_MESSAGE_WAIT: Duration = Duration::from_secs(3);

@@ -3,11 +3,12 @@
 
 use super::watch::{Sender, Watch, from_server, remark};
 use crate::client::{ProcessEvent, ServerProcess};
+use crate::protocol::json_rpc::is_meant_as_message;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::{clip, printable};
 use crate::verify::probe::Answer;
 use crate::verify::report::{Words, words};
-use crate::verify::stdio_server::{self, command_from, is_stray};
+use crate::verify::stdio_server::{self, command_from};
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -88,7 +89,7 @@ impl Child {
                     stderr.push(line);
                     continue;
                 }
-                ProcessEvent::Line(line) if is_stray(&line) => {
+                ProcessEvent::Line(line) if !is_meant_as_message(&line) => {
                     strays.push(clip(&String::from_utf8_lossy(&line), 200));
                     outputs.push(Output::Stray(line));
                     continue;

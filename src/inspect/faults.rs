@@ -125,6 +125,6 @@ pub fn revision_in(request: &Value) -> Option<&str> {
 /// Builds the error that we send in place of a reply that will never come.
 pub fn no_reply(id: &Value, why: &Words) -> Vec<u8> {
     let message = format!("mcp-aula --inspect got no reply from the server. {}", why.0);
-    let error = RpcError::new(INTERNAL_ERROR, message).with_data(json!({ "inspect": why }));
+    let error = RpcError::in_words(INTERNAL_ERROR, message).with_data("inspect", json!(why));
     json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string().into_bytes()
 }

@@ -1,9 +1,8 @@
 //! Takes HTTP requests, and holds each one until the inspected server has answered it.
 
 use super::watch::{Sender, Watch};
-use crate::transport::http::{
-    Connection, Guard, Listener, Refusal, Request, Response, read_request, write_response,
-};
+use crate::sockets::{Connection, Listener};
+use crate::transport::http::{Guard, Refusal, Request, Response, read_request, write_response};
 use std::time::Instant;
 
 pub struct Front {
@@ -26,7 +25,7 @@ impl HeldRequest {
 
 impl Front {
     pub fn next_request(&mut self) -> Option<HeldRequest> {
-        let mut connection = self.listener.next_request()?;
+        let mut connection = self.listener.next_in_line()?;
         let request = read_request(&mut self.listener, &mut connection);
         self.listener.open_responses.unanswered.push(request.peer);
         Some(HeldRequest { request, came_at: Instant::now(), connection: Some(connection) })
@@ -59,7 +58,7 @@ impl Front {
         self.listener.open_responses.end_stream(held.request.channel);
     }
 
-    /// Only a stream shows that its client has gone.
+    /// We learn that a client has left only when a write to its event stream fails.
     pub fn is_over(&self, held: &HeldRequest) -> bool {
         held.has_begun() && !self.listener.open_responses.is_open(held.request.channel)
     }

@@ -23,7 +23,9 @@ pub use host::{COPY_FLAG, copy_stdin};
 
 use crate::security::redact;
 use crate::security::shared_token::SharedToken;
-use crate::transport::http::{Guard, Listener, Refusal};
+use crate::sockets::Listener;
+use crate::text::explanation::explain;
+use crate::transport::http::{Guard, Refusal, receive_requests};
 use crate::verify::Target;
 use front::{Front, HeldRequest};
 use host::Host;
@@ -73,6 +75,7 @@ pub fn run(
     };
     loop {
         front.listener.longest_wait = pause(&watch, has_host);
+        receive_requests(&mut front.listener);
         while let Some(mut held) = front.next_request() {
             match page::answer(&front.guard, &held.request, server.as_ref(), &mut watch) {
                 Ok(Some(response)) => front.respond(&mut held, response),
@@ -109,6 +112,9 @@ fn pause(watch: &Watch, has_host: bool) -> Duration {
 fn too_many() -> Refusal {
     Refusal::new(
         503,
-        "Too many requests are waiting for the inspected server. Try again when it has answered some.",
+        explain!(
+            "inspected-is-busy",
+            "Too many requests are waiting for the inspected server. Try again when it has answered some."
+        ),
     )
 }

@@ -3,6 +3,8 @@
 use super::Inspected;
 use super::watch::Watch;
 use crate::text::encoding::to_json;
+use crate::text::explanation::explain;
+use crate::text::quoting::clip;
 use crate::transport::http::{Guard, Refusal, Request, Response, page_file};
 use serde_json::{Value, json};
 use std::time::Instant;
@@ -54,7 +56,11 @@ pub fn answer(
         _ => page_file(request)?,
     };
     if !matches!(request.method.as_str(), "GET" | "HEAD") {
-        let cause = "This path only takes GET. Send JSON-RPC with POST to /mcp.";
+        let cause = explain!(
+            "only-get",
+            "{path} only takes GET. Send JSON-RPC with POST to /mcp.",
+            path = clip(&request.path, 80)
+        );
         return Err(Refusal::new(405, cause).with("Allow", "GET, HEAD"));
     }
     Ok(Some(response))

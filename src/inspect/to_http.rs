@@ -4,6 +4,7 @@ use super::front::{Front, HeldRequest};
 use super::watch::{Sender, Watch, from_server, remark};
 use super::{Inspected, LONGEST_WAIT, MAX_WAITING, faults};
 use crate::client::{Download, Events, Url};
+use crate::text::explanation::explain;
 use crate::transport::http::{Refusal, Request, Response};
 use crate::verify::no_http_reply;
 use crate::verify::probe::Answer;
@@ -267,7 +268,10 @@ impl Inspected for ToHttp {
             Ok(bytes) if self.forwarded.len() < MAX_WAITING => bytes,
             Ok(_) => return front.refuse(&mut held, super::too_many(), watch),
             Err(error) => {
-                let refusal = Refusal::new(400, format!("This cannot be passed on: {error}."));
+                let refusal = Refusal::new(
+                    400,
+                    explain!("cannot-pass-on", "This cannot be passed on: {error}.", error),
+                );
                 return front.refuse(&mut held, refusal, watch);
             }
         };

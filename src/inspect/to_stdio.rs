@@ -8,6 +8,7 @@ use super::watch::{Sender, Watch, remark};
 use super::{Inspected, faults};
 use crate::security::random::unguessable_id;
 use crate::security::redact;
+use crate::text::explanation::explain;
 use crate::transport::http::{Refusal, Request, Response};
 use crate::verify::report::words;
 use serde_json::Value;
@@ -38,19 +39,27 @@ impl ToStdio {
     fn bridge_for(&mut self, request: &Request, message: &Value) -> Result<usize, Refusal> {
         if let Some(session) = request.session() {
             let index = self.bridges.iter().position(|bridge| bridge.session == session);
-            let index =
-                index.ok_or(Refusal::new(404, "This session has ended. Send initialize again."))?;
+            let index = index.ok_or(Refusal::new(
+                404,
+                explain!("session-ended", "This session has ended. Send initialize again."),
+            ))?;
             if message.get("method").is_some() && self.bridges[index].is_waiting_for(&message["id"])
             {
                 return Err(Refusal::new(
                     409,
-                    "A request with this id is still running. Use another id.",
+                    explain!(
+                        "id-in-use",
+                        "A request with this id is still running. Use another id."
+                    ),
                 ));
             }
             return Ok(index);
         }
         if request.method != "POST" {
-            let cause = "Send initialize with POST first, and repeat its Mcp-Session-Id here.";
+            let cause = explain!(
+                "initialize-first",
+                "Send initialize with POST first, and repeat its Mcp-Session-Id here."
+            );
             return Err(Refusal::new(405, cause).with("Allow", "POST"));
         }
         let tab = request.header("X-Explorer-Tab").or(request.header("X-Explorer-Background"));
@@ -105,9 +114,8 @@ impl ToStdio {
         watch: &mut Watch,
     ) -> Result<usize, Refusal> {
         if !matches!(request.method.as_str(), "POST" | "GET" | "DELETE") {
-            return Err(
-                Refusal::new(405, "Send JSON-RPC with POST.").with("Allow", "GET, POST, DELETE")
-            );
+            return Err(Refusal::new(405, explain!("use-post", "Send JSON-RPC with POST."))
+                .with("Allow", "GET, POST, DELETE"));
         }
         let index = self.bridge_for(request, message)?;
         if request.method == "POST" && !self.bridges[index].child.is_running() {

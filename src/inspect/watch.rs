@@ -200,7 +200,7 @@ impl Watch {
             "mcp-aula refused a request with HTTP {status}, and did not pass it on.",
             "mcp-aula ha rechazado una petición con HTTP {status} y no la ha reenviado."
         );
-        self.event(sender, "refused", &refusal.cause, from_server(Some(why)));
+        self.event(sender, "refused", refusal.cause.text(), from_server(Some(why)));
     }
 
     /// Stops waiting for the replies on a route, and says whether any was still due.

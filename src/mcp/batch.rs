@@ -8,6 +8,7 @@ use super::revision::{self, Revision};
 use super::server::Server;
 use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc::{self, Message};
+use crate::text::explanation::explain;
 use serde_json::value::RawValue;
 use std::time::{Duration, Instant};
 
@@ -57,8 +58,10 @@ impl<'a> Batch<'a> {
         self.replies.push(reply);
         let bodies = self.replies.iter().flat_map(|reply| &reply.body);
         if bodies.map(|body| body.len()).sum::<usize>() > MAX_REPLY_MIB << 20 {
-            self.refusal = Some(RpcError::invalid_request(format!(
-                "The replies to this batch are larger than {MAX_REPLY_MIB} MiB. Split the batch."
+            self.refusal = Some(RpcError::invalid_request(explain!(
+                "batch-too-large",
+                "The replies to this batch are larger than {max_reply_mib} MiB. Split the batch.",
+                max_reply_mib = MAX_REPLY_MIB
             )));
         }
     }
@@ -76,13 +79,19 @@ impl<'a> Batch<'a> {
 fn check(server: &Server, count: usize, caller: &Caller) -> Result<(), RpcError> {
     let revision = Revision::of_caller(caller, agreed_revision(server, caller))?;
     if !revision.has_batches() {
-        return Err(RpcError::invalid_request(format!(
-            "Revision {} of MCP has no batches. Send each message in its own request.",
-            revision.0
+        return Err(RpcError::invalid_request(explain!(
+            "no-batches",
+            "Revision {revision} of MCP has no batches. Send each message in its own request.",
+            revision = revision.0
         )));
     }
     if !(1..=MAX_MESSAGES).contains(&count) {
-        let message = format!("This batch has {count} messages. Send 1 to {MAX_MESSAGES}.");
+        let message = explain!(
+            "batch-count",
+            "This batch has {count} messages. Send 1 to {max_messages}.",
+            count,
+            max_messages = MAX_MESSAGES
+        );
         return Err(RpcError::invalid_request(message));
     }
     Ok(())
@@ -112,15 +121,25 @@ fn joined(replies: Vec<Reply>) -> Reply {
 
 fn refusal(message: Message, started: Instant) -> Option<(Option<json_rpc::Id>, RpcError)> {
     let (id, cause) = match message {
-        Message::Batch(_) => return Some((None, RpcError::not_a_request("it is not an object"))),
+        Message::Batch(_) => return Some((None, RpcError::not_an_object())),
         Message::Request(request)
             if request.method == "initialize" || revision::has_metadata(&request.params) =>
         {
-            (request.id, "This request cannot be part of a batch. Send it by itself.")
+            (
+                request.id,
+                explain!(
+                    "not-in-batch",
+                    "This request cannot be part of a batch. Send it by itself."
+                ),
+            )
         }
-        Message::Request(request) if started.elapsed() > MAX_DURATION => {
-            (request.id, "The batch ran out of time before this request. Send it again.")
-        }
+        Message::Request(request) if started.elapsed() > MAX_DURATION => (
+            request.id,
+            explain!(
+                "batch-too-slow",
+                "The batch ran out of time before this request. Send it again."
+            ),
+        ),
         _ => return None,
     };
     Some((Some(id), RpcError::invalid_request(cause)))

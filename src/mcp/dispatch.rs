@@ -8,7 +8,7 @@ use super::questions::{self, Answered};
 use super::reply::{Outcome, Reply};
 use super::revision::Revision;
 use super::server::Server;
-use crate::protocol::errors::RpcError;
+use crate::protocol::errors::{INTERNAL_ERROR, RpcError, panicked};
 use crate::protocol::json_rpc::{self, Message};
 use serde_json::json;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -63,7 +63,7 @@ fn answer(server: &mut Server, incoming: &Incoming, outbox: &mut dyn Outbox) -> 
     match catch_unwind(AssertUnwindSafe(|| dispatch(server, incoming, outbox))) {
         Ok(Ok(reply)) => reply,
         Ok(Err(error)) => incoming.fail(error),
-        Err(_) => incoming.fail(RpcError::panicked()),
+        Err(_) => incoming.fail(RpcError::new(INTERNAL_ERROR, panicked())),
     }
 }
 

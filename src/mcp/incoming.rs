@@ -6,10 +6,11 @@ use super::revision::{self, ResultKind, Revision, ServerInfo};
 use super::server::Server;
 use super::state::pending::CallState;
 use crate::api::scopes_of;
-use crate::data::{Data, MissingScope, Problem};
+use crate::data::{Data, MissingScope, Problem, explanation_of};
 use crate::protocol::errors::{FORBIDDEN, INTERNAL_ERROR, RpcError};
 use crate::protocol::json_rpc::{self, Body, RpcRequest};
-use crate::protocol::reply_bytes::{ReplyBytes, SharedJson};
+use crate::text::encoding::to_json;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list, quote};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -48,7 +49,12 @@ impl<'a> Incoming<'a> {
         }
         value.as_str().ok_or_else(|| {
             let (method, path) = (&self.request.method, path.join("."));
-            RpcError::invalid_params(format!("{method} needs params.{path}, as a string."))
+            RpcError::invalid_params(explain!(
+                "needs-param",
+                "{method} needs params.{path}, as a string.",
+                method,
+                path
+            ))
         })
     }
 
@@ -56,7 +62,11 @@ impl<'a> Incoming<'a> {
     pub fn object(&self, key: &str) -> Result<&Value, RpcError> {
         let value = Some(&self.params()[key]).filter(|value| value.is_object() || value.is_null());
         value.ok_or_else(|| {
-            RpcError::invalid_params(format!("params.{key} must be an object of names and values."))
+            RpcError::invalid_params(explain!(
+                "param-not-object",
+                "params.{key} must be an object of names and values.",
+                key
+            ))
         })
     }
 
@@ -70,23 +80,19 @@ impl<'a> Incoming<'a> {
         server: &Server,
         result: impl Serialize,
     ) -> Result<Reply, RpcError> {
-        let result = self.revision.adapt_result(result, kind, info_of(server));
-        Ok(Reply::answered(
-            json_rpc::write(Some(&self.request.id), Body::Success { result }).into(),
-        ))
+        Ok(Reply::answered(to_json(&self.response(kind, server, result, &[])).into()))
     }
 
-    /// Replies with a result whose empty `text` member stands for a file's text. The reply shares
-    /// that text and does not copy it.
-    pub fn reply_with_file(
-        &self,
-        server: &Server,
-        result: impl Serialize,
-        text: SharedJson,
-    ) -> Result<Reply, RpcError> {
-        let result = self.revision.adapt_result(result, ResultKind::Cacheable, info_of(server));
-        let response = json_rpc::write(Some(&self.request.id), Body::Success { result });
-        Ok(Reply::answered(ReplyBytes::with_text(response, text)))
+    /// Wraps a result in its JSON-RPC envelope. `notes` are the error or the notes that it holds.
+    pub fn response<'r>(
+        &'r self,
+        kind: ResultKind,
+        server: &'r Server,
+        result: impl Serialize + 'r,
+        notes: &'r [Explanation],
+    ) -> impl Serialize + 'r {
+        let result = self.revision.adapt_result(result, kind, info_of(server), notes);
+        json_rpc::envelope(Some(&self.request.id), Body::Success { result })
     }
 
     /// Replies with `{"<key>": [items]}`. This server always sends a list in one page.
@@ -97,9 +103,10 @@ impl<'a> Incoming<'a> {
         items: Vec<impl Serialize>,
     ) -> Result<Reply, RpcError> {
         if !self.params()["cursor"].is_null() && self.params()["cursor"] != "" {
-            return Err(RpcError::invalid_params(
-                "This server sends each list in one page. Leave the cursor out.",
-            ));
+            return Err(RpcError::invalid_params(explain!(
+                "no-cursor",
+                "This server sends each list in one page. Leave the cursor out."
+            )));
         }
         self.reply_as(ResultKind::Cacheable, server, BTreeMap::from([(key, items)]))
     }
@@ -117,7 +124,10 @@ impl<'a> Incoming<'a> {
     pub fn require_object_params(&self) -> Result<(), RpcError> {
         match self.params() {
             Value::Object(_) | Value::Null => Ok(()),
-            _ => Err(RpcError::invalid_params(r#"params must be an object, such as {"uri":"…"}."#)),
+            _ => Err(RpcError::invalid_params(explain!(
+                "params-not-object",
+                r#"params must be an object, such as {{"uri":"…"}}."#
+            ))),
         }
     }
 
@@ -131,7 +141,10 @@ impl<'a> Incoming<'a> {
         if is_past_it || server.clients.sessions.has_handshake {
             return Ok(());
         }
-        let message = "The server is not initialized. Call initialize first, then send this again.";
+        let message = explain!(
+            "not-initialized",
+            "The server is not initialized. Call initialize first, then send this again."
+        );
         Err(RpcError::new(INTERNAL_ERROR, message))
     }
 }
@@ -162,28 +175,37 @@ pub fn position_of<'a>(
     names: impl Iterator<Item = &'a String> + Clone,
 ) -> Result<usize, RpcError> {
     names.clone().position(|known| known == name).ok_or_else(|| {
-        RpcError::invalid_params(format!(
-            "Unknown {kind} {}. The {kind}s are: {}.",
-            quote(name),
-            list(names)
-        ))
+        let (name, names) = (quote(name), list(names));
+        RpcError::invalid_params(match kind {
+            "tool" => explain!(
+                "unknown-tool",
+                "Unknown tool {name}. The tools are: {names}.",
+                name,
+                names
+            ),
+            _ => explain!(
+                "unknown-prompt",
+                "Unknown prompt {name}. The prompts are: {names}.",
+                name,
+                names
+            ),
+        })
     })
 }
 
-/// A broken file and a missing scope are JSON-RPC errors, because other arguments would not help.
-fn protocol_error(error: &crate::Error) -> Option<RpcError> {
-    match error.downcast_ref::<MissingScope>() {
-        Some(missing) => Some(forbidden(missing)),
-        None => error.is::<Problem>().then(|| RpcError::new(INTERNAL_ERROR, error)),
+/// Turns a handler's error into a JSON-RPC error with this `code`. A missing scope and a broken file
+/// get codes of their own, because other arguments would not help.
+pub fn handler_error(error: &crate::Error, code: i32) -> RpcError {
+    if let Some(missing) = error.downcast_ref::<MissingScope>() {
+        return forbidden(missing);
+    }
+    let code = if error.is::<Problem>() { INTERNAL_ERROR } else { code };
+    match explanation_of(error) {
+        Some(explanation) => RpcError::new(code, explanation),
+        None => RpcError::in_words(code, error.to_string()),
     }
 }
 
-/// Turns a handler's error into a JSON-RPC error. It gets `code`, unless [`protocol_error`] has a
-/// better one.
-pub fn handler_error(error: &crate::Error, code: i32) -> RpcError {
-    protocol_error(error).unwrap_or_else(|| RpcError::new(code, error))
-}
-
 pub fn forbidden(missing: &MissingScope) -> RpcError {
-    RpcError::new(FORBIDDEN, missing).with_data(json!({ "scope": missing.0.join(" ") }))
+    RpcError::new(FORBIDDEN, missing.explanation()).with_data("scope", json!(missing.0.join(" ")))
 }

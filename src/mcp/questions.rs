@@ -24,6 +24,7 @@ use super::state::pending::{CallState, Waiting};
 use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc::{self, Body, Id, RpcRequest};
 use crate::protocol::messages::Question;
+use crate::text::explanation::explain;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
@@ -58,10 +59,11 @@ pub fn ask(
 ) -> Result<Reply, RpcError> {
     let Incoming { request, caller, revision, .. } = incoming;
     if revision.has_handshake() && caller.takes_only_a_reply {
-        return Err(RpcError::invalid_request(
+        return Err(RpcError::invalid_request(explain!(
+            "question-needs-stream",
             "This call asks a question, which needs a stream. Send it outside any batch, with \
-             'Accept: application/json, text/event-stream'.",
-        ));
+             'Accept: application/json, text/event-stream'."
+        )));
     }
     let keys = by_key.keys().cloned().collect();
     let waiting =

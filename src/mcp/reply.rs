@@ -2,7 +2,7 @@
 
 use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc::{self, Body, Id};
-use crate::protocol::reply_bytes::ReplyBytes;
+use crate::text::reply_bytes::ReplyBytes;
 use serde_json::value::RawValue;
 
 #[derive(Default)]

@@ -12,6 +12,7 @@ use crate::protocol::errors::{
 };
 use crate::protocol::json_rpc::RpcRequest;
 use crate::text::encoding::base64_encode;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list, quote};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -43,21 +44,21 @@ pub struct ServerInfo<'a> {
     pub version: &'a str,
 }
 
-/// A result, and what 2026-07-28 adds to it.
+/// A result, with its `_meta` and what 2026-07-28 adds to it.
 #[derive(Serialize)]
 pub struct Adapted<'a, T> {
     #[serde(flatten)]
     result: T,
     #[serde(flatten)]
-    additions: Option<Additions<'a>>,
+    additions: Option<Additions>,
+    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
+    meta: Option<ResultMeta<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Additions<'a> {
+struct Additions {
     result_type: &'static str,
-    #[serde(rename = "_meta")]
-    meta: ResultMeta<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ttl_ms: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,8 +67,14 @@ struct Additions<'a> {
 
 #[derive(Serialize)]
 struct ResultMeta<'a> {
-    #[serde(rename = "io.modelcontextprotocol/serverInfo")]
-    server_info: ServerInfo<'a>,
+    #[serde(
+        rename = "io.modelcontextprotocol/serverInfo",
+        skip_serializing_if = "Option::is_none"
+    )]
+    server_info: Option<ServerInfo<'a>>,
+    /// The code and the values of a tool's error, or of each note.
+    #[serde(rename = "mcp-aula/explanations", skip_serializing_if = "<[_]>::is_empty")]
+    explanations: &'a [Explanation],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,10 +125,15 @@ impl Revision {
     pub fn parse(text: &str) -> Result<Self, RpcError> {
         SUPPORTED.into_iter().find(|&known| known == text).map(Self).ok_or_else(|| {
             let (requested, supported) = (quote(text), list(SUPPORTED));
-            let message =
-                format!("Unsupported protocol version {requested}. Use one of: {supported}.");
-            let data = json!({ "supported": SUPPORTED, "requested": text });
-            RpcError::new(UNSUPPORTED_VERSION, message).with_data(data)
+            let message = explain!(
+                "unsupported-version",
+                "Unsupported protocol version {requested}. Use one of: {supported}.",
+                requested,
+                supported
+            );
+            RpcError::new(UNSUPPORTED_VERSION, message)
+                .with_data("supported", json!(SUPPORTED))
+                .with_data("requested", json!(text))
         })
     }
 
@@ -139,21 +151,28 @@ impl Revision {
         if self < LAST_WITH_HANDSHAKE { Style::FirstForms } else { Style::Form }
     }
 
-    pub fn adapt_result<T>(
+    pub fn adapt_result<'a, T>(
         self,
         result: T,
         kind: ResultKind,
-        server_info: ServerInfo<'_>,
-    ) -> Adapted<'_, T> {
+        server_info: ServerInfo<'a>,
+        explanations: &'a [Explanation],
+    ) -> Adapted<'a, T> {
         let is_cacheable = kind == ResultKind::Cacheable;
         let additions = Additions {
             result_type: if kind == ResultKind::Question { "input_required" } else { "complete" },
-            meta: ResultMeta { server_info },
             // A file may be edited at any moment, so a client must not cache the result.
             ttl_ms: is_cacheable.then_some(0),
             cache_scope: is_cacheable.then_some("private"),
         };
-        Adapted { result, additions: (self >= STATELESS).then_some(additions) }
+        let is_stateless = self >= STATELESS;
+        let meta = ResultMeta { server_info: is_stateless.then_some(server_info), explanations };
+        let has_meta = is_stateless || !explanations.is_empty();
+        Adapted {
+            result,
+            additions: is_stateless.then_some(additions),
+            meta: has_meta.then_some(meta),
+        }
     }
 
     pub fn adapt_error(self, mut error: RpcError) -> (RpcError, Outcome) {
@@ -176,20 +195,28 @@ impl Revision {
 
     pub fn unknown_method(self, method: &str) -> RpcError {
         let opening = if self.has_handshake() { "initialize" } else { "server/discover" };
-        let fix = format!(
-            "To begin, use one of: {opening}, resources/list, resources/read, tools/list, tools/call"
-        );
         RpcError::new(
             METHOD_NOT_FOUND,
-            format!("Unknown method {} in revision {}. {fix}.", quote(method), self.0),
+            explain!(
+                "unknown-method",
+                "Unknown method {method} in revision {revision}. To begin, use one of: {opening}, resources/list, resources/read, tools/list, tools/call.",
+                method = quote(method),
+                revision = self.0,
+                opening,
+            ),
         )
     }
 
     /// Builds the error for a client that cannot answer a question. Before 2026-07-28 there is no
     /// such error code, so this gives `None`.
-    pub fn missing_capability(self, capability: &str, message: String) -> Option<RpcError> {
-        let data = json!({ "requiredCapabilities": { capability: {} } });
-        (self >= STATELESS).then(|| RpcError::new(MISSING_CAPABILITY, message).with_data(data))
+    pub fn missing_capability(self, capability: &str, error: &crate::Error) -> Option<RpcError> {
+        let explanation = error.downcast_ref::<Explanation>().cloned();
+        let error = explanation
+            .map_or(RpcError::in_words(MISSING_CAPABILITY, error.to_string()), |own| {
+                RpcError::new(MISSING_CAPABILITY, own)
+            });
+        (self >= STATELESS)
+            .then(|| error.with_data("requiredCapabilities", json!({ capability: {} })))
     }
 
     /// From 2026-07-28 there are no sessions, so each request declares the client's capabilities
@@ -200,8 +227,14 @@ impl Revision {
     ) -> Option<Result<(Abilities, Option<Level>), RpcError>> {
         let abilities = Abilities::declared_in(&params["_meta"][CAPABILITIES_KEY]);
         let level = Option::deserialize(&params["_meta"][LOG_LEVEL_KEY]);
-        let level =
-            level.map_err(|error| RpcError::invalid_params(format!("{LOG_LEVEL_KEY}: {error}.")));
+        let level = level.map_err(|error| {
+            RpcError::invalid_params(explain!(
+                "bad-log-level",
+                "{place}: {error}. Send a level such as info.",
+                place = LOG_LEVEL_KEY,
+                error
+            ))
+        });
         (self >= STATELESS).then(|| Ok((abilities, level?)))
     }
 
@@ -213,7 +246,11 @@ impl Revision {
             meta[VERSION_KEY].as_str().filter(|_| meta[CAPABILITIES_KEY].is_object())
         else {
             let needed = json!({ VERSION_KEY: STATELESS.0, CAPABILITIES_KEY: {} });
-            let message = format!("This request needs params._meta, with at least {needed}.");
+            let message = explain!(
+                "needs-meta",
+                "This request needs params._meta, with at least {needed}.",
+                needed
+            );
             return Err(RpcError::invalid_params(message));
         };
         if let Some(headers) = caller.headers {
@@ -262,8 +299,22 @@ fn check_headers(headers: Headers, request: &RpcRequest, version: &str) -> Resul
         if header == Some(body) {
             return Ok(());
         }
-        let (found, body) = (header.map_or("missing".to_owned(), quote), quote(body));
-        let message = format!("The {name} header is {found}. Send {body}, as the body says.");
+        let body = quote(body);
+        let message = match header.map(quote) {
+            Some(found) => explain!(
+                "header-differs",
+                "The {name} header is {found}. Send {body}, as the body says.",
+                name,
+                found,
+                body
+            ),
+            None => explain!(
+                "header-missing",
+                "The {name} header is missing. Send {body}, as the body says.",
+                name,
+                body
+            ),
+        };
         Err(RpcError::new(HEADER_MISMATCH, message))
     };
     agree("MCP-Protocol-Version", headers.version, version)?;

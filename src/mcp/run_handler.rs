@@ -8,8 +8,9 @@ use super::reply::Reply;
 use super::server::Server;
 use super::state::pending::CallState;
 use crate::api::{Args, Call, Content, HandlerReport};
-use crate::protocol::errors::{FORGOTTEN, INTERNAL_ERROR, RpcError, SESSION_ENDED};
+use crate::protocol::errors::{INTERNAL_ERROR, RpcError, SESSION_ENDED, forgotten};
 use crate::protocol::json_rpc;
+use crate::text::explanation::explain;
 use serde_json::json;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -99,14 +100,12 @@ pub fn run(
     match (result, lacking) {
         // A 404 tells a client to initialize again, and so to declare once more what it can do.
         (Err(_), Some(_)) if is_forgotten && !data.has_saved() => {
-            Err(RpcError::new(SESSION_ENDED, FORGOTTEN).with_data(json!({ "sessionEnded": true })))
+            Err(RpcError::new(SESSION_ENDED, forgotten()).with_data("sessionEnded", json!(true)))
         }
-        (Err(error), Some(capability)) => {
-            match revision.missing_capability(capability, error.to_string()) {
-                Some(error) => Err(error),
-                None => Ok(Turn::Done(Err(error))),
-            }
-        }
+        (Err(error), Some(capability)) => match revision.missing_capability(capability, &error) {
+            Some(error) => Err(error),
+            None => Ok(Turn::Done(Err(error))),
+        },
         (result, _) if unanswered.is_empty() => Ok(Turn::Done(result)),
         (Ok(content), _) => {
             log::warn!(
@@ -115,8 +114,11 @@ pub fn run(
             Ok(Turn::Done(Ok(content)))
         }
         (Err(_), _) if data.has_saved() => {
-            let message = "The handler saved data and then asked a question. It would save again when the answer \
-                           came, so the call ends here. The first save was made. Ask first, and save last.";
+            let message = explain!(
+                "saved-then-asked",
+                "The handler saved data and then asked a question. It would save again when the answer \
+                           came, so the call ends here. The first save was made. Ask first, and save last."
+            );
             Err(RpcError::new(INTERNAL_ERROR, message))
         }
         (Err(_), _) => {

@@ -1,5 +1,6 @@
 //! The `error` member of a JSON-RPC response, and the codes that it can have.
 
+use crate::text::explanation::{Explanation, explain};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::str::Utf8Error;
@@ -17,9 +18,6 @@ pub const SESSION_ENDED: i32 = 404;
 pub const RATE_LIMITED: i32 = 429;
 
 pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
-pub const TOO_LARGE: &str = "The message is larger than 1 MiB. Send a smaller one.";
-pub const FORGOTTEN: &str = "The server has restarted or forgotten this session, so it cannot ask \
-                             your client a question. Initialize again, and repeat the call.";
 const EXAMPLE: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 
 #[derive(Serialize)]
@@ -31,49 +29,94 @@ pub struct RpcError {
 }
 
 impl RpcError {
-    pub fn new(code: i32, message: impl ToString) -> Self {
-        Self { code, message: message.to_string(), data: None }
+    /// Makes an error of ours. Its `data` has the explanation's code and values.
+    pub fn new(code: i32, explanation: Explanation) -> Self {
+        Self::in_words(code, explanation.to_string()).with_data("explanation", json!(explanation))
     }
 
-    pub fn with_data(self, data: Value) -> Self {
-        Self { data: Some(Box::new(data)), ..self }
+    /// Makes an error whose words are a handler's own.
+    pub fn in_words(code: i32, message: String) -> Self {
+        Self { code, message, data: None }
     }
 
-    pub fn invalid_request(message: impl ToString) -> Self {
-        Self::new(INVALID_REQUEST, message)
+    pub fn with_data(mut self, key: &str, value: Value) -> Self {
+        self.data.get_or_insert_default()[key] = value;
+        self
     }
 
-    pub fn invalid_params(message: impl ToString) -> Self {
-        Self::new(INVALID_PARAMS, message)
+    pub fn invalid_request(explanation: Explanation) -> Self {
+        Self::new(INVALID_REQUEST, explanation)
     }
 
-    pub fn not_found(uri: &str, message: String) -> Self {
-        Self::new(RESOURCE_NOT_FOUND, message).with_data(json!({ "uri": uri }))
+    pub fn invalid_params(explanation: Explanation) -> Self {
+        Self::new(INVALID_PARAMS, explanation)
     }
 
-    pub fn not_a_request(cause: &str) -> Self {
-        Self::invalid_request(format!(
-            "Not a JSON-RPC request: {cause}. A request looks like {EXAMPLE}."
+    pub fn not_found(uri: &str, explanation: Explanation) -> Self {
+        Self::new(RESOURCE_NOT_FOUND, explanation).with_data("uri", json!(uri))
+    }
+
+    pub fn not_a_request(cause: Explanation) -> Self {
+        Self::invalid_request(explain!(
+            "not-a-request",
+            "Not a JSON-RPC request: {cause}. A request looks like {example}.",
+            cause,
+            example = EXAMPLE
         ))
     }
 
+    pub fn not_an_object() -> Self {
+        Self::not_a_request(explain!("not-an-object", "it is not an object"))
+    }
+
     pub fn not_json(error: &serde_json::Error) -> Self {
-        let fix = format!(
-            "Send JSON such as {EXAMPLE}, and check that your shell keeps the double quotes"
+        let fix = explain!(
+            "send-json",
+            "Send JSON such as {example}, and check that your shell keeps the double quotes.",
+            example = EXAMPLE
         );
-        Self::new(PARSE_ERROR, format!("The message is not JSON: {error}. {fix}."))
+        Self::new(PARSE_ERROR, not_json(error).followed_by([fix]))
     }
 
     pub fn not_utf8(error: Utf8Error) -> Self {
-        let fix = "Send UTF-8. In PowerShell, use -ContentType 'application/json; charset=utf-8'";
-        Self::new(PARSE_ERROR, format!("The message is not UTF-8: {error}. {fix}."))
-    }
-
-    pub fn panicked() -> Self {
-        let fix = "return an error there with ? in place of unwrap";
         Self::new(
-            INTERNAL_ERROR,
-            format!("The handler panicked. The server's log has the file and line: {fix}."),
+            PARSE_ERROR,
+            explain!(
+                "message-not-utf8",
+                "The message is not UTF-8: {error}. Send UTF-8. In PowerShell, use -ContentType 'application/json; charset=utf-8'.",
+                error,
+            ),
         )
     }
+}
+
+pub fn not_json(error: &serde_json::Error) -> Explanation {
+    let (text, line, column) = (error.to_string(), error.line(), error.column());
+    let error = text.rsplit_once(" at line ").map_or(&*text, |(start, _)| start);
+    explain!(
+        "not-json",
+        "The message is not JSON: {error} at line {line} column {column}.",
+        error,
+        line,
+        column
+    )
+}
+
+pub fn too_large() -> Explanation {
+    explain!("too-large", "The message is larger than 1 MiB. Send a smaller one.")
+}
+
+pub fn forgotten() -> Explanation {
+    explain!(
+        "session-forgotten",
+        "The server has restarted or forgotten this session, so it cannot ask your client a question. \
+         Initialize again, and repeat the call.",
+    )
+}
+
+pub fn panicked() -> Explanation {
+    explain!(
+        "panicked",
+        "The handler panicked. The server's log has the file and line: return an error there with ? in place of unwrap."
+    )
 }

@@ -8,9 +8,12 @@
 
 use super::errors::RpcError;
 use crate::text::encoding::to_json;
+use crate::text::explanation::explain;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use std::collections::HashMap;
 
 /// JSON-RPC requires a response to repeat its request's id. We keep the id as text, so that it goes
 /// back exactly as it came.
@@ -51,7 +54,7 @@ struct Envelope {
 }
 
 #[derive(Serialize)]
-struct Outgoing<'a, T> {
+pub struct Outgoing<'a, T> {
     jsonrpc: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a RawValue>,
@@ -81,34 +84,61 @@ pub fn parse(bytes: &[u8]) -> Message {
             Ok(Value::Array(_)) => {
                 return Message::Batch(serde_json::from_str(text).unwrap_or_default());
             }
-            Ok(Value::Object(_)) => return invalid(None, "a key is repeated"),
-            Ok(_) => return invalid(None, "it is not an object"),
+            Ok(Value::Object(_)) => {
+                return invalid(None, explain!("envelope-key-repeated", "a key is repeated"));
+            }
+            Ok(_) => return Message::Invalid(None, RpcError::not_an_object()),
             Err(error) => return Message::Invalid(None, RpcError::not_json(&error)),
         },
     };
     // MCP requires an id to be a string or a number, and never null.
     let is_id = |id: &Id| matches!(id.get().as_bytes()[0], b'"' | b'-' | b'0'..=b'9');
     if jsonrpc.is_none_or(|version| version != "2.0") {
-        return invalid(id.filter(is_id), r#""jsonrpc" must be "2.0""#);
+        return invalid(
+            id.filter(is_id),
+            explain!("jsonrpc-version", r#""jsonrpc" must be "2.0""#),
+        );
     }
     // A request has an id and a method, a notification only a method, and a response no method.
     match (id, method, result, error) {
         (id, None, _, Some(error)) => {
             Message::Response { id: id.filter(is_id), outcome: Err(error) }
         }
-        (Some(id), ..) if !is_id(&id) => invalid(None, r#""id" must be a string or a number"#),
+        (Some(id), ..) if !is_id(&id) => {
+            invalid(None, explain!("bad-id", r#""id" must be a string or a number"#))
+        }
         (id @ Some(_), None, Some(result), _) => Message::Response { id, outcome: Ok(result) },
         (Some(id), Some(Value::String(method)), ..) => {
             Message::Request(RpcRequest { id, method, params })
         }
         (None, Some(Value::String(method)), ..) => Message::Notification { method, params },
-        (id, ..) => invalid(id, r#""method" must be a string"#),
+        (id, ..) => invalid(id, explain!("bad-method", r#""method" must be a string"#)),
+    }
+}
+
+/// Says whether a line that a server printed is meant as a message, even if it is a faulty one.
+/// Anything else, such as a beginner's `print`, is not.
+pub fn is_meant_as_message(line: &[u8]) -> bool {
+    type Members = HashMap<String, IgnoredAny>;
+    let is_envelope = |members: &Members| {
+        let is_ours =
+            |key: &String| key.eq_ignore_ascii_case("jsonrpc") || key == "result" || key == "error";
+        members.keys().any(is_ours)
+    };
+    match serde_json::from_slice::<Members>(line) {
+        Ok(members) => is_envelope(&members),
+        Err(_) => serde_json::from_slice::<Vec<Members>>(line)
+            .is_ok_and(|batch| batch.first().is_some_and(|first| first.contains_key("jsonrpc"))),
     }
 }
 
 /// Wraps a result, an error or a call in the envelope.
+pub fn envelope<'a, T>(id: Option<&'a RawValue>, body: Body<'a, T>) -> Outgoing<'a, T> {
+    Outgoing { jsonrpc: "2.0", id, body }
+}
+
 pub fn write(id: Option<&RawValue>, body: Body<impl Serialize>) -> Vec<u8> {
-    to_json(&Outgoing { jsonrpc: "2.0", id, body })
+    to_json(&envelope(id, body))
 }
 
 pub fn notification(method: &str, params: impl Serialize) -> Vec<u8> {

@@ -128,9 +128,22 @@ pub struct Question {
 impl ToolInfo {
     /// The JSON Schema of its arguments.
     pub fn input_schema(&self) -> Value {
-        let schema = self.input_schema.as_ref();
-        schema.and_then(|schema| serde_json::from_str(schema.get()).ok()).unwrap_or_default()
+        as_value(&self.input_schema).unwrap_or_default()
     }
+
+    /// The JSON Schema of its `structuredContent`, if the tool declares one.
+    pub fn output_schema(&self) -> Option<Value> {
+        as_value(&self.output_schema)
+    }
+
+    /// What the tool says about its effects, such as `readOnlyHint`. It is null if it says nothing.
+    pub fn annotations(&self) -> Value {
+        self.annotations.clone().unwrap_or_default()
+    }
+}
+
+fn as_value(schema: &Option<Box<RawValue>>) -> Option<Value> {
+    serde_json::from_str(schema.as_ref()?.get()).ok()
 }
 
 impl Question {

@@ -40,6 +40,9 @@ pub struct Description {
     problems: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     skipped: Option<String>,
+    /// The notes, the problems and `skipped` again, in that order, with their codes.
+    #[serde(skip)]
+    pub explanations: Vec<Explanation>,
 }
 
 #[derive(Serialize)]
@@ -105,7 +108,8 @@ pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
             continue;
         }
         let has_fields = bytes < MAX_BYTES && deadline.check().is_ok();
-        let table = describe_table(data, source, has_fields, name.map(|_| &deadline))?;
+        let (table, notes) = describe_table(data, source, has_fields, name.map(|_| &deadline))?;
+        description.explanations.extend(notes);
         bytes += table.get().len();
         description.tables.push(table);
     }
@@ -115,8 +119,14 @@ pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
     stale.truncate(MAX_PROBLEMS);
     description.stale = stale.join(" ");
     let problems = if name.is_none() { data.problems() } else { Vec::new() };
-    description.problems = problems.iter().take(MAX_PROBLEMS).map(ToString::to_string).collect();
-    description.skipped = data.about_spreadsheets().filter(|_| name.is_none());
+    for problem in problems.iter().take(MAX_PROBLEMS) {
+        description.problems.push(problem.to_string());
+        description.explanations.push(problem.in_full());
+    }
+    if let Some(note) = data.about_spreadsheets().filter(|_| name.is_none()) {
+        description.skipped = Some(note.to_string());
+        description.explanations.push(note);
+    }
     Ok(description)
 }
 
@@ -126,7 +136,7 @@ fn describe_table(
     source: &Source,
     has_fields: bool,
     values: Option<&Deadline>,
-) -> Result<Box<RawValue>> {
+) -> Result<(Box<RawValue>, Vec<Explanation>)> {
     let (table, notes) = (source.table()?, Notes::default());
     let outline = has_fields.then(|| table.outline());
     if has_fields {
@@ -140,7 +150,7 @@ fn describe_table(
             None => field,
         }
     };
-    Ok(to_raw_value(&TableOutline {
+    let described = TableOutline {
         name: &table.name,
         uri: uri_of(&table.name),
         description: data.description(source).map(|text| clip(&text, MAX_BYTES)),
@@ -148,7 +158,8 @@ fn describe_table(
         notes: notes.finish(),
         fields: outline.as_ref().map(|outline| outline.fields.iter().map(describe_field).collect()),
         omitted_fields: outline.as_ref().map_or(0, |outline| outline.left_out),
-    })?)
+    };
+    Ok((to_raw_value(&described)?, described.notes))
 }
 
 /// Gives the notes that `--check` prints for a table: about its shape, and about ambiguous values.

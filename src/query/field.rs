@@ -3,7 +3,7 @@
 use super::Result;
 use crate::data::{Cell, Column, FieldKind, FieldPath, Reading, Scaled, Statistics, Type};
 use crate::text::explanation::explain;
-use crate::text::quoting::{list, quote};
+use crate::text::quoting::{List, list, quote};
 use serde_json::json;
 use std::rc::Rc;
 
@@ -129,7 +129,7 @@ impl Field<'_> {
     }
 
     /// Lists the field's types for a message, such as `integer, string`.
-    pub fn type_names(&self) -> String {
+    pub fn type_names(&self) -> List {
         list(self.statistics().covering_types().iter().map(Type::to_string))
     }
 }

@@ -52,7 +52,8 @@ impl Join {
 
 fn rows_found(view: &View, on: &Field, to: &Field) -> Result<Vec<u32>> {
     let (ours, theirs) = (&on.column().cells, &to.column().cells);
-    if on.statistics().lists.any() && let Some(list) = ours.values().find(|cell| cell.items().next().is_some())
+    if on.statistics().lists.any()
+        && let Some(list) = ours.values().find(|cell| cell.items().next().is_some())
         && !to.statistics().lists.any()
     {
         return Err(explain!(

@@ -13,7 +13,8 @@ use serde_json::Value;
 impl Data {
     /// What `describe_data` gives: every table in outline, or one with its values.
     pub fn describe(&self, table: Option<&str>) -> Result<Content> {
-        Content::json(&describe(self, table)?)
+        let description = describe(self, table)?;
+        Ok(Content::json(&description)?.with_notes(description.explanations))
     }
 
     /// What `query_records` gives for these arguments. Return it, or [`parse`](Content::parse) it.

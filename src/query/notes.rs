@@ -74,7 +74,7 @@ impl Notes {
     }
 
     pub fn on_other_tables(&self, data: &Data, source: &Source) {
-        let (name, tables) = (source.name(), super::refusals::larger_tables(data, source));
+        let (name, tables) = (source.name(), larger_tables(data, source));
         if !tables.is_empty() {
             self.add(explain!(
                 "other-tables",
@@ -184,4 +184,31 @@ fn nearest_values<'a>(column: &'a Column, wanted: &str) -> Vec<Cell<'a>> {
     }
     scored.sort_by_key(|(likeness, _)| *likeness);
     scored.into_iter().take(3).map(|(_, cell)| cell).collect()
+}
+
+/// Names the other tables of a file that are more likely to be its real records, each with its count.
+pub fn larger_tables(data: &Data, source: &Source) -> Vec<String> {
+    let Some(table) = source.table().ok().filter(|table| table.layout != Layout::Columns) else {
+        return Vec::new();
+    };
+    let mut names = Vec::new();
+    for other in data.tables_in(source).iter().filter(|other| other.name() != table.name) {
+        let is_inside = table.text.contains(other.text());
+        let is_same_as_rows = other.text().range == table.text.range
+            && other.table().is_ok_and(|other| other.layout == Layout::Columns);
+        let is_larger = other.count() > table.count;
+        let is_likelier = if is_inside {
+            table.count == 1 || table.layout != Layout::Objects && is_larger
+        } else {
+            table.name == source.document.name && is_larger
+        };
+        if is_same_as_rows || is_likelier {
+            names.push(format!("{} ({})", other.name(), other.count()));
+        }
+    }
+    // Looking for an empty list reads every key, which is slow in an object that has millions.
+    if table.layout == Layout::Single && table.records().members().left_out == 0 {
+        names.extend(source.emptied_list().map(|list| format!("{} (0)", list.name)));
+    }
+    names
 }

@@ -22,8 +22,8 @@ impl<'a> Ordered<'a> {
         match meaning {
             Meaning::Number(number) => Self::Number(number),
             Meaning::Time(time) => Self::Instant(time.instant()),
-            Meaning::Text(text) if text.starts_with(char::is_whitespace) => {
-                Self::Text(without_case_or_accents(text.trim_start().to_owned()))
+            Meaning::Text(text) if text.trim().len() < text.len() => {
+                Self::Text(without_case_or_accents(text.trim().to_owned()))
             }
             Meaning::Text(text) => Self::Text(without_case_or_accents(text)),
             Meaning::Stray | Meaning::Missing => Self::Missing,

@@ -8,7 +8,7 @@ use super::Result;
 use super::deadline::Deadline;
 use super::field::Field;
 use super::notes::Notes;
-use super::refusals::{self, advice_if_computed};
+use super::refusals::figures::as_dates;
 use crate::data::{
     Cell, Column, FieldKind, FieldPath, ReadAs, Source, Table, after_word, date_parts, range_in,
 };
@@ -194,7 +194,7 @@ impl View {
             let without_part = |name: &str| name.rsplit_once('.').unwrap_or_default().0.to_owned();
             let mut route = field.route.clone();
             (route.name, route.column) = (without_part(&route.name), dates.clone());
-            let whole = refusals::as_dates(self.field_at(part, &without_part(name), route))?;
+            let whole = as_dates(self.field_at(part, &without_part(name), route))?;
             if let FieldKind::Dates(first) = whole.reading.kind
                 && dates.statistics().other_dates.any()
             {
@@ -231,8 +231,12 @@ impl View {
             list_with_more(names.collect::<Vec<_>>(), outline.left_out)
         };
         let mut advice = Vec::new();
-        let joined: Vec<_> =
-            self.parts.iter().filter(|p| matches!(p.role, Role::Joined)).map(names_in).collect();
+        let joined: Vec<_> = self
+            .parts
+            .iter()
+            .filter(|p| matches!(p.role, Role::Joined))
+            .map(|part| names_in(part).to_string())
+            .collect();
         if !joined.is_empty() {
             advice.push(explain!(
                 "joined-fields",
@@ -289,4 +293,19 @@ impl Part {
         let dot = if self.name.is_empty() || path.is_empty() { "" } else { "." };
         format!("{}{dot}{path}", self.name)
     }
+}
+
+/// Says that the tools have no formulas, if an unknown name looks like one.
+pub fn advice_if_computed(name: &str) -> Option<Explanation> {
+    let last = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+    let functions = ["weekday", "week", "quarter", "hour", "decade", "length", "median"];
+    let is_formula = functions.iter().any(|word| last.starts_with(word))
+        || name.contains(['-', '+', '*', '/', '(']);
+    is_formula.then(|| {
+        explain!(
+            "not-computed",
+            "These tools do not compute new values, such as a difference, a weekday or a median. \
+         Read the records and work it out, or write a tool of your own that does.",
+        )
+    })
 }

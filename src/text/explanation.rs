@@ -87,7 +87,21 @@ macro_rules! fills_as_text {
         }
     )*};
 }
-fills_as_text!(str, String, Cow<'_, str>, serde_json::Value, usize, u32, u64, i64, f64);
+fills_as_text!(
+    str,
+    String,
+    Cow<'_, str>,
+    serde_json::Value,
+    usize,
+    u16,
+    u32,
+    u64,
+    i64,
+    f64,
+    std::io::Error,
+    serde_json::Error,
+    std::str::Utf8Error
+);
 
 impl<T: Fills + ?Sized> Fills for &T {
     fn filling(&self) -> Filling {

@@ -4,6 +4,7 @@
 //!   `month_names` reads those that are written with words.
 //! - `explanation` is an error or a note, with a code by which it can be translated.
 //! - `quoting` makes somebody else's text short and safe enough for a message.
+//! - `reply_bytes` holds a finished reply, without copying the file that is in it.
 //! - `fold_accents` lets a filter treat `España` and `espana` as equal.
 
 pub mod encoding;
@@ -11,4 +12,5 @@ pub mod explanation;
 pub mod fold_accents;
 pub mod month_names;
 pub mod quoting;
+pub mod reply_bytes;
 pub mod timestamp;

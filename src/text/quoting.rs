@@ -1,5 +1,8 @@
 //! Small helpers that keep error messages short, whatever a client or a file holds.
 
+use super::explanation::{Filling, Fills, explain};
+use std::fmt;
+
 const MAX_QUOTED_CHARS: usize = 80;
 const MAX_LISTED: usize = 50;
 const MAX_LISTED_CHARS: usize = 200;
@@ -24,20 +27,37 @@ pub fn shorten(text: &mut String, max_chars: usize) {
     }
 }
 
-/// Lists the valid choices with commas between them, for the end of an error message.
-pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+/// The valid choices, for the end of an error message. A long list is cut short.
+pub struct List {
+    shown: Vec<String>,
+    more: usize,
+}
+
+pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> List {
     list_with_more(choices, 0)
 }
 
 /// Lists the choices like [`list`], and says that there are `more` which were not collected.
-pub fn list_with_more(choices: impl IntoIterator<Item = impl AsRef<str>>, more: usize) -> String {
+pub fn list_with_more(choices: impl IntoIterator<Item = impl AsRef<str>>, more: usize) -> List {
     let mut choices = choices.into_iter();
     let shown = choices.by_ref().take(MAX_LISTED).map(|c| clip(c.as_ref(), MAX_LISTED_CHARS));
-    let shown: Vec<_> = shown.collect();
-    match choices.count() + more {
-        0 if shown.is_empty() => "(none)".to_owned(),
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+    List { shown: shown.collect(), more: choices.count() + more }
+}
+
+impl Fills for List {
+    fn filling(&self) -> Filling {
+        let items = self.shown.join(", ");
+        match self.more {
+            0 if self.shown.is_empty() => explain!("no-items", "(none)").filling(),
+            0 => items.filling(),
+            more => explain!("and-more", "{items} and {more} more", items, more).filling(),
+        }
+    }
+}
+
+impl fmt::Display for List {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.filling().fmt(formatter)
     }
 }
 

@@ -5,7 +5,7 @@
 use crate::logging::{self, RequestLine};
 use crate::mcp::Server;
 use crate::mcp::{self, Caller, Channel, Outbox, Reply};
-use crate::protocol::errors::{MAX_MESSAGE_BYTES, RpcError, TOO_LARGE};
+use crate::protocol::errors::{MAX_MESSAGE_BYTES, RpcError, too_large};
 use crate::security::shared_token::SharedToken;
 use std::io::{self, BufRead, Read, Write};
 use std::time::Instant;
@@ -25,7 +25,7 @@ pub fn serve(mut server: Server, shared_token: &SharedToken) -> io::Result<()> {
         let caller = Caller { user: user.as_ref(), ..Caller::default() };
         let Reply { body, summary, .. } = match line.len() {
             0..=MAX_MESSAGE_BYTES => mcp::handle(&mut server, &line, &caller, &mut stdout),
-            _ => mcp::malformed(&server, &caller, None, &RpcError::invalid_request(TOO_LARGE)),
+            _ => mcp::malformed(&server, &caller, None, &RpcError::invalid_request(too_large())),
         };
         let body = body.as_ref().map(|body| body.whole());
         if let Some(body) = &body {

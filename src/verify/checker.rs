@@ -245,7 +245,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Ends the child process of a trial that came to nothing, and reports nothing about it.
+    /// Ends the child process and reports nothing. This follows a request for a revision that the
+    /// server turned out not to have.
     pub fn forget_connection(&mut self) {
         (self.child, self.has_given_up) = (None, false);
     }

@@ -2,6 +2,7 @@
 
 use super::report::{Finding, Verdict, Words, words};
 use crate::client::{ProcessEvent, ServerProcess};
+use crate::protocol::json_rpc::is_meant_as_message;
 use crate::text::quoting::{clip, quote};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
@@ -76,7 +77,7 @@ impl StdioServer {
     fn take(&mut self, event: ProcessEvent) -> Option<String> {
         match event {
             ProcessEvent::Stderr(line) => keep_stderr(&mut self.stderr, &line),
-            ProcessEvent::Line(line) if is_stray(&line) => {
+            ProcessEvent::Line(line) if !is_meant_as_message(&line) => {
                 self.first_stray_line
                     .get_or_insert_with(|| clip(&String::from_utf8_lossy(&line), 200));
                 self.stray_lines += 1;
@@ -131,18 +132,6 @@ pub fn keep_stderr(kept: &mut VecDeque<String>, line: &str) {
     if kept.len() > STDERR_LINES_SHOWN {
         let stack_line = kept.iter().rposition(|line| line.starts_with("    at "));
         kept.remove(stack_line.unwrap_or(0));
-    }
-}
-
-/// Says whether a line on stdout is something other than an attempt at a JSON-RPC message.
-pub fn is_stray(line: &[u8]) -> bool {
-    match serde_json::from_slice::<Value>(line) {
-        Ok(Value::Object(members)) => !members
-            .keys()
-            .any(|key| key.eq_ignore_ascii_case("jsonrpc") || key == "result" || key == "error"),
-        Ok(Value::Array(batch)) => batch.first().is_none_or(|first| first.get("jsonrpc").is_none()),
-        Ok(_) => true,
-        Err(error) => !error.to_string().starts_with("recursion"),
     }
 }
 

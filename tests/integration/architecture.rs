@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
+type Graph = BTreeMap<String, BTreeSet<String>>;
+
 /// The text of each module, without its tests and comments, under a name such as `data::lookup`.
 fn modules(folder: &Path, prefix: &str, found: &mut BTreeMap<String, String>) {
     for entry in fs::read_dir(folder).unwrap() {
@@ -52,7 +54,7 @@ fn imports(name: &str, source: &BTreeMap<String, String>) -> BTreeSet<String> {
 }
 
 /// Takes away whatever imports nothing that is left, until only the cycles remain.
-fn cycles(mut graph: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
+fn cycles(mut graph: Graph) -> Vec<String> {
     while let Some(leaf) = graph
         .keys()
         .find(|name| graph[*name].iter().all(|other| other == *name || !graph.contains_key(other)))
@@ -63,7 +65,7 @@ fn cycles(mut graph: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
 }
 
 #[test]
-fn no_files_and_no_top_folders_import_each_other_in_a_cycle() {
+fn no_files_and_no_folders_import_each_other_in_a_cycle() {
     let source = source();
     let files: BTreeMap<_, _> =
         source.keys().map(|name| (name.clone(), imports(name, &source))).collect();
@@ -71,13 +73,50 @@ fn no_files_and_no_top_folders_import_each_other_in_a_cycle() {
         files["mcp::dispatch"].contains("protocol::json_rpc")
             && files["api::call"].contains("data::lookup")
     );
-    let top = |name: &String| name.split("::").next().unwrap().to_owned();
-    let mut folders: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for (name, imported) in &files {
-        folders.entry(top(name)).or_default().extend(imported.iter().map(top));
+    let (top, inner) = (folders_at(1, &files), folders_at(2, &files));
+    assert!(!top["data"].contains("mcp") && !top["mcp"].contains("transport"));
+    assert!(top["sockets"].is_subset(&["sockets".to_owned(), "text".to_owned()].into()));
+    assert!(inner["data::save"].contains("data::json"));
+    for graph in [files, top, inner] {
+        assert_eq!(cycles(graph), Vec::<String>::new());
     }
-    assert!(!folders["data"].contains("mcp") && !folders["mcp"].contains("transport"));
-    assert_eq!((cycles(files), cycles(folders)), (Vec::new(), Vec::new()));
+}
+
+/// The imports between the folders at one depth. A file above that depth is left out.
+fn folders_at(depth: usize, files: &Graph) -> Graph {
+    let folder = |name: &String| name.split("::").take(depth).collect::<Vec<_>>().join("::");
+    let mut folders = Graph::new();
+    for (name, imported) in files.iter().filter(|(name, _)| name.split("::").count() > depth) {
+        folders.entry(folder(name)).or_default().extend(imported.iter().map(folder));
+    }
+    folders
+}
+
+/// The page explains an error by its code, and fills the Spanish with the values that come with it.
+#[test]
+fn every_explanation_has_its_spanish_with_the_same_values() {
+    let names_in = |text: &str| -> BTreeSet<String> {
+        let names = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        let is_name = |name: &&str| name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+        names.filter(is_name).map(str::to_owned).collect()
+    };
+    let script = include_str!("../../src/explorer/page/explanations.js");
+    let mut spanish = BTreeMap::new();
+    for entry in script.replace(":\n    ", ": ").lines().filter_map(|line| line.split_once(": ")) {
+        spanish.insert(entry.0.trim().trim_matches('"').to_owned(), names_in(entry.1));
+    }
+    let mut codes = BTreeSet::new();
+    for text in source().values() {
+        for call in text.split("explain!(").skip(1) {
+            let Some(call) = call.trim_start().strip_prefix('"') else { continue };
+            let (code, rest) = call.split_once('"').unwrap();
+            let english = rest.split("\",").next().unwrap();
+            let used = spanish.get(code).unwrap_or_else(|| panic!("{code} has no Spanish"));
+            assert!(used.is_subset(&names_in(english)), "{code} has no value for one of {used:?}");
+            codes.insert(code.to_owned());
+        }
+    }
+    assert_eq!(codes, spanish.into_keys().collect());
 }
 
 #[test]

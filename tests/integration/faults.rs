@@ -179,7 +179,48 @@ fn a_stalled_download_is_dropped_with_all_that_it_asked_for() {
 }
 
 #[test]
-fn stalled_uploads_are_waited_for_once_and_the_rest_may_retry() {
+fn three_stalled_uploads_delay_the_others_and_none_is_refused() {
+    if lacks_deadlines() {
+        return;
+    }
+    let server = start();
+    let mut connections: Vec<_> = (0..9).map(|_| server.connect()).collect();
+    let large = whole_request(&(read("small") + &" ".repeat(5000)));
+    let stalls = |index: usize| [0, 1, 5].contains(&index);
+    for (index, connection) in connections.iter_mut().enumerate() {
+        connection.send(if stalls(index) { &large[..large.len() - 4000] } else { &large });
+    }
+    for (index, connection) in connections.iter_mut().enumerate() {
+        assert_eq!(connection.reply().status, if stalls(index) { 408 } else { 200 });
+    }
+}
+
+/// The tool runs until the test lets it end, so the ping's reply can only have been written before.
+#[test]
+fn a_finished_reply_does_not_wait_for_the_next_handler() {
+    let server = Folder::with(&[]).serve_with(example("workbench", &[]));
+    let wait_for = |name: &str| {
+        let path = server.folder.path(name);
+        let call = json!({ "name": "wait_for_file", "arguments": { "path": path } });
+        let mut connection = server.connect();
+        connection.send(whole_request(&request("tools/call", call).to_string()));
+        thread::sleep(Duration::from_millis(100));
+        connection
+    };
+    // While the first call runs, the ping and the second call come, and so are received together.
+    let mut first = wait_for("first");
+    let mut ping = server.connect();
+    ping.send(whole_request(&request("ping", json!({})).to_string()));
+    thread::sleep(Duration::from_millis(100));
+    let mut second = wait_for("second");
+    std::fs::write(server.folder.path("first"), "").unwrap();
+    assert_eq!((first.reply().status, ping.reply().status), (200, 200));
+    std::fs::write(server.folder.path("second"), "").unwrap();
+    assert_eq!(second.reply().status, 200);
+}
+
+#[test]
+fn when_many_uploads_stall_the_rest_may_retry() {
     if lacks_deadlines() {
         return;
     }
@@ -193,8 +234,8 @@ fn stalled_uploads_are_waited_for_once_and_the_rest_may_retry() {
     let mut replies: Vec<_> = stalled.iter_mut().map(Connection::reply).collect();
     replies.sort_by_key(|reply| reply.status);
     let statuses: Vec<_> = replies.iter().map(|reply| reply.status).collect();
-    assert_eq!((statuses[0], &statuses[1..]), (408, &[503; 11][..]));
-    assert_eq!(replies[1].header("Retry-After"), Some("1"));
+    assert_eq!((&statuses[..4], &statuses[8..]), (&[408; 4][..], &[503; 4][..]));
+    assert_eq!(replies[8].header("Retry-After"), Some("1"));
     thread::sleep(Duration::from_secs(1));
     assert_read(
         &server.connect().send(whole_request(&(read("small") + &" ".repeat(5000)))).reply(),

@@ -171,3 +171,54 @@ fn prompts_convert_their_text_arguments() {
 fn a_template_with_an_operator_fails_as_it_is_registered() {
     mcp_aula::Server::new("Test").template("file:///{+path}", "", |_, _| Ok(""));
 }
+
+#[test]
+fn a_client_sees_a_tools_output_and_hints_and_can_send_any_method() {
+    use mcp_aula::{Arg, Client, ClientError, Server};
+    let mut server = Server::new("Test");
+    server
+        .tool("count", "Counts", |_, _| Ok(json!({ "n": 1 })))
+        .output([Arg::integer("n", "")])
+        .read_only();
+    server
+        .prompt("quiz", "", |_, args| {
+            Ok(format!("{} {}", args.number("level")?, args.boolean("hints")?))
+        })
+        .number_arg("level", "")
+        .boolean_arg("hints", "");
+    let mut client = Client::in_memory(server);
+    let tool = client.list_tools().unwrap().remove(0);
+    assert_eq!(tool.output_schema().unwrap()["properties"]["n"]["type"], "integer");
+    assert_eq!(tool.annotations()["readOnlyHint"], true);
+    let quiz = client.get_prompt("quiz", json!({ "level": "1.5", "hints": "true" })).unwrap();
+    assert_eq!(quiz.to_text(), "1.5 true");
+    assert_eq!(client.request("ping", json!({})).unwrap(), json!({}));
+    assert_mentions(client.request("ping", json!([])).unwrap_err(), &["JSON object"]);
+    assert!(Client::http("https://localhost/mcp").unwrap_err().is::<ClientError>());
+}
+
+#[test]
+fn a_route_reads_its_body_and_headers_and_names_the_place_of_broken_json() {
+    let server = Folder::with(&[]).serve_with(example("office", &[]));
+    let reply = server.http("POST /echo", &["X-Colour: red"], "[1, 2]").json();
+    assert_eq!(reply, json!({ "parsed": [1, 2], "seen": ["[1, 2]", "red", null] }));
+    for path in ["POST /echo", "POST /auth/token"] {
+        assert_mentions(server.http(path, &[], "{\n\"a\" 1}").body, &["line 2 column 5"]);
+    }
+}
+
+#[test]
+fn a_question_that_may_be_skipped_gives_none_when_it_is_declined() {
+    for (answer, said) in [(None, "nobody"), (Some(json!({ "name": "Ana" })), "Ana")] {
+        let mut server = mcp_aula::Server::new("Test");
+        server.tool_with("who", "Asks", |_, _, call| {
+            Ok(match call.ask_or_skip("who", "Who?", [mcp_aula::Arg::text("name", "")])? {
+                Some(form) => form.text("name")?.to_owned(),
+                None => "nobody".to_owned(),
+            })
+        });
+        let mut client =
+            mcp_aula::Client::in_memory(server).on_question(move |_, _| answer.clone());
+        assert_eq!(client.call_tool("who", json!({})).unwrap().to_text(), said);
+    }
+}

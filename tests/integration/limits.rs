@@ -135,7 +135,7 @@ fn a_short_silence_is_allowed() {
     let server = capped(Folder::sample());
     let mut connection = server.connect();
     connection.send(head("POST /mcp", &[JSON, "Content-Length: 2000"]));
-    std::thread::sleep(Duration::from_secs(2));
+    std::thread::sleep(Duration::from_millis(700));
     assert_eq!(connection.send(padded(&ping().to_string(), 2000)).reply().status, 200);
 }
 

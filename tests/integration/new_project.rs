@@ -84,7 +84,7 @@ fn a_tool_has_a_title_hints_and_an_output_that_is_checked() {
         |json: &str| client.call_tool_structured::<Value>("echo", json!({ "json": json }));
     assert_eq!(echo(r#"{"n":1,"note":null}"#).unwrap(), json!({ "n": 1 }));
     for (misfit, words) in
-        [("{}", "Missing member 'n'"), (r#"{"n":"one"}"#, "whole number"), ("[]", "JSON object")]
+        [("{}", "Missing argument 'n'"), (r#"{"n":"one"}"#, "whole number"), ("[]", "JSON object")]
     {
         assert_mentions(echo(misfit).unwrap_err(), &["does not fit", words]);
     }

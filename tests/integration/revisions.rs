@@ -22,10 +22,8 @@ fn an_unknown_version_header_is_refused() {
     let server = Folder::sample().serve();
     let reply = server.post_with(&["MCP-Protocol-Version: 2020-01-01"], request("ping", json!({})));
     reply.assert_error(400, -32022, &["2025-11-25"]);
-    assert_eq!(
-        reply.json()["error"]["data"],
-        json!({ "supported": ALL, "requested": "2020-01-01" })
-    );
+    let data = &reply.json()["error"]["data"];
+    assert_eq!((&data["supported"], &data["requested"]), (&json!(ALL), &json!("2020-01-01")));
 }
 
 #[test]

@@ -373,14 +373,13 @@ fn a_failure_names_what_the_call_had_saved() {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "only root can give a file to another user. .ci/run runs this as root"]
 fn a_save_keeps_the_owner_and_respects_another_users_file() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
     use std::os::unix::process::CommandExt;
     let folder = Folder::with(&[("notes.json", "[]")]);
     let path = folder.path("data/notes.json");
-    if chown(&path, Some(1234), Some(4321)).is_err() {
-        return eprintln!("skipped: only root can give a file to another user");
-    }
+    chown(&path, Some(1234), Some(4321)).unwrap();
     run_in(&folder, |data| data.save("notes", &[json!({ "id": 1, "text": "a" })])).unwrap();
     assert_eq!(fs::metadata(&path).map(|file| (file.uid(), file.gid())).unwrap(), (1234, 4321));
 

@@ -170,10 +170,7 @@ fn a_client_that_cannot_be_asked_is_told_why() {
     );
     let reply = server.send_stateless("tools/call", json!({ "name": "greet" })).reply();
     reply.assert_error(400, -32021, &["'elicitation'"]);
-    assert_eq!(
-        reply.json()["error"]["data"],
-        json!({ "requiredCapabilities": { "elicitation": {} } })
-    );
+    assert_eq!(reply.json()["error"]["data"]["requiredCapabilities"], json!({ "elicitation": {} }));
 }
 
 #[test]

@@ -40,6 +40,7 @@ fn conditions() {
         ("K", "eq", json!(2), json!([4])),
         ("ok", "eq", json!("False"), json!([2])),
         ("tags", "contains", json!("red"), json!([1])),
+        ("tags", "eq", json!("red"), json!([1])),
         ("tags", "contains", json!("blue"), json!([])),
         ("tags", "contains", json!("7.0"), json!([3])),
         ("mixed", "ne", json!("a"), json!([1, 2, 4])),
@@ -251,7 +252,6 @@ fn mistakes_are_errors_and_not_empty_results() {
         (condition("size", "gt", json!("1,500")), ["'1,500'", "Write a number"]),
         (condition("at", "gt", json!("01/03/2025")), ["datetime", "2025-03-01"]),
         (condition("ok", "eq", json!("yes")), ["boolean", "true or false"]),
-        (condition("tags", "eq", json!("red")), ["array", "'contains'"]),
         (condition("size", "contains", json!("1")), ["number", "'eq'"]),
         (condition("name", "eq", json!(null)), ["'value'", "'missing'"]),
         (condition("name", "in", json!("x")), ["'name'", "'values'"]),
@@ -275,7 +275,7 @@ fn mistakes_are_errors_and_not_empty_results() {
     for (arguments, words) in [
         (
             json!({ "metrics": [{ "op": "sum", "field": "mixed" }], "groupBy": ["id"], "offset": 3 }),
-            ["record 1 of t", "\"b\""],
+            ["readAs", "\"b\""],
         ),
         (json!({ "metrics": [{ "op": "max", "field": "tags" }] }), ["record 1 of t", "max"]),
         (json!({ "metrics": [{ "op": "sum" }] }), ["'sum'", "'field'"]),

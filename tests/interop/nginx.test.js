@@ -107,7 +107,10 @@ test("two replicas that save in one folder lose nothing", async (t) => {
     return saved;
   });
   const acknowledged = (await Promise.all(clients)).flat().sort((a, b) => a.id - b.id);
-  assert.deepEqual(JSON.parse(folder.read("orders.json")).filter(({ tag }) => tag), acknowledged);
+  assert.deepEqual(
+    JSON.parse(folder.read("orders.json")).filter(({ tag }) => tag),
+    acknowledged,
+  );
   assert.ok(replicas.every(({ log }) => log.includes("method=tools/call")));
 });
 

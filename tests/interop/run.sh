@@ -10,6 +10,9 @@ need_python_packages tests/interop/requirements.txt
 PATH=$PWD/tests/interop/node_modules/.bin:$PATH
 npm ci --prefix tests/interop --ignore-scripts --no-audit --no-fund --loglevel error
 
+examples=${CARGO_TARGET_DIR:-target}/debug/examples
+for name in clumsy conformance errand ledger office; do ln -f "$examples/test_servers" "$examples/$name"; done
+
 biome ci --error-on-warnings
 tsc --project tests/interop/tsconfig.json
 ruff check

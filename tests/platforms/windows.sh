@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds for Windows, and runs the tests and the lesson under Wine. Arguments go to `cargo test`.
+# Builds for Windows, and runs the tests and the lesson under Wine. Arguments go to `cargo test`,
+# and --no-run only builds.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . tests/tools.sh
@@ -33,5 +34,6 @@ export CARGO_PROFILE_DEV_OPT_LEVEL=1
 flags="--locked -Zbuild-std --target $target --config profile.dev.package.mcp-aula.opt-level=0"
 cargo build $flags --bins --examples
 RUST_TEST_THREADS=4 cargo test $flags --tests "$@"
+[ "${1:-}" != --no-run ] || exit 0
 sh tests/demo.sh $wine "$CARGO_TARGET_DIR/$target/debug/mcp-aula.exe" >/dev/null
 echo "The tests and the lesson pass under Wine."

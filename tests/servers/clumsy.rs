@@ -4,7 +4,7 @@ use mcp_aula::{Value, json};
 use std::io::Write;
 use std::time::Duration;
 
-fn main() -> mcp_aula::Result<()> {
+pub fn main() -> mcp_aula::Result<()> {
     let mistake = std::env::args().nth(1).unwrap_or_default();
     match mistake.as_str() {
         "prints" => println!("{{'starting': \u{1b}[2J}}"),

@@ -15,7 +15,7 @@ const WAV: &[u8] =
     b"RIFF\x26\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x40\x1f\0\0\x01\0\x08\0\
                      data\x02\0\0\0\x80\x80";
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut server = Server::new("conformance");
     add_tools(&mut server);
     add_reporting_tools(&mut server);

@@ -6,7 +6,7 @@ use mcp_aula::{Client, Result, json};
 use std::process::Command;
 use std::time::Duration;
 
-fn main() -> Result<()> {
+pub fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     let [revision, target, rest @ ..] = &words[..] else { return Err("See the usage.".into()) };
     let mut command = Command::new(target);

@@ -14,7 +14,7 @@ struct Order {
     at: String,
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     let mut server = Server::new("Ledger");
     server.tool("insert", "", |data, _| data.insert("orders", &json!({ "status": "new" })));
     server.tool("update", "", |data, _| data.update("orders", 500, &json!({ "status": "lost" })));

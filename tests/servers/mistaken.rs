@@ -2,7 +2,7 @@
 
 use mcp_aula::{Arg, Server};
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     let mut server = Server::new("Mistaken");
     server.version("0.3.0").no_data().hide_table("misspelt");
     server

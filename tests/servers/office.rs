@@ -15,7 +15,7 @@ struct Login {
     pin: u32,
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut server = Server::new("Office");
     mcp_aula::add_builtins(&mut server);
     add_talkers(&mut server);
@@ -23,6 +23,11 @@ fn main() -> ExitCode {
     server.route("POST /auth/token", |_, request| match &*request.field("password")? {
         "open sesame" => Ok(json!({ "issued": "boss-key" })),
         _ => Err(HttpError::new(401, "Wrong password.").into()),
+    });
+    server.route("POST /echo", |_, request| {
+        let user = request.user().ok().map(|user| user.name);
+        let seen = json!([request.body(), request.header("x-colour"), user]);
+        Ok(json!({ "parsed": request.parse::<Vec<u8>>()?, "seen": seen }))
     });
     server.route("GET /broken", |_, _| -> Result<()> { panic!("in a route") });
     let users = std::env::var("OFFICE_USERS").unwrap_or_default();

@@ -18,7 +18,7 @@ struct Home {
     post_code: String,
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut server = Server::new("Workbench");
     server.instructions("Try things.");
 
@@ -27,6 +27,14 @@ fn main() -> ExitCode {
     server
         .tool("panic", "Panics", |_, args| -> Result<Value> { panic!("{}", args.text("text")?) })
         .text_arg("text", "");
+    server
+        .tool("wait_for_file", "Runs until a file exists", |_, args| {
+            while !std::fs::exists(args.text("path")?)? {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            Ok("It exists.")
+        })
+        .text_arg("path", "");
     let mut calls = 0;
     server.tool("count", "Is replaced", |_, _| Ok("never"));
     server.tool("count", "Counts its calls", move |_, _| {

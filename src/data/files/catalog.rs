@@ -4,15 +4,11 @@
 //! {"books": {"name": "Library", "description": "On loan", "fields": {"id": "integer"}}}
 //! ```
 
-use super::problem::Problem;
 use super::watched::Watched;
-use crate::data::columns::statistics::example;
-use crate::data::json::cell::{Cell, Type};
-use crate::data::json::file_text::offset_in;
+use crate::data::json::cell::Type;
+use crate::data::json::problem::Problem;
 use crate::data::json::syntax;
-use crate::data::tables::layout::Layout;
-use crate::data::tables::table::Table;
-use crate::text::quoting::quote;
+use crate::data::tables::declared_types::DeclaredTypes;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -35,19 +31,6 @@ pub struct CatalogEntry {
 /// Every folder's catalog, in the order of the paths.
 #[derive(Default)]
 pub struct Catalogs(pub Vec<Watched<Catalog>>);
-
-/// The types that the catalog declares for the fields of one file's tables. The key is the table's
-/// name in lower case.
-#[derive(Default, PartialEq)]
-pub struct DeclaredTypes(BTreeMap<String, BTreeMap<String, Type>>);
-
-/// A value that does not have the type that the catalog declares.
-pub struct Mismatch {
-    pub cause: String,
-    pub row: u32,
-    /// Where the wrong value starts in the file's text.
-    pub offset: usize,
-}
 
 pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Catalog, Problem> {
     let text = syntax::decode(path, bytes)?;
@@ -82,48 +65,5 @@ impl Catalogs {
         let folder = file.parent().map(Path::to_owned);
         let own = self.0.iter().filter(move |catalog| catalog.path.parent() == folder.as_deref());
         own.chain(&self.0).filter_map(|catalog| catalog.good.as_ref())
-    }
-}
-
-impl DeclaredTypes {
-    pub fn declared(&self, table: &str, field: &str) -> Option<Type> {
-        let mut fields = self.0.get(&table.to_lowercase())?.iter();
-        fields.find(|(name, _)| name.to_lowercase() == field.to_lowercase()).map(|(_, t)| *t)
-    }
-
-    /// Fails if the catalog declares fields for a file that holds no table.
-    pub fn require_none(&self, name: &str) -> Result<(), String> {
-        if self.0.contains_key(&name.to_lowercase()) {
-            Err(format!("{FILE_NAME} declares fields, so every item must be an object."))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Finds the first value that does not have its declared type. It checks either the plain
-    /// fields, or those inside lists and dates.
-    pub fn mismatch(&self, table: &Table, among_plain_fields: bool) -> Option<Mismatch> {
-        self.0.get(&table.name.to_lowercase())?.iter().find_map(|(field, &declared)| {
-            let route = table.route(field).ok()??;
-            let fits = |found| declared.includes(found);
-            let types = &route.column.statistics().types;
-            if route.is_plain() != among_plain_fields || types.iter().copied().all(fits) {
-                return None;
-            }
-            let is_misfit = |(_, cell): &(u32, Cell)| !cell.data_type().is_none_or(fits);
-            let (row, cell) = route.column.cells.iter().find(is_misfit)?;
-            let row = route.owner_of(row);
-            let form = if declared == Type::Datetime { ", as in 2025-03-01T10:30:00Z" } else { "" };
-            let cause = format!(
-                "record {}, field {}: expected {declared}{form}, found {}. \
-                 Correct the value, or its type in {FILE_NAME}.",
-                row + 1,
-                quote(field),
-                example(cell),
-            );
-            let is_in_file = route.is_plain() && table.layout != Layout::Columns;
-            let offset = if is_in_file { offset_in(&table.text.whole, cell.0) } else { 0 };
-            Some(Mismatch { cause, row, offset })
-        })
     }
 }

@@ -1,8 +1,10 @@
 //! One data file as the server holds it.
 
-use super::catalog::{Catalogs, DeclaredTypes};
+use super::catalog::Catalogs;
 use super::watched::Watched;
+use crate::data::tables::declared_types::DeclaredTypes;
 use crate::data::tables::document::Document;
+use crate::data::tables::source::Source;
 use std::rc::Rc;
 
 /// A smaller file is reloaded as soon as it changes. A larger one may have to wait.
@@ -33,6 +35,17 @@ impl File {
     ) -> Self {
         let declared_types = Rc::new(catalogs.declared_types(&watched.path, key));
         Self { watched, declared_types, origin, is_behind: false }
+    }
+
+    /// Gives `None` if the file has never loaded successfully.
+    pub fn source(&self) -> Option<Source> {
+        Some(Source {
+            document: self.watched.good.clone()?,
+            inner: None,
+            declared_types: self.declared_types.clone(),
+            stale: self.watched.problem.clone(),
+            is_behind: self.is_behind,
+        })
     }
 
     pub fn accept_saved(&mut self, document: Rc<Document>, hash: u64) {

@@ -1,8 +1,9 @@
 //! Finds the data files and catalogs among the paths on the command line.
 
 use super::catalog;
-use super::problem::Problem;
+use crate::data::json::problem::Problem;
 use crate::data::tables::document::{Format, name_of};
+use crate::text::explanation::explain;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
@@ -27,8 +28,11 @@ impl FoundFiles {
                 path.with_file_name(catalog::FILE_NAME)
             } else {
                 if let Err(error) = scan.add_folder(path) {
-                    let cause =
-                        format!("cannot be read: {error}. Restore it, or start without it.");
+                    let cause = explain!(
+                        "folder-unreadable",
+                        "cannot be read: {error}. Restore it, or start without it.",
+                        error
+                    );
                     scan.problems.push(Problem::new(path, cause));
                     // The failure may be temporary, so the files that we know in this folder stay
                     // loaded.

@@ -4,12 +4,10 @@
 //!   `reload_timing` allows.
 //! - `watched` notices that a file has changed, and keeps its last good version if it breaks.
 //! - `catalog` reads `_catalog.json`, and `sample` has the data that is built into the program.
-//! - `problem` describes what is wrong with a file, and where.
 
 pub mod catalog;
 pub mod file;
 pub mod find_files;
-pub mod problem;
 pub mod reload_timing;
 pub mod sample;
 pub mod store;

@@ -3,11 +3,12 @@
 use super::catalog::{self, Catalog, Catalogs};
 use super::file::{File, Origin};
 use super::find_files::FoundFiles;
-use super::problem::Problem;
 use super::reload_timing::ReloadTiming;
 use super::watched::{Departed, Watched};
+use crate::data::json::problem::Problem;
 use crate::data::tables::document::{Document, name_of, uri_of};
 use crate::data::tables::source::Source;
+use crate::text::explanation::explain;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -127,7 +128,7 @@ impl Store {
 
     /// Finds a file or a table by its name, whatever the access rules say.
     pub fn find(&self, name: &str) -> Option<Source> {
-        self.files_for(name).find_map(|(_, file)| Source::whole(file)?.named(name))
+        self.files_for(name).find_map(|(_, file)| file.source()?.named(name))
     }
 
     /// A file that has never loaded counts too, since it may hold the table once it is mended.
@@ -264,9 +265,14 @@ impl Store {
 }
 
 fn clash(file: &Path, other: &Path, name: &str) -> Problem {
-    let (other, uri) = (other.display(), uri_of(name));
+    let (other, uri) = (other.display().to_string(), uri_of(name));
     Problem::new(
         file,
-        format!("this file and {other} would both be served as {uri}. Rename one of them."),
+        explain!(
+            "name-clash",
+            "this file and {other} would both be served as {uri}. Rename one of them.",
+            other,
+            uri
+        ),
     )
 }

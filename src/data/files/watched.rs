@@ -1,6 +1,7 @@
 //! A file that is read again when it changes, and keeps its last good version when it breaks.
 
-use super::problem::Problem;
+use crate::data::json::problem::Problem;
+use crate::text::explanation::explain;
 use std::fs;
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Read};
@@ -60,7 +61,10 @@ impl<T> Watched<T> {
                 self.accept(parse(&self.path, bytes));
                 true
             }
-            Err(error) => self.fail(Problem::new(&self.path, format!("cannot be read: {error}"))),
+            Err(error) => self.fail(Problem::new(
+                &self.path,
+                explain!("file-unreadable", "cannot be read: {error}", error),
+            )),
         }
     }
 
@@ -102,19 +106,24 @@ impl<T> Watched<T> {
         Some((metadata.modified().ok()?, metadata.len()))
     }
 
-    fn read_if_changed(&mut self) -> io::Result<Option<Vec<u8>>> {
+    fn read_if_changed(&mut self) -> crate::Result<Option<Vec<u8>>> {
         let metadata = fs::metadata(&self.path)?;
         let (modified, size) = (metadata.modified()?, metadata.len());
         if self.is_settled && self.stamp == Some((modified, size)) {
             return Ok(None);
         }
         if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file. Save the data to one."));
+            return Err(
+                explain!("not-a-file", "it is not a regular file. Save the data to one.").into()
+            );
         }
         if size > MAX_FILE_MIB << 20 {
-            let cause =
-                format!("it is larger than {MAX_FILE_MIB} MiB. Split it into smaller files.");
-            return Err(io::Error::other(cause));
+            let cause = explain!(
+                "file-too-large",
+                "it is larger than {max_file_mib} MiB. Split it into smaller files.",
+                max_file_mib = MAX_FILE_MIB
+            );
+            return Err(cause.into());
         }
         let bytes = fs::read(&self.path)?;
         self.stamp = Some((modified, size));

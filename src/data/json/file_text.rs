@@ -1,7 +1,7 @@
 //! A loaded file's text, or a part of it. This is what `resources/read` returns.
 
 use super::cell::Cell;
-use crate::protocol::reply_bytes::SharedJson;
+use crate::text::reply_bytes::SharedJson;
 use serde_json::value::{RawValue, to_raw_value};
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;

@@ -1,7 +1,8 @@
 //! JSON Lines: one value on each line, as logs and database exports are saved.
 
 use super::syntax;
-use crate::data::files::problem::Problem;
+use crate::data::json::problem::Problem;
+use crate::text::explanation::explain;
 use serde::de::IgnoredAny;
 use std::path::Path;
 
@@ -36,8 +37,10 @@ pub fn as_list(path: &Path, text: &str) -> Result<String, Problem> {
     let mut list = String::with_capacity(text.len() + text.len() / 16);
     for line in lines_in(text) {
         if let Err(problem) = syntax::check(path, text, line) {
-            let cause =
-                "this is one JSON value, and not one on each line. Rename the file to .json.";
+            let cause = explain!(
+                "not-json-lines",
+                "this is one JSON value, and not one on each line. Rename the file to .json."
+            );
             return Err(match syntax::check(path, text, text) {
                 Ok(()) => Problem::new(path, cause).at(text, 0),
                 Err(_) => problem,

@@ -1,7 +1,8 @@
 //! Checks that a file is JSON, and says in plain words why not.
 
 use super::file_text::offset_in;
-use crate::data::files::problem::Problem;
+use crate::data::json::problem::Problem;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::quote;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use std::borrow::Cow;
@@ -9,13 +10,18 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-const SAVE_AS_UTF8: &str = "this is not UTF-8 text. Save the file as UTF-8.";
+fn not_utf8() -> Explanation {
+    explain!("file-not-utf8", "this is not UTF-8 text. Save the file as UTF-8.")
+}
+
+/// serde passes on only a text, so an error about a repeated key starts with this.
+const REPEATED: &str = "repeated key ";
 
 /// A file's text, without its byte-order mark.
 pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Problem> {
     let mut text = String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        Problem::new(path, SAVE_AS_UTF8).at(&valid, valid.len())
+        Problem::new(path, not_utf8()).at(&valid, valid.len())
     })?;
     if text.starts_with('\u{feff}') {
         text.remove(0);
@@ -26,7 +32,10 @@ pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Problem> {
 /// Checks `json`, which is the file's whole text or one line of it.
 pub fn check(path: &Path, text: &str, json: &str) -> Result<(), Problem> {
     if json.trim_start().is_empty() {
-        let cause = "the file is empty. Add a record, or write [] in a .json file for none.";
+        let cause = explain!(
+            "file-empty",
+            "the file is empty. Add a record, or write [] in a .json file for none."
+        );
         return Err(Problem::new(path, cause).at(text, 0));
     }
     parse::<Checked>(path, text, json).map(drop)
@@ -42,8 +51,13 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> 
         let offset = (0..=offset).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        let cause =
-            if error.is_data() { format!("{message}.") } else { explain(message, json, offset) };
+        let cause = if !error.is_data() {
+            cause_of(message, json, offset)
+        } else if let Some(key) = message.strip_prefix(REPEATED) {
+            explain!("key-repeated", "the key {key} is repeated. Remove or rename one.", key)
+        } else {
+            explain!("wrong-shape", "{error}.", error = message)
+        };
         // serde_json points at the bracket, which may be on a later line with a comma of its own.
         let comma = json[..offset].rfind(',').filter(|_| message.starts_with("trailing comma"));
         Problem::new(path, cause).at(text, offset_in(text, json) + comma.unwrap_or(offset))
@@ -51,46 +65,100 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> 
 }
 
 /// serde_json says what it expected. A person wants to know what they wrote.
-fn explain(message: &str, json: &str, offset: usize) -> String {
+fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
     let (before, rest) = json.split_at(offset);
     let start_of_word = before.trim_end_matches(char::is_alphabetic).len();
     let word = json[start_of_word..].split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let said = |start| message.starts_with(start);
-    let cause = match rest.chars().next().unwrap_or_default() {
-        _ if said("EOF") => "the JSON ends too early. Close every quote, bracket and brace.",
-        _ if said("trailing comma") => "there is a trailing comma after the last item. Remove it.",
-        _ if said("recursion") => "the nesting is deeper than 127 levels. Flatten the data.",
+    match rest.chars().next().unwrap_or_default() {
+        _ if said("EOF") => explain!(
+            "json-ends-early",
+            "the JSON ends too early. Close every quote, bracket and brace."
+        ),
+        _ if said("trailing comma") => explain!(
+            "json-trailing-comma",
+            "there is a trailing comma after the last item. Remove it."
+        ),
+        _ if said("recursion") => {
+            explain!("json-too-deep", "the nesting is deeper than 127 levels. Flatten the data.")
+        }
         _ if said("invalid escape") => {
-            r"there is an invalid escape after a backslash. Write a backslash as \\."
+            explain!(
+                "json-escape",
+                "there is an invalid escape after a backslash. Write a backslash as \\\\."
+            )
         }
-        _ if said("number out of range") => "this number is out of range. Write it in quotes.",
-        '\0' => SAVE_AS_UTF8,
+        _ if said("number out of range") => {
+            explain!("json-number-range", "this number is out of range. Write it in quotes.")
+        }
+        '\0' => not_utf8(),
         _ if said("control") => {
-            r"there is a line break or tab inside a text. Close the quote, or write \n or \t."
+            explain!(
+                "json-line-break",
+                "there is a line break or tab inside a text. Close the quote, or write \\n or \\t."
+            )
         }
-        '/' | '#' => "there is a comment, which JSON does not allow. Remove it.",
-        '`' => "there is a Markdown code fence. Remove the lines with ```.",
+        '/' | '#' => {
+            explain!("json-comment", "there is a comment, which JSON does not allow. Remove it.")
+        }
+        '`' => explain!("json-fence", "there is a Markdown code fence. Remove the lines with ```."),
         '\'' | '‘' | '’' | '“' | '”' => {
-            "this is the wrong kind of quote. JSON uses straight double quotes."
+            explain!(
+                "json-quote",
+                "this is the wrong kind of quote. JSON uses straight double quotes."
+            )
         }
         '{' | '[' if said("trailing") => {
-            "there is a second value after the first. Put the records in one array, or one on each line."
+            explain!(
+                "json-second-value",
+                "there is a second value after the first. Put the records in one array, or one on each line."
+            )
         }
-        ',' if said("trailing") => "there is a trailing comma after the value. Remove it.",
+        ',' if said("trailing") => explain!(
+            "json-comma-after-value",
+            "there is a trailing comma after the value. Remove it."
+        ),
         _ if ["nan", "infinity", "inf"].contains(&&*word.to_lowercase()) => {
-            return format!("{word} is not a JSON number. Write null for a missing value.");
+            explain!(
+                "json-nan",
+                "{word} is not a JSON number. Write null for a missing value.",
+                word
+            )
         }
-        ',' if before.trim_end().ends_with(',') => "there are two commas in a row. Remove one.",
+        ',' if before.trim_end().ends_with(',') => {
+            explain!("json-two-commas", "there are two commas in a row. Remove one.")
+        }
         '{' if said("key must") || said("expected `,` or `}`") => {
-            "a } is missing before this record. Close the one before it."
+            explain!("json-brace", "a }} is missing before this record. Close the one before it.")
         }
-        _ if said("key must") => "this is a key without quotes. Put it in double quotes.",
+        _ if said("key must") => {
+            explain!("json-bare-key", "this is a key without quotes. Put it in double quotes.")
+        }
         _ if said("expected value") || said("expected ident") => {
-            "JSON expected a value here. Write text in double quotes, a number, true, false or null."
+            explain!(
+                "json-value",
+                "JSON expected a value here. Write text in double quotes, a number, true, false or null."
+            )
         }
-        _ => return format!("{message}. Correct the JSON at or just before this place."),
-    };
-    cause.to_owned()
+        _ if said("expected `") => match message["expected ".len()..].split_once(" or ") {
+            Some((one, other)) => explain!(
+                "json-expected-either",
+                "expected {one} or {other}. Correct the JSON at or just before this place.",
+                one,
+                other
+            ),
+            None => explain!(
+                "json-expected",
+                "expected {sign}. Correct the JSON at or just before this place.",
+                sign = message["expected ".len()..],
+            ),
+        },
+        _ => explain!(
+            "json-other",
+            "{error}. Correct the JSON at or just before this place.",
+            error = message
+        ),
+    }
 }
 
 /// serde reads any JSON into this type and keeps nothing. It fails if an object repeats a key.
@@ -116,10 +184,7 @@ impl<'a> Visitor<'a> for Checked {
         let mut keys = BTreeSet::new();
         while let Some(ObjectKey(key)) = map.next_key()? {
             if let Some(key) = keys.replace(key) {
-                let key = quote(&key);
-                return Err(Error::custom(format!(
-                    "the key {key} is repeated. Remove or rename one"
-                )));
+                return Err(Error::custom(format!("{REPEATED}{}", quote(&key))));
             }
             map.next_value::<Self>()?;
         }

@@ -16,6 +16,7 @@ use crate::data::tables::id::{is_id, is_id_key, own_id};
 use crate::data::tables::layout::Layout;
 use crate::data::tables::source::Source;
 use crate::data::tables::table::{KEY_FIELD, Table};
+use crate::text::explanation::explain;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -102,7 +103,7 @@ impl Data {
             let new_id = Entry { record: Cell(&new), ..entry }.id().unwrap_or(Cell::NULL);
             if !is_id(new_id, &Cell(&id).plain()) {
                 if entry.key.is_some() {
-                    return Err(KEY_IS_FIXED.into());
+                    return Err(key_is_fixed());
                 }
                 let others = open.entries().enumerate().filter(|(other, _)| *other != row);
                 ids::refuse_if_taken(others.map(|(_, entry)| entry), new_id, &open.shown_name)?;
@@ -123,14 +124,19 @@ impl Data {
     }
 }
 
-const KEY_IS_FIXED: &str =
-    "update cannot change the id of a record that is keyed by it. Use data.insert and data.remove";
+fn key_is_fixed() -> crate::Error {
+    explain!("key-is-fixed", "update cannot change the id of a record that is keyed by it. Use data.insert and data.remove").into()
+}
 
 /// A file that is one object stands here for its empty list or its keyed records, if it has those.
 fn table_with_ids(source: &Source) -> Result<Rc<Table>> {
     let table = source.table()?;
     if matches!(table.layout, Layout::Lists(_) | Layout::Columns) {
-        return Err("its records are rows of values, which have no ids. Make them objects".into());
+        return Err(explain!(
+            "rows-have-no-ids",
+            "its records are rows of values, which have no ids. Make them objects"
+        )
+        .into());
     }
     if table.layout == Layout::Single
         && own_id(table.value()).is_none()
@@ -144,7 +150,11 @@ fn table_with_ids(source: &Source) -> Result<Rc<Table>> {
 fn object_from(value: &impl Serialize) -> Result<String> {
     let json = Cell(serde_json::to_string(value)?.trim()).compact();
     if Cell(&json).kind() != JsonKind::Object {
-        return Err("A record must be a struct or a JSON object. Nothing was changed.".into());
+        return Err(explain!(
+            "record-not-object",
+            "A record must be a struct or a JSON object. Nothing was changed."
+        )
+        .into());
     }
     Ok(json)
 }
@@ -201,7 +211,7 @@ fn patched_under_key<T: Serialize + DeserializeOwned>(
     let member = format!("\"{KEY_FIELD}\":{}", key.0);
     let new = patched::<T>(Cell(&with_first_member(record, &member)), changes)?;
     if Cell(&new).member(KEY_FIELD).is_none_or(|now| now.plain() != key.plain()) {
-        return Err(KEY_IS_FIXED.into());
+        return Err(key_is_fixed());
     }
     let members: Vec<_> = spacing::entries(Cell(&new)).skip(1).collect();
     Ok(refill(record, &members))

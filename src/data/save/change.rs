@@ -1,21 +1,22 @@
 //! The steps that every change to a table takes: lock its folder, read its file, edit the text, check
 //! the new text, and put it in the old file's place. If any step fails, the file stays as it was.
 
-use super::draft::{Draft, require_hash};
+use super::draft::{Draft, just_changed, require_hash};
 use super::ids::{Entry, Numbering, entries_in, whole_number};
 use super::used_ids::{self, UsedIds};
 use crate::Result;
-use crate::data::access::Harmless;
+use crate::data::errors::Harmless;
 use crate::data::files::file::Origin;
-use crate::data::files::problem::Problem;
 use crate::data::files::watched::{MAX_FILE_MIB, hash_of};
 use crate::data::json::cell::Cell;
 use crate::data::json::file_text::range_in;
 use crate::data::json::json_lines::lines_in;
+use crate::data::json::problem::Problem;
 use crate::data::lookup::Data;
 use crate::data::tables::document::Document;
 use crate::data::tables::source::Source;
 use crate::data::tables::table::Table;
+use crate::text::explanation::{Explanation, explain};
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -84,10 +85,13 @@ impl OpenTable {
 
     pub fn one_object_only(&self) -> crate::Error {
         let fix = match self.source.emptied_list() {
-            Some(list) => format!("Name its list by its path, as {}", list.name),
-            None => "Make the file a list".to_owned(),
+            Some(list) => {
+                explain!("name-its-list", "Name its list by its path, as {name}", name = list.name)
+            }
+            None => explain!("make-it-a-list", "Make the file a list"),
         };
-        format!("its file is one object, and so holds one record. {fix}").into()
+        explain!("holds-one-record", "its file is one object, and so holds one record. {fix}", fix)
+            .into()
     }
 }
 
@@ -110,7 +114,12 @@ impl Data {
         let (table, text) = (choose(&source)?, self.read(&source)?);
         if source.document.is_lines && table.name != source.document.name {
             let file = &source.document.name;
-            return Err(format!("it is inside a line of its file. Change {file}").into());
+            return Err(explain!(
+                "inside-a-line",
+                "it is inside a line of its file. Change {file}",
+                file
+            )
+            .into());
         }
         let mut used = self.used_ids(folder.as_deref());
         let key = used_ids::key_of(&source.document, &table);
@@ -152,7 +161,9 @@ impl Data {
     fn lock(&self, folder: Option<&Path>) -> Result<()> {
         if let Some(folder) = folder {
             let locked = self.locks.borrow_mut().take(folder, &self.store.borrow().paths);
-            locked.map_err(|cause| Harmless(format!("Cannot save the table: {cause}.")))?;
+            locked.map_err(|cause| {
+                Harmless(explain!("cannot-save-table", "Cannot save the table: {cause}.", cause))
+            })?;
         }
         let mut outdated = None;
         for read in &mut self.reads.borrow_mut().0 {
@@ -163,8 +174,10 @@ impl Data {
             }
         }
         match outdated {
-            Some(table) => Err(Harmless(format!(
-                "Somebody else changed {table} after this call had read it. Try again."
+            Some(table) => Err(Harmless(explain!(
+                "changed-meanwhile",
+                "Somebody else changed {table} after this call had read it. Try again.",
+                table
             ))
             .into()),
             None => Ok(()),
@@ -195,23 +208,27 @@ impl Data {
         let (document, mut store) = (&source.document, self.store.borrow_mut());
         let file = store.files.get_mut(&document.name.to_lowercase()).expect("it was just found");
         if let Some(problem) = &source.stale {
-            let problem = problem.to_string();
-            return Err(format!(
-                "its file is broken, and saving would lose that edit. Mend {problem}"
+            let problem = problem.in_full();
+            return Err(explain!(
+                "would-lose-edit",
+                "its file is broken, and saving would lose that edit. Mend {problem}",
+                problem
             )
             .into());
         }
         if document.has_unfinished_line {
-            return Err("the last line of its file is half written".into());
+            return Err(
+                explain!("half-written", "the last line of its file is half written").into()
+            );
         }
         match file.origin {
-            Origin::Sample => Err(SAMPLE_IS_FIXED.into()),
+            Origin::Sample => Err(sample_is_fixed()),
             Origin::Program => Ok(document.text.as_str().to_owned()),
             Origin::Disk => {
                 let text = fs::read_to_string(&document.path)?;
                 if file.watched.content_hash != Some(hash_of(text.as_bytes())) {
                     file.watched.invalidate();
-                    return Err("somebody has just changed its file. Try again".into());
+                    return Err(just_changed().into());
                 }
                 Ok(text)
             }
@@ -240,12 +257,20 @@ impl Data {
         let new = whole.named(name);
         if document.is_lines != old.is_lines || !new.is_some_and(|new| is_same_table(&new)) {
             let fix = if old.is_lines {
-                "Rename the file to .jsonl".to_owned()
+                explain!("rename-to-jsonl", "Rename the file to .jsonl")
             } else {
-                format!("Name the list by its path, as in {}.data", old.name)
+                explain!(
+                    "name-the-list",
+                    "Name the list by its path, as in {name}.data",
+                    name = old.name
+                )
             };
-            let cause = "with this change, its file would no longer be read as this table";
-            return Err(format!("{cause}. {fix}").into());
+            return Err(explain!(
+                "another-table",
+                "with this change, its file would no longer be read as this table. {fix}",
+                fix
+            )
+            .into());
         }
         drop(store);
         // The ids go first. A kill between the two writes then skips an id, and repeats none.
@@ -299,27 +324,40 @@ impl Data {
     fn folder_for_new_tables(&self) -> Result<PathBuf> {
         match self.store.borrow().paths.iter().find(|path| path.is_dir()) {
             Some(folder) => Ok(folder.clone()),
-            None if self.is_sample() => Err(SAMPLE_IS_FIXED.into()),
-            None => Err("the server has no folder for its file. Name one with data_from, or in a \
+            None if self.is_sample() => Err(sample_is_fixed()),
+            None => Err(explain!(
+                "no-folder",
+                "the server has no folder for its file. Name one with data_from, or in a \
                          test make the table with server.table"
-                .into()),
+            )
+            .into()),
         }
     }
 }
 
-const SAMPLE_IS_FIXED: &str =
-    "the built-in sample cannot change. Run once with --write-sample data";
+fn sample_is_fixed() -> crate::Error {
+    explain!(
+        "sample-is-fixed",
+        "the built-in sample cannot change. Run once with --write-sample data"
+    )
+    .into()
+}
 
 fn check_size(text: &str) -> Result<()> {
     if text.len() as u64 > MAX_FILE_MIB << 20 {
-        return Err(format!("its file would be larger than {MAX_FILE_MIB} MiB").into());
+        return Err(explain!(
+            "would-be-too-large",
+            "its file would be larger than {max_file_mib} MiB",
+            max_file_mib = MAX_FILE_MIB
+        )
+        .into());
     }
     Ok(())
 }
 
 /// The line and column of a problem in the new text would mean nothing to the reader.
-fn cause_of(problem: Problem) -> String {
-    problem.cause().to_owned()
+fn cause_of(problem: Problem) -> Explanation {
+    problem.explanation
 }
 
 /// Where a file really is. A link that leads out of the data is refused.
@@ -327,7 +365,11 @@ fn real_path(path: &Path, data_paths: &[PathBuf]) -> Result<PathBuf> {
     let target = path.canonicalize()?;
     let mut roots = data_paths.iter().filter_map(|root| root.canonicalize().ok());
     if !roots.any(|root| target.starts_with(root)) {
-        return Err("its file is a link to somewhere outside the data. Copy the file in".into());
+        return Err(explain!(
+            "link-leads-out",
+            "its file is a link to somewhere outside the data. Copy the file in"
+        )
+        .into());
     }
     Ok(target)
 }

@@ -3,6 +3,7 @@
 
 use crate::data::files::watched::hash_of_file;
 use crate::security::random::unguessable_id;
+use crate::text::explanation::{Explanation, explain};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -22,32 +23,35 @@ pub struct Draft {
 
 impl Draft {
     /// The original need not exist yet.
-    pub fn beside(original: &Path, text: &str) -> Result<Self, String> {
+    pub fn beside(original: &Path, text: &str) -> Result<Self, Explanation> {
         let metadata = fs::metadata(original).ok();
         if let Some(metadata) = &metadata {
             // Renaming only needs the right to write to the folder, so the file is asked too.
             let opened = File::options().write(true).open(original);
             let is_denied = opened.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
             if is_denied || metadata.permissions().readonly() {
-                return Err("its file is read-only for the user who runs the server".to_owned());
+                return Err(explain!(
+                    "read-only",
+                    "its file is read-only for the user who runs the server"
+                ));
             }
         }
         let path = original.with_file_name(format!("{PREFIX}{}", unguessable_id()));
         let draft = Self { path, original: original.to_owned() };
-        let mut file = File::create_new(&draft.path).map_err(explain)?;
+        let mut file = File::create_new(&draft.path).map_err(not_written)?;
         if let Some(metadata) = metadata {
             copy_owner_and_permissions(&metadata, &file);
         }
-        file.write_all(text.as_bytes()).map_err(explain)?;
-        file.sync_all().map_err(explain)?;
+        file.write_all(text.as_bytes()).map_err(not_written)?;
+        file.sync_all().map_err(not_written)?;
         Ok(draft)
     }
 
     /// `check` looks at the original just before each try, and may refuse to have it replaced.
     pub fn replace_original(
         self,
-        check: impl Fn(&Path) -> Result<(), String>,
-    ) -> Result<(), String> {
+        check: impl Fn(&Path) -> Result<(), Explanation>,
+    ) -> Result<(), Explanation> {
         let started = Instant::now();
         loop {
             check(&self.original)?;
@@ -55,7 +59,7 @@ impl Draft {
             let is_in_use =
                 error.raw_os_error().is_some_and(|code| IN_USE_ON_WINDOWS.contains(&code));
             if !(cfg!(windows) && is_in_use) || started.elapsed() > LONGEST_RETRY {
-                return Err(explain(error));
+                return Err(not_written(error));
             }
             std::thread::sleep(Duration::from_millis(5));
         }
@@ -75,14 +79,14 @@ impl Drop for Draft {
 
 /// An editor takes no lock, and may have saved a file while we wrote its draft. `expected` is the
 /// hash that the file must still have, or `None` if it must not exist.
-pub fn require_hash(file: &Path, expected: Option<u64>) -> Result<(), String> {
+pub fn require_hash(file: &Path, expected: Option<u64>) -> Result<(), Explanation> {
     let found = match hash_of_file(file) {
         Ok(hash) => Some(hash),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => return Err(explain(error)),
+        Err(error) => return Err(not_written(error)),
     };
     if found != expected {
-        return Err("somebody has just changed its file. Try again".to_owned());
+        return Err(just_changed());
     }
     Ok(())
 }
@@ -109,6 +113,10 @@ fn copy_owner_and_permissions(from: &fs::Metadata, to: &File) {
     let _ = to.set_permissions(from.permissions());
 }
 
-fn explain(error: io::Error) -> String {
-    format!("its file could not be written: {error}")
+pub fn just_changed() -> Explanation {
+    explain!("file-just-changed", "somebody has just changed its file. Try again")
+}
+
+fn not_written(error: io::Error) -> Explanation {
+    explain!("not-written", "its file could not be written: {error}", error)
 }

@@ -1,10 +1,11 @@
 //! Finds a record by its id, and chooses the id of a new record.
 
 use crate::Result;
-use crate::data::access::Harmless;
+use crate::data::errors::Harmless;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::tables::id::{is_id, own_id};
 use crate::data::tables::layout::{Layout, keyed_records};
+use crate::text::explanation::explain;
 use crate::text::quoting::clip;
 
 /// One record, where it stands in its file.
@@ -45,8 +46,15 @@ pub fn find<'a>(
     let id = clip(id.0, 80);
     let message = match (found.next(), found.next()) {
         (Some(only), None) => return Ok(only),
-        (None, _) => format!("No record has the id {id} in {table}. Check the id."),
-        _ => format!("Several records have the id {id} in {table}. Give each an id of its own."),
+        (None, _) => {
+            explain!("no-such-id", "No record has the id {id} in {table}. Check the id.", id, table)
+        }
+        _ => explain!(
+            "id-repeated",
+            "Several records have the id {id} in {table}. Give each an id of its own.",
+            id,
+            table
+        ),
     };
     Err(Harmless(message).into())
 }
@@ -60,9 +68,12 @@ pub fn refuse_if_taken<'a>(
     let has_it = |entry: Entry| entry.id().into_iter().chain(entry.key).any(|c| is_id(c, &wanted));
     if entries.any(has_it) {
         let id = clip(id.0, 80);
-        return Err(Harmless(format!(
+        return Err(Harmless(explain!(
+            "id-taken",
             "A record already has the id {id} in {table}. Choose another id, or leave it out to \
-             get the next one."
+             get the next one.",
+            id,
+            table
         ))
         .into());
     }
@@ -93,13 +104,15 @@ impl Numbering {
     /// Gives one more than the highest id, as JSON. It is in quotes if the other records' ids are.
     pub fn next_id(self) -> Result<String> {
         if self.has_other_ids {
-            return Err(
+            return Err(explain!(
+                "no-next-id",
                 "its ids are not whole numbers, so there is no next one. Give the record an id"
-                    .into(),
-            );
+            )
+            .into());
         }
-        let next =
-            self.highest.checked_add(1).ok_or("its ids have run out. Give the record an id")?;
+        let next = self.highest.checked_add(1).ok_or_else(|| {
+            explain!("ids-run-out", "its ids have run out. Give the record an id")
+        })?;
         Ok(if self.is_quoted { format!("\"{next}\"") } else { next.to_string() })
     }
 }
@@ -114,6 +127,11 @@ pub fn whole_number(id: Cell) -> Option<i64> {
 fn checked(id: Cell<'_>) -> Result<Cell<'_>> {
     match id.kind() {
         JsonKind::Text | JsonKind::Number => Ok(id),
-        _ => Err(format!("an id is a number or a text, and {} is neither", clip(id.0, 80)).into()),
+        _ => Err(explain!(
+            "not-an-id",
+            "an id is a number or a text, and {id} is neither",
+            id = clip(id.0, 80)
+        )
+        .into()),
     }
 }

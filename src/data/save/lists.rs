@@ -12,6 +12,7 @@ use crate::Result;
 use crate::data::json::cell::Cell;
 use crate::data::tables::discover::MAX_KEYS_OF_A_RECORD;
 use crate::data::tables::id::own_id;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{clip, list, quote};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -81,10 +82,13 @@ impl<'a> Lists<'a> {
             if twins.iter().any(|&old| fingerprint(self.file[old]) != first)
                 && unseen.any(|unseen| !unseen.fields.is_empty() || !unseen.rounded.is_empty())
             {
-                return Err("several records look the same to your struct, and only some of them \
+                return Err(explain!(
+                    "twins",
+                    "several records look the same to your struct, and only some of them \
                             are gone, so nothing says which. Give the struct an id, or let it \
                             name every field"
-                    .into());
+                )
+                .into());
             }
         }
         Ok(())
@@ -100,9 +104,12 @@ impl<'a> Lists<'a> {
             if !fields.is_empty() {
                 let (fields, fix) =
                     (list(fields.iter().map(|f| quote(f))), self.fix(old, &appeared));
-                return Err(format!(
+                return Err(explain!(
+                    "fields-have-no-owner",
                     "a record has changed or been replaced, and it has fields that your struct \
-                     does not name: {fields}. Nothing says whose they are now. {fix}"
+                     does not name: {fields}. Nothing says whose they are now. {fix}",
+                    fields,
+                    fix
                 )
                 .into());
             }
@@ -111,11 +118,13 @@ impl<'a> Lists<'a> {
     }
 
     /// Says what to write in place of a save that was refused, with the `update` call if one fits.
-    fn fix(&self, old: usize, appeared: &[usize]) -> String {
+    fn fix(&self, old: usize, appeared: &[usize]) -> Explanation {
         let (Place::Table { name, .. }, Some(id)) = (self.place, own_id(self.file[old])) else {
-            return "Add those fields to the struct, or change the record as a Value. A record \
+            return explain!(
+                "add-those-fields",
+                "Add those fields to the struct, or change the record as a Value. A record \
                     that has an id can also be changed with data.update and json!"
-                .to_owned();
+            );
         };
         let has_that_id = |item: &Cell| own_id(*item).is_some_and(|own| is_same_value(own, id));
         let new = appeared.iter().map(|&new| self.after[new]).find(has_that_id);
@@ -126,9 +135,12 @@ impl<'a> Lists<'a> {
             changes.push(format!("{}: {}", key.0, value.unwrap_or(Cell::NULL).0));
         }
         let (id, changes) = (clip(id.0, 80), clip(&changes.join(", "), 200));
-        format!(
-            "To edit the record, write data.update({name:?}, {id}, &json!({{ {changes} }})). To \
-             replace it, use data.remove and data.insert"
+        let call = format!("data.update({name:?}, {id}, &json!({{ {changes} }}))");
+        explain!(
+            "use-update",
+            "To edit the record, write {call}. To \
+             replace it, use data.remove and data.insert",
+            call
         )
     }
 
@@ -149,9 +161,12 @@ impl<'a> Lists<'a> {
         let is_rounded = |number: Cell| owners.contains_key(number.0);
         if is_ambiguous || !owners.is_empty() && written.any(|text| holds(Cell(text), &is_rounded))
         {
-            return Err("a changed record has a number with more digits than your struct holds, \
+            return Err(explain!(
+                "digits-lost",
+                "a changed record has a number with more digits than your struct holds, \
                         and they would be lost. Change the record with data.update"
-                .into());
+            )
+            .into());
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 //! that lock when the file is closed, even if the process was killed.
 
 use super::draft::delete_old_drafts;
+use crate::text::explanation::{Explanation, explain};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -24,7 +25,7 @@ pub struct Locks(BTreeMap<PathBuf, File>);
 impl Locks {
     /// Locks the folder that is about to be written, and the server's other data folders, which the
     /// call may have read. Every process goes in the same order, so no two wait for each other.
-    pub fn take(&mut self, written: &Path, data_paths: &[PathBuf]) -> Result<(), String> {
+    pub fn take(&mut self, written: &Path, data_paths: &[PathBuf]) -> Result<(), Explanation> {
         let mut folders = BTreeSet::from([written.to_owned()]);
         for mut path in data_paths.iter().filter_map(|path| path.canonicalize().ok()) {
             if path.is_file() {
@@ -39,7 +40,11 @@ impl Locks {
             let file = match open_lock_file(&folder) {
                 Ok(file) => file,
                 Err(error) if folder == written => {
-                    return Err(format!("its folder could not be written: {error}"));
+                    return Err(explain!(
+                        "folder-not-written",
+                        "its folder could not be written: {error}",
+                        error
+                    ));
                 }
                 // A read-only folder has no lock file, and nobody saves in it.
                 Err(_) => continue,
@@ -60,7 +65,7 @@ fn open_lock_file(folder: &Path) -> io::Result<File> {
 }
 
 /// `File::lock` would wait for ever, so this uses `try_lock`, which takes the same lock.
-fn wait_for_lock(file: &File, folder: &Path) -> Result<(), String> {
+fn wait_for_lock(file: &File, folder: &Path) -> Result<(), Explanation> {
     let started = Instant::now();
     let (mut last_save, mut last_progress) = (None, started);
     loop {
@@ -68,8 +73,10 @@ fn wait_for_lock(file: &File, folder: &Path) -> Result<(), String> {
             Ok(()) => return Ok(()),
             Err(TryLockError::WouldBlock) => {}
             Err(TryLockError::Error(error)) => {
-                return Err(format!(
-                    "its folder could not be locked: {error}. Move the data to a local disk"
+                return Err(explain!(
+                    "not-locked",
+                    "its folder could not be locked: {error}. Move the data to a local disk",
+                    error
                 ));
             }
         }
@@ -80,9 +87,11 @@ fn wait_for_lock(file: &File, folder: &Path) -> Result<(), String> {
         }
         if last_progress.elapsed() > PATIENCE || started.elapsed() > LONGEST_WAIT {
             let seconds = started.elapsed().as_secs();
-            return Err(format!(
+            return Err(explain!(
+                "lock-is-held",
                 "another process has kept its folder locked for {seconds} s. Try again, or stop \
-                 the other server that uses this folder"
+                 the other server that uses this folder",
+                seconds
             ));
         }
         std::thread::sleep(Duration::from_millis(1));

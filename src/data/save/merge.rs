@@ -13,6 +13,7 @@ use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::offset_in;
 use crate::data::tables::id::own_id;
+use crate::text::explanation::explain;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
@@ -103,9 +104,12 @@ fn merge_by_value(file: Cell, before: &[Cell], after: &[Cell], is_set: bool) -> 
             && item.is_list_or_object()
             && !(is_set && seen.is_subset(&wanted))
         {
-            return Err("a changed list has items that your struct does not read whole. Let the \
+            return Err(explain!(
+                "list-not-read-whole",
+                "a changed list has items that your struct does not read whole. Let the \
                         struct name every field, and keep the items in a Vec"
-                .into());
+            )
+            .into());
         }
         if wanted.contains(&print) || !seen.contains(&print) {
             items.push(item.0);
@@ -170,7 +174,6 @@ impl<'a> Lists<'a> {
 }
 
 pub fn too_long() -> crate::Error {
-    let fix = "Change it with data.insert, data.update and data.remove, or split the file";
-    format!("it has a list of over {MAX_COMPARED_ITEMS} items, which is too long to compare. {fix}")
+    explain!("list-too-long", "it has a list of over {max_compared_items} items, which is too long to compare. Change it with data.insert, data.update and data.remove, or split the file", max_compared_items = MAX_COMPARED_ITEMS)
         .into()
 }

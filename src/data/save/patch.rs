@@ -7,6 +7,7 @@ use super::unseen::Record;
 use crate::Result;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::into_struct::fields_of;
+use crate::text::explanation::explain;
 use crate::text::quoting::quote;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -19,9 +20,11 @@ pub fn patched<T: Serialize + DeserializeOwned>(file: Cell, changes: Cell) -> Re
         let before = named_part(Cell(&seen), changes, &|value, _| Ok(value.0.to_owned()))?;
         let text = patch(file, Cell(&seen), Cell(&before), changes, &round_trip::<T>)?;
         if let Err(error) = round_trip::<T>(Cell(&text)) {
-            return Err(format!(
+            return Err(explain!(
+                "old-keys-do-not-fit",
                 "update never removes a key, and with the old keys the record no longer fits your \
-                 struct: {error}. Set that field to null first, with json!"
+                 struct: {error}. Set that field to null first, with json!",
+                error
             )
             .into());
         }
@@ -69,10 +72,11 @@ fn named_part(
 fn refuse_to_drop_keys(file: Cell, changes: Cell) -> Result<()> {
     let [old_keys, new_keys] = [file, changes].map(keys_within);
     match old_keys.difference(&new_keys).next() {
-        Some(key) if !new_keys.is_empty() => Err(format!(
-            "the items of a list have the field {}, and the new items do not. Give them that \
+        Some(key) if !new_keys.is_empty() => Err(explain!(
+            "items-lose-field",
+            "the items of a list have the field {field}, and the new items do not. Give them that \
              field, or set the list to [] first",
-            quote(key)
+            field = quote(key)
         )
         .into()),
         _ => Ok(()),

@@ -8,6 +8,7 @@ use crate::data::json::cell::Cell;
 use crate::data::json::file_text::range_in;
 use crate::data::tables::document::Document;
 use crate::data::tables::table::Table;
+use crate::text::explanation::Explanation;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -22,7 +23,7 @@ pub fn read(folder: &Path) -> UsedIds {
     serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
 }
 
-pub fn write(folder: &Path, used: &UsedIds) -> Result<(), String> {
+pub fn write(folder: &Path, used: &UsedIds) -> Result<(), Explanation> {
     let text = format!("{:#}\n", serde_json::json!(used));
     Draft::beside(&folder.join(FILE_NAME), &text)?.replace_original(|_| Ok(()))
 }

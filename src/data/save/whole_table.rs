@@ -14,12 +14,11 @@ use crate::data::tables::document::Document;
 use crate::data::tables::layout::Layout;
 use crate::data::tables::source::Source;
 use crate::data::tables::table::Table;
+use crate::text::explanation::explain;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::borrow::Cow;
 use std::rc::Rc;
-
-const USE_IDS: &str = "Use data.insert, data.update and data.remove";
 
 impl Data {
     /// Reads every record of a table into a struct of yours.
@@ -112,7 +111,11 @@ impl Data {
                 && table.value().0 != open.table.value().0
                 && now.is_none_or(|now| now.value().0 != table.value().0)
             {
-                return Err("this call has changed it since it was loaded. Load it again".into());
+                return Err(explain!(
+                    "changed-since-load",
+                    "this call has changed it since it was loaded. Load it again"
+                )
+                .into());
             }
         }
         Ok(())
@@ -130,15 +133,25 @@ pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: Cell) -
 
 fn misfit(table: &Table, row: u32, error: crate::Error) -> crate::Error {
     let (number, name) = (row + 1, &table.name);
-    format!("Record {number} of {name}: {error}. Correct the record or the struct.").into()
+    explain!(
+        "record-does-not-fit",
+        "Record {number} of {name}: {error}. Correct the record or the struct.",
+        number,
+        name,
+        error
+    )
+    .into()
 }
 
 /// The last check on a written record: the next `load` must give what the handler saved.
 fn check_reads_back<T: Serialize + DeserializeOwned>(written: &str, wanted: Cell) -> Result<()> {
     let read = round_trip::<T>(Cell(written))?;
     if read != wanted.0 && fingerprint(Cell(&read)) != fingerprint(wanted) {
-        let fix = "Check the struct's serde attributes";
-        return Err(format!("the records would not read back as they are. {fix}").into());
+        return Err(explain!(
+            "would-not-read-back",
+            "the records would not read back as they are. Check the struct's serde attributes"
+        )
+        .into());
     }
     Ok(())
 }
@@ -175,10 +188,18 @@ fn new_text<T: Serialize + DeserializeOwned>(
         Layout::Single if records.len() == 1 => {}
         Layout::Single => return Err(open.one_object_only()),
         Layout::Keyed { .. } => {
-            return Err(format!("its records are keyed by id. {USE_IDS}").into());
+            return Err(explain!(
+                "keyed-needs-ids",
+                "its records are keyed by id. Use data.insert, data.update and data.remove"
+            )
+            .into());
         }
         Layout::Lists(_) | Layout::Columns => {
-            return Err("its records are rows of values. Make them objects".into());
+            return Err(explain!(
+                "rows-cannot-be-saved",
+                "its records are rows of values. Make them objects"
+            )
+            .into());
         }
     }
     if table.count.max(records.len()) > MAX_COMPARED_ITEMS {
@@ -193,7 +214,11 @@ fn new_text<T: Serialize + DeserializeOwned>(
     let (before, after) = (before + "]", serde_json::to_string(records)?);
     let [before, after] = [&before, &after].map(|list| Cell(list).items().collect::<Vec<_>>());
     if after.iter().any(|record| record.kind() != JsonKind::Object) {
-        return Err("each record must be a struct, or a JSON object".into());
+        return Err(explain!(
+            "records-not-objects",
+            "each record must be a struct, or a JSON object"
+        )
+        .into());
     }
 
     let place = Place::Table { name, round_trip: &round_trip::<T> };

@@ -1,14 +1,14 @@
 //! One data file: its text, and the tables found in it.
 
+use super::declared_types::DeclaredTypes;
 use super::discover;
 use super::layout::Layout;
 use super::paging::PageSign;
 use super::table::Table;
-use crate::data::files::catalog::DeclaredTypes;
-use crate::data::files::problem::Problem;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::{FileText, offset_in};
 use crate::data::json::json_lines;
+use crate::data::json::problem::Problem;
 use crate::data::json::syntax;
 use crate::text::encoding::percent_encode;
 use std::cmp::Reverse;

@@ -1,16 +1,15 @@
 //! What a name stands for: a whole file, or one table inside a file.
 
+use super::declared_types::DeclaredTypes;
 use super::document::{Document, uri_of};
 use super::id::has_id;
 use super::layout::Layout;
 use super::table::Table;
 use crate::data::columns::field_path::after_word;
 use crate::data::columns::statistics::example;
-use crate::data::files::catalog::DeclaredTypes;
-use crate::data::files::file::File;
-use crate::data::files::problem::Problem;
 use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::FileText;
+use crate::data::json::problem::Problem;
 use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::list;
 use std::rc::Rc;
@@ -28,17 +27,6 @@ pub struct Source {
 }
 
 impl Source {
-    /// Gives `None` if the file has never loaded successfully.
-    pub fn whole(file: &File) -> Option<Self> {
-        Some(Self {
-            document: file.watched.good.clone()?,
-            inner: None,
-            declared_types: file.declared_types.clone(),
-            stale: file.watched.problem.clone(),
-            is_behind: file.is_behind,
-        })
-    }
-
     pub fn narrowed_to(&self, table: &Rc<Table>) -> Self {
         Self { inner: Some(table.clone()), ..self.clone() }
     }

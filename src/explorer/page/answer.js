@@ -2,11 +2,11 @@
 
 import { button, el, hint, notice, warning } from "./dom.js";
 import { members, parse, parts } from "./json.js";
-import { adviceWhenOffline, askForToken } from "./server.js";
+import { adviceWhenOffline, askForToken, failureIn } from "./server.js";
 import { plain } from "./source.js";
 import { HANDSHAKE, state } from "./state.js";
 import { anyValue, list, notes } from "./table.js";
-import { inOurLanguage, text } from "./text.js";
+import { explained, explanationsIn, inOurLanguage, text } from "./text.js";
 
 /** @import { Call } from "./call.js" */
 /** @import { Child, View } from "./dom.js" */
@@ -50,25 +50,39 @@ export function trouble(call) {
   const { error, result } = parse(reply) ?? {};
   const fault = error?.data?.inspect ?? faultOf(call);
   if (fault) return notice(inOurLanguage(fault));
-  if (result?.isError) return notice(el("b", {}, text().toolFailed), ` ${result.content?.[0]?.text}`);
-  if (status === 401 && !error) return notice(`${text().tokenMissing} `, button(text().giveToken, askForToken));
-  if (!error) return undefined;
-  // The page sets the headers, and there is no shell here, so advice about those would mislead.
-  const message = String(error.message ?? error).replace(ADVICE_FOR_TERMINALS, "");
+  if (result?.isError) {
+    return notice(el("b", {}, text().toolFailed), " ", explained(result.content?.[0]?.text, explanationsIn(result)[0]));
+  }
+  const failure = failureIn(reply);
+  if (!failure) {
+    return status === 401 && notice(`${text().tokenMissing} `, button(text().giveToken, askForToken));
+  }
   const toInitialize = () => {
     Object.assign(state.settings, { revision: HANDSHAKE }).chosen.lesson = "2";
     location.hash = "lesson";
   };
-  /** @type {Record<number, string>} */
-  const kinds = text().errorKinds;
-  const needsHandshake = message.includes("Call initialize first");
-  const kind = needsHandshake ? text().notInitialized : (kinds[status ?? 0] ?? kinds[error.code] ?? text().otherError);
+  const needsHandshake = failure.explanation?.code === "not-initialized";
+  // An author's route has errors of its own, such as a wrong password.
+  const isRouteError = request.path !== "/mcp" && !failure.explanation;
   return notice(
-    el("b", {}, typeof error.data?.scope === "string" ? text().needsScope(error.data.scope) : kind),
-    ` ${message} `,
-    (status === 401 || status === 403) && button(text().giveToken, askForToken),
+    el("b", {}, needsHandshake ? text().notInitialized : isRouteError ? text().otherError : kindOf(error, status)),
+    " ",
+    // The page sets the headers, and there is no shell here, so advice about those would mislead.
+    explained(failure.message.replace(ADVICE_FOR_TERMINALS, ""), failure.explanation),
+    " ",
+    (status === 401 || status === 403) && !isRouteError && button(text().giveToken, askForToken),
     needsHandshake && button(text().toInitialize, toInitialize),
   );
+}
+
+/** @param {any} error */
+function kindOf(error, status = 0) {
+  /** @type {Record<number, string>} */
+  const kinds = text().errorKinds;
+  if (typeof error.data?.scope === "string") return text().needsScope(error.data.scope);
+  // From 2026-07-28 a missing resource has the code of a wrong parameter, and names its URI.
+  const code = error.code === -32602 && typeof error.data?.uri === "string" ? -32002 : error.code;
+  return kinds[status] ?? kinds[code] ?? text().otherError;
 }
 
 /**
@@ -115,14 +129,18 @@ export function contents(key, { request, reply = "" }, controls) {
   if (!result || result.isError) return undefined;
   const isDescription = parse(request.body ?? "")?.params?.name === "describe_data" && result.structuredContent?.tables;
   // A file may have members named as those of a query's result, and is still only a file.
-  const how = result.contents ? {} : { ...controls, mayBeQuery: true };
+  const explanations = explanationsIn(result);
+  const how = result.contents ? {} : { ...controls, mayBeQuery: true, explanations };
   const ignored = result.metadata?.ignored && warning(text().ignored(result.metadata.ignored.join(", ")));
   const blocks = /** @type {any[]} */ (result.contents ?? result.content ?? result.messages ?? []);
   const views = blocks.flatMap((each, index) => [
     each.role && el("h4", {}, each.role),
-    isDescription ? description(key, each.text) : block(`${key} ${index}`, each.content ?? each, how),
+    isDescription ? description(key, each.text, explanations) : block(`${key} ${index}`, each.content ?? each, how),
   ]);
-  return blocks.length > 0 && el("div", { className: "decoded" }, ignored, notes(result.metadata ?? {}), ...views);
+  return (
+    blocks.length > 0 &&
+    el("div", { className: "decoded" }, ignored, notes(result.metadata ?? {}, explanations), ...views)
+  );
 }
 
 /**
@@ -170,9 +188,10 @@ async function play(base64) {
  * The answer of `describe_data`, as a table of fields for each table.
  * @param {string} key
  * @param {string} json
+ * @param {import("./text.js").Explanation[]} explanations of all its notes, in their order
  */
-function description(key, json) {
-  const rest = members(json);
+function description(key, json, explanations) {
+  const [rest, unused] = [members(json), [...explanations]];
   const tables = parts(rest.get("tables") ?? "").map((table) => {
     const about = parse(table);
     const fields = parts(members(table).get("fields") ?? "");
@@ -189,11 +208,19 @@ function description(key, json) {
       {},
       title,
       hint(about.description),
-      notes(about),
+      notes(about, unused.splice(0, about.notes?.length ?? 0)),
       list(`${key} ${about.name}`, fields, true),
       omitted,
     );
   });
-  rest.delete("tables");
-  return el("div", {}, ...tables, ...[...rest].map(([name, value]) => notice(`${name}: ${parse(value)}`)));
+  const { stale, problems = [], skipped = [], omittedTables } = parse(json);
+  const troubles = [problems, skipped].flat().map((english) => notice(explained(english, unused.shift())));
+  return el(
+    "div",
+    {},
+    notes({ stale }, []),
+    ...tables,
+    omittedTables && hint(text().others(omittedTables)),
+    ...troubles,
+  );
 }

@@ -8,7 +8,7 @@ import { lessonTab } from "./lesson.js";
 import { resourcesTab, templatesTab } from "./resources.js";
 import { askForToken, awaited, listed, pollServer, refreshButton } from "./server.js";
 import { HANDSHAKE, STATELESS, startDrawing, state } from "./state.js";
-import { inOurLanguage, text, translated } from "./text.js";
+import { explained, inOurLanguage, isSpanish, text } from "./text.js";
 import { tokenDialog } from "./token.js";
 import { pollTrace } from "./trace.js";
 
@@ -44,7 +44,6 @@ function header() {
   const status = about.inspected?.trouble ? "offline" : state.status;
   const set = (/** @type {Partial<typeof settings>} */ changes) => Object.assign(settings, changes);
   const look = { healthy: "good", waiting: "warm", busy: "warm", degraded: "bad", offline: "bad" }[status];
-  const isSpanish = settings.language === "es";
   return el(
     "header",
     {},
@@ -73,25 +72,26 @@ function header() {
       ),
       about.inspected && refreshButton(),
       (about.needsToken || about.inspected) && button(about.user ? `Token · ${about.user}` : "Token", askForToken),
-      button(isSpanish ? "English" : "Español", () => set({ language: isSpanish ? "en" : "es" })),
+      button(isSpanish() ? "English" : "Español", () => set({ language: isSpanish() ? "en" : "es" })),
       button(text().theme, () => set({ isDark: !settings.isDark })),
     ),
   );
 }
 
 function problems() {
-  const notices = (state.health.problems ?? []).map(({ file, line, column = 1, excerpt, cause }) => {
+  const notices = (state.health.problems ?? []).map(({ file, line, column = 1, excerpt, cause, explanation }) => {
     const place = line ? `${file}, ${text().place(line, column)}` : file;
     const source = line !== undefined && el("pre", {}, el("span", { className: "hint" }, `${line} │ `), excerpt);
-    return notice(el("b", {}, place), `: ${translated(cause)}`, source);
+    return notice(el("b", {}, place), ": ", explained(cause, explanation), source);
   });
-  const trouble = state.about.inspected?.trouble;
+  const { inspected, skipped } = state.about;
+  const trouble = inspected?.trouble;
   return el(
     "div",
     { id: "problems", role: "alert" },
     ...notices,
     trouble && notice(inOurLanguage(trouble)),
-    state.about.skipped && warning(translated(state.about.skipped)),
+    skipped && warning(explained(skipped.text, skipped.explanation)),
   );
 }
 

@@ -9,14 +9,14 @@ import { simplified } from "./schema.js";
 import { listed, unlisted } from "./server.js";
 import { state, workOn } from "./state.js";
 import { complete, forQuery } from "./suggestions.js";
-import { text, translated } from "./text.js";
+import { description, text } from "./text.js";
 
 /** @import { Schema } from "./forms.js" */
 /** @typedef {{ name: string, description?: string, required?: boolean }} Argument */
 
 const BUILT_IN = ["describe_data", "query_records", "aggregate_records"];
 
-/** @returns {{ name: string, description?: string, inputSchema: Schema }[] | undefined} the author's first */
+/** @returns {{ name: string, description: string, inputSchema: Schema }[] | undefined} the author's first */
 function tools() {
   const rank = (/** @type {{ name: string }} */ { name }) => BUILT_IN.indexOf(name);
   return listed("tools")
@@ -29,19 +29,23 @@ export function hasOwnTools() {
 }
 
 export function toolsTab() {
-  const items = tools()?.map(({ name, description, inputSchema: declared }) => {
+  const items = tools()?.map(({ name, description: about, inputSchema: declared }) => {
     const show = () => {
       const inputSchema = { properties: {}, ...simplified(declared) };
       const key = `tool ${name}`;
       const { values } = workOn(key);
-      const { table, offset } = /** @type {Record<string, Schema>} */ (inputSchema.properties);
+      const { table, readAs, offset } = /** @type {Record<string, Schema>} */ (inputSchema.properties);
       const form = fields(inputSchema, values, {
         id: "tool",
+        paths: table && readAs ? [name, "query"] : [name],
         suggest: table && !state.about.inspected ? forQuery(values) : undefined,
       });
       const body = (/** @type {number} */ id) =>
         message(id, "tools/call", { name, arguments: jsonOf(inputSchema, values) }, { wantsReports: true });
-      return [...heading(name, description), exchange({ key, form, body, request: post, takesOffset: !!offset })];
+      return [
+        ...heading(name, description(about, name)),
+        exchange({ key, form, body, request: post, takesOffset: !!offset }),
+      ];
     };
     return { key: name, label: name, show };
   });
@@ -49,10 +53,10 @@ export function toolsTab() {
 }
 
 export function promptsTab() {
-  const items = listed("prompts")?.map(({ name, description, arguments: declared = [] }) => {
+  const items = listed("prompts")?.map(({ name, description: about, arguments: declared = [] }) => {
     const params = (/** @type {object} */ given) => ({ name, arguments: given });
     const show = () => [
-      ...heading(name, description),
+      ...heading(name, description(about, name)),
       completing({ type: "ref/prompt", name }, declared ?? [], "prompts/get", params),
     ];
     return { key: name, label: name, show };
@@ -93,11 +97,14 @@ export function completing(ref, declared, method, params) {
   const key = `${ref.type} ${ref.name ?? ref.uri}`;
   const work = workOn(key);
   const schema = {
-    properties: Object.fromEntries(declared.map(({ name, description }) => [name, { type: "string", description }])),
+    properties: Object.fromEntries(
+      declared.map((each) => [each.name, { type: "string", description: each.description }]),
+    ),
     required: declared.filter(({ required }) => required).map(({ name }) => name),
   };
   const form = fields(schema, work.values, {
     id: "argument",
+    paths: [ref.name ?? ""],
     suggest: (name) => (Object.hasOwn(work.completions, name) ? work.completions[name] : []),
     onTyping: (name) => complete(ref, work, name),
   });
@@ -108,8 +115,8 @@ export function completing(ref, declared, method, params) {
 
 /**
  * @param {string} name
- * @param {string} [description]
+ * @param {string} [about]
  */
-export function heading(name, description = "") {
-  return [el("h2", {}, name), el("p", { className: "description" }, translated(description))];
+export function heading(name, about = "") {
+  return [el("h2", {}, name), el("p", { className: "description" }, about)];
 }

@@ -160,6 +160,8 @@ export const en = {
   field: "field",
   value: "value",
   otherMembers: "The other members",
+  /** @type {(name: string) => string} */
+  theFile: (name) => `The file ${name}`,
   wholeFile: "The whole file",
   partOfFile: "This table is one part of the file, and follows it when you save. For the rest, read the whole file.",
   routeIntro: "A plain HTTP route, outside MCP.",

@@ -2,7 +2,7 @@
 
 import { el, typed } from "./dom.js";
 import { parse } from "./json.js";
-import { text, translated } from "./text.js";
+import { description, text } from "./text.js";
 
 /** @import { View } from "./dom.js" */
 /**
@@ -24,6 +24,7 @@ import { text, translated } from "./text.js";
 /**
  * @typedef {object} Options
  * @property {string} id
+ * @property {string[]} [paths] where the Spanish for these fields may be, in descriptions.js
  * @property {boolean} [isQuestion] its defaults are filled in, and the browser checks it
  * @property {(name: string, neighbours: Record<string, any>, list?: string) => string[]} [suggest]
  * @property {(name: string) => unknown} [onTyping]
@@ -42,9 +43,10 @@ export function fields({ properties = {}, required = [] }, values, options) {
       Object.defineProperty(values, name, { value: blank(schema, options), writable: true, enumerable: true });
     const isRequired = required.includes(name);
     const title = el("span", { className: "name" }, (options.isQuestion && schema.title) || name, isRequired && " *");
-    const inner = { ...options, id: `${options.id}-${index}` };
+    const paths = (options.paths ?? []).map((path) => `${path} ${name}`);
+    const inner = { ...options, id: `${options.id}-${index}`, paths };
     const element = control(name, schema, values, name, inner, isRequired, values);
-    const about = el("span", { className: "hint" }, translated(schema.description ?? ""), rangeOf(schema));
+    const about = el("span", { className: "hint" }, description(schema.description ?? "", ...paths), rangeOf(schema));
     return schema.items || schema.properties
       ? el("div", { className: "field", role: "group", ariaLabel: name }, title, element, about)
       : el("label", { className: "field" }, title, element, about);

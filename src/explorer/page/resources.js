@@ -9,33 +9,43 @@ import { menu } from "./menu.js";
 import { awaited, described, fetched, listed, unlisted } from "./server.js";
 import { placeIn, redraw, state } from "./state.js";
 import { anyValue } from "./table.js";
-import { text } from "./text.js";
+import { description, explained, isSpanish, text } from "./text.js";
 
 const VARIABLES = /\{([+?]?)([^}]*)\}/g;
 
 export function resourcesTab() {
-  const items = listed("resources")?.map(({ uri, name, description }) => ({
+  const items = listed("resources")?.map(({ uri, name, description: about }) => ({
     key: uri,
     label: readable(uri),
-    show: () => [...heading(name, description), resource(uri)],
+    show: () => [...heading(name, aboutResource(uri, about)), resource(uri)],
   }));
   // An editor may take a file away for a moment while it saves.
   return items ? menu("resources", items, (uri) => [warning(text().gone(readable(uri)))]) : unlisted("resources");
 }
 
 export function templatesTab() {
-  const items = listed("resources/templates")?.map(({ uriTemplate, name, description }) => {
+  const items = listed("resources/templates")?.map(({ uriTemplate, name, description: about }) => {
     const declared = [...uriTemplate.matchAll(VARIABLES)].flatMap(([, operator, names]) =>
       names.split(",").map((/** @type {string} */ name) => ({ name, required: operator !== "?" })),
     );
     const params = (/** @type {Record<string, string>} */ given) => ({ uri: expand(uriTemplate, given) });
     const show = () => [
-      ...heading(name, description),
+      ...heading(name, description(about, uriTemplate)),
       completing({ type: "ref/resource", uri: uriTemplate }, declared, "resources/read", params),
     ];
     return { key: uriTemplate, label: readable(uriTemplate), show };
   });
   return items ? menu("templates", items) : unlisted("resources/templates");
+}
+
+/**
+ * A file that the catalog does not describe has a description of the server's, which is in English.
+ * @param {string} uri
+ * @param {string} about
+ */
+function aboutResource(uri, about) {
+  const { fileName } = isSpanish() && uri.startsWith("mcp://") ? described(readable(uri.slice("mcp://".length))) : {};
+  return fileName ? text().theFile(fileName) : about;
 }
 
 /** @param {string} uri */
@@ -103,7 +113,11 @@ function liveTable(table) {
       ariaLabel: text().search,
       oninput,
     }),
-    error ? notice(`${error} `, reset) : value ? anyValue(key, value, controls) : awaited(),
+    error
+      ? notice(explained(error.message, error.explanation), " ", reset)
+      : value
+        ? anyValue(key, value, controls)
+        : awaited(),
   );
 }
 

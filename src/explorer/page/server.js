@@ -5,9 +5,10 @@ import { get, message, post, replyIn, send, shakeHands } from "./client.js";
 import { button, hint, notice } from "./dom.js";
 import { parse } from "./json.js";
 import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
-import { text } from "./text.js";
+import { explained, text } from "./text.js";
 
 /** @import { HttpRequest } from "./client.js" */
+/** @import { Failure } from "./state.js" */
 
 const PATIENCE_MS = 4000;
 const SLOW_MS = 800;
@@ -53,7 +54,7 @@ export function askForToken() {
  * The last answer to a request, which is sent again whenever the answer may have changed.
  * @param {string} key
  * @param {HttpRequest} request
- * @returns {{ value?: string, error?: string }} neither, until the first answer
+ * @returns {{ value?: string, error?: Failure }} neither, until the first answer
  */
 export function fetched(key, request, followsData = true) {
   const version = [followsData && state.about.dataVersion, request];
@@ -76,11 +77,11 @@ function loaded(key, dependsOn, load) {
 
   known.isLoading = true;
   const keep = (/** @type {string} */ body) => {
-    const error = parse(body)?.error;
-    Object.assign(known, { value: error ? undefined : body, error: error?.message ?? error });
+    const error = failureIn(body);
+    Object.assign(known, { value: error ? undefined : body, error });
   };
   const fail = (/** @type {Error} */ error) => {
-    if (state.about.inspected) known.error = text().noReply;
+    if (state.about.inspected) known.error = { message: text().noReply };
     else if (error.name !== "TimeoutError") state.status = "offline";
   };
   load()
@@ -90,6 +91,18 @@ function loaded(key, dependsOn, load) {
       redraw();
     });
   return known;
+}
+
+/**
+ * The error of a JSON-RPC reply, or of a plain route.
+ * @param {string} body
+ * @returns {Failure | undefined}
+ */
+export function failureIn(body) {
+  const { error, explanation } = parse(body) ?? {};
+  return error
+    ? { message: String(error.message ?? error), explanation: error.data?.explanation ?? explanation }
+    : undefined;
 }
 
 /** @typedef {"tools" | "prompts" | "resources" | "resources/templates"} Kind */
@@ -165,7 +178,9 @@ export function refreshButton() {
  */
 export function unlisted(kind) {
   const error = state.about.inspected && state.fetched.get(kind)?.error;
-  return error ? notice(`${text().listFailed(`${kind}/list`)} ${error} `, refreshButton()) : awaited();
+  return error
+    ? notice(`${text().listFailed(`${kind}/list`)} `, explained(error.message, error.explanation), " ", refreshButton())
+    : awaited();
 }
 
 /**
@@ -179,10 +194,10 @@ export function quietPost(method, params) {
 /**
  * @typedef {{ name: string, type: string, each?: string, min?: any, max?: any, readAs?: string, common?: { value: unknown }[] }} Field
  * @param {string} table or a file, for all its tables
- * @returns {{ tables?: { name: string, count: number, fields?: Field[] }[], isWholeFile?: boolean, error?: string }}
+ * @returns {{ tables?: { name: string, count: number, fields?: Field[] }[], isWholeFile?: boolean, fileName?: string, error?: Failure }}
  */
 export function described(table) {
-  if (state.about.inspected) return { error: "An inspected server has no tables." };
+  if (state.about.inspected) return { error: { message: "An inspected server has no tables." } };
   const { value, error } = fetched(`fields ${table}`, get(`/explorer/fields?${new URLSearchParams({ table })}`));
   return { ...parse(value ?? ""), error };
 }

@@ -156,6 +156,7 @@ export const es = {
   field: "campo",
   value: "valor",
   otherMembers: "Los demás miembros",
+  theFile: (name) => `El archivo ${name}`,
   wholeFile: "El archivo entero",
   partOfFile:
     "Esta tabla es una parte del archivo, y se actualiza cuando lo guardas. Para ver el resto, lee el archivo entero.",

@@ -1,9 +1,11 @@
 // Everything that the page remembers. The views are drawn from this, and keep nothing themselves.
 
 /** @import { Call } from "./call.js" */
+/** @import { Explanation } from "./text.js" */
 /** @import { Entry, Lifeline } from "./trace.js" */
 /** @typedef {{ target?: string, trouble?: string[], starts: number, changes: number }} Inspected */
-/** @typedef {{ file: string, line?: number, column?: number, excerpt?: string, cause: string }} Problem */
+/** @typedef {{ file: string, line?: number, column?: number, excerpt?: string, cause: string, explanation: Explanation }} Problem */
+/** @typedef {{ message: string, explanation?: Explanation }} Failure */
 /**
  * What a student has done to one request.
  * @typedef {object} Work
@@ -70,14 +72,14 @@ export const state = {
     user: "",
     routes: /** @type {string[]} */ ([]),
     dataVersion: "",
-    skipped: "",
+    skipped: /** @type {{ text: string, explanation: Explanation } | undefined} */ (undefined),
     isSample: false,
     hasSpareOrders: false,
     isRunByCargo: false,
     command: /** @type {string[] | undefined} */ (undefined),
     inspected: /** @type {Inspected | undefined} */ (undefined),
   },
-  /** @type {Map<string, { version: string, isLoading?: boolean, value?: string, error?: string }>} */
+  /** @type {Map<string, { version: string, isLoading?: boolean, value?: string, error?: Failure }>} */
   fetched: new Map(),
   /** @type {Map<string, Work>} */
   work: new Map(),

@@ -5,10 +5,11 @@ import { fieldsOf, members, parse, parts } from "./json.js";
 import { pager } from "./pager.js";
 import { plain, pretty } from "./source.js";
 import { placeIn, scrolling } from "./state.js";
-import { text } from "./text.js";
+import { explained, explanationsIn, text } from "./text.js";
 
 /** @import { Child, View } from "./dom.js" */
-/** @typedef {{ turn?: (offset: number) => unknown, sort?: (field: string) => unknown, mayBeQuery?: boolean }} Controls */
+/** @import { Explanation } from "./text.js" */
+/** @typedef {{ turn?: (offset: number) => unknown, sort?: (field: string) => unknown, mayBeQuery?: boolean, explanations?: Explanation[] }} Controls */
 
 const PAGE_RECORDS = 50;
 const PAGE_FIELDS = 100;
@@ -35,8 +36,12 @@ export function anyValue(key, whole, controls = {}) {
     Number.isInteger(value.total) &&
     Number.isInteger(value.offset)
   ) {
-    shown.push(notes(value), table(key, parts(rest.get("records") ?? ""), value, controls));
-    for (const name of ["records", "total", "offset", "count", "nextOffset", "notes", "stale"]) rest.delete(name);
+    shown.push(
+      notes(value, controls.explanations ?? explanationsIn(value)),
+      table(key, parts(rest.get("records") ?? ""), value, controls),
+    );
+    for (const name of ["records", "total", "offset", "count", "nextOffset", "notes", "stale", "_meta"])
+      rest.delete(name);
   }
   for (const [name, member] of rest) {
     if (!/^\[\s*\{/.test(member) || shown.length >= 2 * MAX_INNER_TABLES || rest.has("id")) continue;
@@ -50,14 +55,17 @@ export function anyValue(key, whole, controls = {}) {
   return el("div", { key }, ...shown, title, (others.length > 0 || !shown.length) && list(`${key} rest`, others, true));
 }
 
-/** @param {{ notes?: unknown, stale?: unknown }} answer */
-export function notes({ notes, stale }) {
+/**
+ * @param {{ notes?: unknown, stale?: unknown }} answer
+ * @param {Explanation[]} explanations one for each note
+ */
+export function notes({ notes, stale }, explanations) {
   const all = Array.isArray(notes) ? notes : [];
   return el(
     "div",
     {},
     !!stale && warning(text().stale),
-    ...all.map((note) => warning(el("b", {}, text().note), ` ${note}`)),
+    ...all.map((note, index) => warning(el("b", {}, text().note), " ", explained(note, explanations[index]))),
   );
 }
 

@@ -1,25 +1,71 @@
-// The page's words, in the chosen language.
+// The page's words, and the server's, in the chosen language.
 
+import { DESCRIPTIONS } from "./descriptions.js";
+import { el } from "./dom.js";
 import { en } from "./english.js";
+import { EXPLANATIONS } from "./explanations.js";
 import { es } from "./spanish.js";
 import { state } from "./state.js";
-import { TRANSLATIONS } from "./translations.js";
+
+/** @import { Child } from "./dom.js" */
+/** @typedef {{ code: string, values?: Record<string, string | Explanation[]> }} Explanation */
+
+/** A result has the codes of its notes, or of its error, under this key of its `_meta`. */
+const META_KEY = "mcp-aula/explanations";
 
 export function text() {
-  return state.settings.language === "es" ? es : en;
+  return isSpanish() ? es : en;
 }
 
-/** @param {string} english one of the server's own texts. An author's stays as it is. */
-export function translated(english) {
-  if (typeof english !== "string" || state.about.inspected) return english;
-  for (const [start, spanish] of state.settings.language === "es" ? TRANSLATIONS : []) {
-    const found = typeof start === "string" ? english.startsWith(start) && [] : english.match(start);
-    if (found) return spanish.replace(/\$(\d)/g, (_, index) => found[index]);
-  }
-  return english;
+export function isSpanish() {
+  return state.settings.language === "es";
 }
 
-/** @param {string[]} both a sentence of the server's, in English and in Spanish */
+/**
+ * An error or a note. Ours has an explanation, from which the Spanish is made. Anyone else's is quoted.
+ * @param {string} english
+ * @param {Explanation} [explanation]
+ * @returns {Child}
+ */
+export function explained(english, explanation) {
+  if (!explanation || !Object.hasOwn(EXPLANATIONS, explanation.code)) return el("q", {}, english);
+  return isSpanish() ? el("span", {}, ...inSpanish(explanation)) : english;
+}
+
+/**
+ * @param {any} result
+ * @returns {Explanation[]}
+ */
+export function explanationsIn(result) {
+  return [result?._meta?.[META_KEY] ?? []].flat();
+}
+
+/**
+ * @param {Explanation} explanation
+ * @returns {Child[]}
+ */
+function inSpanish({ code, values = {} }) {
+  // The pieces are words and the names of values, by turns.
+  return (EXPLANATIONS[code] ?? code).split(/\{(\w+)\}/).flatMap((piece, index) => {
+    if (index % 2 === 0) return [piece];
+    const value = values[piece];
+    if (Array.isArray(value)) return value.flatMap((each, place) => [place > 0 && " ", ...inSpanish(each)]);
+    // A value named error is in somebody else's words, such as the operating system's.
+    return [piece === "error" ? el("q", {}, value) : value];
+  });
+}
+
+/**
+ * A description of something that comes with the server. An author's own stays as it is.
+ * @param {string} english
+ * @param {string[]} keys under which its Spanish may be, with the best first
+ */
+export function description(english, ...keys) {
+  const key = isSpanish() && !state.about.inspected && keys.find((each) => Object.hasOwn(DESCRIPTIONS, each));
+  return key ? DESCRIPTIONS[key] : english;
+}
+
+/** @param {string[]} both a sentence of --verify's or --inspect's, in English and in Spanish */
 export function inOurLanguage(both) {
-  return both[state.settings.language === "es" ? 1 : 0];
+  return both[isSpanish() ? 1 : 0];
 }

@@ -12,8 +12,9 @@ use crate::mcp::Server;
 use crate::mcp::incoming::{Incoming, forbidden, position_of};
 use crate::mcp::reply::Reply;
 use crate::protocol::errors::RpcError;
+use crate::text::explanation::explain;
 use crate::text::fold_accents::without_case_or_accents;
-use crate::text::quoting::{list, quote};
+use crate::text::quoting::{List, list, quote};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
@@ -55,9 +56,10 @@ fn candidates(server: &Server, incoming: &Incoming) -> Result<Vec<String>, RpcEr
             }
         }
         _ => {
-            return Err(RpcError::invalid_params(
-                "params.ref.type must be ref/prompt or ref/resource.",
-            ));
+            return Err(RpcError::invalid_params(explain!(
+                "bad-ref",
+                "params.ref.type must be ref/prompt or ref/resource."
+            )));
         }
     };
     incoming.require_scopes(scopes)?;
@@ -78,7 +80,12 @@ fn for_data(incoming: &Incoming, name: &str, names: &[&str]) -> Result<Vec<Strin
 fn unknown_template(server: &Server, uri: &str) -> RpcError {
     let registered = server.resources.iter().map(|resource| resource.template.text.as_str());
     let known = list([RECORD_TEMPLATE, FILTER_TEMPLATE].into_iter().chain(registered));
-    RpcError::invalid_params(format!("Unknown template {}. Use one of: {known}.", quote(uri)))
+    RpcError::invalid_params(explain!(
+        "unknown-template",
+        "Unknown template {uri}. Use one of: {known}.",
+        known,
+        uri = quote(uri)
+    ))
 }
 
 fn suggestions(args: &[Arg], name: &str, data: &Data) -> Result<Vec<String>, RpcError> {
@@ -105,9 +112,11 @@ fn from_data(data: &Data, name: &str, chosen: &Value) -> Option<Vec<String>> {
     Some(scalars.map(|cell| cell.plain().into_owned()).collect())
 }
 
-fn unknown_argument(name: &str, known: String) -> RpcError {
-    RpcError::invalid_params(format!(
-        "Unknown argument {}. The arguments are: {known}.",
-        quote(name)
+fn unknown_argument(name: &str, known: List) -> RpcError {
+    RpcError::invalid_params(explain!(
+        "no-such-argument",
+        "Unknown argument {name}. The arguments are: {known}.",
+        known,
+        name = quote(name)
     ))
 }

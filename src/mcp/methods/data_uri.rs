@@ -1,6 +1,7 @@
 //! Splits a URI such as `mcp://customers/3?country=Chile` into its parts.
 
 use crate::text::encoding::percent_decode;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::quote;
 
 pub const RECORD_TEMPLATE: &str = "mcp://{table}/{id}";
@@ -15,7 +16,7 @@ pub struct DataUri {
 
 impl DataUri {
     /// Gives `None` if the URI does not start with `mcp://`.
-    pub fn parse(uri: &str) -> Result<Option<Self>, String> {
+    pub fn parse(uri: &str) -> Result<Option<Self>, Explanation> {
         let Some((_, rest)) =
             uri.split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("mcp"))
         else {
@@ -23,9 +24,10 @@ impl DataUri {
         };
         let decode = |part| {
             percent_decode(part).ok_or_else(|| {
-                format!(
-                    "{} is not percent-encoded UTF-8. Write % as %25, and ñ as %C3%B1.",
-                    quote(part)
+                explain!(
+                    "not-percent-encoded",
+                    "{part} is not percent-encoded UTF-8. Write % as %25, and ñ as %C3%B1.",
+                    part = quote(part)
                 )
             })
         };
@@ -37,7 +39,7 @@ impl DataUri {
             let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
             Ok((decode(key)?, decode(value)?))
         });
-        let query = pairs.collect::<Result<_, String>>()?;
+        let query = pairs.collect::<Result<_, Explanation>>()?;
         Ok(Some(Self { name: decode(name)?, id: id.map(decode).transpose()?, query }))
     }
 }

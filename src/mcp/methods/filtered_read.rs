@@ -3,10 +3,10 @@
 use super::data_uri::DataUri;
 use crate::data::{Data, FileText, Source, Table, is_id, uri_of};
 use crate::protocol::errors::RpcError;
-use crate::protocol::reply_bytes::SharedJson;
 use crate::query::{Condition, Notes, View, matching_rows};
-use crate::text::explanation::{Explanation, in_english};
+use crate::text::explanation::{Explanation, explain, in_english};
 use crate::text::quoting::quote;
+use crate::text::reply_bytes::SharedJson;
 use crate::text::timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -23,7 +23,7 @@ pub struct Metadata {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ignored: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "in_english")]
-    notes: Vec<Explanation>,
+    pub notes: Vec<Explanation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stale: Option<String>,
 }
@@ -152,10 +152,20 @@ fn record_with_id(
         [row] => Ok(record_at(table, row)),
         [] => Err(RpcError::not_found(
             uri,
-            format!("No record of {name} has the id {id}. Read {whole} to see the ids."),
+            explain!(
+                "no-record-at-uri",
+                "No record of {name} has the id {id}. Read {whole} to see the ids.",
+                name,
+                id,
+                whole
+            ),
         )),
-        _ => Err(RpcError::invalid_params(format!(
-            "Several records of {name} have the id {id}. Read them all with {whole}?id=…"
+        _ => Err(RpcError::invalid_params(explain!(
+            "several-at-uri",
+            "Several records of {name} have the id {id}. Read them all with {whole}?id=…",
+            name,
+            id,
+            whole
         ))),
     }
 }

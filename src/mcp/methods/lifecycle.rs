@@ -14,6 +14,7 @@ use crate::mcp::revision::{self, ResultKind, Revision, ServerInfo};
 use crate::mcp::state::session::Declared;
 use crate::protocol::errors::RpcError;
 use crate::security::random::unguessable_id;
+use crate::text::explanation::explain;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -82,7 +83,12 @@ pub fn discover(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError>
 pub fn set_log_level(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
     let level = Level::deserialize(json!(incoming.text(&["level"])?));
     let level = level.map_err(|error| {
-        RpcError::invalid_params(format!("params.level: {error}. Send a level such as info."))
+        RpcError::invalid_params(explain!(
+            "bad-log-level",
+            "{place}: {error}. Send a level such as info.",
+            place = "params.level",
+            error
+        ))
     })?;
     let sessions = &mut server.clients.sessions;
     sessions.declare(

@@ -12,6 +12,7 @@ use crate::mcp::incoming::Incoming;
 use crate::mcp::reply::Reply;
 use crate::protocol::errors::RpcError;
 use crate::protocol::messages::ResourceInfo;
+use crate::text::explanation::explain;
 use crate::text::quoting::{self, quote};
 
 pub fn resources(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
@@ -64,7 +65,13 @@ pub fn unknown_resource(server: &Server, incoming: &Incoming, uri: &str) -> RpcE
     let reasons = incoming.data.why_missing();
     RpcError::not_found(
         uri,
-        format!("Unknown resource {}. The resources are: {known}.{reasons}", quote(uri)),
+        explain!(
+            "unknown-resource",
+            "Unknown resource {uri}. The resources are: {known}. {reasons}",
+            known,
+            reasons,
+            uri = quote(uri)
+        ),
     )
 }
 

@@ -15,16 +15,25 @@ use crate::mcp::reply::Reply;
 use crate::mcp::revision::ResultKind;
 use crate::mcp::run_handler::{self, HandlerOf, Turn};
 use crate::protocol::errors::{INTERNAL_ERROR, RESOURCE_NOT_FOUND, RpcError};
-use crate::protocol::messages::Contents;
+use crate::text::reply_bytes::ReplyBytes;
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 #[derive(Serialize)]
-struct ReadResult {
+struct ReadResult<'a, C> {
     /// MCP requires a list, because one URI may stand for several things.
-    contents: Vec<Contents>,
+    contents: Vec<C>,
     /// This member is our own addition. MCP lets a result have more members than it requires.
-    metadata: Metadata,
+    metadata: &'a Metadata,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FileContents<'a> {
+    uri: &'a str,
+    mime_type: &'a str,
+    text: &'a RawValue,
 }
 
 pub fn read(
@@ -57,13 +66,12 @@ pub fn read(
     };
 
     // MCP sends the content as a string, so the file's JSON travels inside a JSON string.
-    let contents = vec![Contents {
-        uri: uri.to_owned(),
-        mime_type: Some("application/json".to_owned()),
-        text: Some(String::new()),
-        blob: None,
-    }];
-    incoming.reply_with_file(server, ReadResult { contents, metadata }, text)
+    let contents = vec![FileContents { uri, mime_type: "application/json", text: &text }];
+    let result = ReadResult { contents, metadata: &metadata };
+    let response = incoming.response(ResultKind::Cacheable, server, result, &metadata.notes);
+
+    // This writes the response as JSON. The text may be large, so all replies share one copy of it.
+    Ok(Reply::answered(ReplyBytes::sharing(&response, &text)))
 }
 
 /// Reads a resource that the author registered, by running its handler.
@@ -86,5 +94,5 @@ fn read_registered(
     let metadata = Metadata::new(content.record_count());
     let mime_type = server.resources[index].mime_type.as_deref();
     let contents = content.into_contents(incoming.text(&["uri"])?, mime_type);
-    incoming.reply_as(ResultKind::Cacheable, server, ReadResult { contents, metadata })
+    incoming.reply_as(ResultKind::Cacheable, server, ReadResult { contents, metadata: &metadata })
 }

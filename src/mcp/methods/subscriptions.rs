@@ -17,6 +17,7 @@ use crate::mcp::reply::Reply;
 use crate::mcp::state::subscribers::{Filter, Listen, Subscriber};
 use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc;
+use crate::text::explanation::explain;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -60,7 +61,12 @@ pub fn listen(
 ) -> Result<Reply, RpcError> {
     let mut filter = Filter::deserialize(&incoming.params()["notifications"]).map_err(|error| {
         let example = r#"{"resourcesListChanged":true,"resourceSubscriptions":["mcp://…"]}"#;
-        RpcError::invalid_params(format!("params.notifications: {error}. Send {example}."))
+        RpcError::invalid_params(explain!(
+            "bad-filter",
+            "params.notifications: {error}. Send {example}.",
+            error,
+            example
+        ))
     })?;
     filter.resources_list_changed.take_if(|is_wanted| !*is_wanted);
     let uris = filter.resource_subscriptions.as_deref().unwrap_or_default();
@@ -69,8 +75,10 @@ pub fn listen(
         require_scopes(server, incoming, uri)?;
     }
     if incoming.request.id.get().len() > MAX_URI_BYTES {
-        let message = format!(
-            "The request's id is too long, since every notification repeats it. Keep it to {MAX_URI_BYTES} bytes."
+        let message = explain!(
+            "id-too-long",
+            "The request's id is too long, since every notification repeats it. Keep it to {max_uri_bytes} bytes.",
+            max_uri_bytes = MAX_URI_BYTES
         );
         return Err(RpcError::invalid_params(message));
     }
@@ -152,8 +160,11 @@ fn name_in(uri: &str) -> Option<String> {
 
 fn check_bounds(uris: &[String]) -> Result<(), RpcError> {
     if uris.len() > MAX_URIS || uris.iter().any(|uri| uri.len() > MAX_URI_BYTES) {
-        return Err(RpcError::invalid_params(format!(
-            "A client may subscribe to {MAX_URIS} URIs of up to {MAX_URI_BYTES} bytes each. Subscribe to fewer, or to whole tables."
+        return Err(RpcError::invalid_params(explain!(
+            "too-many-uris",
+            "A client may subscribe to {max_uris} URIs of up to {max_uri_bytes} bytes each. Subscribe to fewer, or to whole tables.",
+            max_uris = MAX_URIS,
+            max_uri_bytes = MAX_URI_BYTES
         )));
     }
     Ok(())

@@ -6,14 +6,16 @@
 //! ```
 
 use crate::api::{Args, Content};
-use crate::data::MissingScope;
+use crate::data::{MissingScope, explanation_of};
 use crate::mcp::Server;
 use crate::mcp::caller::Outbox;
 use crate::mcp::incoming::{Incoming, forbidden, position_of};
 use crate::mcp::reply::Reply;
+use crate::mcp::revision::ResultKind;
 use crate::mcp::run_handler::{self, HandlerOf, Turn};
 use crate::protocol::errors::RpcError;
 use crate::protocol::messages::ToolResult;
+use crate::text::encoding::to_json;
 
 pub fn call(
     server: &mut Server,
@@ -51,12 +53,18 @@ pub fn call(
         Err(error) => match error.downcast_ref::<MissingScope>() {
             Some(missing) => return Err(forbidden(missing)),
             // MCP sends a tool's failure as a result, so that the model reads it and can try again.
-            None => (None, Content::text(error.to_string())),
+            None => (
+                None,
+                Content::text(error.to_string())
+                    .with_notes(explanation_of(&error).into_iter().collect()),
+            ),
         },
     };
+    let notes = content.notes();
     let result =
         ToolResult { structured_content, content: content.into_blocks(), is_error: Some(is_error) };
-    let mut reply = incoming.reply(server, result)?;
+    let response = incoming.response(ResultKind::Plain, server, result, &notes);
+    let mut reply = Reply::answered(to_json(&response).into());
     reply.summary.is_tool_error = is_error;
     Ok(reply)
 }

@@ -7,6 +7,7 @@ use crate::mcp::revision::{Revision, target_of};
 use crate::protocol::errors::{INTERNAL_ERROR, RpcError};
 use crate::protocol::json_rpc::{self, Body, Id, RpcRequest};
 use crate::security::random::unguessable_id;
+use crate::text::explanation::{Explanation, explain};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, HashMap};
@@ -17,7 +18,6 @@ const MAX_KIB: usize = 256;
 const MAX_AGE: Duration = Duration::from_secs(600);
 /// This limit stops the server from asking for ever when a client always gives a wrong answer.
 const MAX_ROUNDS: u32 = 50;
-const NOT_WAITING: &str = "it is unknown, was used already, has expired or belongs to another client. Start the call again.";
 
 /// The list is in order of age, with the oldest first.
 #[derive(Default)]
@@ -63,8 +63,10 @@ impl Pending {
         progress.answers.early.clear();
         let params = request.params.to_string();
         if progress.rounds > MAX_ROUNDS {
-            let message = format!(
-                "This call has asked the client a question {MAX_ROUNDS} times, so it was stopped. Check that each answer fits its form."
+            let message = explain!(
+                "asked-too-often",
+                "This call has asked the client a question {max_rounds} times, so it was stopped. Check that each answer fits its form.",
+                max_rounds = MAX_ROUNDS
             );
             return Err(RpcError::invalid_params(message));
         }
@@ -93,9 +95,10 @@ impl Pending {
             Value::Null => Map::new(),
             Value::Object(answers) => answers.clone(),
             _ => {
-                return Err(RpcError::invalid_params(
-                    "params.inputResponses must be an object, with an answer under each key.",
-                ));
+                return Err(RpcError::invalid_params(explain!(
+                    "bad-answers",
+                    "params.inputResponses must be an object, with an answer under each key."
+                )));
             }
         };
         let state = &request.params["requestState"];
@@ -109,8 +112,9 @@ impl Pending {
         };
         let index = self.0.iter().position(is_it);
         let refusal = || {
-            RpcError::invalid_params(format!(
-                "No call like this one has that requestState: {NOT_WAITING}"
+            RpcError::invalid_params(explain!(
+                "unknown-state",
+                "No call like this one has that requestState: it is unknown, was used already, has expired or belongs to another client. Start the call again."
             ))
         };
         let Waiting { mut progress, open_questions, .. } =
@@ -164,7 +168,10 @@ impl Pending {
                 && outbox.is_open(waiting.channel)
         };
         let refusal = || {
-            RpcError::invalid_request(format!("No question has this answer's id: {NOT_WAITING}"))
+            RpcError::invalid_request(explain!(
+                "unknown-answer",
+                "No question has this answer's id: it is unknown, was used already, has expired or belongs to another client. Start the call again."
+            ))
         };
         let index = self.0.iter().position(is_it).ok_or_else(refusal)?;
         let Waiting { open_questions, progress, params, .. } = &mut self.0[index];
@@ -200,9 +207,10 @@ impl Pending {
             !is_gone
         });
         while self.0.first().is_some_and(|oldest| now - oldest.since > MAX_AGE) {
-            self.0
-                .remove(0)
-                .give_up("No answer came in ten minutes. Start the call again.", outbox);
+            self.0.remove(0).give_up(
+                explain!("no-answer", "No answer came in ten minutes. Start the call again."),
+                outbox,
+            );
         }
     }
 
@@ -217,10 +225,12 @@ impl Pending {
             *counts.entry(&waiting.client).or_default() += 1;
         }
         let index = (0..self.0.len()).rev().max_by_key(|&index| counts[&self.0[index].client]);
-        let cause = format!(
-            "More than {MAX_WAITING} calls were waiting for answers. Start this one again."
+        let cause = explain!(
+            "too-many-waiting",
+            "More than {max_waiting} calls were waiting for answers. Start this one again.",
+            max_waiting = MAX_WAITING
         );
-        self.0.remove(index.unwrap_or(0)).give_up(&cause, outbox);
+        self.0.remove(index.unwrap_or(0)).give_up(cause, outbox);
     }
 }
 
@@ -248,7 +258,7 @@ impl Waiting {
 
     /// Ends a call with an error. In 2026-07-28 there is no open request to answer, so the client
     /// gets its error when it sends the `requestState`.
-    fn give_up(self, cause: &str, outbox: &mut dyn Outbox) {
+    fn give_up(self, cause: Explanation, outbox: &mut dyn Outbox) {
         if self.revision.has_handshake() {
             let error = RpcError::new(INTERNAL_ERROR, cause);
             self.end(Some(&json_rpc::write(Some(&self.id), Body::Failure { error })), outbox);
@@ -273,8 +283,10 @@ fn check_size(bytes: usize) -> Result<(), RpcError> {
     if bytes <= MAX_KIB << 10 {
         Ok(())
     } else {
-        Err(RpcError::invalid_params(format!(
-            "A call that waits for an answer may hold at most {MAX_KIB} KiB of arguments, questions and answers. Send less."
+        Err(RpcError::invalid_params(explain!(
+            "waiting-too-large",
+            "A call that waits for an answer may hold at most {max_kib} KiB of arguments, questions and answers. Send less.",
+            max_kib = MAX_KIB
         )))
     }
 }

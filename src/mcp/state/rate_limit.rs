@@ -3,6 +3,7 @@
 
 use crate::mcp::caller::Caller;
 use crate::protocol::errors::{RATE_LIMITED, RpcError};
+use crate::text::explanation::explain;
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::{Duration, Instant};
@@ -34,13 +35,13 @@ impl RateLimit {
         self.windows.retain(|_, (start, _)| now - *start < WINDOW);
         let (_, calls) = self.windows.entry(counted).or_insert((now, 0));
         if *calls >= limit {
-            let fix = if own_limit.is_some() {
-                ""
-            } else {
-                ", or start the server with a higher --rate-limit"
-            };
-            let message = format!(
-                "You have made more than {limit} tool calls and completions in one second. Wait a second{fix}."
+            let fix =
+                explain!("raise-rate-limit", "Or start the server with a higher --rate-limit.");
+            let message = explain!(
+                "rate-limited",
+                "You have made more than {limit} tool calls and completions in one second. Wait a second. {fix}",
+                limit,
+                fix = own_limit.is_none().then_some(fix),
             );
             return Err(RpcError::new(RATE_LIMITED, message));
         }

@@ -1,19 +1,21 @@
 //! Refuses a question that has two readings. Each error names the cause, and then gives one sentence
 //! for each reading, with the arguments to send for it.
 //!
-//! - `order` is about sorting, comparing and adding up a field, and `text_order` about texts that
-//!   look like figures.
+//! - `order` is about sorting, comparing and adding up a field. It uses `figures` for numbers and
+//!   dates, and `text_order` for texts that look like those.
 //! - `conditions` is about a condition's value, `values` about lists, objects and spellings, and
 //!   `tables` about a table as a whole.
 
 mod conditions;
+pub mod figures;
 mod order;
 mod tables;
 mod text_order;
 mod values;
 
 pub use conditions::*;
-pub use order::{ambiguous, as_dates, settle_order};
+pub use figures::ambiguous;
+pub use order::settle_order;
 pub use tables::*;
 pub use values::*;
 

@@ -1,10 +1,11 @@
 //! Refuses a question about a table whose records may not be the ones that the caller means.
 
 use super::{argument, read_as};
-use crate::data::{Cell, Data, Layout, MAX_KEYS_OF_A_RECORD, Source};
+use crate::data::{Cell, Data, Layout, MAX_KEYS_OF_A_RECORD};
 use crate::query::Result;
+use crate::query::notes::larger_tables;
 use crate::query::view::View;
-use crate::text::explanation::{Explanation, explain};
+use crate::text::explanation::explain;
 use crate::text::quoting::{clip, list};
 use serde_json::{Value, json};
 
@@ -48,33 +49,6 @@ pub fn if_only_a_wrapper(data: &Data, view: &View) -> Result<()> {
     ))
 }
 
-/// Names the other tables of a file that are more likely to be its real records, each with its count.
-pub fn larger_tables(data: &Data, source: &Source) -> Vec<String> {
-    let Some(table) = source.table().ok().filter(|table| table.layout != Layout::Columns) else {
-        return Vec::new();
-    };
-    let mut names = Vec::new();
-    for other in data.tables_in(source).iter().filter(|other| other.name() != table.name) {
-        let is_inside = table.text.contains(other.text());
-        let is_same_as_rows = other.text().range == table.text.range
-            && other.table().is_ok_and(|other| other.layout == Layout::Columns);
-        let is_larger = other.count() > table.count;
-        let is_likelier = if is_inside {
-            table.count == 1 || table.layout != Layout::Objects && is_larger
-        } else {
-            table.name == source.document.name && is_larger
-        };
-        if is_same_as_rows || is_likelier {
-            names.push(format!("{} ({})", other.name(), other.count()));
-        }
-    }
-    // Looking for an empty list reads every key, which is slow in an object that has millions.
-    if table.layout == Layout::Single && table.records().members().left_out == 0 {
-        names.extend(source.emptied_list().map(|list| format!("{} (0)", list.name)));
-    }
-    names
-}
-
 /// Fails if the rows include a first row that is all words, above a row that is not.
 pub fn if_headings_are_counted(view: &View, rows: &[u32]) -> Result<()> {
     let table = &view.main().table;
@@ -113,19 +87,4 @@ pub fn if_flattened(arguments: &Value) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Says that the tools have no formulas, if an unknown name looks like one.
-pub fn advice_if_computed(name: &str) -> Option<Explanation> {
-    let last = name.rsplit('.').next().unwrap_or_default().to_lowercase();
-    let functions = ["weekday", "week", "quarter", "hour", "decade", "length", "median"];
-    let is_formula = functions.iter().any(|word| last.starts_with(word))
-        || name.contains(['-', '+', '*', '/', '(']);
-    is_formula.then(|| {
-        explain!(
-            "not-computed",
-            "These tools do not compute new values, such as a difference, a weekday or a median. \
-         Read the records and work it out, or write a tool of your own that does.",
-        )
-    })
 }

@@ -4,30 +4,34 @@
 //! In HTTP+SSE, of 2024-11-05, the GET comes first. Its stream names a URL to POST to, and then
 //! carries every reply.
 
-use super::connections::Connections;
 use super::message::{MESSAGES_PATH, Refusal, Request, Response};
+use super::streams::Streams;
 use crate::api::User;
 use crate::mcp::Server;
 use crate::mcp::revision::Revision;
 use crate::mcp::{self, Caller, Headers, Outbox};
-use crate::protocol::reply_bytes::ReplyBytes;
 use crate::security::random::unguessable_id;
+use crate::text::explanation::explain;
+use crate::text::reply_bytes::ReplyBytes;
 
 pub fn caller<'a>(
     request: &'a Request,
     user: Option<&'a User>,
-    connections: &Connections,
+    streams: &Streams,
 ) -> Result<Caller<'a>, Refusal> {
     let (address, session) = (Some(request.peer.ip()), request.session());
     match request.path.as_str() {
         MESSAGES_PATH => {
-            let channel = session.and_then(|session| connections.sse_stream(session, user));
-            let cause = "This session's event stream has closed, or belongs to another user. GET /sse again.";
+            let channel = session.and_then(|session| streams.sse_stream(session, user));
+            let cause = explain!(
+                "stream-closed",
+                "This session's event stream has closed, or belongs to another user. GET /sse again."
+            );
             let channel = channel.ok_or_else(|| Refusal::new(404, cause))?;
             Ok(Caller { address, session, user, channel, ..Caller::default() })
         }
         "/sse" if request.method == "POST" => {
-            Err(Refusal::new(405, "/sse only takes GET. POST to /mcp.")
+            Err(Refusal::new(405, explain!("sse-takes-get", "/sse only takes GET. POST to /mcp."))
                 .with("Allow", "GET, OPTIONS"))
         }
         _ => Ok(Caller {
@@ -49,12 +53,12 @@ pub fn open_stream(
     server: &mut Server,
     request: &Request,
     user: Option<&User>,
-    connections: &mut Connections,
+    streams: &mut Streams,
 ) -> Result<Response, Refusal> {
     if request.path == MESSAGES_PATH {
-        return Err(Refusal::new(405, "Send JSON-RPC here with POST."));
+        return Err(Refusal::new(405, explain!("post-here", "Send JSON-RPC here with POST.")));
     }
-    let caller = caller(request, user, connections)?;
+    let caller = caller(request, user, streams)?;
     let is_sse_path = request.path == "/sse";
     match Revision::of_caller(&caller, None) {
         Err(error) => {
@@ -63,16 +67,22 @@ pub fn open_stream(
         Ok(revision) if !revision.has_handshake() => {
             return Err(Refusal::new(
                 405,
-                "This revision has no GET stream. POST subscriptions/listen.",
+                explain!(
+                    "no-get-stream",
+                    "This revision has no GET stream. POST subscriptions/listen."
+                ),
             ));
         }
         Ok(_) if caller.takes_only_a_reply && !is_sse_path => {
             return Err(Refusal::new(
                 405,
-                "Send JSON-RPC with POST. For notifications, add 'Accept: text/event-stream'.",
+                explain!(
+                    "get-needs-accept",
+                    "Send JSON-RPC with POST. For notifications, add 'Accept: text/event-stream'."
+                ),
             ));
         }
-        Ok(_) => mcp::open_stream(server, &caller, connections),
+        Ok(_) => mcp::open_stream(server, &caller, streams),
     }
     // A Streamable HTTP client has already sent `initialize`, so it has a session id or a version
     // header. Any other client is using HTTP+SSE.
@@ -81,7 +91,7 @@ pub fn open_stream(
         return Ok(Response::stream());
     }
     let session = unguessable_id();
-    connections.start_sse(
+    streams.start_sse(
         request.channel,
         &session,
         user,
@@ -95,10 +105,10 @@ pub fn open_stream(
 pub fn reply_on_stream(
     caller: &Caller,
     body: Option<ReplyBytes>,
-    connections: &mut Connections,
+    streams: &mut Streams,
 ) -> Response {
     if let Some(body) = body {
-        connections.send(caller.channel, &body.whole());
+        streams.send(caller.channel, &body.whole());
     }
     Response::empty(202)
 }

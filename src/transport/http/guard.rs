@@ -5,6 +5,7 @@ use super::message::{Refusal, Request, Response};
 use crate::api::User;
 use crate::mcp::Server;
 use crate::security::shared_token::{SharedToken, TOKEN_VARIABLE};
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::quote;
 use std::net::IpAddr;
 
@@ -36,9 +37,10 @@ impl Guard {
     pub fn check(&self, request: &Request) -> Result<(), Refusal> {
         self.check_host_and_origin(request)?;
         match SINGLE_HEADERS.iter().find(|name| request.header_values(name).nth(1).is_some()) {
-            Some(name) => {
-                Err(Refusal::new(400, format!("There are two {name} headers. Send one.")))
-            }
+            Some(name) => Err(Refusal::new(
+                400,
+                explain!("header-twice", "There are two {name} headers. Send one.", name),
+            )),
             None => Ok(()),
         }
     }
@@ -52,15 +54,19 @@ impl Guard {
         let mut hosts = request.header_values("Host").map(without_port);
         if let Some(host) = hosts.find(|host| !is_known(host)) {
             let flag = format!("--allow-host {}", quote(&host));
-            return forbid(format!(
-                "The server does not accept the name in the Host header. Use localhost, or start the server with {flag}."
+            return forbid(explain!(
+                "host-refused",
+                "The server does not accept the name in the Host header. Use localhost, or start the server with {flag}.",
+                flag
             ));
         }
         let mut origins = request.header_values("Origin");
         if let Some(origin) = origins.find(|origin| !self.accepts_origin(request, origin)) {
             let flag = format!("--allow-origin {}", quote(origin));
-            return forbid(format!(
-                "The server does not accept the web page in the Origin header. Start the server with {flag}."
+            return forbid(explain!(
+                "origin-refused",
+                "The server does not accept the web page in the Origin header. Start the server with {flag}.",
+                flag
             ));
         }
         Ok(())
@@ -101,7 +107,10 @@ impl Guard {
         if request.peer.ip().is_loopback() && is_named_local && !is_proxied {
             return Ok(());
         }
-        forbid("The trace is shown only on the server's own machine. Open it there, at localhost.")
+        forbid(explain!(
+            "trace-is-local",
+            "The trace is shown only on the server's own machine. Open it there, at localhost."
+        ))
     }
 
     pub fn preflight(methods: &str) -> Response {
@@ -143,11 +152,18 @@ impl Guard {
 
 /// Tells the client that its token is no good, and which one to send.
 fn refuse_token(has_users: bool) -> Refusal {
-    let which =
-        if has_users { "your own".to_owned() } else { format!("the server's {TOKEN_VARIABLE}") };
-    let cause = format!(
-        "The token is missing or wrong. Send 'Authorization: Bearer <token>', with {which}."
-    );
+    let cause = if has_users {
+        explain!(
+            "wrong-user-token",
+            "The token is missing or wrong. Send 'Authorization: Bearer <token>', with your own."
+        )
+    } else {
+        explain!(
+            "wrong-shared-token",
+            "The token is missing or wrong. Send 'Authorization: Bearer <token>', with the server's {variable}.",
+            variable = TOKEN_VARIABLE
+        )
+    };
     Refusal::new(401, cause)
 }
 
@@ -180,7 +196,7 @@ fn challenge(server: &Server, request: &Request, error: Option<String>) -> Strin
     format!("Bearer {}", details.join(", ")).trim_end().to_owned()
 }
 
-fn forbid(cause: impl ToString) -> Result<(), Refusal> {
+fn forbid(cause: Explanation) -> Result<(), Refusal> {
     Err(Refusal::new(403, cause))
 }
 

@@ -1,20 +1,20 @@
 //! Tells the log and the explorer's trace of each request and its response.
 
 use super::message::{Request, Response};
+use super::read_write::Sent;
 use crate::explorer::{Exchange, MAX_KEPT_BYTES, Trace};
 use crate::logging::{self, RequestLine};
 use crate::security::redact;
 use log::Level;
 use std::time::Duration;
 
-/// Records one request and its response. `head` is the status line and the headers that were sent.
+/// Records one request and its response.
 pub fn record(
     trace: &mut Trace,
     request: Request,
     mut response: Response,
-    head: &[u8],
+    Sent { head, is_delivered: delivered }: Sent,
     duration: Duration,
-    delivered: bool,
 ) {
     let Response { summary, status, user, .. } = &mut response;
     if summary.method.is_empty() {
@@ -62,7 +62,7 @@ pub fn record(
         user: response.user,
         line: [&request.method, &request.path],
         request_head: request_head.as_bytes(),
-        reply_head: head,
+        reply_head: &head,
         bodies,
         summary: response.summary,
         status: response.status,
@@ -71,4 +71,5 @@ pub fn record(
         is_private: response.is_private,
         relayed: None,
     });
+    trace.place_messages();
 }

@@ -5,7 +5,8 @@ use crate::mcp::revision::id_of_no_request;
 use crate::mcp::{Channel, Summary};
 use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc::{self, Body};
-use crate::protocol::reply_bytes::ReplyBytes;
+use crate::text::explanation::Explanation;
+use crate::text::reply_bytes::ReplyBytes;
 use std::borrow::Cow;
 use std::net::SocketAddr;
 
@@ -46,7 +47,7 @@ type Header = (&'static str, Cow<'static, str>);
 #[derive(Clone)]
 pub struct Refusal {
     pub status: u16,
-    pub cause: String,
+    pub cause: Explanation,
     header: Option<Header>,
 }
 
@@ -144,8 +145,8 @@ impl Response {
 }
 
 impl Refusal {
-    pub fn new(status: u16, cause: impl ToString) -> Self {
-        Self { status, cause: cause.to_string(), header: None }
+    pub fn new(status: u16, cause: Explanation) -> Self {
+        Self { status, cause, header: None }
     }
 
     /// Adds a header to the refusal, unless it has one already.

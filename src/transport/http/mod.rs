@@ -1,13 +1,11 @@
 //! MCP over HTTP. **Start reading the source here**, at [`serve`].
 //!
-//! - `read_write` reads a `tiny_http::Request`, and writes its response.
+//! - `read_write` receives a `tiny_http::Request`, reads its body, and writes its response.
 //! - `routes` decides what the response is, after the checks in `guard`.
 //! - `message` defines the request and the response as plain data.
 //! - `endpoint` opens event streams, and `other_paths` answers every path but `/mcp`.
-//! - `connections` keeps the responses that are not finished, and `log_and_trace` records them.
-//! - `socket/` works around the faults of tiny_http. You do not need it to learn MCP.
+//! - `streams` turns a response into an event stream, and `log_and_trace` records each exchange.
 
-mod connections;
 mod endpoint;
 mod guard;
 mod log_and_trace;
@@ -15,35 +13,44 @@ mod message;
 mod other_paths;
 mod read_write;
 mod routes;
-mod socket;
+mod streams;
 
-pub use connections::Connections;
 pub use guard::Guard;
 pub use message::{Refusal, Request, Response};
 pub use other_paths::page_file;
-pub use read_write::{read_request, write_response};
-pub use socket::{Connection, Listener, has_deadlines};
+pub use read_write::{read_request, receive_requests, write_response};
 
 use crate::mcp::{self, Server};
+use crate::sockets::Listener;
+use streams::{Held, Streams};
 
 /// The accept loop. It owns the `Server`, with all its data, and answers one request at a time. So
 /// no other code needs a thread or a lock.
-pub fn serve(mut server: Server, mut connections: Connections, guard: &Guard) -> ! {
+pub fn serve(mut server: Server, listener: Listener, guard: &Guard) -> ! {
+    let mut streams = Streams::new(listener);
     loop {
-        // tiny_http accepts the connections. Each `connection` holds one `tiny_http::Request`. If
-        // nobody is asking, this waits a few milliseconds and gives `None`.
-        while let Some(mut connection) = connections.next_request() {
-            let request = read_write::read_request(&mut connections.listener, &mut connection);
+        receive_requests(&mut streams.listener);
+        while let Some(mut connection) = streams.listener.next_in_line() {
+            // Receive: the connection holds a `tiny_http::Request`, whose body we read here.
+            let request = read_request(&mut streams.listener, &mut connection);
+            let started = connection.started;
 
-            // A handler may send progress before its result, so `connections` holds the way back
-            // to the client while the request is being answered.
-            connections.begin(&request, connection);
-            let response = routes::answer(&mut server, guard, &request, &mut connections);
+            // Answer: a handler may send progress before its result, so `streams` holds the
+            // connection meanwhile.
+            streams.hold(connection, &request, guard);
+            let mut response = routes::answer(&mut server, guard, &request, &mut streams);
 
-            // This ends in `read_write::write_response`.
-            connections.respond(request, response);
+            // Send: the response is written now, before the next request is touched.
+            let sent = match streams.take_back(&mut response) {
+                Held::Unused(connection) => {
+                    write_response(&mut streams.listener, *connection, &response)
+                }
+                Held::Streaming(sent) => sent,
+            };
+            log_and_trace::record(&mut streams.trace, request, response, sent, started.elapsed());
         }
         // Between requests, the server reloads changed files and tells their subscribers.
-        mcp::tick(&mut server, &mut connections);
+        mcp::tick(&mut server, &mut streams);
+        streams.update_trace();
     }
 }

@@ -3,11 +3,12 @@
 use super::guard::{Guard, Identity, refuse_scope};
 use super::message::{Refusal, Request, Response};
 use crate::api::{Content, HttpError, HttpRequest, scopes_of};
-use crate::data::{Data, MissingScope, Problem};
+use crate::data::{Data, MissingScope, Problem, explanation_of};
 use crate::explorer::{self, Trace, views};
 use crate::mcp::Server;
-use crate::protocol::errors::RpcError;
+use crate::protocol::errors::panicked;
 use crate::text::encoding::to_json;
+use crate::text::explanation::explain;
 use crate::text::quoting::quote;
 use crate::text::timestamp;
 use serde::Serialize;
@@ -64,7 +65,7 @@ pub fn answer(
         "GET" | "HEAD" => Ok(response),
         _ => Err(Refusal::new(
             405,
-            format!("{path} only takes GET. Send JSON-RPC with POST to /mcp."),
+            explain!("only-get", "{path} only takes GET. Send JSON-RPC with POST to /mcp.", path),
         )
         .with("Allow", "GET, HEAD")),
     }
@@ -79,14 +80,20 @@ pub fn page_file(request: &Request) -> Result<Response, Refusal> {
     }
     // After a 401, a host may try to sign in with OAuth. It shows this reply to its user.
     if request.path == "/register" {
-        let cause = "This server does not register OAuth clients. If it needs a token, add the \
-                     header 'Authorization: Bearer <token>' to the host's settings. MCP is at /mcp.";
+        let cause = explain!(
+            "no-oauth",
+            "This server does not register OAuth clients. If it needs a token, add the \
+                     header 'Authorization: Bearer <token>' to the host's settings. MCP is at /mcp."
+        );
         return Err(Refusal::new(404, cause));
     }
     let Some((content_type, text)) = explorer::asset(&request.path) else {
         let path = quote(&request.path);
-        let cause =
-            format!("There is nothing at {path}. MCP is at /mcp, and the health check at /health.");
+        let cause = explain!(
+            "nothing-here",
+            "There is nothing at {path}. MCP is at /mcp, and the health check at /health.",
+            path
+        );
         return Err(Refusal::new(404, cause));
     };
     Ok(Response::new(200, content_type, text.as_bytes().to_vec()))
@@ -100,7 +107,10 @@ fn health(server: &Server, identity: &Identity) -> Response {
         problems = database.for_caller(scopes_of(user.as_ref())).problems();
     }
     if !database.rule_mistakes.is_empty() {
-        let cause = "a rule does not name a table. The server's log and --check say which rule.";
+        let cause = explain!(
+            "stray-rule",
+            "a rule does not name a table. The server's log and --check say which rule."
+        );
         problems.push(Problem::new(Path::new("access rules"), cause));
     }
     let status = if database.is_healthy() { "healthy" } else { "degraded" };
@@ -118,7 +128,14 @@ fn answer_view(
     let data = server.database.for_caller(scopes_of(identity.clone()?.as_ref()));
     let result = view(server, &data, &request.query);
     Ok(match result {
-        Ok(content) => Response::json(200, Some(content.into_body().1)),
+        Ok(content) => {
+            // The page gets the codes of the notes where a tool's result has them.
+            let notes = json!({ "mcp-aula/explanations": content.notes() });
+            Response::json(
+                200,
+                Some(format!(r#"{{"_meta":{notes},{}"#, &content.to_text()[1..]).into_bytes()),
+            )
+        }
         Err(error) => failure(server, request, &error),
     })
 }
@@ -137,8 +154,11 @@ fn answer_route(
     else {
         return match method {
             "OPTIONS" => Ok(Guard::preflight(&allowed)),
-            _ => Err(Refusal::new(405, format!("{} takes {allowed}.", request.path))
-                .with("Allow", allowed)),
+            _ => Err(Refusal::new(
+                405,
+                explain!("route-takes", "{path} takes {allowed}.", allowed, path = request.path),
+            )
+            .with("Allow", allowed)),
         };
     };
     // A route with no scope needs no user, because it may be where users get their tokens. The
@@ -149,8 +169,9 @@ fn answer_route(
         Err(_) if is_open => (None, server.database.for_stranger()),
         Err(refusal) => return Err(refusal.clone()),
     };
-    let body = String::from_utf8(request.body.clone())
-        .map_err(|_| Refusal::new(400, "The body is not UTF-8. Send it as UTF-8."))?;
+    let body = String::from_utf8(request.body.clone()).map_err(|_| {
+        Refusal::new(400, explain!("body-not-utf8", "The body is not UTF-8. Send it as UTF-8."))
+    })?;
     let headers = request.headers.clone();
     let given = HttpRequest { query: request.query.clone(), headers, body, user };
 
@@ -160,7 +181,7 @@ fn answer_route(
         (route.handler)(&data, &given)
     }));
     let response = match result
-        .unwrap_or_else(|_| Err(HttpError::new(500, &RpcError::panicked().message).into()))
+        .unwrap_or_else(|_| Err(HttpError::explained(500, panicked()).into()))
     {
         Ok(content) => {
             let (content_type, body) = content.into_body();
@@ -173,21 +194,23 @@ fn answer_route(
 }
 
 fn failure(server: &Server, request: &Request, error: &crate::Error) -> Response {
-    let respond =
-        |status, message: &str| Response::json(status, Some(to_json(&json!({ "error": message }))));
-    let message = error.to_string();
-    match (error.downcast_ref::<MissingScope>(), error.downcast_ref::<HttpError>()) {
-        (Some(missing), _) => {
-            refuse_scope(server, request, &missing.0.join(" "), respond(403, &message))
-        }
-        (_, Some(HttpError { status: 401, .. })) => {
-            respond(401, &message).with("WWW-Authenticate", "Bearer")
-        }
-        (_, Some(error)) => respond(error.status, &message),
-        // The description of a broken file quotes that file, and a route may be called by anyone.
-        _ if error.is::<Problem>() => {
-            respond(500, "A data file is broken. The server's log says where.")
-        }
-        _ => respond(400, &message),
+    // The description of a broken file quotes that file, and a route may be called by anyone.
+    if error.is::<Problem>() {
+        let broken =
+            explain!("data-file-broken", "A data file is broken. The server's log says where.");
+        return failure(server, request, &HttpError::explained(500, broken).into());
+    }
+    let own = error.downcast_ref::<HttpError>();
+    let mut body = json!({ "error": error.to_string() });
+    if let Some(explanation) =
+        own.map_or_else(|| explanation_of(error), |own| own.explanation.clone())
+    {
+        body["explanation"] = json!(explanation);
+    }
+    let response = Response::json(own.map_or(400, |own| own.status), Some(to_json(&body)));
+    match error.downcast_ref::<MissingScope>() {
+        Some(missing) => refuse_scope(server, request, &missing.0.join(" "), response),
+        None if response.status == 401 => response.with("WWW-Authenticate", "Bearer"),
+        None => response,
     }
 }

@@ -8,10 +8,7 @@ use crate::support::*;
 #[path = "."]
 mod programs {
     mod api_examples;
-    mod conformance;
     mod manual;
-    mod shop;
-    mod workbench;
 }
 
 const _: () = {

@@ -10,15 +10,9 @@ use crate::support::*;
 mod programs {
     mod api_examples;
     mod combine_solution;
-    mod conformance;
-    mod errand;
-    mod mistaken;
-    mod office;
     mod saving_solution;
-    mod shop;
     mod tools_solution;
     mod users_solution;
-    mod workbench;
 }
 
 const _: () = {

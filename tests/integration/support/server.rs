@@ -22,7 +22,16 @@ pub fn command(args: &[&str]) -> Command {
 }
 
 pub fn example(name: &str, args: &[&str]) -> Command {
-    let program = Path::new(BINARY).with_file_name("examples").join(format!("{name}{EXE_SUFFIX}"));
+    let built =
+        |name| Path::new(BINARY).with_file_name("examples").join(format!("{name}{EXE_SUFFIX}"));
+    static LINKED: std::sync::Once = std::sync::Once::new();
+    LINKED.call_once(|| {
+        for name in ["clumsy", "ledger", "mistaken", "office", "workbench"] {
+            let _ = fs::remove_file(built(name));
+            let _ = fs::hard_link(built("test_servers"), built(name));
+        }
+    });
+    let program = built(name);
     assert!(program.exists(), "--test leaves the examples unbuilt: run cargo build --examples");
     command_for(&program, args)
 }

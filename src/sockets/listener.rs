@@ -1,13 +1,12 @@
-//! Takes requests from tiny_http. It does so in rounds, and each connection gets one request
-//! answered in each round.
+//! Keeps the requests that tiny_http has given us in line. They are answered in rounds, and each
+//! connection gets one request answered in each round.
 
-use super::body::{self, Abandoned, BodyState, Received};
+use super::body::{self, Abandoned, BodyFault, BodyState, Received};
 use super::connection::Connection;
 use super::fairness::Turns;
 use super::open_responses::OpenResponses;
-use super::port::Port;
+use super::port::{self, Port};
 use super::timeouts::{LongerAccept, is_timeout};
-use crate::transport::http::message::{Refusal, Request, Response};
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::thread;
@@ -29,7 +28,7 @@ pub struct Listener {
     abandoned: Abandoned,
     /// The connections whose later requests must get no reply.
     to_ignore: Vec<SocketAddr>,
-    is_in_round: bool,
+    has_begun_round: bool,
     collected_at: Instant,
     round_started_at: Instant,
     tended_at: Instant,
@@ -72,7 +71,7 @@ impl Listener {
             turns: Turns::default(),
             abandoned: Abandoned::default(),
             to_ignore: Vec::new(),
-            is_in_round: false,
+            has_begun_round: false,
             collected_at: now,
             round_started_at: now,
             tended_at: now,
@@ -83,29 +82,43 @@ impl Listener {
         self.ports.iter().map(|port| port.address).collect()
     }
 
-    /// Gives the next request, whose body is still to be read. Each round ends with `None`.
-    pub fn next_request(&mut self) -> Option<Connection> {
-        let is_first = !self.is_in_round;
-        if is_first {
-            self.start_round();
+    /// Gives the tiny_http server of the address that got the latest request.
+    pub fn tiny_http(&self) -> &tiny_http::Server {
+        &self.ports[0].server
+    }
+
+    /// Starts a round with what tiny_http gave, and with every other request that has come.
+    pub fn put_in_line(&mut self, received: port::Received) {
+        let (mut first, mut busy) = (Some(received), 0);
+        for (index, port) in self.ports.iter_mut().enumerate() {
+            let first = first.take().unwrap_or_else(|| port.server.try_recv());
+            if port.collect(first, self.collected_at, &mut self.turns) {
+                busy = index;
+            }
         }
-        let mut next = None;
-        if is_first || self.round_started_at.elapsed() <= LONGEST_ROUND {
-            next = self.turns.next(|peer| self.open_responses.make_way(peer));
+        self.ports.swap(0, busy);
+        self.collected_at = Instant::now();
+        self.turns.note_collected();
+        self.turns.start_round();
+        if !self.turns.is_over() {
+            self.round_started_at = self.collected_at;
         }
-        self.is_in_round = next.is_some();
+    }
+
+    /// Gives the next request of this round, whose body is still to be read.
+    pub fn next_in_line(&mut self) -> Option<Connection> {
+        let is_long = self.has_begun_round && self.round_started_at.elapsed() > LONGEST_ROUND;
+        let next =
+            if is_long { None } else { self.turns.next(|peer| self.open_responses.make_way(peer)) };
+        self.has_begun_round = next.is_some();
         next
     }
 
     /// Checks the headers that describe the body, before any of it is read.
-    pub fn begin_upload(
-        &mut self,
-        connection: &mut Connection,
-        request: &Request,
-    ) -> Result<Upload, Refusal> {
+    pub fn begin_upload(&mut self, connection: &mut Connection) -> Result<Upload, BodyFault> {
         let may_wait = connection.may_keep_us_waiting();
         let is_too_late = may_wait && self.turns.has_waited_long(connection);
-        let length = body::length_to_read(&connection.raw, request, is_too_late);
+        let length = body::length_to_read(&connection.raw, is_too_late);
         let length = length.map_err(|refused| self.note_refused(connection, refused))?;
         let wait = if may_wait { Some(self.begin_wait()) } else { None };
         Ok(Upload { length, wait })
@@ -117,7 +130,7 @@ impl Listener {
         connection: &mut Connection,
         upload: Upload,
         received: Received,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), BodyFault> {
         if let Some(wait) = upload.wait {
             self.turns.note_upload(wait.started.elapsed());
         }
@@ -125,8 +138,9 @@ impl Listener {
         checked.map_err(|refused| self.note_refused(connection, refused))
     }
 
-    /// Answers a request whose body was not read. It says whether the client is still connected.
-    pub fn refuse_upload(&mut self, connection: Connection, response: &Response) -> bool {
+    /// Sends a status, a head and a body to a request whose own body was not read. It says
+    /// whether the client is still connected.
+    pub fn refuse_upload(&mut self, connection: Connection, response: (u16, &[u8], &[u8])) -> bool {
         let drains =
             connection.body != BodyState::Stalled && !self.turns.has_waited_long(&connection);
         let wait = if drains { Some(self.begin_wait()) } else { None };
@@ -141,14 +155,14 @@ impl Listener {
     fn note_refused(
         &mut self,
         connection: &mut Connection,
-        (refusal, state): (Refusal, BodyState),
-    ) -> Refusal {
+        (fault, state): (BodyFault, BodyState),
+    ) -> BodyFault {
         // After a body with wrong length headers, we cannot tell where the next request starts.
         if matches!(state, BodyState::Unframed | BodyState::Misframed) {
             self.to_ignore.push(connection.peer);
         }
         connection.body = state;
-        refusal
+        fault
     }
 
     fn begin_wait(&self) -> Wait {
@@ -156,8 +170,8 @@ impl Listener {
         Wait { started: Instant::now(), _accepting: accepting }
     }
 
-    /// Gathers the requests that have come, and waits a moment if there are none.
-    fn start_round(&mut self) {
+    /// Does the chores that are due between rounds, and gives how long the loop may wait for a request.
+    pub fn tend(&mut self) -> Duration {
         for peer in self.to_ignore.drain(..) {
             self.turns.ignore(peer);
         }
@@ -173,7 +187,6 @@ impl Listener {
         }
         // On a busy core, this lets tiny_http's threads hand in their requests all at once.
         thread::yield_now();
-        self.collect(Duration::ZERO);
         if self.tended_at.elapsed() >= UPKEEP_INTERVAL {
             for port in &mut self.ports {
                 port.tend();
@@ -182,29 +195,14 @@ impl Listener {
             self.turns.forget_idle_peers();
             self.tended_at = Instant::now();
         }
-        self.turns.start_round();
-        if self.turns.is_over() && !self.open_responses.is_busy() {
-            // tiny_http lets us wait on only one port at a time. The wait is short while the server
-            // is busy, and longer when it is idle, to save battery.
-            let wait = (self.round_started_at.elapsed() / 10).clamp(SHORTEST_WAIT, LONGEST_WAIT);
-            self.collect(wait.min(self.longest_wait));
+        if self.turns.has_waiting() || self.open_responses.is_busy() {
+            return Duration::ZERO;
         }
-        if !self.turns.is_over() {
-            self.round_started_at = Instant::now();
-        }
-    }
-
-    fn collect(&mut self, wait: Duration) {
-        let mut busy = 0;
-        for (index, port) in self.ports.iter_mut().enumerate() {
-            let wait = if index == 0 { wait } else { Duration::ZERO };
-            if port.collect(wait, self.collected_at, &mut self.turns) {
-                busy = index;
-            }
-        }
-        self.ports.swap(0, busy);
-        self.collected_at = Instant::now();
-        self.turns.note_collected();
+        // tiny_http lets us wait on only one port at a time. The wait is short while the server is
+        // busy, and longer when it is idle, to save battery.
+        (self.round_started_at.elapsed() / 10)
+            .clamp(SHORTEST_WAIT, LONGEST_WAIT)
+            .min(self.longest_wait)
     }
 }
 

@@ -3,8 +3,10 @@
 //! The reply to a read is mostly the text of a file, which can be many megabytes. That text is not
 //! copied into each reply. All the replies share one copy, and it is sent between their own bytes.
 
+use serde::Serialize;
 use serde_json::value::RawValue;
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::rc::Rc;
 
 /// A JSON value that several replies can share.
@@ -17,15 +19,34 @@ pub struct ReplyBytes {
     shared: Option<(usize, SharedJson)>,
 }
 
+/// Collects what serde_json writes, but only notes the place where it writes the shared text.
+struct Writer<'a> {
+    own: Vec<u8>,
+    text: &'a str,
+    place: Option<usize>,
+}
+
+impl Write for Writer<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.place.is_none() && std::ptr::eq(bytes, self.text.as_bytes()) {
+            self.place = Some(self.own.len());
+        } else {
+            self.own.extend_from_slice(bytes);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl ReplyBytes {
-    /// Takes a reply that has `"text":""`, and puts `text` in the place of that empty string.
-    pub fn with_text(mut reply: Vec<u8>, text: SharedJson) -> Self {
-        // Inside a JSON string these quotes would be escaped, so only the real member can match.
-        let empty = br#""text":"""#;
-        let start = reply.windows(empty.len()).position(|bytes| bytes == empty);
-        let end = start.expect("the reply has an empty text") + empty.len();
-        reply.drain(end - 2..end);
-        Self { own: Rc::new(reply), shared: Some((end - 2, text)) }
+    /// Writes a `message` that has `text` in it as JSON, and does not copy that text.
+    pub fn sharing(message: &impl Serialize, text: &SharedJson) -> Self {
+        let mut writer = Writer { own: Vec::with_capacity(512), text: text.get(), place: None };
+        serde_json::to_writer(&mut writer, message).expect("the server's own types are JSON");
+        Self { own: Rc::new(writer.own), shared: writer.place.map(|place| (place, text.clone())) }
     }
 
     pub fn shared_text(&self) -> Option<&SharedJson> {
@@ -94,13 +115,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_shared_text_takes_the_place_of_the_empty_one() {
-        let with =
-            |text: &str| serde_json::json!({ "id": r#""text":"""#, "text": text }).to_string();
+    fn the_shared_text_is_in_its_place_and_is_not_copied() {
         let text = Rc::new(serde_json::value::to_raw_value("año").unwrap());
         let (reply, json) =
-            (ReplyBytes::with_text(with("").into(), text), with("año").into_bytes());
-        assert_eq!((&*reply.whole(), &*reply.start(9)), (&json[..], &json[..9]));
+            (ReplyBytes::sharing(&("año", &**text, 1), &text), r#"["año","año",1]"#.as_bytes());
+        assert!(std::ptr::eq(reply.slices()[1], text.get().as_bytes()));
+        assert_eq!((&*reply.whole(), &*reply.start(9)), (json, &json[..9]));
         for (offset, byte) in json.iter().enumerate() {
             assert_eq!(reply.piece_from(offset)[0], *byte);
         }

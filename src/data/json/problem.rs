@@ -1,5 +1,6 @@
 //! What is wrong with a data file, and where.
 
+use crate::text::explanation::{Explanation, explain};
 use serde::Serialize;
 use std::fmt;
 use std::path::Path;
@@ -12,6 +13,8 @@ pub struct Problem {
     #[serde(flatten)]
     place: Option<Place>,
     cause: String,
+    /// The cause, as a code and its values.
+    pub explanation: Explanation,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,12 +26,29 @@ struct Place {
 }
 
 impl Problem {
-    pub fn new(file: &Path, cause: impl Into<String>) -> Self {
-        Self { file: file.display().to_string(), place: None, cause: cause.into() }
+    pub fn new(file: &Path, cause: Explanation) -> Self {
+        Self {
+            file: file.display().to_string(),
+            place: None,
+            cause: cause.to_string(),
+            explanation: cause,
+        }
     }
 
-    pub fn cause(&self) -> &str {
-        &self.cause
+    /// Gives the cause with its file and its place.
+    pub fn in_full(&self) -> Explanation {
+        let Self { file, explanation: cause, .. } = self;
+        match self.place {
+            Some(Place { line, column, .. }) => explain!(
+                "at-line",
+                "{file}, line {line}, column {column}: {cause}",
+                file,
+                line,
+                column,
+                cause
+            ),
+            None => explain!("in-file", "{file}: {cause}", file, cause),
+        }
     }
 
     /// Places the problem at a byte of the file's text. Columns count characters, as editors do.
@@ -46,13 +66,7 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { file, cause, .. } = self;
-        match self.place {
-            Some(Place { line, column, .. }) => {
-                write!(formatter, "{file}, line {line}, column {column}: {cause}")
-            }
-            None => write!(formatter, "{file}: {cause}"),
-        }
+        self.in_full().fmt(formatter)
     }
 }
 

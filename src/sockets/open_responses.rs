@@ -5,12 +5,14 @@
 
 use super::timeouts::{WRITES_CAN_RESUME, is_timeout};
 use super::write_buffer::WriteBuffer;
-use crate::mcp::Channel;
-use crate::protocol::reply_bytes::ReplyBytes;
+use crate::text::reply_bytes::ReplyBytes;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
+
+/// The number of one request, and so of the response to it.
+pub type Channel = u64;
 
 /// A client that reads nothing for this long is dropped.
 const MAX_STALL: Duration = Duration::from_secs(10);
@@ -18,8 +20,8 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 /// Retrying the unfinished responses takes at most this long at a time.
 const LONGEST_PASS: Duration = Duration::from_millis(20);
 const MAX_BACKLOG_BYTES: usize = 256 << 20;
-/// An idle stream gets a comment this often, because only a failed write shows that its client has
-/// gone.
+/// We learn that a client has left only when a write to it fails. So an idle stream gets a comment
+/// this often.
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A body of up to this size is sent in the same write as its headers, because one write costs less
@@ -32,7 +34,7 @@ const FIRST_WRITE_BYTES: usize = 64 << 10;
 #[derive(Default)]
 pub struct OpenResponses {
     open: BTreeMap<Channel, OpenResponse>,
-    buffer: WriteBuffer,
+    pub buffer: WriteBuffer,
     /// The connections whose responses have just ended, and whether each had stalled.
     pub ended: Vec<(SocketAddr, bool)>,
     /// The connections whose requests `--inspect` is holding, with no response yet.
@@ -61,22 +63,14 @@ pub enum Framing {
 }
 
 impl OpenResponses {
-    /// Begins a response, and says whether its client is still connected.
-    pub fn start(
+    /// Keeps a response after its first write, if it is a stream or its client has not taken all of
+    /// it. This says whether the client is still connected.
+    pub fn keep_if_unfinished(
         &mut self,
         channel: Channel,
-        mut response: OpenResponse,
-        head: &[u8],
-        body: ReplyBytes,
+        response: OpenResponse,
+        written: io::Result<()>,
     ) -> bool {
-        let written = if body.len() <= MAX_ONE_WRITE_BYTES {
-            response.write(self.buffer.join(head, &body))
-        } else {
-            let mut first_write = head.to_vec();
-            let copied = body.copy_start(FIRST_WRITE_BYTES, &mut first_write);
-            response.rest = Some((body, copied));
-            response.write(&first_write).and_then(|()| response.write_rest().map(drop))
-        };
         let is_connected = self.settle(channel, response, written);
         // Some clients and proxies show nothing of a stream until its first byte.
         self.send_comment(channel);
@@ -235,6 +229,23 @@ impl OpenResponse {
             moved_at: now,
             tried_at: now,
         }
+    }
+
+    /// Writes as much of a response as the socket takes now, and remembers the rest.
+    pub fn write_head_and_body(
+        &mut self,
+        head: &[u8],
+        body: &ReplyBytes,
+        buffer: &mut WriteBuffer,
+    ) -> io::Result<()> {
+        if body.len() <= MAX_ONE_WRITE_BYTES {
+            return self.write(buffer.join(head, body));
+        }
+        let mut first_write = head.to_vec();
+        let copied = body.copy_start(FIRST_WRITE_BYTES, &mut first_write);
+        self.rest = Some((body.clone(), copied));
+        self.write(&first_write)?;
+        self.write_rest().map(drop)
     }
 
     fn write(&mut self, mut bytes: &[u8]) -> io::Result<()> {

@@ -3,7 +3,7 @@
 //! A class reads the same file again and again. So the file's text stays in the buffer, and the
 //! next reply only writes its own few bytes before and after that text.
 
-use crate::protocol::reply_bytes::{ReplyBytes, SharedJson};
+use crate::text::reply_bytes::{ReplyBytes, SharedJson};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -40,7 +40,6 @@ impl WriteBuffer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
 
     #[test]
     fn no_reply_has_a_byte_of_an_earlier_one() {
@@ -48,8 +47,7 @@ mod tests {
         let mut replies = vec![ReplyBytes::default(), b"a plain reply".to_vec().into()];
         for text in [shared("one"), shared("two"), shared("a longer one")] {
             for (id, last) in [(1, 1), (2, 1000), (1000, 3)] {
-                let reply = json!({ "id": id, "text": "", "z": last }).to_string();
-                replies.push(ReplyBytes::with_text(reply.into(), text.clone()));
+                replies.push(ReplyBytes::sharing(&(id, &**text, last), &text));
             }
         }
         let mut buffer = WriteBuffer::default();

@@ -1,10 +1,7 @@
 //! One request from tiny_http, with what we need to know to answer it.
 
 use super::body::{self, BodyState};
-use super::head;
-use super::open_responses::Framing;
-use crate::mcp::Channel;
-use crate::transport::http::message::Response;
+use super::open_responses::{Channel, Framing};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 use tiny_http::HTTPVersion;
@@ -12,6 +9,8 @@ use tiny_http::HTTPVersion;
 /// We tell clients that they may reuse a connection for 2 s. The read timeout counts from the
 /// request, so that is only safe if we reply within this time.
 const REUSABLE_FOR: Duration = Duration::from_millis(800);
+
+const CLOSE: &str = "Connection: close";
 
 pub struct Connection {
     pub raw: tiny_http::Request,
@@ -43,24 +42,24 @@ impl Connection {
     }
 
     /// Says how an event stream is sent. It is `None` for any other response.
-    pub fn framing(&self, response: &Response) -> Option<Framing> {
+    pub fn framing(&self, is_stream: bool) -> Option<Framing> {
         let has_chunks = *self.raw.http_version() >= HTTPVersion(1, 1);
-        response.is_stream.then_some(if has_chunks { Framing::Chunked } else { Framing::Bare })
+        is_stream.then_some(if has_chunks { Framing::Chunked } else { Framing::Bare })
     }
 
     /// Gives the headers that tell the client whether it may use the connection again.
-    pub fn reuse_headers(&self, response: &Response) -> &'static str {
+    pub fn reuse_headers(&self, is_stream: bool) -> &'static str {
         let is_recent = self.since.is_some_and(|since| since.elapsed() < REUSABLE_FOR);
         let is_last = body::has_connection_option(&self.raw, "close")
             || body::has_connection_option(&self.raw, "upgrade");
         if *self.raw.http_version() < HTTPVersion(1, 1) {
-            head::CLOSE
-        } else if response.is_stream {
-            head::CHUNKED
+            CLOSE
+        } else if is_stream {
+            "Connection: close\r\nTransfer-Encoding: chunked"
         } else if is_recent && !is_last && self.body == BodyState::Read {
-            head::KEEP_ALIVE
+            "Keep-Alive: timeout=2"
         } else {
-            head::CLOSE
+            CLOSE
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::body::{self, BodyState};
 use super::connection::Connection;
-use crate::mcp::Channel;
+use super::open_responses::Channel;
 use std::collections::{HashMap, VecDeque};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -10,14 +10,13 @@ use std::time::{Duration, Instant};
 const MAX_WAITING_REQUESTS: usize = 10_000;
 /// After this long, a connection that sent nothing has timed out, and we can forget it.
 const IDLE: Duration = Duration::from_secs(4);
-/// An upload that has waited this long behind other uploads gets 503. So several stalled uploads do
-/// not add their delays together.
-const LONGEST_WAIT_FOR_UPLOADS: Duration = Duration::from_millis(400);
+/// An upload is turned away once it has waited this long behind others, which is for more than three
+/// that stalled. Nothing shows whether an upload will stall until we try to read it.
+const LONGEST_WAIT_FOR_UPLOADS: Duration = Duration::from_millis(10_500);
 /// An upload that takes this long counts as stalled.
-const STALL: Duration = Duration::from_secs(2);
-/// A connection that opened during a stall may reach us from tiny_http up to this long after the
-/// stall.
-const LATEST_HANDOVER: Duration = Duration::from_millis(500);
+const STALL: Duration = Duration::from_millis(500);
+/// After a stall, the requests that have no upload get this long to themselves.
+const PAUSE_AFTER_STALL: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Turns {
@@ -32,6 +31,7 @@ pub struct Turns {
     /// requests.
     uploading: Duration,
     uploading_when_collected: Duration,
+    /// This is set from the end of a stall until no upload is waiting.
     stall_ended_at: Option<Instant>,
     last_channel: Channel,
 }
@@ -78,14 +78,16 @@ impl Turns {
         self.line.is_empty()
     }
 
+    pub fn has_waiting(&self) -> bool {
+        !self.line.is_empty() || !self.served.is_empty()
+    }
+
     pub fn note_collected(&mut self) {
-        if self.stall_ended_at.is_none_or(|ended| ended.elapsed() > LATEST_HANDOVER) {
-            self.uploading_when_collected = self.uploading;
-        }
+        self.uploading_when_collected = self.uploading;
     }
 
     pub fn note_upload(&mut self, waited: Duration) {
-        self.uploading += waited;
+        self.uploading += waited.min(body::PATIENCE);
         if waited > STALL {
             self.stall_ended_at = Some(Instant::now());
         }
@@ -104,16 +106,34 @@ impl Turns {
     /// Gives the next request in line. A connection that is not free is set aside until it is
     /// released.
     pub fn next(&mut self, mut is_free: impl FnMut(SocketAddr) -> bool) -> Option<Connection> {
-        let mut address = self.line.pop_front()?;
+        let mut address = self.next_address()?;
         while !is_free(address) {
             self.held.push(address);
-            address = self.line.pop_front()?;
+            address = self.next_address()?;
         }
         let waiting = &mut self.peers.get_mut(&address)?.waiting;
         if waiting.len() > 1 {
             self.served.push(address);
         }
         Some(Connection { started: Instant::now(), ..waiting.pop_front()? })
+    }
+
+    /// After a stall, the other uploads that were waiting may stall too. So requests with no upload go
+    /// first, and then the newest uploads.
+    fn next_address(&mut self) -> Option<SocketAddr> {
+        let Some(stall_ended_at) = self.stall_ended_at else { return self.line.pop_front() };
+        let has_upload = |address: &SocketAddr| {
+            self.peers[address].waiting.front().is_some_and(Connection::may_keep_us_waiting)
+        };
+        let position = if stall_ended_at.elapsed() < PAUSE_AFTER_STALL {
+            self.line.iter().position(|address| !has_upload(address))?
+        } else if let Some(newest) = self.line.iter().rposition(has_upload) {
+            newest
+        } else {
+            self.stall_ended_at = None;
+            0
+        };
+        self.line.remove(position)
     }
 
     /// tiny_http gives us no way to close a connection. So we stop replying on it, and it times

@@ -26,10 +26,13 @@ const MAX_COLLECTED: usize = 1024;
 /// A replaced tiny_http server is dropped after this long. By then all its connections have closed.
 const RETIREMENT: Duration = Duration::from_secs(10);
 
+/// What tiny_http gives when we ask it for a request.
+pub type Received = io::Result<Option<tiny_http::Request>>;
+
 pub struct Port {
     pub address: SocketAddr,
     socket: TcpListener,
-    server: Server,
+    pub server: Server,
     /// Servers that accept no more but may still have connections, with the time of their last use.
     retired: Vec<(Server, Instant)>,
     last_knock: Option<io::Result<TcpStream>>,
@@ -63,10 +66,9 @@ impl Port {
         })
     }
 
-    /// Hands over the requests that came after `since`, and says whether there were any.
-    pub fn collect(&mut self, wait: Duration, since: Instant, turns: &mut Turns) -> bool {
-        let first =
-            if wait.is_zero() { self.server.try_recv() } else { self.server.recv_timeout(wait) };
+    /// Puts in line the `first` thing that `server` gave, and all the requests that came with it. They
+    /// came after `since`. This says whether there were any.
+    pub fn collect(&mut self, first: Received, since: Instant, turns: &mut Turns) -> bool {
         let received = iter::once(first).chain(iter::repeat_with(|| self.server.try_recv()));
         let mut has_requests = false;
         for received in received.map_while(Result::transpose).take(MAX_COLLECTED) {

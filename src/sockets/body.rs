@@ -3,15 +3,13 @@
 //! When tiny_http's reader is dropped early, it allocates the declared length and reads the rest
 //! with no deadline. So such a reader is kept until its client has gone.
 
-use super::head;
 use super::timeouts::is_timeout;
-use crate::protocol::errors::{MAX_MESSAGE_BYTES, TOO_LARGE};
-use crate::transport::http::message::{Refusal, Request, Response};
 use std::io::{self, ErrorKind, Read, Write};
 use std::mem;
 use std::time::{Duration, Instant};
 use tiny_http::ReadWrite;
 
+const MAX_BODY_BYTES: usize = 1 << 20;
 /// A body must arrive within this time. The last read can add one more read timeout.
 pub const PATIENCE: Duration = Duration::from_secs(3);
 /// tiny_http reads a body of up to this size along with the head.
@@ -29,6 +27,19 @@ const CHUNKED: u64 = u64::MAX;
 pub struct Received {
     size: u64,
     error: Option<io::Error>,
+}
+
+/// Why a request's body was not read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BodyFault {
+    TooLarge,
+    TooSlow,
+    CutShort,
+    /// The request has waited too long behind uploads that stalled.
+    TurnedAway,
+    /// The headers that give the body's length are wrong, or disagree.
+    BadLength,
+    NeedsLength,
 }
 
 #[derive(PartialEq)]
@@ -50,19 +61,15 @@ pub struct Abandoned(Vec<Box<dyn ReadWrite + Send>>);
 /// Gives the most bytes to read as the body. With `is_too_late`, the body is refused unread.
 pub fn length_to_read(
     raw: &tiny_http::Request,
-    request: &Request,
     is_too_late: bool,
-) -> Result<u64, (Refusal, BodyState)> {
-    let is_chunked = check_framing(request).map_err(|refusal| {
-        let state = if refusal.status == 413 { BodyState::TooLarge } else { BodyState::Misframed };
-        (refusal, unread(raw, state))
+) -> Result<u64, (BodyFault, BodyState)> {
+    let is_chunked = check_framing(raw).map_err(|fault| {
+        let state =
+            if fault == BodyFault::TooLarge { BodyState::TooLarge } else { BodyState::Misframed };
+        (fault, unread(raw, state))
     })?;
     if is_too_late {
-        let cause = "The server was waiting for other uploads. Nothing was done: send this again.";
-        return Err((
-            Refusal::new(503, cause).with("Retry-After", "1"),
-            unread(raw, BodyState::Stalled),
-        ));
+        return Err((BodyFault::TurnedAway, unread(raw, BodyState::Stalled)));
     }
     // With `Connection: Upgrade` the reader is the bare socket, which does not end by itself.
     Ok(if is_chunked { CHUNKED } else { raw.body_length().unwrap_or(0) as u64 })
@@ -72,18 +79,16 @@ pub fn check_received(
     raw: &tiny_http::Request,
     length: u64,
     received: Received,
-) -> Result<(), (Refusal, BodyState)> {
+) -> Result<(), (BodyFault, BodyState)> {
     let state =
         if received.error.is_none() { BodyState::Read } else { unread(raw, BodyState::Stalled) };
-    let refusal = match received.error {
-        _ if received.size > MAX_MESSAGE_BYTES as u64 => Refusal::new(413, TOO_LARGE),
+    let fault = match received.error {
+        _ if received.size > MAX_BODY_BYTES as u64 => BodyFault::TooLarge,
         None if length == CHUNKED || received.size == length => return Ok(()),
-        Some(error) if is_timeout(&error) => {
-            Refusal::new(408, "The body came too slowly. Send it again.")
-        }
-        _ => Refusal::new(400, "The body is cut short or badly chunked. Send it again, whole."),
+        Some(error) if is_timeout(&error) => BodyFault::TooSlow,
+        _ => BodyFault::CutShort,
     };
-    Err((refusal, state))
+    Err((fault, state))
 }
 
 /// The reader of a body with no declared length is always safe to drop.
@@ -111,24 +116,24 @@ pub fn has_connection_option(request: &tiny_http::Request, option: &str) -> bool
 
 /// Says whether the body is chunked. tiny_http guesses where these headers are wrong, and a proxy
 /// might guess otherwise.
-fn check_framing(request: &Request) -> Result<bool, Refusal> {
-    let lengths: Vec<_> = request.header_values("Content-Length").collect();
-    let encodings: Vec<_> = request.header_values("Transfer-Encoding").collect();
+fn check_framing(raw: &tiny_http::Request) -> Result<bool, BodyFault> {
+    let first_two = |name| {
+        let named = raw.headers().iter().filter(|header| header.field.equiv(name));
+        let mut values = named.map(|header| header.value.as_str());
+        [values.next(), values.next()]
+    };
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    match (&lengths[..], &encodings[..]) {
-        ([], []) => Ok(false),
-        ([length], []) if is_number(length) => match length.parse() {
-            Ok(0..=MAX_MESSAGE_BYTES) => Ok(false),
-            _ => Err(Refusal::new(413, TOO_LARGE)),
+    match (first_two("Content-Length"), first_two("Transfer-Encoding")) {
+        ([None, _], [None, _]) => Ok(false),
+        ([Some(length), None], [None, _]) if is_number(length) => match length.parse() {
+            Ok(0..=MAX_BODY_BYTES) => Ok(false),
+            _ => Err(BodyFault::TooLarge),
         },
-        ([], [_]) if request.lists("Connection", "upgrade") => Err(Refusal::new(
-            411,
-            "With 'Connection: Upgrade', send a Content-Length and no chunks.",
-        )),
-        ([], [encoding]) if encoding.eq_ignore_ascii_case("chunked") => Ok(true),
-        _ => {
-            Err(Refusal::new(400, "Send one Content-Length, or else 'Transfer-Encoding: chunked'."))
+        ([None, _], [Some(_), None]) if has_connection_option(raw, "upgrade") => {
+            Err(BodyFault::NeedsLength)
         }
+        ([None, _], [Some(encoding), None]) if encoding.eq_ignore_ascii_case("chunked") => Ok(true),
+        _ => Err(BodyFault::BadLength),
     }
 }
 
@@ -141,7 +146,7 @@ pub fn read_within(mut reader: impl Read, kept: &mut Vec<u8>) -> Received {
             Ok(0) => return Received { size, error: None },
             Ok(count) => {
                 size += count as u64;
-                kept.extend(&buffer[..count.min(MAX_MESSAGE_BYTES + 1 - kept.len())]);
+                kept.extend(&buffer[..count.min(MAX_BODY_BYTES + 1 - kept.len())]);
             }
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) => return Received { size, error: Some(error) },
@@ -156,17 +161,18 @@ impl Abandoned {
     pub fn refuse(
         &mut self,
         request: tiny_http::Request,
-        response: &Response,
+        (status, head, body): (u16, &[u8], &[u8]),
         drains: bool,
     ) -> io::Result<()> {
         let declared = request.body_length().unwrap_or(0);
         // `upgrade` is the only tiny_http method that does not drop the reader. It writes its own
-        // headers and lets us choose only one value, so we put all our headers inside that value.
-        let mut headers = b"HTTP/1.1".to_vec();
-        head::write_headers(&mut headers, response, head::CLOSE);
-        let headers = String::from_utf8_lossy(&headers);
-        let mut stream = request.upgrade(&headers, tiny_http::Response::empty(response.status));
-        let sent = stream.write_all(&response.body.whole()).and_then(|()| stream.flush());
+        // headers and lets us choose only one value, so we put our headers inside that value. The
+        // first two lines of `head`, which are the status and the date, are left to tiny_http.
+        let head = String::from_utf8_lossy(head);
+        let headers =
+            format!("HTTP/1.1\r\n{}", head.trim_end().splitn(3, "\r\n").last().unwrap_or_default());
+        let mut stream = request.upgrade(&headers, tiny_http::Response::empty(status));
+        let sent = stream.write_all(body).and_then(|()| stream.flush());
         if declared > MAX_DROPPABLE_BYTES || sent.as_ref().is_err_and(is_timeout) {
             mem::forget(stream);
         } else if !drains

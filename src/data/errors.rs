@@ -1,0 +1,62 @@
+//! The errors that the server must tell from others, and the explanation of any error of ours.
+
+use super::json::problem::Problem;
+use crate::text::explanation::{Explanation, Filling, Fills, explain};
+use crate::text::quoting::list;
+use std::fmt;
+
+/// All the scopes that something needs. The caller lacks at least one of them.
+#[derive(Debug)]
+pub struct MissingScope(pub Vec<String>);
+
+/// An error that quotes nothing from a table, so a caller may read it even if the table is hidden.
+#[derive(Debug)]
+pub struct Harmless(pub Explanation);
+
+/// Gives `None` for an error that is not ours, such as one that a handler wrote.
+pub fn explanation_of(error: &crate::Error) -> Option<Explanation> {
+    let own = error.downcast_ref().or(error.downcast_ref().map(|Harmless(inner)| inner));
+    own.cloned()
+        .or_else(|| error.downcast_ref().map(Problem::in_full))
+        .or_else(|| error.downcast_ref().map(MissingScope::explanation))
+}
+
+impl Fills for crate::Error {
+    fn filling(&self) -> Filling {
+        explanation_of(self).map_or_else(|| Filling::Text(self.to_string()), |own| own.filling())
+    }
+}
+
+impl MissingScope {
+    pub fn check(needed: &[String], held: &[String]) -> Result<(), Self> {
+        if needed.iter().all(|scope| held.contains(scope)) {
+            Ok(())
+        } else {
+            Err(Self(needed.to_vec()))
+        }
+    }
+
+    pub fn explanation(&self) -> Explanation {
+        explain!(
+            "needs-scope",
+            "This needs the scope {scopes}. Send a token that has it.",
+            scopes = list(&self.0)
+        )
+    }
+}
+
+impl fmt::Display for MissingScope {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.explanation().fmt(formatter)
+    }
+}
+
+impl std::error::Error for MissingScope {}
+
+impl fmt::Display for Harmless {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl std::error::Error for Harmless {}
