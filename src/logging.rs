@@ -65,13 +65,11 @@ impl Display for RequestLine<'_> {
         } else {
             target
         };
-        write!(
-            line,
-            "method={} id={} target={} ",
-            LogField(method),
-            LogField(id),
-            LogField(target)
-        )?;
+        for (name, text) in [("method=", &**method), ("id=", id), ("target=", target)] {
+            line.write_str(name)?;
+            LogField(text).fmt(line)?;
+            line.write_str(" ")?;
+        }
         let micros = self.duration.as_micros() as u64;
         write!(line, "status={} duration={}.{:03}ms", self.status, micros / 1000, micros % 1000)?;
         if let Some(code) = error {

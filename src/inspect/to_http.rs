@@ -76,9 +76,9 @@ impl ToHttp {
             path += if path.contains('?') { "&" } else { "?" };
             path += &request.query;
         }
+        let mut headers = request.headers.to_list();
         let is_from_page =
-            request.headers.iter().any(|(name, _)| name.to_lowercase().starts_with("x-explorer-"));
-        let mut headers = request.headers.clone();
+            headers.iter().any(|(name, _)| name.to_lowercase().starts_with("x-explorer-"));
         headers.retain(|(name, _)| match name.to_lowercase().as_str() {
             "authorization" => !has_own_token,
             "origin" => !is_from_page,

@@ -4,7 +4,7 @@ use super::faults::{self, Checks, Question};
 use crate::explorer::{Exchange, Relayed, Trace, summary_of};
 use crate::mcp::{MessageKind, Summary};
 use crate::text::quoting::{clip, printable};
-use crate::transport::http::{Refusal, Request};
+use crate::transport::http::{Headers, Refusal, Request};
 use crate::verify::probe::Answer;
 use crate::verify::report::{Words, words};
 use serde_json::Value;
@@ -74,17 +74,13 @@ impl Sender {
             is_background: header("X-Explorer-Background").is_some(),
             address: request.peer.ip(),
             line: [request.method.clone(), request.path.clone()],
-            head: request
-                .headers
-                .iter()
-                .map(|(name, value)| format!("{name}: {value}\n"))
-                .collect(),
+            head: request.headers.text.clone(),
         }
     }
 
     /// Stands for the client of an event that no client caused.
     pub fn nobody() -> Self {
-        Self::of(&Request::new("", "", Vec::new(), ((Ipv4Addr::LOCALHOST, 0).into(), 0)))
+        Self::of(&Request::new("", "", Headers::new(), ((Ipv4Addr::LOCALHOST, 0).into(), 0)))
     }
 
     pub fn on_route(self, route: &str, session: Option<String>) -> Self {

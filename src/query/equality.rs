@@ -87,7 +87,8 @@ fn for_plain_numbers(field: &Field, values: &[String]) -> Option<Vec<bool>> {
     )
 }
 
-/// Gives the verdicts, and the values that the field does not have.
+/// Says of each different cell of the field whether it equals one of the values. It also gives the
+/// values that no cell equals.
 fn find<'v>(
     view: &View,
     field: &Field,

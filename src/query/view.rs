@@ -155,7 +155,8 @@ impl View {
         format!("{{{}}}", members.join(","))
     }
 
-    /// Gives a part's text, with the row's item in the place of its list.
+    /// Gives the JSON of one table's record in this row. Where `each` opened a list, the JSON has only
+    /// this row's item in the place of that list.
     fn with_items(&self, part: usize, row: u32) -> String {
         let outer = &self.parts[part];
         let mut text = outer.cell(row).0.to_owned();

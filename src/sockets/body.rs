@@ -183,7 +183,8 @@ impl Abandoned {
         sent
     }
 
-    /// A write fails once the client has gone, and then dropping the reader cannot block.
+    /// Frees the refused uploads whose clients have left. Freeing one sooner would wait for its body.
+    /// We learn that a client has left when a write to it fails.
     pub fn release_the_gone(&mut self) {
         for mut stream in mem::take(&mut self.0) {
             match stream.write_all(b"\r\n").and_then(|()| stream.flush()) {

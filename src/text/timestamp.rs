@@ -1,7 +1,9 @@
 //! Dates and times: reading them from data, and writing the present one.
 
 use super::month_names;
+use std::cell::RefCell;
 use std::cmp::Ordering;
+use std::thread::LocalKey;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 const SECONDS_A_DAY: i64 = 86_400;
@@ -103,8 +105,36 @@ impl Timestamp {
 }
 
 /// The present time in UTC, to the millisecond.
+/// The present time. A request needs it several times, so the part up to the second is remembered.
 pub fn now() -> String {
-    format(SystemTime::now())
+    thread_local!(static LATEST: RefCell<(u64, String)> = RefCell::default());
+    let time = SystemTime::now();
+    let mut text = once_a_second(&LATEST, time, format);
+    let milli = time.duration_since(UNIX_EPOCH).unwrap_or_default().subsec_millis();
+    text.truncate(text.len() - "000Z".len());
+    for digit in [milli / 100, milli / 10 % 10, milli % 10] {
+        text.extend(char::from_digit(digit, 10));
+    }
+    text + "Z"
+}
+
+pub fn http_date_now() -> String {
+    thread_local!(static LATEST: RefCell<(u64, String)> = RefCell::default());
+    once_a_second(&LATEST, SystemTime::now(), http_date)
+}
+
+fn once_a_second(
+    latest: &'static LocalKey<RefCell<(u64, String)>>,
+    time: SystemTime,
+    write: fn(SystemTime) -> String,
+) -> String {
+    let second = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    latest.with_borrow_mut(|latest| {
+        if latest.0 != second || latest.1.is_empty() {
+            *latest = (second, write(time));
+        }
+        latest.1.clone()
+    })
 }
 
 pub fn format(time: SystemTime) -> String {
@@ -113,7 +143,7 @@ pub fn format(time: SystemTime) -> String {
 }
 
 /// `Sat, 01 Mar 2025 10:30:00 GMT`, as HTTP writes it.
-pub fn http_date(time: SystemTime) -> String {
+fn http_date(time: SystemTime) -> String {
     let [year, month, day, hour, minute, second, _] = calendar(time);
     let name = |names: &'static str, index: i64| &names[index as usize * 3..][..3];
     let days = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64 / SECONDS_A_DAY;

@@ -277,7 +277,7 @@ fn mistakes_are_errors_and_not_empty_results() {
             json!({ "metrics": [{ "op": "sum", "field": "mixed" }], "groupBy": ["id"], "offset": 3 }),
             ["readAs", "\"b\""],
         ),
-        (json!({ "metrics": [{ "op": "max", "field": "tags" }] }), ["record 1 of t", "max"]),
+        (json!({ "metrics": [{ "op": "max", "field": "tags" }] }), ["holds lists", "each"]),
         (json!({ "metrics": [{ "op": "sum" }] }), ["'sum'", "'field'"]),
         (json!({ "groupBy": ["ok"], "sort": "size" }), ["'size'", "ok, count"]),
     ] {

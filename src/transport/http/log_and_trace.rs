@@ -51,17 +51,13 @@ pub fn record(
         response.headers.iter().find(|(name, _)| *name == "Mcp-Session-Id").map(|(_, id)| &**id);
     let bodies = [(&request.body[..], request.body.len()), (&sent, response.body.len())];
     let bodies = if response.is_private { Default::default() } else { bodies };
-    let mut request_head = String::with_capacity(512);
-    for (name, value) in &request.headers {
-        request_head.extend([name, ": ", value, "\n"]);
-    }
     trace.record(Exchange {
         channel: request.channel,
         address: request.peer.ip(),
         session: new_session.or(response.sse_session.as_deref()).or(request.session()),
         user: response.user,
         line: [&request.method, &request.path],
-        request_head: request_head.as_bytes(),
+        request_head: request.headers.text.as_bytes(),
         reply_head: &head,
         bodies,
         summary: response.summary,

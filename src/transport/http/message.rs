@@ -1,5 +1,6 @@
 //! An HTTP request and an HTTP response, as plain data that does not depend on tiny_http.
 
+use super::headers::Headers;
 use crate::api::User;
 use crate::mcp::revision::id_of_no_request;
 use crate::mcp::{Channel, Summary};
@@ -19,7 +20,7 @@ pub struct Request {
     pub method: String,
     pub path: String,
     pub query: String,
-    pub headers: Vec<(String, String)>,
+    pub headers: Headers,
     pub body: Vec<u8>,
     /// Why the body could not be read, if it could not.
     pub unread: Option<Refusal>,
@@ -56,7 +57,7 @@ impl Request {
     pub fn new(
         method: &str,
         mut target: &str,
-        mut headers: Vec<(String, String)>,
+        mut headers: Headers,
         (peer, channel): (SocketAddr, Channel),
     ) -> Self {
         // A client that takes us for a proxy sends the whole URL, whose host then counts as `Host`.
@@ -65,10 +66,8 @@ impl Request {
         {
             let host;
             (host, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-            for (name, value) in &mut headers {
-                if name.eq_ignore_ascii_case("Host") {
-                    *value = host.to_owned();
-                }
+            for (name, value) in std::mem::replace(&mut headers, Headers::new()).to_list() {
+                headers.add(&name, if name.eq_ignore_ascii_case("Host") { host } else { &value });
             }
         }
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
@@ -82,8 +81,7 @@ impl Request {
     }
 
     pub fn header_values(&self, name: &str) -> impl Iterator<Item = &str> {
-        let named = self.headers.iter().filter(move |(own, _)| own.eq_ignore_ascii_case(name));
-        named.map(|(_, value)| value.as_str())
+        self.headers.named(name)
     }
 
     /// Whether a header lists this item, with or without `;` parameters after it.

@@ -2,12 +2,13 @@
 //!
 //! - `read_write` receives a `tiny_http::Request`, reads its body, and writes its response.
 //! - `routes` decides what the response is, after the checks in `guard`.
-//! - `message` defines the request and the response as plain data.
+//! - `message` defines the request and the response as plain data, and `headers` holds the headers.
 //! - `endpoint` opens event streams, and `other_paths` answers every path but `/mcp`.
 //! - `streams` turns a response into an event stream, and `log_and_trace` records each exchange.
 
 mod endpoint;
 mod guard;
+mod headers;
 mod log_and_trace;
 mod message;
 mod other_paths;
@@ -16,6 +17,7 @@ mod routes;
 mod streams;
 
 pub use guard::Guard;
+pub use headers::Headers;
 pub use message::{Refusal, Request, Response};
 pub use other_paths::page_file;
 pub use read_write::{read_request, receive_requests, write_response};

@@ -172,7 +172,7 @@ fn answer_route(
     let body = String::from_utf8(request.body.clone()).map_err(|_| {
         Refusal::new(400, explain!("body-not-utf8", "The body is not UTF-8. Send it as UTF-8."))
     })?;
-    let headers = request.headers.clone();
+    let headers = request.headers.to_list();
     let given = HttpRequest { query: request.query.clone(), headers, body, user };
 
     let (route, scopes) = (&mut server.routes[index], scopes_of(given.user.as_ref()));

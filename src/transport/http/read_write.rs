@@ -1,13 +1,13 @@
 //! Receives requests from tiny_http, reads each one's body, and writes each response.
 
+use super::headers::Headers;
 use super::message::{Refusal, Request, Response};
 use crate::protocol::errors::too_large;
 use crate::sockets::{self, BodyFault, Connection, Listener, OpenResponse};
 use crate::text::explanation::explain;
 use crate::text::reply_bytes::ReplyBytes;
-use crate::text::timestamp::http_date;
+use crate::text::timestamp::http_date_now;
 use std::io::Read;
-use std::time::SystemTime;
 
 /// The status line and the headers that were written, and whether the client is still connected.
 pub struct Sent {
@@ -26,9 +26,9 @@ pub fn receive_requests(listener: &mut Listener) {
 
 pub fn read_request(listener: &mut Listener, connection: &mut Connection) -> Request {
     let raw: &tiny_http::Request = &connection.raw;
-    let mut headers = Vec::with_capacity(raw.headers().len());
+    let mut headers = Headers::new();
     for header in raw.headers() {
-        headers.push((header.field.as_str().as_str().to_owned(), header.value.as_str().to_owned()));
+        headers.add(header.field.as_str().as_str(), header.value.as_str());
     }
     let mut request = Request::new(raw.method().as_str(), raw.url(), headers, connection.origin());
 
@@ -82,7 +82,7 @@ fn head_of(response: &Response, reuse_headers: &str) -> Vec<u8> {
     let reason = tiny_http::StatusCode(response.status).default_reason_phrase();
     let mut head = String::with_capacity(512);
     head.extend(["HTTP/1.1 ", &response.status.to_string(), " ", reason, "\r\n"]);
-    head.extend(["Date: ", &http_date(SystemTime::now()), "\r\n", reuse_headers, "\r\n"]);
+    head.extend(["Date: ", &http_date_now(), "\r\n", reuse_headers, "\r\n"]);
     head += "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n";
     for (name, value) in &response.headers {
         head.extend([name, ": ", value, "\r\n"]);
