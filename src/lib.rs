@@ -25,6 +25,7 @@ mod data;
 mod explorer;
 mod inspect;
 mod logging;
+mod marking;
 mod mcp;
 mod protocol;
 mod query;

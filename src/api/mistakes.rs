@@ -4,13 +4,12 @@ use super::arg_mistakes::in_args;
 use super::prompt::Prompt;
 use super::resource::Resource;
 use super::tool::Tool;
+use crate::protocol::host_rules;
 
 pub fn in_tool(tool: &Tool) -> Vec<String> {
     let mut mistakes = in_args(&tool.args);
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
-    if !(1..=128).contains(&tool.name.len()) || !tool.name.chars().all(is_allowed) {
-        mistakes
-            .push("hosts refuse this name. Use up to 128 of A-Z, a-z, 0-9, _, - and .".to_owned());
+    for refusal in host_rules::refusals(&tool.name, &tool.info().input_schema()) {
+        mistakes.push(refusal.why.to_string());
     }
     let suggesting = tool.args.iter().filter(|arg| arg.suggest.is_some());
     mistakes.extend(suggesting.map(|arg| {

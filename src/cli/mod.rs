@@ -6,6 +6,7 @@ mod options;
 mod report;
 
 use crate::data::write_sample;
+use crate::marking::Marking;
 use crate::mcp::Server;
 use crate::security::shared_token::SharedToken;
 use crate::sockets::Listener;
@@ -89,15 +90,7 @@ impl Server {
                 }
             }
             Action::Verify => {
-                let shared_token = SharedToken::from_env()?;
-                let settings = verify::Settings {
-                    language: options.language,
-                    token: options.token.as_deref().or(shared_token.token()).map(str::to_owned),
-                    calls: options.calls.clone(),
-                    is_strict: options.is_strict,
-                    timeout: options.timeout,
-                };
-                if !verify::run(&options.targets()?, &settings, print) {
+                if !check_servers(&options)? {
                     return Ok(ExitCode::FAILURE);
                 }
             }
@@ -156,6 +149,29 @@ impl Server {
         }
         Ok(shared_token)
     }
+}
+
+/// Says whether every server passed the protocol's checks, and the assignment's if there is one.
+fn check_servers(options: &Options) -> Result<bool, String> {
+    let shared_token = SharedToken::from_env()?;
+    let token = options.token.as_deref().or(shared_token.token());
+    let settings = verify::Settings {
+        language: options.language,
+        // The students' servers never get the teacher's own token.
+        token: token.filter(|_| options.class.is_none()).map(str::to_owned),
+        calls: options.calls.clone(),
+        answers: options.answers.clone(),
+        known_prompts: Vec::new(),
+        is_strict: options.is_strict,
+        timeout: options.timeout,
+    };
+    let targets = options.targets()?;
+    let marking = Marking::new(options.assignment.as_deref(), &options.reports, settings, print);
+    let outcome = marking.and_then(|marking| match &options.class {
+        Some(class) => marking.class(class, &options.command),
+        None => marking.servers(&targets),
+    });
+    outcome.map_err(|why| options.language.pick(why))
 }
 
 fn start_inspecting(options: Options) -> Result<(), String> {

@@ -2,8 +2,9 @@
 
 use crate::client::Url;
 use crate::text::quoting::quote;
-use crate::verify::{Language, Target};
-use serde_json::Value;
+use crate::text::words::Language;
+use crate::verify::{Launch, Target};
+use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::net::IpAddr;
@@ -36,13 +37,21 @@ Options:
 
 Checking a server, in any programming language:
   --verify URL        Check the server at URL, and exit: with 1 on a failure.
-                      Repeat it to check a whole class
+                      Repeat it to check several
   --verify -- CMD...  Start a stdio server with this command, and check it
   --lang en|es        The language of the report [default: en]
   --token TOKEN       The bearer token to send [default: MCP_AULA_TOKEN]
   --call NAME[=JSON]  Also call this tool, with these arguments; repeatable
+  --answer JSON       Accept the next question of a called tool, with these
+                      fields, or with {} for a plain yes; repeatable
   --strict            Make advice count as a failure
   --timeout SECONDS   How long to wait for each reply [default: 3]
+
+Marking, with the same --lang, --strict and --timeout:
+  --assignment FILE   Also run the teacher's checks in this file
+  --class DIR         Mark each folder in DIR, in place of --verify. A command
+                      after -- starts those that have no .mcp.json
+  --report FILE       Write the marks to a .csv, .json or .xml file; repeatable
 
 Watching a server, in any programming language:
   --inspect URL       Serve the explorer and /mcp in front of the server at URL,
@@ -69,11 +78,15 @@ pub struct Options {
     pub token: Option<String>,
     /// The tools that `--verify` may call, with their arguments.
     pub calls: Vec<(String, Value)>,
+    pub answers: Vec<Value>,
+    pub assignment: Option<PathBuf>,
+    pub class: Option<PathBuf>,
+    pub reports: Vec<PathBuf>,
     pub is_strict: bool,
     pub timeout: Duration,
     /// The URLs of other servers, and the command that starts one.
     urls: Vec<String>,
-    command: Vec<OsString>,
+    pub command: Vec<OsString>,
     /// This is true when the words after `--` are a command, and not paths.
     wants_command: bool,
     /// Every flag that was given, in order.
@@ -143,6 +156,12 @@ impl Options {
                 "--lang" => options.language = read(flag, value()?, "en or es")?,
                 "--token" => options.token = Some(read(flag, value()?, "a token")?),
                 "--call" => options.calls.push(read_call(value()?)?),
+                "--answer" => options.answers.push(read_answer(value()?)?),
+                "--assignment" => options.assignment = Some(value()?.into()),
+                "--class" => {
+                    (options.action, options.class) = (Action::Verify, Some(value()?.into()))
+                }
+                "--report" => options.reports.push(value()?.into()),
                 "--strict" => options.is_strict = true,
                 "--timeout" => {
                     let seconds: NonZeroU16 = read(flag, value()?, "a whole number of seconds")?;
@@ -151,7 +170,9 @@ impl Options {
                 "--write-sample" => options.action = Action::WriteSample(value()?.into()),
                 "--help" | "-h" => return Ok(Self { action: Action::Help, ..options }),
                 "--version" | "-V" => return Ok(Self { action: Action::Version, ..options }),
-                "--" if options.wants_command => options.command.extend(words.by_ref()),
+                "--" if options.wants_command || options.class.is_some() => {
+                    options.command.extend(words.by_ref())
+                }
                 "--" => options.paths.extend(words.by_ref().map(PathBuf::from)),
                 _ => return Err(format!("Unknown option {}.", quote(flag))),
             }
@@ -164,6 +185,7 @@ impl Options {
                 "Name the server by its URL, or by -- and the command that starts it.".to_owned()
             );
         }
+        options.check_marking()?;
         if options.has("--inspect") {
             options.begin_inspecting()?;
         }
@@ -176,6 +198,27 @@ impl Options {
 
     pub fn has(&self, flag: &str) -> bool {
         self.flags.iter().any(|given| given == flag)
+    }
+
+    fn check_marking(&self) -> Result<(), String> {
+        let ours = ["--verify", "--assignment", "--class", "--report", "--call"];
+        if let Some(flag) = ours.iter().find(|flag| self.command.iter().any(|word| word == *flag)) {
+            return Err(format!(
+                "Everything after -- is the server's command, so {flag} must come before it. Check one stdio server at a time, or a folder of them with --class."
+            ));
+        }
+        if self.class.is_some()
+            && ["--verify", "--inspect", "--token"].iter().any(|flag| self.has(flag))
+        {
+            return Err("--class does not go with --verify, --inspect or --token. Put tokens in the assignment's steps.".to_owned());
+        }
+        let is_marking = self.assignment.is_some() || !self.reports.is_empty();
+        if is_marking && (self.action != Action::Verify || self.has("--inspect")) {
+            return Err(
+                "--assignment and --report need a server: add --verify, or --class.".to_owned()
+            );
+        }
+        Ok(())
     }
 
     fn begin_inspecting(&mut self) -> Result<(), String> {
@@ -201,9 +244,10 @@ impl Options {
             ),
             Action::Stdio => ("with --stdio", "--stdio --name PATH"),
             Action::Check => ("with --check", "--check --name PATH"),
-            Action::Verify => {
-                ("with --verify", "--verify --lang --token --call --strict --timeout")
-            }
+            Action::Verify => (
+                "with --verify",
+                "--verify --lang --token --call --answer --strict --timeout --assignment --class --report",
+            ),
             Action::Inspect => {
                 ("with --inspect", "--inspect --stdio --port --host --allow-host --allow-origin")
             }
@@ -224,7 +268,7 @@ impl Options {
             targets.push(Target::Http(Url::parse(url)?));
         }
         if !self.command.is_empty() {
-            targets.push(Target::Stdio(self.command.clone()));
+            targets.push(Target::Stdio(Launch::of(&self.command)));
         }
         Ok(targets)
     }
@@ -246,6 +290,16 @@ fn read_call(value: OsString) -> Result<(String, Value), String> {
             quote(arguments)
         )),
     }
+}
+
+fn read_answer(value: OsString) -> Result<Value, String> {
+    let expected = r#"a JSON object, such as '{"sure":true}'"#;
+    let fields: Map<String, Value> = read("--answer", value, expected)?;
+    Ok(if fields.is_empty() {
+        json!({ "action": "accept" })
+    } else {
+        json!({ "action": "accept", "content": fields })
+    })
 }
 
 fn read_host(value: OsString) -> Result<Option<IpAddr>, String> {

@@ -1,6 +1,7 @@
 //! How the client answers a server's questions.
 
 use crate::Result;
+use crate::protocol::errors::{INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError};
 use serde_json::{Value, json};
 
 #[derive(Default)]
@@ -10,7 +11,8 @@ pub struct Responder {
     pub roots: Option<Vec<String>>,
 }
 
-type FillIn = dyn FnMut(&str, &Value) -> Option<Value>;
+/// Gets a form's message and schema, and gives the whole result, with its `action`.
+type FillIn = dyn FnMut(&str, &Value) -> Value;
 type Sample = dyn FnMut(&str) -> Result<String>;
 
 impl Responder {
@@ -28,29 +30,45 @@ impl Responder {
             .collect()
     }
 
-    pub fn answer(&mut self, method: &str, params: &Value) -> Result<Value> {
+    pub fn answer(&mut self, method: &str, params: &Value) -> Result<Value, RpcError> {
         match (method, self) {
             ("ping", _) => Ok(json!({})),
-            ("elicitation/create", Self { form: Some(fill_in), .. }) => Ok(
-                match fill_in(
-                    params["message"].as_str().unwrap_or_default(),
-                    &params["requestedSchema"],
-                ) {
-                    Some(content) => json!({ "action": "accept", "content": content }),
-                    None => json!({ "action": "decline" }),
-                },
-            ),
+            ("elicitation/create", Self { form: Some(fill_in), .. }) => Ok(fill_in(
+                params["message"].as_str().unwrap_or_default(),
+                &params["requestedSchema"],
+            )),
             ("sampling/createMessage", Self { sampling: Some(sample), .. }) => {
                 let messages = params["messages"].as_array().into_iter().flatten();
                 let texts: Vec<_> =
                     messages.filter_map(|message| message["content"]["text"].as_str()).collect();
-                let content = json!({ "type": "text", "text": sample(&texts.join("\n"))? });
+                let text = sample(&texts.join("\n"))
+                    .map_err(|error| RpcError::in_words(INTERNAL_ERROR, error.to_string()))?;
+                let content = json!({ "type": "text", "text": text });
                 Ok(json!({ "role": "assistant", "content": content, "model": "mcp-aula" }))
             }
             ("roots/list", Self { roots: Some(roots), .. }) => Ok(
                 json!({ "roots": roots.iter().map(|uri| json!({ "uri": uri })).collect::<Value>() }),
             ),
-            _ => Err(format!("this client does not answer {method}").into()),
+            _ => Err(RpcError::in_words(
+                METHOD_NOT_FOUND,
+                format!("this client does not answer {method}"),
+            )),
         }
     }
+}
+
+/// Completes an answer that a person wrote before seeing the form. A bare "accept" means yes, so it
+/// ticks each box of the form, and leaves its other fields at their defaults.
+pub fn completed(mut answer: Value, form: &Value) -> Value {
+    if answer["action"] == "accept" && answer.get("content").is_none() {
+        answer["content"] = json!({});
+        for (name, field) in form["properties"].as_object().into_iter().flatten() {
+            if field["type"] == "boolean" {
+                answer["content"][name] = json!(true);
+            } else if !field["default"].is_null() {
+                answer["content"][name] = field["default"].clone();
+            }
+        }
+    }
+    answer
 }

@@ -41,7 +41,7 @@ const MAX_PAGES: usize = 1000;
 /// ```
 pub struct Client {
     name: String,
-    session: Session,
+    pub(crate) session: Session,
 }
 
 impl Client {
@@ -84,8 +84,15 @@ impl Client {
 
     /// Answers the server's forms. The closure gets the message and the form's JSON Schema, and
     /// gives the fields, or `None` to decline.
-    pub fn on_question(self, fill_in: impl FnMut(&str, &Value) -> Option<Value> + 'static) -> Self {
-        self.with(|session| session.answers.form = Some(Box::new(fill_in)))
+    pub fn on_question(
+        self,
+        mut fill_in: impl FnMut(&str, &Value) -> Option<Value> + 'static,
+    ) -> Self {
+        let answer = move |message: &str, form: &Value| match fill_in(message, form) {
+            Some(content) => json!({ "action": "accept", "content": content }),
+            None => json!({ "action": "decline" }),
+        };
+        self.with(|session| session.answers.form = Some(Box::new(answer)))
     }
 
     /// Answers the server's requests for a model's text. Revision 2026-07-28 deprecates them.
@@ -179,7 +186,7 @@ impl Client {
         }
     }
 
-    fn new(name: &str, transport: impl Transport + 'static) -> Self {
+    pub(crate) fn new(name: &str, transport: impl Transport + 'static) -> Self {
         Self { name: name.to_owned(), session: Session::new(Box::new(transport)) }
     }
 
@@ -235,19 +242,7 @@ impl Client {
     }
 
     fn run_tool(&mut self, name: &str, arguments: Value) -> Result<ToolResult> {
-        let params = named(name, arguments);
-        let mut result = self.ask("tools/call", &params);
-        // From 2026-07-28 a tool may want arguments repeated in headers. Its schema says which.
-        let mismatch = ClientErrorKind::Rpc(HEADER_MISMATCH.into());
-        if result.as_ref().is_err_and(|error| ClientError::kind_of(error) == mismatch)
-            && let Some(tool) = self.list_tools()?.iter().find(|tool| tool.name == name)
-        {
-            self.session.argument_headers =
-                argument_headers(&tool.input_schema(), &params["arguments"]);
-            result = self.ask("tools/call", &params);
-            self.session.argument_headers.clear();
-        }
-        let result: ToolResult = result?;
+        let result: ToolResult = self.ask_tool(&named(name, arguments))?;
         if result.is_error == Some(true) {
             return Err(self
                 .named(ClientError::boxed(ClientErrorKind::Tool, content_of(result)?.to_text())));
@@ -255,7 +250,22 @@ impl Client {
         Ok(result)
     }
 
-    fn ask<T: DeserializeOwned>(&mut self, method: &str, params: &Value) -> Result<T> {
+    pub(crate) fn ask_tool<T: DeserializeOwned>(&mut self, params: &Value) -> Result<T> {
+        let mut result = self.ask("tools/call", params);
+        // From 2026-07-28 a tool may want arguments repeated in headers. Its schema says which.
+        let mismatch = ClientErrorKind::Rpc(HEADER_MISMATCH.into());
+        if result.as_ref().is_err_and(|error| ClientError::kind_of(error) == mismatch)
+            && let Some(tool) = self.list_tools()?.iter().find(|tool| params["name"] == tool.name)
+        {
+            self.session.argument_headers =
+                argument_headers(&tool.input_schema(), &params["arguments"]);
+            result = self.ask("tools/call", params);
+            self.session.argument_headers.clear();
+        }
+        result
+    }
+
+    pub(crate) fn ask<T: DeserializeOwned>(&mut self, method: &str, params: &Value) -> Result<T> {
         let response = self.session.request(method, params).map_err(|error| self.named(error))?;
         let result = response.map_err(|error| self.named(rpc_failure(&error)))?;
         serde_json::from_str(result.get()).map_err(|error| {

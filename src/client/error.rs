@@ -44,7 +44,7 @@ impl ClientError {
         Self { kind, message: message.to_string() }.into()
     }
 
-    pub(super) fn kind_of(error: &crate::Error) -> ClientErrorKind {
+    pub(crate) fn kind_of(error: &crate::Error) -> ClientErrorKind {
         if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == ErrorKind::TimedOut) {
             return ClientErrorKind::Timeout;
         }

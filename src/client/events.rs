@@ -20,6 +20,8 @@ pub struct Events {
     /// The `data` of the event that is being read.
     data: Vec<u8>,
     kind: Option<String>,
+    /// This becomes `last_id` only when its event is whole.
+    id: Option<String>,
     /// A line may end in CR, LF or both, so an LF just after a CR is skipped.
     is_after_cr: bool,
 }
@@ -45,25 +47,33 @@ impl Events {
         message
     }
 
+    /// Forgets a half-read event, for a stream that is going to be continued.
+    pub fn start_again(&mut self) {
+        *self = Self { last_id: self.last_id.take(), retry_ms: self.retry_ms, ..Self::default() };
+    }
+
     fn end_line(&mut self) -> Option<Vec<u8>> {
         let line = mem::take(&mut self.line);
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii_end();
         let text = |value: &[u8]| String::from_utf8_lossy(value).trim().to_owned();
         if let Some(data) = line.strip_prefix(b"data:") {
+            self.data.reserve(data.len() + 1);
             self.data.extend(data.strip_prefix(b" ").unwrap_or(data));
             self.data.push(b'\n');
         } else if let Some(kind) = line.strip_prefix(b"event:") {
             self.kind = Some(text(kind));
         } else if let Some(id) = line.strip_prefix(b"id:") {
-            self.last_id = Some(text(id));
+            self.id = Some(text(id));
         } else if let Some(milliseconds) = line.strip_prefix(b"retry:") {
             self.retry_ms = text(milliseconds).parse().unwrap_or(0);
         } else if line.is_empty() {
-            let data = mem::take(&mut self.data);
+            let mut data = mem::take(&mut self.data);
+            self.last_id = self.id.take().or(self.last_id.take());
             match self.kind.take().as_deref() {
                 Some("endpoint") => self.endpoint = Some(text(&data)),
-                None | Some("message") if !data.trim_ascii().is_empty() => {
-                    return Some(data.trim_ascii().to_vec());
+                None | Some("" | "message") if !data.trim_ascii().is_empty() => {
+                    data.truncate(data.trim_ascii_end().len());
+                    return Some(data);
                 }
                 _ => {}
             }

@@ -1,5 +1,6 @@
 //! Just enough of an HTTP/1.1 client: one request a connection, and a response that comes in pieces.
 
+use super::events::Events;
 use super::transport::{MAX_REPLY_BYTES, too_large};
 use crate::text::quoting::quote;
 use std::io::{self, ErrorKind, Read, Write};
@@ -7,6 +8,7 @@ use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
+const SHORTEST_RETRY_MS: u64 = 20;
 
 #[derive(Clone)]
 pub struct Url {
@@ -74,6 +76,24 @@ impl Url {
             })?;
         }
         Download::start(socket, Vec::new())
+    }
+
+    /// Asks for the rest of an event stream that ended before its response. A server may end one on
+    /// purpose, and a network may cut one.
+    pub fn resume(
+        &self,
+        headers: &[(String, String)],
+        events: &mut Events,
+        deadline: Instant,
+    ) -> io::Result<Download> {
+        let last_id = events.last_id.clone();
+        let last_id =
+            last_id.ok_or_else(|| io::Error::other("its stream ended with no response"))?;
+        let pause = Duration::from_millis(events.retry_ms.max(SHORTEST_RETRY_MS));
+        std::thread::sleep(pause.min(time_left(deadline)?));
+        events.start_again();
+        let headers = [headers, &[("Last-Event-ID".to_owned(), last_id)]].concat();
+        self.request("GET", &headers, b"", deadline)
     }
 
     pub fn request_bytes(
@@ -189,6 +209,11 @@ impl Download {
         }
         match self.socket.read(&mut buffer) {
             Ok(0) if self.status != 0 && self.due.is_none() => self.is_over = true,
+            // An event stream that is cut has still brought whole events, and may be continued.
+            Ok(0) if self.status != 0 && self.is_event_stream() => self.is_over = true,
+            Err(error) if error.kind() == ErrorKind::ConnectionReset && self.is_event_stream() => {
+                self.is_over = true
+            }
             Ok(0) => {
                 return Err(io::Error::other(
                     "it closed the connection before its reply was whole",

@@ -19,9 +19,11 @@ mod process;
 mod session;
 mod transport;
 
+pub use answers::completed;
 pub use calls::Client;
 pub use error::{ClientError, ClientErrorKind};
 pub use events::Events;
 pub use headers::{HeaderList, argument_headers, mcp_headers};
-pub use http_client::{Download, Url};
+pub use http_client::{Download, Url, time_left};
 pub use process::{ProcessEvent, ServerProcess};
+pub use transport::{ClientMessage, Transport};

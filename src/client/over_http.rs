@@ -8,8 +8,8 @@ use super::transport::{ClientMessage, SessionEnded, Transport};
 use crate::Result;
 use crate::protocol::json_rpc::{self, Message};
 use crate::text::quoting::clip;
+use std::mem;
 use std::time::{Duration, Instant};
-use std::{mem, thread};
 
 /// While two responses are open, we wait this long on one before we look at the other.
 const GLANCE: Duration = Duration::from_millis(10);
@@ -23,6 +23,8 @@ pub struct OverHttp {
     /// The headers and the body of the present request, in case it has to be sent again.
     request: (HeaderList, Vec<u8>),
     reply: Option<(Download, Events)>,
+    /// This is false once the reply has begun as a stream, since the handler has then run.
+    may_be_repeated: bool,
     /// The GET stream, on which a server may send pings and questions.
     stream: Option<(Download, Events)>,
 }
@@ -30,27 +32,31 @@ pub struct OverHttp {
 impl OverHttp {
     pub fn new(url: Url) -> Self {
         let request = (Vec::new(), Vec::new());
-        Self { url, token: None, session: None, revision: None, request, reply: None, stream: None }
+        Self {
+            url,
+            token: None,
+            session: None,
+            revision: None,
+            request,
+            reply: None,
+            may_be_repeated: true,
+            stream: None,
+        }
     }
 
     fn headers(&self) -> HeaderList {
         mcp_headers(self.token.as_deref(), self.session.as_deref(), self.revision.as_deref(), None)
     }
 
-    /// A server may close a stream before the response, and expect the client to ask for the rest.
-    fn resume(&self, events: Events, deadline: Instant) -> Result<(Download, Events)> {
-        let last_id = events.last_id.ok_or("its stream ended with no response")?;
-        thread::sleep(Duration::from_millis(events.retry_ms).min(time_left(deadline)?));
-        let headers = [self.headers(), vec![("Last-Event-ID".to_owned(), last_id)]].concat();
-        Ok((self.url.request("GET", &headers, b"", deadline)?, Events::default()))
-    }
-
     /// Gives the message in a whole response that is not an event stream.
     fn only_message(&self, mut reply: Download) -> Result<Vec<u8>> {
         let (status, body) = (reply.status, mem::take(&mut reply.body));
         let text = match json_rpc::parse(&body) {
-            // MCP says 404 for a session that the server has forgotten, but many servers send 400.
-            _ if matches!(status, 400 | 404) && self.session.is_some() => {
+            message
+                if self.may_be_repeated
+                    && self.session.is_some()
+                    && is_about_the_session(status, &body, &message) =>
+            {
                 return Err(SessionEnded(status, clip(&String::from_utf8_lossy(&body), 200)).into());
             }
             Message::Response { outcome: Err(error), .. } if matches!(status, 401 | 403) => {
@@ -69,6 +75,21 @@ impl OverHttp {
     }
 }
 
+/// Says whether the server refused a request only because it has forgotten our session. MCP says 404
+/// for that, but many servers send 400. A handler that did run may cause either status too, and its
+/// error then repeats the request's id, which in our requests is a number.
+fn is_about_the_session(status: u16, body: &[u8], message: &Message) -> bool {
+    let text = String::from_utf8_lossy(body).to_lowercase().replace('-', " ");
+    let is_answer = matches!(message, Message::Response { id: Some(id), .. } if id.get().parse::<u64>().is_ok());
+    match status {
+        400 | 404 if is_answer => ["session id", "session not found", "sessionended"]
+            .iter()
+            .any(|words| text.contains(words)),
+        400 => text.contains("session") || text.contains("not initialized"),
+        status => status == 404,
+    }
+}
+
 impl Transport for OverHttp {
     fn open(&mut self, token: Option<&str>) -> Result<()> {
         self.token = token.map(str::to_owned);
@@ -84,7 +105,7 @@ impl Transport for OverHttp {
         let mut reply = self.url.request("POST", &headers, &message.bytes, deadline)?;
         if message.request.is_some() {
             self.request = (headers, message.bytes.clone());
-            self.reply = Some((reply, Events::default()));
+            (self.reply, self.may_be_repeated) = (Some((reply, Events::default())), true);
         } else {
             // A student's server may answer a notification wrongly, so we read only the status.
             reply.advance_until(deadline, |reply| reply.status != 0)?;
@@ -112,11 +133,13 @@ impl Transport for OverHttp {
                 return Ok(message);
             }
             if reply.is_over {
-                let (reply, events) = self.reply.take().expect("it was just read");
+                let (reply, mut events) = self.reply.take().expect("it was just read");
                 if !reply.is_event_stream() {
                     return self.only_message(reply);
                 }
-                self.reply = Some(self.resume(events, deadline)?);
+                self.may_be_repeated = false;
+                self.reply =
+                    Some((self.url.resume(&self.headers(), &mut events, deadline)?, events));
                 continue;
             }
             let patience = time_left(deadline)?;

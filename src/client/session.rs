@@ -5,7 +5,7 @@ use super::error::{ClientError, ClientErrorKind};
 use super::headers::HeaderList;
 use super::transport::{ClientMessage, SessionEnded, Transport};
 use crate::mcp::revision::{self, LAST_WITH_HANDSHAKE, Revision, STATELESS};
-use crate::protocol::errors::{INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError, SESSION_ENDED};
+use crate::protocol::errors::{METHOD_NOT_FOUND, SESSION_ENDED};
 use crate::protocol::json_rpc::{self, Body, Message, RpcRequest};
 use crate::protocol::messages::Question;
 use crate::text::quoting::clip;
@@ -172,7 +172,10 @@ impl Session {
             let mut answers = Map::new();
             for (key, Question { method, params }) in interim.input_requests {
                 let params = serde_json::from_str(params.as_deref().map_or("null", RawValue::get))?;
-                answers.insert(key, self.answers.answer(&method, &params)?);
+                answers.insert(
+                    key,
+                    self.answers.answer(&method, &params).map_err(|error| error.message)?,
+                );
             }
             retry = params.clone();
             retry["inputResponses"] = answers.into();
@@ -204,10 +207,7 @@ impl Session {
         let (asked_at, id) = (Instant::now(), Some(&*question.id));
         let answer = match self.answers.answer(&question.method, &question.params) {
             Ok(result) => json_rpc::write(id, Body::Success { result }),
-            Err(error) => json_rpc::write(
-                id,
-                Body::Failure { error: RpcError::in_words(INTERNAL_ERROR, error.to_string()) },
-            ),
+            Err(error) => json_rpc::write(id, Body::Failure { error }),
         };
         // The time that a person takes to answer does not count against the server.
         *deadline += asked_at.elapsed();

@@ -39,6 +39,7 @@ pub use json::decimal::{Decimal, DecimalMark};
 pub use json::file_text::{FileText, range_in};
 pub use json::into_struct::{read_in_any_case, read_value_in_any_case};
 pub use json::problem::Problem;
+pub use json::syntax::{check as check_json, decode};
 pub use lookup::Data;
 pub use tables::discover::MAX_KEYS_OF_A_RECORD;
 pub use tables::document::uri_of;

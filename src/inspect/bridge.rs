@@ -9,8 +9,9 @@ use super::front::{Front, HeldRequest};
 use super::watch::{Sender, Watch};
 use super::{LONGEST_WAIT, MAX_WAITING};
 use crate::protocol::json_rpc;
+use crate::text::words::{Words, words};
 use crate::transport::http::Response;
-use crate::verify::report::{Words, words};
+use crate::verify::outline::outline_of;
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -171,7 +172,7 @@ impl Bridge {
     }
 
     fn deliver(&mut self, line: Vec<u8>, front: &mut Front) {
-        let message: Value = serde_json::from_slice(&line).unwrap_or_default();
+        let message = outline_of(&line);
         if message.get("method").is_none() {
             // A reply with no id, or an id of the wrong type, still goes to the client that it is for.
             let as_text = |id: &Value| id.to_string().replace('"', "");

@@ -5,16 +5,18 @@ use super::watch::{Sender, Watch, from_server, remark};
 use crate::client::{ProcessEvent, ServerProcess};
 use crate::protocol::json_rpc::is_meant_as_message;
 use crate::security::shared_token::TOKEN_VARIABLE;
-use crate::text::quoting::{clip, printable};
+use crate::text::quoting::printable;
+use crate::text::words::{Words, words};
+use crate::verify::Launch;
+use crate::verify::outline::outline_of;
 use crate::verify::probe::Answer;
-use crate::verify::report::{Words, words};
-use crate::verify::stdio_server::{self, command_from};
+use crate::verify::stdio_server::{self, start_of};
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Instant, SystemTime};
+use std::time::SystemTime;
 
 /// A server that floods its output gets this many lines read in a turn, so that others get theirs.
 const MAX_LINES_IN_A_TURN: usize = 200;
@@ -26,8 +28,8 @@ pub struct Child {
     pub sender: Sender,
     command: Vec<OsString>,
     process: Option<ServerProcess>,
-    /// A process that was asked to exit, and the time at which it will be killed.
-    ending: Option<(ServerProcess, Instant)>,
+    /// The processes that were asked to exit, and still have time to do so.
+    ending: Vec<ServerProcess>,
     /// When the program and its scripts had last changed, as the process started.
     built_at: Vec<SystemTime>,
     /// The client's `initialize` and `notifications/initialized`.
@@ -51,7 +53,7 @@ impl Child {
             sender,
             command: command.to_vec(),
             process: None,
-            ending: None,
+            ending: Vec::new(),
             built_at: Vec::new(),
             handshake: Vec::new(),
             held_back: None,
@@ -78,7 +80,7 @@ impl Child {
     }
 
     pub fn poll(&mut self, watch: &mut Watch) -> Vec<Output> {
-        self.ending.take_if(|(_, deadline)| Instant::now() > *deadline);
+        self.ending.retain_mut(|process| !process.has_had_time_to_end());
         let (mut outputs, mut stderr, mut strays) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..MAX_LINES_IN_A_TURN {
             let Some(event) = self.process.as_mut().and_then(ServerProcess::poll) else { break };
@@ -90,7 +92,7 @@ impl Child {
                     continue;
                 }
                 ProcessEvent::Line(line) if !is_meant_as_message(&line) => {
-                    strays.push(clip(&String::from_utf8_lossy(&line), 200));
+                    strays.push(start_of(&line));
                     outputs.push(Output::Stray(line));
                     continue;
                 }
@@ -114,13 +116,13 @@ impl Child {
     pub fn stop(&mut self) {
         self.held_back = None;
         if let Some(mut process) = self.process.take() {
-            let deadline = process.close_stdin();
-            self.ending = Some((process, deadline));
+            process.close_stdin();
+            self.ending.push(process);
         }
     }
 
     pub fn has_ended(&self) -> bool {
-        self.process.is_none() && self.ending.is_none()
+        self.process.is_none() && self.ending.is_empty()
     }
 
     /// Closes the server's stdin once it has been given everything, and goes on reading its output.
@@ -159,7 +161,7 @@ impl Child {
         }
         self.built_at = times_of_files(&self.command);
         self.stderr.clear();
-        let mut command = command_from(&self.command);
+        let mut command = Launch::of(&self.command).command();
         command.env_remove(TOKEN_VARIABLE);
         let started = ServerProcess::start(&mut command, true);
         self.process = Some(started.map_err(|error| stdio_server::cannot_start(&command, &error))?);
@@ -194,19 +196,17 @@ impl Child {
     fn take_message(&mut self, line: Vec<u8>, watch: &mut Watch) -> Option<Output> {
         watch.changes += u64::from(watch.trouble.take().is_some());
         // The client has had its reply to `initialize`, so it must not get a second one.
-        let is_reply = || {
-            serde_json::from_slice::<Value>(&line)
-                .is_ok_and(|message| message.get("method").is_none())
-        };
+        let is_reply = || outline_of(&line).get("method").is_none();
         if let Some(held_back) = self.held_back.take_if(|_| is_reply()) {
             for line in held_back {
                 let _ = self.write(&line);
             }
             return None;
         }
-        let answer = Answer::from_stdio(200, String::from_utf8_lossy(&line).into_owned());
-        watch.server_sent(&self.sender, &answer, &line);
-        Some(Output::Message(line))
+        // Only a line that is valid UTF-8 counts as a message.
+        let answer = Answer::from_stdio(200, String::from_utf8(line).unwrap_or_default());
+        watch.server_sent(&self.sender, &answer);
+        Some(Output::Message(answer.body.into_bytes()))
     }
 
     /// Lines that came together make one entry in the diagram.

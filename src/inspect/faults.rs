@@ -2,8 +2,10 @@
 
 use crate::protocol::errors::{INTERNAL_ERROR, RpcError};
 use crate::protocol::json_rpc::{self, Message};
+use crate::text::words::{Words, words};
+use crate::verify::outline::outline;
 use crate::verify::probe::Answer;
-use crate::verify::report::{Finding, Verdict, Words, words};
+use crate::verify::report::{Finding, Verdict};
 use crate::verify::{check_shape, envelope, output_schema};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -60,9 +62,10 @@ impl Checks {
         if question.id.is_null() || answer.status == 404 && !is_greeting {
             return Ok(());
         }
-        let Ok(result) = envelope::check(answer, &question.id, !is_greeting)? else {
+        let Ok(whole) = envelope::check(answer, &question.id, !is_greeting)? else {
             return Ok(());
         };
+        let result = outline(whole);
         if self.revisions.len().max(self.tools.len()) > MAX_REMEMBERED {
             *self = Self::default();
         }
@@ -78,9 +81,9 @@ impl Checks {
         if result.get("task").is_some() || result["resultType"] == "task" {
             return Ok(());
         }
-        check_shape::check_result(&question.method, &result, revision)?;
+        check_shape::check_result(&question.method, whole, revision)?;
         match self.tools.get(&question.tool) {
-            Some(tool) if question.method == "tools/call" => output_schema::check(tool, &result),
+            Some(tool) if question.method == "tools/call" => output_schema::check(tool, whole),
             _ => Ok(()),
         }
     }

@@ -7,7 +7,8 @@ use super::child::{Child, Output};
 use super::faults;
 use super::watch::{Sender, Watch};
 use crate::client::{ProcessEvent, ServerProcess};
-use crate::verify::report::Words;
+use crate::text::words::Words;
+use crate::verify::outline::outline_of;
 use serde_json::Value;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -61,7 +62,7 @@ impl Host {
         for output in self.child.poll(watch) {
             match output {
                 Output::Message(line) => {
-                    let message: Value = serde_json::from_slice(&line).unwrap_or_default();
+                    let message = outline_of(&line);
                     if message.get("method").is_none() {
                         self.waiting.retain(|id| *id != message["id"]);
                     }
@@ -113,7 +114,11 @@ impl Host {
 /// It breaks if the host has closed our stdout.
 fn write_line(line: &[u8]) -> ControlFlow<()> {
     let mut stdout = io::stdout();
-    match stdout.write_all(&[line, b"\n"].concat()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(line)
+        .and_then(|()| stdout.write_all(b"\n"))
+        .and_then(|()| stdout.flush())
+    {
         Ok(()) => ControlFlow::Continue(()),
         Err(_) => ControlFlow::Break(()),
     }

@@ -66,7 +66,8 @@ pub fn run(
     let mut host = None;
     let mut server: Box<dyn Inspected> = match target {
         Target::Http(url) => Box::new(ToHttp::new(url)?),
-        Target::Stdio(command) => {
+        Target::Stdio(launch) => {
+            let command = &launch.words;
             if has_host {
                 host = Some(Host::start(command)?);
             }

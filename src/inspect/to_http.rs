@@ -5,10 +5,10 @@ use super::watch::{Sender, Watch, from_server, remark};
 use super::{Inspected, LONGEST_WAIT, MAX_WAITING, faults};
 use crate::client::{Download, Events, Url};
 use crate::text::explanation::explain;
+use crate::text::words::words;
 use crate::transport::http::{Refusal, Request, Response};
 use crate::verify::no_http_reply;
 use crate::verify::probe::Answer;
-use crate::verify::report::words;
 use serde_json::Value;
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, TcpStream};
@@ -150,12 +150,12 @@ impl ToHttp {
             if !is_stream {
                 let body = std::mem::take(&mut download.body);
                 let answer = Answer::of(download, String::from_utf8_lossy(&body).into_owned());
-                response.body = body.clone().into();
-                front.respond(&mut each.held, response);
                 // 202 with no message is the right response when no reply is due on this connection.
                 let is_accepted = answer.status == 202 && !body.contains(&b'{');
+                response.body = body.into();
+                front.respond(&mut each.held, response);
                 if !is_accepted || !each.replies_elsewhere && watch.is_awaited(&each.sender.route) {
-                    watch.server_sent(&each.sender, &answer, &body);
+                    watch.server_sent(&each.sender, &answer);
                 }
                 return Ok(true);
             }
@@ -203,16 +203,16 @@ impl ToHttp {
         } else {
             (each.searched + 1..=body.len()).rfind(is_end)
         };
-        let mut whole: Vec<u8> = download.body.drain(..end.unwrap_or(0)).collect();
+        let Some(end) = end.filter(|end| *end > 0) else { return each.searched = body.len() };
+        let rest = download.body.split_off(end);
+        let mut whole = std::mem::replace(&mut download.body, rest);
         each.searched = download.body.len();
-        if whole.is_empty() {
-            return;
-        }
         let without_mark = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&whole);
         front.listener.open_responses.send(each.held.request.channel, without_mark);
         while let Some(message) = each.events.next(&mut whole) {
             let answer = Answer::of(download, String::from_utf8_lossy(&message).into_owned());
-            watch.server_sent(&each.sender, &answer, &message);
+            drop(message);
+            watch.server_sent(&each.sender, &answer);
         }
         // In HTTP+SSE, the replies to the POSTs at this endpoint come on this stream.
         if let Some(endpoint) = &each.events.endpoint {

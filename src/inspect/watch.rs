@@ -1,12 +1,15 @@
 //! Puts each message in the diagram, and matches each reply with its request.
 
 use super::faults::{self, Checks, Question};
+use crate::data::Cell;
 use crate::explorer::{Exchange, Relayed, Trace, summary_of};
 use crate::mcp::{MessageKind, Summary};
+use crate::text::encoding::to_json;
 use crate::text::quoting::{clip, printable};
+use crate::text::words::{Words, words};
 use crate::transport::http::{Headers, Refusal, Request};
+use crate::verify::outline::outline_of;
 use crate::verify::probe::Answer;
-use crate::verify::report::{Words, words};
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::net::{IpAddr, Ipv4Addr};
@@ -148,17 +151,20 @@ impl Watch {
     }
 
     /// Shows one message of the server's, with whatever is wrong with it.
-    pub fn server_sent(&mut self, sender: &Sender, answer: &Answer, body: &[u8]) {
-        let message: Value = serde_json::from_slice(body).unwrap_or_default();
-        let mut summary = summary_of(body);
+    pub fn server_sent(&mut self, sender: &Sender, answer: &Answer) {
+        let body = answer.body.as_bytes();
+        let message = outline_of(body);
+        let mut summary = summary_of(&to_json(&message));
         let (mut sender, mut duration, mut fault) = (sender.clone(), Duration::ZERO, None);
         if message.get("method").is_some() {
             self.changes += u64::from(summary.method.ends_with("/list_changed"));
-            fault = faults::of_server_call(body);
+            fault = faults::of_server_call(&to_json(&message));
         } else if let Value::Array(batch) = &message {
-            for item in batch {
+            for (item, whole) in batch.iter().zip(Cell(answer.body.trim()).items()) {
                 let Some(awaited) = self.take_awaited(&sender.route, &item["id"]) else { continue };
-                let part = Answer { body: item.to_string(), ..answer.clone() };
+                let part = Answer::from_stdio(answer.status, whole.0.to_owned());
+                summary.error = summary.error.or(summary_of(&to_json(item)).error);
+                summary.is_tool_error |= item["result"]["isError"] == true;
                 fault = fault.or(self.checks.of_reply(&awaited.question, &part, &sender.route));
             }
         } else if let Some(mut awaited) = self.take_awaited(&sender.route, &message["id"]) {

@@ -2,9 +2,10 @@
 
 use super::checker::Checker;
 use super::greeting::no_reply_is_due;
-use super::report::{Finding, Verdict, words};
+use super::report::{Finding, Verdict};
 use crate::client::Url;
 use crate::protocol::errors::{INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR};
+use crate::text::words::words;
 use serde_json::{Value, json};
 
 pub fn try_all(checker: &mut Checker, has_met: bool) {
@@ -12,7 +13,7 @@ pub fn try_all(checker: &mut Checker, has_met: bool) {
         let fix = words!("Answer it with the error -32601.", "Responde con el error -32601.");
         match checker.request("no/such-method", json!({}))? {
             Err(error) if error["code"] == METHOD_NOT_FOUND => Ok(()),
-            Err(_) => Err(Finding::Advice(fix)),
+            Err(_) => Err(Finding::Note(fix)),
             Ok(_) => Err(Finding::Failure(fix)),
         }
     });
@@ -43,7 +44,7 @@ pub fn try_all(checker: &mut Checker, has_met: bool) {
         );
         match answer.status == 405 || answer.content_type.starts_with("text/event-stream") {
             true => Ok(()),
-            false if checker.is_stateless() => Err(Finding::Advice(fix)),
+            false if checker.is_stateless() => Err(Finding::Note(fix)),
             false => Err(Finding::Failure(fix)),
         }
     });
@@ -52,7 +53,7 @@ pub fn try_all(checker: &mut Checker, has_met: bool) {
         let headers = [checker.headers(None), vec![("Origin".to_owned(), "http://foreign.example".to_owned())]].concat();
         match checker.send(url, "POST", &headers, r#"{"jsonrpc":"2.0","id":98,"method":"ping"}"#)?.status {
             403 => Ok(()),
-            _ => Err(Finding::Advice(words!(
+            _ => Err(Finding::Note(words!(
                 "Answer 403 to an Origin header that you do not know, or any web page can call your server.",
                 "Responde 403 a una cabecera Origin que no conozcas, o cualquier web podrá llamar a tu servidor."
             ))),
@@ -74,7 +75,7 @@ fn refuses(checker: &mut Checker, url: &Url, body: &str, code: i32) -> Verdict {
             "the server does not get as far as reading it",
             "el servidor no llega a leerlo"
         ))),
-        status if status >= 400 || error.is_object() => Err(Finding::Advice(fix)),
+        status if status >= 400 || error.is_object() => Err(Finding::Note(fix)),
         _ => Err(Finding::Failure(fix)),
     }
 }

@@ -1,28 +1,28 @@
 //! Compares a value with its shape, and says what to change at the first difference.
 
-use super::report::{Finding, Verdict, words};
+use super::json_schema::is_date_time;
+use super::report::{Finding, Verdict};
 use super::shapes::{self, BLOCKS, Shape};
+use crate::data::{Cell, JsonKind};
 use crate::mcp::revision::STATELESS;
 use crate::text::quoting::clip;
-use crate::text::timestamp::Timestamp;
-use serde_json::Value;
-
-pub const JSON_TYPES: [&str; 7] =
-    ["string", "integer", "number", "boolean", "array", "object", "null"];
+use crate::text::words::words;
+use std::borrow::Cow;
 
 /// Checks the whole `result` of a method, as this revision of MCP defines it.
-pub fn check_result(method: &str, result: &Value, revision: &str) -> Verdict {
+pub fn check_result(method: &str, result: Cell, revision: &str) -> Verdict {
     let is_stateless = revision >= STATELESS.0;
-    if is_stateless && result["resultType"] == "input_required" {
+    if is_stateless && text_of(result, "resultType") == "input_required" {
         return check(result, "result", &shapes::INPUT_REQUIRED, revision);
     }
     for shape in shapes::of_result(method, is_stateless) {
         check(result, "result", shape, revision)?;
     }
-    let versions = &result["supportedVersions"];
-    if method == "server/discover"
-        && !versions.as_array().is_some_and(|all| all.contains(&revision.into()))
-    {
+    if method != "server/discover" {
+        return Ok(());
+    }
+    let versions = result.member("supportedVersions").unwrap_or(Cell::NULL);
+    if versions.items().all(|version| version.plain() != revision) {
         let found = shown(versions);
         return Err(Finding::Failure(words!(
             "result.supportedVersions must include {revision:?}, but it is {found}.",
@@ -33,35 +33,36 @@ pub fn check_result(method: &str, result: &Value, revision: &str) -> Verdict {
 }
 
 /// `path` leads to the value, as in `result.contents[0]`.
-pub fn check(value: &Value, path: &str, shape: &Shape, revision: &str) -> Verdict {
-    match (shape, value) {
+pub fn check(value: Cell, path: &str, shape: &Shape, revision: &str) -> Verdict {
+    match (shape, value.kind()) {
         (Shape::All(shapes), _) => {
             for shape in *shapes {
                 check(value, path, shape, revision)?;
             }
         }
-        (Shape::List(shape), Value::Array(items)) => {
-            for (index, item) in items.iter().enumerate() {
+        (Shape::List(shape), JsonKind::List) => {
+            for (index, item) in value.items().enumerate() {
                 check(item, &format!("{path}[{index}]"), shape, revision)?;
             }
         }
-        (Shape::Object(members), Value::Object(_)) => {
+        (Shape::Object(members), JsonKind::Object) => {
             for (key, shape) in *members {
                 check_member(value, path, key, shape, revision)?;
             }
         }
-        (Shape::Map(shape), Value::Object(members)) => {
-            for (key, member) in members {
-                check(member, &format!("{path}.{}", clip(key, 60)), shape, revision)?;
+        (Shape::Map(shape), JsonKind::Object) => {
+            for (key, member) in value.members() {
+                check(member, &format!("{path}.{}", clip(&key, 60)), shape, revision)?;
             }
         }
-        (Shape::Contents, Value::Object(_)) => {
-            let is_blob = value["text"].is_null() && !value["blob"].is_null();
+        (Shape::Contents, JsonKind::Object) => {
+            let lacks = |key| value.member(key).is_none_or(Cell::is_null);
+            let is_blob = lacks("text") && !lacks("blob");
             let shape = if is_blob { &shapes::BLOB_CONTENTS } else { &shapes::TEXT_CONTENTS };
             check(value, path, shape, revision)?;
         }
-        (Shape::Block, Value::Object(_)) => check_block(value, path, revision)?,
-        (Shape::Schema, Value::Object(_)) => check_schema(value, path, revision)?,
+        (Shape::Block, JsonKind::Object) => check_block(value, path, revision)?,
+        (Shape::Schema, JsonKind::Object) => check_schema(value, path, revision)?,
         _ if fits(value, shape) => {}
         _ => return Err(mismatch(value, path, shape)),
     }
@@ -69,36 +70,37 @@ pub fn check(value: &Value, path: &str, shape: &Shape, revision: &str) -> Verdic
 }
 
 /// Shortens a value so that it can be quoted in a finding.
-pub fn shown(value: &Value) -> String {
-    clip(&value.to_string(), 60)
+pub fn shown(value: Cell) -> String {
+    clip(&Cell(&clip(value.0, 2000)).compact(), 60)
+}
+
+/// Gives an object's member as plain text, which is empty if there is no such member.
+pub fn text_of<'a>(object: Cell<'a>, key: &str) -> Cow<'a, str> {
+    object.member(key).map(Cell::plain).unwrap_or_default()
 }
 
 /// Finds a key that differs from the `wanted` one only in letter case or underscores.
-pub fn misspelling_of<'a>(object: &'a Value, wanted: &str) -> Option<&'a str> {
-    let is_alike =
-        |key: &&String| *key != wanted && key.replace('_', "").eq_ignore_ascii_case(wanted);
-    object.as_object()?.keys().find(is_alike).map(String::as_str)
+pub fn misspelling_of(object: Cell, wanted: &str) -> Option<String> {
+    let mut keys = object.members().map(|(key, _)| key.into_owned());
+    keys.find(|key| key != wanted && key.replace('_', "").eq_ignore_ascii_case(wanted))
 }
 
-fn fits(value: &Value, shape: &Shape) -> bool {
-    let is_whole = value.as_f64().is_some_and(|number| number.fract() == 0.0);
-    match (shape, value) {
-        (Shape::Text, Value::String(_)) | (Shape::Boolean | Shape::Schema, Value::Bool(_)) => true,
-        (Shape::Base64, Value::String(text)) => is_base64(text),
-        (Shape::Time, Value::String(text)) => {
-            let time = text.split_once('T').map_or("", |(_, time)| time);
-            Timestamp::parse(text).is_some() && time.contains(['Z', '+', '-'])
-        }
-        (Shape::Integer, _) => is_whole,
-        (Shape::Count, _) => is_whole && value.as_f64() >= Some(0.0),
-        (Shape::Fraction, _) => value.as_f64().is_some_and(|number| (0.0..=1.0).contains(&number)),
-        (Shape::OneOf(choices), Value::String(text)) => choices.contains(&text.as_str()),
-        (Shape::Empty, Value::Object(members)) => members.keys().all(|key| key == "_meta"),
+fn fits(value: Cell, shape: &Shape) -> bool {
+    let number = || value.0.parse::<f64>().unwrap_or_default();
+    match (shape, value.kind()) {
+        (Shape::Text, JsonKind::Text) | (Shape::Boolean | Shape::Schema, JsonKind::Boolean) => true,
+        (Shape::Base64, JsonKind::Text) => is_base64(&value.plain()),
+        (Shape::Time, JsonKind::Text) => is_date_time(&value.plain()),
+        (Shape::Integer, JsonKind::Number) => number().fract() == 0.0,
+        (Shape::Count, JsonKind::Number) => number().fract() == 0.0 && number() >= 0.0,
+        (Shape::Fraction, JsonKind::Number) => (0.0..=1.0).contains(&number()),
+        (Shape::OneOf(choices), JsonKind::Text) => choices.contains(&&*value.plain()),
+        (Shape::Empty, JsonKind::Object) => value.members().all(|(key, _)| key == "_meta"),
         _ => false,
     }
 }
 
-fn mismatch(value: &Value, path: &str, shape: &Shape) -> Finding {
+fn mismatch(value: Cell, path: &str, shape: &Shape) -> Finding {
     let wanted = match shape {
         Shape::Text => words!("a string", "una cadena"),
         Shape::Base64 => {
@@ -119,8 +121,8 @@ fn mismatch(value: &Value, path: &str, shape: &Shape) -> Finding {
         _ => words!("an object, even if only {{}}", "un objeto, aunque sea {{}}"),
     };
     let (english, spanish, found) = (wanted.0, wanted.1, shown(value));
-    let fix = match (shape, value) {
-        (Shape::Text, Value::Array(_) | Value::Object(_)) => {
+    let fix = match (shape, value.kind()) {
+        (Shape::Text, JsonKind::List | JsonKind::Object) => {
             words!(
                 "Turn the data into JSON text first.",
                 "Convierte antes los datos en texto JSON."
@@ -138,10 +140,10 @@ fn mismatch(value: &Value, path: &str, shape: &Shape) -> Finding {
     Finding::Failure(fault.and(fix))
 }
 
-fn check_member(object: &Value, path: &str, key: &str, shape: &Shape, revision: &str) -> Verdict {
+fn check_member(object: Cell, path: &str, key: &str, shape: &Shape, revision: &str) -> Verdict {
     let (key, is_optional) = (key.trim_end_matches('?'), key.ends_with('?'));
-    Err(Finding::Failure(match (object.get(key), misspelling_of(object, key)) {
-        (Some(Value::Null), _) if is_optional => words!(
+    Err(Finding::Failure(match object.member(key) {
+        Some(value) if value.is_null() && is_optional => words!(
             "{path}.{key} is null. Leave it out when it has no value: official clients refuse null.",
             "{path}.{key} es null. Omítelo cuando no tenga valor: los clientes oficiales rechazan null."
         )
@@ -149,24 +151,27 @@ fn check_member(object: &Value, path: &str, key: &str, shape: &Shape, revision: 
             r#"In Rust, use #[serde(skip_serializing_if = "Option::is_none")]. In C#, set DefaultIgnoreCondition to WhenWritingNull."#,
             r#"En Rust, usa #[serde(skip_serializing_if = "Option::is_none")]. En C#, pon DefaultIgnoreCondition a WhenWritingNull."#
         )),
-        (Some(value), _) => return check(value, &format!("{path}.{key}"), shape, revision),
-        (None, _) if is_optional => return Ok(()),
-        (None, Some(other)) => words!(
-            "In {path}, spell {other} as {key}. MCP writes its keys in camelCase.",
-            "En {path}, escribe {key} en lugar de {other}. MCP escribe sus claves en camelCase."
-        ),
-        (None, None) => words!(
-            "Add {path}.{key}. It is missing, and {revision} requires it.",
-            "Añade {path}.{key}. Falta, y {revision} lo exige."
-        ),
+        Some(value) => return check(value, &format!("{path}.{key}"), shape, revision),
+        None if is_optional => return Ok(()),
+        None => match misspelling_of(object, key) {
+            Some(other) => words!(
+                "In {path}, spell {other} as {key}. MCP writes its keys in camelCase.",
+                "En {path}, escribe {key} en lugar de {other}. MCP escribe sus claves en camelCase."
+            ),
+            None => words!(
+                "Add {path}.{key}. It is missing, and {revision} requires it.",
+                "Añade {path}.{key}. Falta, y {revision} lo exige."
+            ),
+        },
     }))
 }
 
-fn check_block(block: &Value, path: &str, revision: &str) -> Verdict {
+fn check_block(block: Cell, path: &str, revision: &str) -> Verdict {
     let types = Shape::OneOf(&["text", "image", "audio", "resource", "resource_link"]);
     check_member(block, path, "type", &types, revision)?;
+    let kind = text_of(block, "type");
     let (name, since, shape) =
-        BLOCKS.iter().find(|(name, ..)| block["type"] == *name).expect("it was checked");
+        BLOCKS.iter().find(|(name, ..)| kind == *name).expect("it was checked");
     if revision < *since {
         return Err(Finding::Failure(words!(
             "{path}.type is {name:?}, which {revision} does not have. Agree on {since} or later in initialize.",
@@ -176,14 +181,15 @@ fn check_block(block: &Value, path: &str, revision: &str) -> Verdict {
     check(block, path, shape, revision)
 }
 
-fn check_schema(schema: &Value, path: &str, revision: &str) -> Verdict {
-    if let Some(types) = schema.get("type") {
-        for name in types.as_array().map_or(std::slice::from_ref(types), Vec::as_slice) {
-            check(name, &format!("{path}.type"), &Shape::OneOf(&JSON_TYPES), revision)?;
-        }
+fn check_schema(schema: Cell, path: &str, revision: &str) -> Verdict {
+    const TYPE: Shape =
+        Shape::OneOf(&["string", "integer", "number", "boolean", "array", "object", "null"]);
+    if let Some(types) = schema.member("type") {
+        let shape = if types.kind() == JsonKind::List { &Shape::List(&TYPE) } else { &TYPE };
+        check(types, &format!("{path}.type"), shape, revision)?;
     }
-    if schema["items"].is_object() {
-        check_schema(&schema["items"], &format!("{path}.items"), revision)?;
+    if let Some(items) = schema.member("items").filter(|items| items.kind() == JsonKind::Object) {
+        check_schema(items, &format!("{path}.items"), revision)?;
     }
     check(schema, path, &shapes::SCHEMA_KEYWORDS, revision)
 }

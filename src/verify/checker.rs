@@ -2,15 +2,17 @@
 
 use super::check_shape::check_result;
 use super::envelope;
-use super::probe::{self, Answer};
-use super::report::{Finding, Language, Report, Verdict, Words, words};
-use super::stdio_server::{StdioServer, command_from, too_large};
+use super::launch::Launch;
+use super::outline::outline;
+use super::probe::{self, Answer, Responder};
+use super::report::{Finding, Report, Verdict};
+use super::stdio_server::{StdioServer, too_large};
 use crate::client::{HeaderList, Url, mcp_headers};
+use crate::data::Cell;
 use crate::mcp::revision::{self, LAST_WITH_HANDSHAKE, STATELESS};
 use crate::security::redact;
-use crate::security::shared_token::TOKEN_VARIABLE;
+use crate::text::words::{Language, Words, words};
 use serde_json::{Value, json};
-use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
@@ -19,20 +21,30 @@ use std::time::{Duration, Instant};
 const TIMEOUTS_FOR_ALL: u32 = 15;
 /// A stdio server has to start first, so its first reply may take this many times as long.
 const TIMEOUTS_TO_START: u32 = 4;
+/// The same, for a server that may have to be compiled first.
+pub const TIMEOUTS_TO_BUILD: u32 = 200;
+/// In each revision, trying the items of one list may take this many times the timeout.
+const TIMEOUTS_FOR_A_LIST: u32 = 2;
+/// The report has a line for this many items of a list, and after that only for those at fault.
+const MAX_ITEMS_SHOWN: usize = 5;
 
 /// Where a server is.
 #[derive(Clone)]
 pub enum Target {
     Http(Url),
-    /// The words of the command that starts it.
-    Stdio(Vec<OsString>),
+    Stdio(Launch),
 }
 
+#[derive(Clone)]
 pub struct Settings {
     pub language: Language,
     pub token: Option<String>,
     /// The only real tools that may be called, with their arguments.
     pub calls: Vec<(String, Value)>,
+    /// What to answer to the questions that those tools ask, in order.
+    pub answers: Vec<Value>,
+    /// The parameters of `prompts/get` that are known to be right.
+    pub known_prompts: Vec<Value>,
     /// Whether advice makes a server fail.
     pub is_strict: bool,
     pub timeout: Duration,
@@ -50,6 +62,11 @@ pub struct Checker<'a> {
     pub has_given_up: bool,
     pub was_redirected: bool,
     pub report: Report,
+    pub responder: Responder,
+    /// The whole text of the latest result. `request` gives only its outline.
+    pub last_result: String,
+    /// Processes that are already running, to be used from the last one before any is started.
+    pub spare: Vec<StdioServer>,
     child: Option<StdioServer>,
     has_answered: bool,
     silences: usize,
@@ -70,6 +87,9 @@ impl<'a> Checker<'a> {
             has_given_up: false,
             was_redirected: false,
             report,
+            responder: Responder::default(),
+            last_result: String::new(),
+            spare: Vec::new(),
             child: None,
             has_answered: false,
             silences: 0,
@@ -96,11 +116,68 @@ impl<'a> Checker<'a> {
         };
         let token = self.settings.token.as_deref().filter(|token| token.len() > 3);
         let [sent, got] = self.last_exchange.each_ref().map(|text| redact::without(token, text));
-        let stderr =
-            self.child.iter().filter(|_| self.has_given_up).flat_map(|child| &child.stderr);
-        let stderr: Vec<_> = stderr.map(|line| redact::without(token, line)).collect();
+        let stderr: Vec<_> = self.stderr().map(|line| redact::without(token, line)).collect();
         self.report.add(title, finding, [&sent, &got], &stderr);
         value
+    }
+
+    /// Reports a finding that needs no further request.
+    pub fn add(&mut self, title: Words, finding: Finding) {
+        if let Some(child) = &mut self.child {
+            child.stderr.clear();
+        }
+        self.check(title, |_| Verdict::<()>::Err(finding));
+    }
+
+    /// Tries each named item of a list, for as long as there is time.
+    pub fn check_each<T>(
+        &mut self,
+        method: &str,
+        items: &[(String, T)],
+        mut test: impl FnMut(&mut Self, &T) -> Verdict,
+    ) {
+        let (started, mut unshown, mut faults) = (Instant::now(), 0, 0);
+        for (index, (name, item)) in items.iter().enumerate() {
+            let is_late = started.elapsed() > self.settings.timeout * TIMEOUTS_FOR_A_LIST;
+            if is_late || faults > MAX_ITEMS_SHOWN || self.has_given_up {
+                let left = items.len() - index;
+                let title = words!("{method} of the last {left}", "{method} de los últimos {left}");
+                let why = words!(
+                    "there was no time, or too many had failed",
+                    "no ha habido tiempo, o ya habían fallado demasiados"
+                );
+                self.add(title, Finding::Skipped(why));
+                break;
+            }
+            let verdict = test(self, item);
+            if verdict.is_ok() && index >= MAX_ITEMS_SHOWN {
+                unshown += 1;
+                continue;
+            }
+            faults += usize::from(matches!(verdict, Err(Finding::Failure(_))));
+            // The test itself may have given up, and its own failure must then be shown.
+            let has_given_up = std::mem::take(&mut self.has_given_up);
+            self.check(Words::same(format!("{method} {name}")), |_| verdict);
+            self.has_given_up = has_given_up;
+        }
+        if unshown > 0 {
+            let title = words!("{method} of {unshown} more", "{method} de otros {unshown}");
+            self.report.add(title, None, ["", ""], &[]);
+        }
+    }
+
+    /// Gives the last lines that a stdio server has written to stderr since our latest request.
+    pub fn stderr(&self) -> impl Iterator<Item = &String> {
+        self.child.iter().flat_map(|child| &child.stderr)
+    }
+
+    pub fn has_exited(&mut self) -> bool {
+        self.child.as_mut().is_some_and(StdioServer::has_exited)
+    }
+
+    /// A client says that it can show forms only if it is going to call a tool.
+    pub fn capabilities(&self) -> Value {
+        if self.settings.calls.is_empty() { json!({}) } else { json!({ "elicitation": {} }) }
     }
 
     pub fn is_stateless(&self) -> bool {
@@ -139,12 +216,9 @@ impl<'a> Checker<'a> {
             }
         }
         let outcome = outcome?;
-        if let Ok(result) = &outcome {
-            check_result(
-                method,
-                result,
-                self.revision.as_deref().unwrap_or(LAST_WITH_HANDSHAKE.0),
-            )?;
+        if outcome.is_ok() {
+            let revision = self.revision.as_deref().unwrap_or(LAST_WITH_HANDSHAKE.0);
+            check_result(method, Cell(&self.last_result), revision)?;
         }
         Ok(outcome)
     }
@@ -163,12 +237,16 @@ impl<'a> Checker<'a> {
         }
         let answer = self.post_message(message)?;
         self.session = self.session.take().or(answer.session.clone());
-        envelope::check(&answer, &id, self.revision.is_some())
+        let outcome = envelope::check(&answer, &id, self.revision.is_some())?;
+        Ok(outcome.map(|result| {
+            result.0.clone_into(&mut self.last_result);
+            outline(result)
+        }))
     }
 
     pub fn post_message(&mut self, mut message: Value) -> Verdict<Answer> {
         if self.is_stateless() {
-            message["params"]["_meta"] = revision::metadata(&client_info(), &json!({}));
+            message["params"]["_meta"] = revision::metadata(&client_info(), &self.capabilities());
         }
         let Some(url) = self.url() else { return self.write_line(&message) };
         let request = message["method"].as_str().map(|method| (method, &message["params"]));
@@ -197,7 +275,8 @@ impl<'a> Checker<'a> {
         headers: &HeaderList,
         body: &str,
     ) -> Verdict<Answer> {
-        let answer = probe::send(url, method, headers, body, self.settings.timeout);
+        let answer =
+            probe::send(url, (method, headers, body), self.settings.timeout, &mut self.responder);
         let got = match &answer {
             Ok(answer) => format!("HTTP {} {}", answer.status, on_one_line(&answer.body)),
             Err(error) => error.to_string(),
@@ -214,18 +293,29 @@ impl<'a> Checker<'a> {
         let mut patience = self.settings.timeout;
         // Nothing more can be checked after any failure below.
         self.has_given_up = true;
-        if let (None, Target::Stdio(words)) = (&self.child, &self.target) {
-            let mut command = command_from(words);
-            command.envs(self.settings.token.as_ref().map(|token| (TOKEN_VARIABLE, token)));
-            self.child = Some(StdioServer::start(&mut command)?);
-            patience *= TIMEOUTS_TO_START;
+        if let (None, Target::Stdio(launch)) = (&self.child, &self.target) {
+            let start = || StdioServer::start(launch, self.settings.token.as_deref());
+            self.child = Some(self.spare.pop().map_or_else(start, Ok).map_err(Finding::Failure)?);
+            patience *= if launch.may_build() { TIMEOUTS_TO_BUILD } else { TIMEOUTS_TO_START };
         }
-        let child = self.child.as_mut().expect("it was just started");
+        let (child, sent_at) = (self.child.as_mut().expect("it was just started"), Instant::now());
+        let is_first = !child.has_answered;
+        if !is_first {
+            child.stderr.clear();
+        }
         child.send(&message.to_string());
         let answer = match message.get("id") {
-            Some(_) => Answer::from_stdio(200, child.receive(patience)?),
+            Some(_) => {
+                let body =
+                    child.receive(patience, &mut self.responder).map_err(Finding::Failure)?;
+                Answer::from_stdio(200, body)
+            }
             None => Answer::from_stdio(202, String::new()),
         };
+        // The time that a server takes to start does not count.
+        if is_first {
+            self.started += sent_at.elapsed();
+        }
         self.last_exchange[1] = on_one_line(&answer.body);
         self.has_given_up = false;
         self.check_time()?;
@@ -235,9 +325,10 @@ impl<'a> Checker<'a> {
     /// Ends the session, or the child process.
     pub fn end_connection(&mut self) {
         if let (Some(url), Some(_), false) = (self.url(), &self.session, self.has_given_up) {
-            let _ = probe::send(&url, "DELETE", &self.headers(None), "", self.settings.timeout);
+            let request = ("DELETE", &self.headers(None), "");
+            let _ = probe::send(&url, request, self.settings.timeout, &mut Responder::default());
         }
-        self.session = None;
+        (self.session, self.responder.stream) = (None, None);
         if let Some(mut child) = self.child.take() {
             child.close();
             let title = words!("only MCP messages on stdout", "solo mensajes MCP en stdout");
@@ -278,8 +369,8 @@ impl<'a> Checker<'a> {
         let seconds = self.settings.timeout.as_secs();
         Finding::Failure(match error.kind() {
             ErrorKind::TimedOut => words!(
-                "No whole reply came in {seconds} s. Answer every request, and end the reply.",
-                "No ha llegado una respuesta completa en {seconds} s. Responde a cada petición y termina la respuesta."
+                "No whole reply came in {seconds} s. Answer every request, and end the reply. If the server is only slow, give a longer --timeout.",
+                "No ha llegado una respuesta completa en {seconds} s. Responde a cada petición y termina la respuesta. Si el servidor solo es lento, da un --timeout mayor."
             ),
             _ => no_http_reply(error),
         })
@@ -307,8 +398,9 @@ impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Http(url) => write!(formatter, "http://{}{}", url.authority, url.path),
-            Self::Stdio(words) => {
-                let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+            Self::Stdio(launch) => {
+                let words: Vec<_> =
+                    launch.words.iter().map(|word| word.to_string_lossy()).collect();
                 formatter.write_str(&words.join(" "))
             }
         }

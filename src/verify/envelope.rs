@@ -1,30 +1,39 @@
 //! Checks the HTTP and the JSON-RPC around a reply.
 
-use super::check_shape::{self, misspelling_of, shown};
+use super::check_shape::{self, misspelling_of};
+use super::outline::{checked, outline};
 use super::probe::Answer;
-use super::report::{Finding, Verdict, words};
+use super::report::{Finding, Verdict};
 use super::shapes;
+use crate::data::Cell;
 use crate::protocol::errors::METHOD_NOT_FOUND;
 use crate::text::quoting::clip;
+use crate::text::words::words;
 use serde_json::Value;
 
 /// Gives the reply's result or its error. `has_met` is true once the server has agreed on a
 /// revision.
-pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value, Value>> {
+pub fn check<'a>(
+    answer: &'a Answer,
+    id: &Value,
+    has_met: bool,
+) -> Verdict<Result<Cell<'a>, Value>> {
     let Answer { status, content_type, body, .. } = answer;
-    let parsed = serde_json::from_str::<Value>(body);
+    let parsed = checked(body);
     let is_too_deep =
         parsed.as_ref().is_err_and(|error| error.to_string().starts_with("recursion"));
-    let message = parsed.unwrap_or_default();
-    let found_id = shown(&message["id"]);
+    let whole = parsed.unwrap_or(Cell::NULL);
+    let message = outline(whole);
+    let found_id = clip(&message["id"].to_string(), 60);
     let misspelt = ["jsonrpc", "id", "result", "error"]
         .into_iter()
-        .find_map(|key| Some((key, misspelling_of(&message, key)?)));
-    let (right_key, wrong_key) = misspelt.unwrap_or_default();
+        .find_map(|key| Some((key, misspelling_of(whole, key)?)));
+    let (right_key, wrong_key) = misspelt.clone().unwrap_or_default();
     let (result, error) = (message.get("result"), message.get("error"));
     let other = message.as_object().and_then(|members| {
         members.keys().find(|key| !["jsonrpc", "id", "result", "error"].contains(&key.as_str()))
     });
+    let media_type = content_type.split(';').next().unwrap_or_default().trim();
     let fix = match status {
         403 | 429 if has_met => {
             return Err(Finding::Skipped(words!(
@@ -62,13 +71,10 @@ pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value
             "Reply with one JSON-RPC object, also for an error.",
             "Responde con un objeto JSON-RPC, también cuando sea un error."
         ),
-        200 if !["application/json", "text/event-stream"]
-            .iter()
-            .any(|kind| content_type.starts_with(kind)) =>
-        {
+        200 if !["application/json", "text/event-stream"].contains(&media_type) => {
             words!(
-                "Add the header Content-Type: application/json.",
-                "Añade la cabecera Content-Type: application/json."
+                "Send the header Content-Type: application/json. Official clients refuse any other type.",
+                "Envía la cabecera Content-Type: application/json. Los clientes oficiales rechazan cualquier otro tipo."
             )
         }
         _ if misspelt.is_some() => words!(
@@ -96,14 +102,14 @@ pub fn check(answer: &Answer, id: &Value, has_met: bool) -> Verdict<Result<Value
             r#"Official clients refuse other keys beside "jsonrpc", "id" and "result". Move them inside the result."#,
             r#"Los clientes oficiales rechazan otras claves junto a "jsonrpc", "id" y "result". Mételas en el resultado."#
         ),
-        _ => match (result, error) {
+        _ => match (whole.member("result"), whole.member("error")) {
             (Some(result), _) if *status == 200 => {
                 return check_shape::check(result, "result", &shapes::ANY_OBJECT, "JSON-RPC")
-                    .map(|()| Ok(result.clone()));
+                    .map(|()| Ok(result));
             }
             (_, Some(error)) => {
                 return check_shape::check(error, "error", &shapes::ERROR, "JSON-RPC")
-                    .map(|()| Err(error.clone()));
+                    .map(|()| Err(outline(error)));
             }
             _ => words!("Send a result with HTTP 200.", "Envía el resultado con HTTP 200."),
         },

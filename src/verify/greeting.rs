@@ -2,9 +2,12 @@
 
 use super::checker::{Checker, client_info};
 use super::envelope;
-use super::report::{Finding, Verdict, Words, words};
+use super::outline::outline_of;
+use super::probe::Answer;
+use super::report::{Finding, Verdict};
 use crate::client::Url;
 use crate::mcp::revision::{LAST_WITH_HANDSHAKE, STATELESS};
+use crate::text::words::{Words, words};
 use serde_json::{Value, json};
 
 pub fn health(checker: &mut Checker) {
@@ -18,7 +21,7 @@ pub fn health(checker: &mut Checker) {
                 _ => {}
             }
         }
-        Err(Finding::Advice(words!(
+        Err(Finding::Note(words!(
             "Answer GET /health with 200. MCP does not ask for it, but it shows that the server is up.",
             "Responde a GET /health con 200. MCP no lo exige, pero muestra que el servidor está en marcha."
         )))
@@ -33,26 +36,13 @@ pub fn meet(checker: &mut Checker) -> Option<Value> {
     }
     if checker.was_redirected {
         let url = checker.target.to_string();
-        advise(
-            checker,
-            words!("the URL", "la URL"),
-            words!(
-                "The URL redirects to {url}. Give hosts that one, since some do not follow a redirect.",
-                "La URL redirige a {url}. Dales esa a los hosts, porque algunos no siguen redirecciones."
-            ),
+        let remark = words!(
+            "The URL redirects to {url}. Give hosts that one, since some do not follow a redirect.",
+            "La URL redirige a {url}. Dales esa a los hosts, porque algunos no siguen redirecciones."
         );
+        checker.add(words!("the URL", "la URL"), Finding::Note(remark));
     }
     let capabilities = capabilities?;
-    if ["tools", "resources", "prompts"].iter().all(|kind| capabilities.get(kind).is_none()) {
-        advise(
-            checker,
-            words!("the capabilities", "las capacidades"),
-            words!(
-                "The server offers nothing. Declare tools, resources or prompts in its capabilities.",
-                "El servidor no ofrece nada. Declara tools, resources o prompts en sus capabilities."
-            ),
-        );
-    }
     if checker.is_stateless() {
         return Some(capabilities);
     }
@@ -73,7 +63,7 @@ pub fn meet(checker: &mut Checker) -> Option<Value> {
             );
             checker
                 .request("logging/setLevel", json!({ "level": "error" }))?
-                .map_err(|_| Finding::Advice(refusal))
+                .map_err(|_| Finding::Note(refusal))
         });
     }
     Some(capabilities)
@@ -92,7 +82,21 @@ pub fn meet_again_without_handshake(checker: &mut Checker) -> Option<Value> {
         return None;
     }
     checker.revision = Some(STATELESS.0.to_owned());
-    if !has_discover(checker) {
+    let answer = try_discover(checker);
+    let is_crash = match &answer {
+        Ok(answer) => answer.status >= 500,
+        Err(_) => checker.has_exited(),
+    };
+    if is_crash {
+        let fix = words!(
+            "Newer official clients begin with this request, and do not connect if it breaks the server. Answer it as any unknown method, with the error -32601.",
+            "Los clientes oficiales más nuevos empiezan por esta petición, y no conectan si rompe el servidor. Respóndela como cualquier método desconocido, con el error -32601."
+        );
+        checker.has_given_up = false;
+        checker
+            .check(Words::same("server/discover"), |_| Verdict::<()>::Err(Finding::Failure(fix)));
+    }
+    if !has_result(answer) {
         checker.forget_connection();
         return None;
     }
@@ -103,16 +107,18 @@ pub fn meet_again_without_handshake(checker: &mut Checker) -> Option<Value> {
     checker.check(words!("server/discover", "server/discover"), discover)
 }
 
-/// Says whether `server/discover` gets a result, whatever its shape.
-fn has_discover(checker: &mut Checker) -> bool {
-    let answer = checker
-        .post_message(json!({ "jsonrpc": "2.0", "id": "discover", "method": "server/discover" }));
-    let reply = answer.ok().and_then(|answer| serde_json::from_str::<Value>(&answer.body).ok());
-    reply.is_some_and(|reply| reply["result"].as_object().is_some_and(|result| !result.is_empty()))
+fn try_discover(checker: &mut Checker) -> Verdict<Answer> {
+    checker.post_message(json!({ "jsonrpc": "2.0", "id": "discover", "method": "server/discover" }))
+}
+
+/// Says whether an answer has a result, whatever its shape.
+fn has_result(answer: Verdict<Answer>) -> bool {
+    let reply = answer.map(|answer| outline_of(answer.body.as_bytes()));
+    reply.is_ok_and(|reply| reply["result"].as_object().is_some_and(|result| !result.is_empty()))
 }
 
 fn initialize(checker: &mut Checker) -> Verdict<Value> {
-    let params = json!({ "protocolVersion": LAST_WITH_HANDSHAKE.0, "capabilities": {}, "clientInfo": client_info() });
+    let params = json!({ "protocolVersion": LAST_WITH_HANDSHAKE.0, "capabilities": checker.capabilities(), "clientInfo": client_info() });
     let outcome = checker.request("initialize", params);
     let exchange = checker.last_exchange.clone();
     let failure = match outcome {
@@ -122,7 +128,7 @@ fn initialize(checker: &mut Checker) -> Verdict<Value> {
         }
         Ok(Err(error)) => {
             checker.revision = Some(STATELESS.0.to_owned());
-            if has_discover(checker) {
+            if has_result(try_discover(checker)) {
                 return Err(Finding::Skipped(words!(
                     "the server speaks only 2026-07-28",
                     "el servidor solo habla 2026-07-28"
@@ -164,8 +170,4 @@ fn is_old_transport(checker: &mut Checker) -> bool {
 
 fn discover(checker: &mut Checker) -> Verdict<Value> {
     Ok(checker.result("server/discover", Value::Null)?["capabilities"].take())
-}
-
-fn advise(checker: &mut Checker, title: Words, advice: Words) {
-    checker.check(title, |_| Verdict::<()>::Err(Finding::Advice(advice)));
 }

@@ -3,53 +3,65 @@
 //! A check fails only for what the specification requires, or what breaks an official client. The
 //! rest is advice.
 //!
-//! - The checks are in `greeting`, `resources`, `offers` and `bad_requests`. `checker` runs them.
-//! - `probe` sends a request over HTTP, and `stdio_server` sends one to a child process.
-//! - `envelope` checks the JSON-RPC around a reply. `check_shape` compares the result with its
-//!   entry in `shapes`, and `output_schema` compares it with the tool's own schema.
+//! - The checks are in `greeting`, `resources`, `tools`, `declarations`, `prompts` and `bad_requests`.
+//!   `checker` runs them, and `lists` gets what they try.
+//! - `probe` sends a request over HTTP. `stdio_server` sends one to a process that `launch` describes.
+//! - `envelope` checks the JSON-RPC around a reply, and `outline` reads it with little memory.
+//! - `check_shape` compares a result with its entry in `shapes`. `output_schema` compares it with the
+//!   tool's own schema, by the rules in `json_schema`.
 //! - `report` prints the findings in English or Spanish.
 
 mod bad_requests;
 pub mod check_shape;
 mod checker;
+mod declarations;
 pub mod envelope;
 mod greeting;
-mod offers;
+mod json_schema;
+mod launch;
+mod lists;
+pub mod outline;
 pub mod output_schema;
 pub mod probe;
+mod prompts;
 pub mod report;
 mod resources;
 mod shapes;
 pub mod stdio_server;
+mod tools;
 
-pub use checker::{Settings, Target, no_http_reply};
-pub use report::Language;
+pub use checker::{Settings, TIMEOUTS_TO_BUILD, Target, no_http_reply};
+pub use launch::Launch;
 
+use crate::text::words::words;
 use checker::Checker;
-use report::Report;
+use report::{Finding, Report};
 use serde_json::Value;
+use stdio_server::StdioServer;
 
-/// Checks each server in turn, and says whether they all passed.
-pub fn run(targets: &[Target], settings: &Settings, print: fn(&str)) -> bool {
-    let mut reports = Vec::new();
-    for target in targets {
-        let report = Report::new(target.to_string(), settings.language, settings.is_strict, print);
-        reports.push(check_one(Checker::new(target, settings, report)));
-        if targets.len() > 1 {
-            print("");
-        }
-    }
-    if targets.len() > 1 {
-        Report::print_table(&reports);
-    }
-    reports.iter().all(Report::has_passed)
-}
-
-fn check_one(mut checker: Checker) -> Report {
+/// Checks one server. `spare` has processes of it that are already running, if there are any.
+pub fn check(
+    target: &Target,
+    settings: &Settings,
+    spare: Vec<StdioServer>,
+    print: fn(&str),
+) -> Report {
+    let report = Report::new(target.to_string(), settings.language, settings.is_strict, print);
+    let mut checker = Checker::new(target, settings, report);
+    checker.spare = spare;
     greeting::health(&mut checker);
     let capabilities = greeting::meet(&mut checker);
-    let calls = &checker.settings.calls;
-    check_offers(&mut checker, capabilities.as_ref(), Some(calls));
+    if check_offers(&mut checker, capabilities.as_ref(), false) == 0 && checker.report.has_passed()
+    {
+        let fix = words!(
+            "The server offers nothing. Add a tool, a resource or a prompt, and declare its kind in the capabilities.",
+            "El servidor no ofrece nada. Añade una herramienta, un recurso o un prompt, y declara su tipo en capabilities."
+        );
+        checker.add(
+            words!("what the server offers", "lo que ofrece el servidor"),
+            Finding::Advice(fix),
+        );
+    }
     bad_requests::try_all(&mut checker, capabilities.is_some());
     checker.end_connection();
     // The newest clients use 2026-07-28 whenever a server has it, so that must work too.
@@ -57,19 +69,15 @@ fn check_one(mut checker: Checker) -> Report {
         && !checker.is_stateless()
         && let Some(capabilities) = greeting::meet_again_without_handshake(&mut checker)
     {
-        check_offers(&mut checker, Some(&capabilities), None);
+        check_offers(&mut checker, Some(&capabilities), true);
         checker.end_connection();
     }
     checker.finish()
 }
 
-/// `calls` is `None` the second time round, so that no tool is called twice.
-fn check_offers(
-    checker: &mut Checker,
-    capabilities: Option<&Value>,
-    calls: Option<&[(String, Value)]>,
-) {
-    resources::check(checker, capabilities);
-    offers::tools(checker, capabilities, calls);
-    offers::prompts(checker, capabilities);
+/// Gives how many things the server offers.
+fn check_offers(checker: &mut Checker, capabilities: Option<&Value>, is_again: bool) -> usize {
+    resources::check(checker, capabilities)
+        + tools::check(checker, capabilities, is_again)
+        + prompts::check(checker, capabilities)
 }

@@ -1,43 +1,20 @@
 //! What the student reads, in either language.
 
-use crate::text::quoting::clip;
-use std::str::FromStr;
+use crate::text::quoting::{clip, list};
+use crate::text::words::{Language, Words, words};
 
 const MAX_SHOWN_CHARS: usize = 400;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Language {
-    #[default]
-    English,
-    Spanish,
-}
-
-/// A sentence in English and in Spanish.
-#[derive(Clone, serde::Serialize)]
-pub struct Words(pub String, pub String);
-
 pub enum Finding {
     Failure(Words),
+    /// The author can and should change this, so `--strict` fails it.
     Advice(Words),
+    /// No client cares about this, or an SDK decides it. It never fails.
+    Note(Words),
     Skipped(Words),
 }
 
 pub type Verdict<T = ()> = Result<T, Finding>;
-
-/// `words!("Add {name}.", "Añade {name}.")`
-macro_rules! words {
-    ($english:literal, $spanish:literal) => {
-        $crate::verify::report::Words(format!($english), format!($spanish))
-    };
-}
-pub(crate) use words;
-
-impl Words {
-    /// Adds another sentence.
-    pub fn and(self, other: Self) -> Self {
-        Self(format!("{} {}", self.0, other.0), format!("{} {}", self.1, other.1))
-    }
-}
 
 /// The findings about one server.
 pub struct Report {
@@ -49,9 +26,12 @@ pub struct Report {
     passed: usize,
     failed: usize,
     advised: usize,
-    skipped: usize,
+    /// The titles of the checks that were skipped.
+    skipped: Vec<String>,
+    /// The hosts that would refuse one of the tools.
+    pub refusing_hosts: Vec<&'static str>,
     /// The title of the first check that keeps the server from passing.
-    next_step: Option<String>,
+    pub next_step: Option<String>,
 }
 
 impl Report {
@@ -64,7 +44,8 @@ impl Report {
             passed: 0,
             failed: 0,
             advised: 0,
-            skipped: 0,
+            skipped: Vec::new(),
+            refusing_hosts: Vec::new(),
             next_step: None,
         };
         let server = &report.server;
@@ -91,12 +72,18 @@ impl Report {
                 self.heading(words!("ok", "bien"), &title);
             }
             Some(Finding::Skipped(why)) => {
-                self.skipped += 1;
                 self.heading(words!("skipped", "omitido"), &format!("{title}: {}", self.pick(why)));
+                self.skipped.push(title);
+            }
+            Some(Finding::Note(remark)) => {
+                self.heading(words!("note", "nota"), &format!("{title}: {}", self.pick(remark)));
             }
             Some(Finding::Advice(fix)) => {
                 self.advised += 1;
                 self.heading(words!("advice", "consejo"), &title);
+                for line in stderr {
+                    self.detail(words!("stderr:", "stderr:"), line);
+                }
                 self.detail(words!("change:", "cambia:"), &self.pick(fix));
                 if self.is_strict {
                     self.next_step.get_or_insert(title);
@@ -121,15 +108,24 @@ impl Report {
     }
 
     pub fn finish(&self) {
-        let Self { passed, failed, advised, skipped, .. } = self;
+        let (Self { passed, failed, advised, .. }, skipped) = (self, self.skipped.len());
         (self.print)("");
         self.say(words!(
             "Passed: {passed}. Failed: {failed}. Advice: {advised}. Skipped: {skipped}.",
             "Bien: {passed}. Fallos: {failed}. Consejos: {advised}. Omitidos: {skipped}."
         ));
+        if self.has_passed() && skipped > 0 {
+            let titles = list(self.skipped.iter().collect::<std::collections::BTreeSet<_>>());
+            self.say(words!("Not checked: {titles}.", "Sin comprobar: {titles}."));
+        }
+        let hosts = list(self.refusing_hosts.iter().collect::<std::collections::BTreeSet<_>>());
         self.say(match &self.next_step {
             Some(title) => words!("Your next step: {title}", "Tu siguiente paso: {title}"),
-            None => words!("The server passes.", "El servidor aprueba."),
+            None if self.refusing_hosts.is_empty() => words!("The server passes.", "El servidor aprueba."),
+            None => words!(
+                "The server is legal MCP, but these would refuse it: {hosts}. Follow the advice above.",
+                "El servidor cumple MCP, pero lo rechazarían: {hosts}. Sigue los consejos de arriba."
+            ),
         });
     }
 
@@ -159,25 +155,13 @@ impl Report {
         (self.print)(&format!("{:9}{title}", self.pick(label)));
     }
 
-    fn detail(&self, label: Words, text: &str) {
+    pub fn detail(&self, label: Words, text: &str) {
         if !text.is_empty() {
             (self.print)(&format!("{:9}{:10}{text}", "", self.pick(label)));
         }
     }
 
-    fn pick(&self, Words(english, spanish): Words) -> String {
-        if self.language == Language::Spanish { spanish } else { english }
-    }
-}
-
-impl FromStr for Language {
-    type Err = ();
-
-    fn from_str(code: &str) -> Result<Self, ()> {
-        match code {
-            "en" => Ok(Self::English),
-            "es" => Ok(Self::Spanish),
-            _ => Err(()),
-        }
+    fn pick(&self, words: Words) -> String {
+        self.language.pick(words)
     }
 }

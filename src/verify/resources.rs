@@ -2,86 +2,111 @@
 
 use super::checker::Checker;
 use super::envelope::unwanted;
-use super::offers::{MAX_TRIED, all_pages, list, refused, skip, title};
-use super::report::{Finding, Verdict, words};
+use super::lists::{all_pages, list, parsed, refused, said_in, suggestion};
+use super::report::{Finding, Verdict};
 use crate::protocol::errors::{INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND};
+use crate::text::encoding::percent_encode;
+use crate::text::words::{Words, words};
 use serde_json::{Value, json};
 
-pub fn check(checker: &mut Checker, capabilities: Option<&Value>) {
+/// Gives how many resources and templates the server lists.
+pub fn check(checker: &mut Checker, capabilities: Option<&Value>) -> usize {
     let Some(listed) = list(checker, capabilities, "resources") else {
-        return skip(
-            checker,
-            "resources/read",
-            words!("no resource is listed", "no hay recursos en la lista"),
-        );
+        let why = words!("no resource is listed", "no hay recursos en la lista");
+        checker.add(Words::same("resources/read"), Finding::Skipped(why));
+        return 0;
     };
-    let uris: Vec<_> = listed.iter().filter_map(|resource| resource["uri"].as_str()).collect();
-    for uri in uris.iter().take(MAX_TRIED) {
-        checker.check(title(&format!("resources/read {uri}")), |checker| {
-            checker
-                .request("resources/read", json!({ "uri": uri }))?
-                .map_err(|error| refused("resources/read", &error))
-        });
-    }
-    if !uris.is_empty() {
-        checker.check(words!("an unknown resource", "un recurso desconocido"), read_unknown);
-    }
-    let templates = checker.check(title("resources/templates/list"), |checker| {
-        let pages = all_pages(checker, "resources/templates/list", "resourceTemplates")?;
-        pages.map_err(|_| {
-            Finding::Skipped(words!(
-                "the server has no templates",
-                "el servidor no tiene plantillas"
-            ))
+    let (mut has_worked, mut last_error) = (false, None);
+    checker.check_each("resources/read", &listed, |checker, resource| {
+        let outcome =
+            checker.request("resources/read", json!({ "uri": parsed(resource)["uri"] }))?;
+        has_worked |= outcome.is_ok();
+        outcome.map(drop).map_err(|error| {
+            let finding = refused("resources/read", &error);
+            if matches!(finding, Finding::Advice(_)) {
+                last_error = Some(error);
+            }
+            finding
         })
     });
-    for template in templates.iter().flatten().take(MAX_TRIED) {
-        let template = template["uriTemplate"].as_str().unwrap_or_default();
-        checker.check(title(&format!("resources/read {template}")), |checker| {
-            read_template(checker, template)
-        });
+    // A server may keep resources from a caller, but it has no reason to break on every one.
+    if let Some(error) = last_error.filter(|error| !has_worked && !is_a_refusal(error)) {
+        let title = words!("reading any resource", "leer algún recurso");
+        checker.check(title, |_| Verdict::<()>::Err(unwanted("resources/read", &error)));
     }
+    if !listed.is_empty() {
+        checker.check(words!("an unknown resource", "un recurso desconocido"), read_unknown);
+    }
+    let templates = checker.check(Words::same("resources/templates/list"), |checker| {
+        let pages = all_pages(checker, "resources/templates/list", "resourceTemplates")?;
+        let why = words!("the server has no templates", "el servidor no tiene plantillas");
+        pages.map_err(|_| Finding::Skipped(why))
+    });
+    let templates = templates.unwrap_or_default();
+    checker.check_each("resources/read", &templates, |checker, template| {
+        read_template(
+            checker,
+            capabilities,
+            parsed(template)["uriTemplate"].as_str().unwrap_or_default(),
+        )
+    });
     let can_subscribe =
         capabilities.is_some_and(|declared| declared["resources"]["subscribe"] == true);
-    if let Some(uri) = uris.first().filter(|_| can_subscribe && !checker.is_stateless()) {
-        checker.check(title("resources/subscribe"), |checker| {
+    if let Some((uri, _)) = listed.first().filter(|_| can_subscribe && !checker.is_stateless()) {
+        checker.check(Words::same("resources/subscribe"), |checker| {
             checker
                 .request("resources/subscribe", json!({ "uri": uri }))?
                 .map_err(|error| refused("resources/subscribe", &error))?;
             checker.request("resources/unsubscribe", json!({ "uri": uri }))
         });
     }
+    listed.len() + templates.len()
+}
+
+fn is_a_refusal(error: &Value) -> bool {
+    [401, 403, 429, -32001].iter().any(|code| error["code"] == *code)
 }
 
 fn read_unknown(checker: &mut Checker) -> Verdict {
+    let code = if checker.is_stateless() { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
+    let fix = words!(
+        "Answer an unknown URI with the error {code}.",
+        "Responde a una URI desconocida con el error {code}."
+    );
     match checker.request("resources/read", json!({ "uri": "unknown://no-such-resource" }))? {
-        Err(error) if error["code"] == RESOURCE_NOT_FOUND || error["code"] == INVALID_PARAMS => {
-            Ok(())
-        }
+        Err(error) if error["code"] == code || error["code"] == INVALID_PARAMS => Ok(()),
         Err(error) if error["code"] == METHOD_NOT_FOUND => {
             Err(Finding::Skipped(words!("it needs resources/read", "necesita resources/read")))
         }
-        _ => Err(Finding::Advice(words!(
-            "Answer an unknown URI with the error -32002.",
-            "Responde a una URI desconocida con el error -32002."
-        ))),
+        // The SDK chooses the code.
+        Err(_) => Err(Finding::Note(fix)),
+        Ok(_) => Err(Finding::Advice(fix)),
     }
 }
 
-/// We cannot know a value that exists, so each `{name}` becomes 1, and each `{?query}` is left out.
-fn read_template(checker: &mut Checker, template: &str) -> Verdict {
-    let mut pieces = template.split('{');
+/// Each `{name}` gets a value that the server suggests, or else 1. Each `{?query}` is left out.
+fn read_template(checker: &mut Checker, capabilities: Option<&Value>, template: &str) -> Verdict {
+    let reference = json!({ "type": "ref/resource", "uri": template });
+    let (mut pieces, mut chosen) = (template.split('{'), json!({}));
     let mut uri = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (name, after) = piece.split_once('}').unwrap_or_default();
-        uri.extend([if name.starts_with(['?', '&', '#']) { "" } else { "1" }, after]);
+        if !name.starts_with(['?', '&', '#']) {
+            let suggested = suggestion(checker, capabilities, &reference, name, &chosen);
+            chosen[name] = suggested.unwrap_or(json!("1"));
+            uri += &percent_encode(chosen[name].as_str().unwrap_or_default());
+        }
+        uri += after;
     }
-    match checker.request("resources/read", json!({ "uri": uri }))? {
-        Ok(_) => Ok(()),
-        Err(error) if error["code"] == METHOD_NOT_FOUND => Err(unwanted("resources/read", &error)),
-        Err(_) => Err(Finding::Skipped(words!(
-            "{uri} was tried, and gave an error",
-            "se ha probado {uri} y ha dado un error"
-        ))),
+    let Err(error) = checker.request("resources/read", json!({ "uri": uri }))? else {
+        return Ok(());
+    };
+    if error["code"] == METHOD_NOT_FOUND {
+        return Err(unwanted("resources/read", &error));
     }
+    let said = said_in(&error);
+    Err(Finding::Skipped(words!(
+        "it needs real values. {uri} gave {said}",
+        "necesita valores reales. {uri} ha dado {said}"
+    )))
 }

@@ -1,33 +1,38 @@
 //! Talks to a stdio server for `--verify`, and explains the ways in which one goes wrong.
 
-use super::report::{Finding, Verdict, Words, words};
+use super::launch::Launch;
+use super::outline::outline_of;
+use super::probe::Responder;
+use super::report::{Finding, Verdict};
 use crate::client::{ProcessEvent, ServerProcess};
 use crate::protocol::json_rpc::is_meant_as_message;
+use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::{clip, quote};
-use serde_json::{Value, json};
+use crate::text::words::{Words, words};
 use std::collections::VecDeque;
-use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 const STDERR_LINES_SHOWN: usize = 8;
-/// A server that prints this many stray lines is not going to answer.
-const MAX_STRAY_LINES: usize = 1000;
+/// A server that prints this many stray lines in a row is not going to answer.
+const MAX_STRAY_LINES: usize = 100_000;
 
 pub struct StdioServer {
     process: ServerProcess,
-    /// The last lines that the server wrote to stderr.
+    /// The last lines that the server wrote to stderr, since our latest request.
     pub stderr: VecDeque<String>,
+    pub has_answered: bool,
     first_stray_line: Option<String>,
-    stray_lines: usize,
 }
 
 impl StdioServer {
-    pub fn start(command: &mut Command) -> Verdict<Self> {
-        let process = ServerProcess::start(command, true)
-            .map_err(|error| Finding::Failure(cannot_start(command, &error)))?;
-        Ok(Self { process, stderr: VecDeque::new(), first_stray_line: None, stray_lines: 0 })
+    pub fn start(launch: &Launch, token: Option<&str>) -> Result<Self, Words> {
+        let mut command = launch.command();
+        command.envs(token.map(|token| (TOKEN_VARIABLE, token)));
+        let process = ServerProcess::start(&mut command, true)
+            .map_err(|error| cannot_start(&command, &error))?;
+        Ok(Self { process, stderr: VecDeque::new(), has_answered: false, first_stray_line: None })
     }
 
     pub fn send(&mut self, line: &str) {
@@ -35,24 +40,52 @@ impl StdioServer {
         let _ = self.process.send(line.as_bytes());
     }
 
-    /// Gives the next response that the server writes.
-    pub fn receive(&mut self, patience: Duration) -> Verdict<String> {
-        let deadline = Instant::now() + patience;
-        while self.stray_lines < MAX_STRAY_LINES {
+    /// Gives the next message that the server writes. `patience` is how long it has had by the deadline.
+    pub fn next_message(
+        &mut self,
+        deadline: Instant,
+        patience: Duration,
+    ) -> Result<Vec<u8>, Words> {
+        let mut stray_lines = 0;
+        while stray_lines < MAX_STRAY_LINES {
             match self.process.wait(deadline) {
-                Some(ProcessEvent::Exited(status)) => {
-                    return Err(Finding::Failure(exited(status, &self.stderr)));
+                Some(ProcessEvent::Exited(status)) => return Err(exited(status, &self.stderr)),
+                Some(ProcessEvent::TooLong) => return Err(too_large()),
+                Some(ProcessEvent::Line(line)) if is_meant_as_message(&line) => {
+                    self.has_answered = true;
+                    return Ok(line);
                 }
-                Some(ProcessEvent::TooLong) => return Err(Finding::Failure(too_large())),
                 Some(event) => {
-                    if let Some(response) = self.take(event) {
-                        return Ok(response);
-                    }
+                    stray_lines += usize::from(matches!(event, ProcessEvent::Line(_)));
+                    self.note(event);
                 }
                 None => return Err(self.silence(patience)),
             }
         }
-        self.check_stdout().map(|()| String::new())
+        Err(stray_line(self.first_stray_line.as_deref().unwrap_or_default()))
+    }
+
+    /// Gives the next response, and answers the server's own requests meanwhile.
+    pub fn receive(
+        &mut self,
+        patience: Duration,
+        responder: &mut Responder,
+    ) -> Result<String, Words> {
+        let deadline = Instant::now() + patience;
+        loop {
+            let line = self.next_message(deadline, patience)?;
+            let message = outline_of(&line);
+            if message.get("method").is_none() {
+                return Ok(String::from_utf8(line).unwrap_or_default());
+            }
+            if let Some(response) = responder.response_to(&message) {
+                self.send(&response);
+            }
+        }
+    }
+
+    pub fn has_exited(&mut self) -> bool {
+        self.process.has_exited()
     }
 
     /// Asks the server to exit, and reads what it prints as it does. Python, for one, holds its
@@ -62,7 +95,7 @@ impl StdioServer {
         while let Some(event @ (ProcessEvent::Line(_) | ProcessEvent::Stderr(_))) =
             self.process.wait(deadline)
         {
-            self.take(event);
+            self.note(event);
         }
     }
 
@@ -73,55 +106,59 @@ impl StdioServer {
         }
     }
 
-    /// Notes one line of output, and gives it if it is a response.
-    fn take(&mut self, event: ProcessEvent) -> Option<String> {
+    fn note(&mut self, event: ProcessEvent) {
         match event {
             ProcessEvent::Stderr(line) => keep_stderr(&mut self.stderr, &line),
-            ProcessEvent::Line(line) if !is_meant_as_message(&line) => {
-                self.first_stray_line
-                    .get_or_insert_with(|| clip(&String::from_utf8_lossy(&line), 200));
-                self.stray_lines += 1;
+            ProcessEvent::Line(line)
+                if self.first_stray_line.is_none() && !is_meant_as_message(&line) =>
+            {
+                self.first_stray_line = Some(start_of(&line));
             }
-            ProcessEvent::Line(line) => {
-                let message: Value = serde_json::from_slice(&line).unwrap_or_default();
-                if message["method"] == "ping" {
-                    self.send(
-                        &json!({ "jsonrpc": "2.0", "id": message["id"], "result": {} }).to_string(),
-                    );
-                } else if message.get("method").is_none() {
-                    return Some(String::from_utf8_lossy(&line).into_owned());
-                }
-            }
-            ProcessEvent::TooLong | ProcessEvent::Exited(_) => {}
+            _ => {}
         }
-        None
     }
 
-    fn silence(&mut self, patience: Duration) -> Finding {
+    fn silence(&mut self, patience: Duration) -> Words {
         let seconds = patience.as_secs();
         let silence = words!(
             "No reply came in {seconds} s.",
             "No ha llegado ninguna respuesta en {seconds} s."
         );
-        let unfinished = quote(&String::from_utf8_lossy(self.process.unfinished_line()));
-        Finding::Failure(silence.and(match &self.first_stray_line {
-            Some(line) => stray_line(line),
-            None if unfinished != "''" => words!(
+        let unfinished = quote(&start_of(self.process.unfinished_line()));
+        silence.and(match &self.first_stray_line {
+            _ if !self.has_answered && serves_http(&self.stderr) => needs_stdio(),
+            Some(line) if !self.has_answered || line.trim() == "{" => stray_line(line),
+            _ if unfinished != "''" => words!(
                 "stdout has {unfinished} with no line break after it. End each message with one.",
                 "stdout tiene {unfinished} sin un salto de línea detrás. Termina así cada mensaje."
             ),
-            None => words!(
-                "Read stdin one line at a time, answer every request, and flush stdout after each reply. If this server uses HTTP, start it yourself and give --verify its URL.",
-                "Lee stdin línea a línea, responde a cada petición y haz flush de stdout tras cada respuesta. Si este servidor usa HTTP, arráncalo tú y dale su URL a --verify."
+            _ if self.has_answered => words!(
+                "Look for a loop or a wait that never ends. If the work is only slow, give a longer --timeout.",
+                "Busca un bucle o una espera que no termina. Si solo es lento, da un --timeout mayor."
             ),
-        }))
+            _ => words!(
+                "The server may be slow to start: give a longer --timeout. If that does not help, check that it reads stdin one line at a time, and sends each reply at once. If it uses HTTP, start it yourself and give --verify its URL.",
+                "Puede que el servidor tarde en arrancar: da un --timeout mayor. Si no basta, comprueba que lee stdin línea a línea y que envía cada respuesta enseguida, con flush. Si usa HTTP, arráncalo tú y dale su URL a --verify."
+            ),
+        })
     }
 }
 
-pub fn command_from(words: &[OsString]) -> Command {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]);
-    command
+/// Gives as much of a line as a report shows.
+pub fn start_of(line: &[u8]) -> String {
+    clip(&String::from_utf8_lossy(&line[..line.len().min(1000)]), 200)
+}
+
+fn serves_http(stderr: &VecDeque<String>) -> bool {
+    let signs = ["MCP at http", "is in use. Stop the other server", "Uvicorn running on"];
+    stderr.iter().any(|line| signs.iter().any(|sign| line.contains(sign)))
+}
+
+fn needs_stdio() -> Words {
+    words!(
+        "Its stderr shows that it serves HTTP. Add --stdio to its command, or start it yourself and give --verify its URL.",
+        "Su stderr muestra que sirve HTTP. Añade --stdio a su orden, o arráncalo tú y dale su URL a --verify."
+    )
 }
 
 pub fn keep_stderr(kept: &mut VecDeque<String>, line: &str) {
@@ -181,7 +218,9 @@ pub fn exited(status: ExitStatus, stderr: &VecDeque<String>) -> Words {
     let says = |phrases: &[&str]| {
         stderr.iter().any(|line| phrases.iter().any(|phrase| line.contains(phrase)))
     };
-    fault.and(if says(&["No module named", "Cannot find package", "ImportError"]) {
+    fault.and(if serves_http(stderr) {
+        needs_stdio()
+    } else if says(&["No module named", "Cannot find package", "ImportError"]) {
         words!(
             "A module is missing. Check its name, and install it for the Python or Node that this command runs.",
             "Falta un módulo. Revisa su nombre e instálalo para el Python o el Node que ejecuta esta orden."

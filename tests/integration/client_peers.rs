@@ -55,7 +55,10 @@ fn it_initializes_again_after_a_400_and_follows_a_redirect_on_its_own_origin_onl
     let mut client = peer(move |request, _| {
         calls += usize::from(request.is_object());
         if calls == 1 {
-            error(request, -32000).replace("200 Status", "400 Status")
+            http(
+                400,
+                r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"No valid session ID"}}"#,
+            )
         } else {
             text(request)
         }
@@ -70,6 +73,63 @@ fn it_initializes_again_after_a_400_and_follows_a_redirect_on_its_own_origin_onl
         kind(peer(move |_, _| redirect(&elsewhere)).call_tool("t", json!({}))),
         ClientErrorKind::Http(307)
     );
+}
+
+#[test]
+fn a_call_whose_handler_may_have_run_is_never_sent_again() {
+    let failures: [fn(&Value) -> String; 4] = [
+        |request| error(request, -32602).replace("200 Status", "400 Status"),
+        |request| error(request, -32602).replace("200 Status", "404 Status"),
+        |_| http(400, "The card was charged, but the receipt failed"),
+        |_| event_stream("id: 1\ndata:\n\n"),
+    ];
+    for fail in failures {
+        let (sender, calls) = channel();
+        let mut client = peer(move |request, _| match request["method"].as_str() {
+            Some("tools/call") => sender.send(()).map(|()| fail(request)).unwrap(),
+            _ => http(404, ""),
+        });
+        assert!(client.call_tool("pay", json!({})).is_err());
+        assert_eq!(calls.try_iter().count(), 1);
+    }
+}
+
+#[test]
+fn it_continues_a_stream_that_was_cut_through_an_empty_poll() {
+    let (mut id, mut polls) = (Value::Null, 0);
+    let mut client = peer(move |request, head| {
+        if request["method"] == "tools/call" {
+            id = request["id"].clone();
+            let events = "id: 7\ndata: {\"jsonrpc\":\"2.0\",\"id\":\"q\",\"method\":\"dance\"}\n\nid: 8\ndata: {";
+            return format!(
+                "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nContent-Length: 999\r\n\r\n{events}"
+            );
+        }
+        if request["id"] == "q" {
+            assert_eq!(request["error"]["code"], -32601);
+        }
+        polls += usize::from(head.contains("Last-Event-ID: 7"));
+        match polls {
+            1 => event_stream(""),
+            2 => event_stream(&format!(
+                "event:\ndata: {}\n\n",
+                json!({ "jsonrpc": "2.0", "id": id, "result": { "content": [] } })
+            )),
+            _ => http(405, ""),
+        }
+    });
+    assert_eq!(client.call_tool("t", json!({})).unwrap().to_text(), "");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_child_that_ignores_the_end_of_stdin_gets_sigterm() {
+    let folder = Folder::empty();
+    let mut program = std::process::Command::new("sh");
+    program.args(["-c", "trap 'touch ended; exit' TERM; while :; do sleep 0.1; done"]);
+    program.current_dir(folder.path("")).stderr(std::process::Stdio::null());
+    assert!(Client::spawn(program).unwrap().timeout(Duration::from_millis(100)).connect().is_err());
+    assert!(folder.path("ended").exists());
 }
 
 #[test]

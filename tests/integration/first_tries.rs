@@ -100,7 +100,8 @@ fn mistakes_in_declarations_and_in_threads_are_shown() {
     assert_mentions(
         server.wait_for_log("method=tools/call"),
         &[
-            "the tool añadir: hosts refuse",
+            "the tool añadir: Claude and OpenAI refuse",
+            "Claude refuses the argument 'año'",
             "hosts refuse {año}",
             "'name' is not a number",
             "its default does not fit",

@@ -20,6 +20,7 @@ mod inspect;
 mod lesson;
 mod library;
 mod limits;
+mod marking;
 mod mismatches;
 mod nested_properties;
 mod new_project;

@@ -24,7 +24,7 @@ fn right(request: &Value) -> (u16, Value) {
         }
         Some("resources/read") => return (200, error(-32002)),
         Some("tools/list") => {
-            json!({ "tools": [{ "name": "t", "description": "A tool", "inputSchema": { "type": "object" } }] })
+            json!({ "tools": [{ "name": "t", "description": "A tool", "inputSchema": { "type": "object", "properties": {} } }] })
         }
         Some("tools/call") if request["params"]["name"] == "t" => {
             json!({ "content": "a tool was called" })
@@ -83,7 +83,7 @@ fn each_mistake_fails_with_what_was_sent_and_what_to_change() {
         (but(r#""resources":{}"#, r#""resources":true"#), "must be an object"),
         (but(r#""name":"b""#, r#""name":"b","description":null"#), "refuse null"),
         (but(r#""text":"[]""#, r#""text":[]"#), "Turn the data into JSON text"),
-        (but(r#"{"type":"object"}"#, "{}"), "Add result.tools[0].inputSchema.type"),
+        (but(r#"{"properties":{},"type":"object"}"#, "{}"), "Add result.tools[0].inputSchema.type"),
         (but(r#"{"resources":["#, r#"{"nextCursor":"1","resources":["#), "last page"),
         (but("jsonrpc", "jsonRpc"), "JsonPropertyName"),
         (
@@ -92,10 +92,7 @@ fn each_mistake_fails_with_what_was_sent_and_what_to_change() {
         ),
         (but(r#""text":"[]""#, r#""blob":"data:,x""#), "must be bytes in base64"),
         (but(r#""result":{}"#, r#""result":{"pong":true}"#), "must be the empty object"),
-        (
-            but(r#""type":"object""#, r#""type":"object","properties":{"n":{"type":"int"}}"#),
-            r#"but it is "int""#,
-        ),
+        (but(r#""properties":{}"#, r#""properties":{"n":{"type":"int"}}"#), r#"but it is "int""#),
         (when("tools/call", |request| error(request, -32601)), "Add the method tools/call"),
         (
             when("ping", |request| {
@@ -115,6 +112,20 @@ fn each_mistake_fails_with_what_was_sent_and_what_to_change() {
             but("Content-Type: application/json", "Content-Type: text/plain"),
             "Content-Type: application/json",
         ),
+        (
+            but("Content-Type: application/json", "Content-Type: application/json-rpc"),
+            "any other type",
+        ),
+        (
+            but(r#""properties":{}"#, r##""properties":{"a":{"$ref":"#/$defs/A"}}"##),
+            "leads nowhere",
+        ),
+        (
+            but(r#""properties":{}"#, r#""properties":{"a":{"type":"number","x-mcp-header":"A"}}"#),
+            "x-mcp-header",
+        ),
+        (when("resources/read", |request| error(request, -32603)), "reading any resource"),
+        (when("server/discover", |_| http(500, "")), "begin with this request"),
         (but("HTTP/1.1 405", "HTTP/1.1 404"), "Answer 405"),
         (when("initialize", |_| http(202, "")), "even when the id is 0"),
         (
@@ -135,15 +146,158 @@ fn each_mistake_fails_with_what_was_sent_and_what_to_change() {
 #[test]
 fn what_the_specification_only_recommends_is_advice() {
     for (url, words) in [
-        (but("-32002", "-32000"), "-32002"),
         (but(r#""type":"object""#, r#""type":"object","required":["n"]"#), "requires 'n'"),
         (but("A tool", ""), "Describe 't'"),
-        (but("-32700", "-1"), "-32700"),
+        (but(r#""name":"t""#, r#""name":"a.b""#), "would refuse it: Claude"),
+        (
+            but(r#""properties":{}"#, r#""properties":{"año":{}}"#),
+            "Claude refuses the argument 'año'",
+        ),
+        (but(r#""properties":{}"#, r#""properties":{"a":{"type":"array"}}"#), "VS Code refuses"),
+        (but(r#""properties":{}"#, r#""properties":{"a":{"enum":["x"]}}"#), "Gemini refuses"),
+        (but(r#""properties":{}"#, r#""anyOf":[{}]"#), "Claude refuses anyOf"),
+        (but(r#""properties":{}"#, r#""city":{"type":"string"}"#), "no model sees 'city'"),
     ] {
         let (code, report) = verify(&url, &[]);
         assert_eq!((code, verify(&url, &["--strict"]).0), (0, 1), "{report}");
         assert_mentions(report, &[words]);
     }
+}
+
+#[test]
+fn what_no_client_minds_passes_even_when_strict() {
+    for (url, words) in [(but("-32002", "-32000"), "-32002"), (but("-32700", "-1"), "-32700")] {
+        let (code, report) = verify(&url, &["--strict"]);
+        assert_eq!(code, 0, "{report}");
+        assert_mentions(report, &["note", words, "Not checked:"]);
+    }
+}
+
+/// The right server, but for the methods to which `respond` gives a response.
+fn except(mut respond: impl FnMut(&Value, &str) -> Option<String> + Send + 'static) -> String {
+    mock_with_head(move |request, head| {
+        let (status, body) = right(request);
+        respond(request, head).unwrap_or(http(status, body.to_string().trim_start_matches("null")))
+    })
+}
+
+#[test]
+fn every_resource_and_prompt_is_tried() {
+    let sixth = except(|request, _| match request["method"].as_str()? {
+        "resources/list" => {
+            let all: Value =
+                (1..=9).map(|n| json!({ "uri": format!("a://{n}"), "name": "n" })).collect();
+            Some(result(request, json!({ "resources": all })))
+        }
+        "resources/read" => {
+            let text = if request["params"]["uri"] == "a://6" { json!(6) } else { json!("") };
+            Some(result(request, json!({ "contents": [{ "uri": "a://", "text": text }] })))
+        }
+        _ => None,
+    });
+    assert_mentions(
+        verify(&sixth, &[]).1,
+        &["FAIL     resources/read a://6", "ok       resources/read of 3 more"],
+    );
+    for (code, exit, words) in
+        [(-32603, 1, "the prompt itself broke"), (-32602, 0, "it gave -32602 'No'")]
+    {
+        let url = except(move |request, _| match request["method"].as_str()? {
+            "initialize" => Some(http(
+                200,
+                &right(request).1.to_string().replace("tools", "prompts\":{},\"tools"),
+            )),
+            "prompts/list" => Some(result(
+                request,
+                json!({ "prompts": [{ "name": "p", "arguments": [{ "name": "a", "required": true }] }] }),
+            )),
+            "prompts/get" => Some(error(request, code)),
+            _ => None,
+        });
+        let (found, report) = verify(&url, &[]);
+        assert_eq!(found, exit, "{report}");
+        assert_mentions(report, &[words]);
+    }
+}
+
+#[test]
+fn a_result_is_compared_with_its_output_schema() {
+    let date_time = json!({ "format": "date-time" });
+    for (schema, value, words) in [
+        (json!({ "exclusiveMaximum": 5 }), json!(5), "FAIL"),
+        (json!({ "multipleOf": 0.01 }), json!(19.99), "ok   "),
+        (json!({ "maxLength": 2 }), json!("ñu"), "ok   "),
+        (json!({ "minItems": 1 }), json!([]), "FAIL"),
+        (
+            json!({ "prefixItems": [{ "type": "string" }], "items": { "type": "integer" } }),
+            json!(["a", 1.0]),
+            "ok   ",
+        ),
+        (json!({ "prefixItems": [{ "type": "string" }] }), json!([1]), "FAIL"),
+        (json!({ "uniqueItems": true }), json!([{ "a": 1 }, { "a": 1.0 }]), "FAIL"),
+        (json!({ "oneOf": [{ "type": "number" }, { "type": "integer" }] }), json!(1), "FAIL"),
+        (json!({ "if": { "const": 1 }, "else": false }), json!(2), "FAIL"),
+        (json!({ "contains": { "const": 1 }, "maxContains": 1 }), json!([1, 1]), "FAIL"),
+        (json!({ "additionalProperties": false }), json!({ "a": 1 }), "FAIL"),
+        (json!({ "$ref": "#" }), json!({ "v": 1 }), "FAIL"),
+        (date_time.clone(), json!("2025-03-01T10:30:00.123456"), "FAIL"),
+        (date_time, json!("2025-03-01T10:30:00.123456+00:00"), "ok   "),
+        (json!({ "not": { "pattern": "a" } }), json!("b"), r#""pattern" was not checked"#),
+    ] {
+        let shown = format!("{schema} {value}");
+        let url = except(move |request, _| match request["method"].as_str()? {
+            "tools/list" => {
+                let mut reply = right(request).1;
+                reply["result"]["tools"][0]["outputSchema"] =
+                    json!({ "type": "object", "properties": { "v": schema } });
+                Some(http(200, &reply.to_string()))
+            }
+            "tools/call" if request["params"]["name"] == "t" => {
+                Some(result(request, json!({ "content": [], "structuredContent": { "v": value } })))
+            }
+            _ => None,
+        });
+        let report = verify(&url, &["--call", "t"]).1;
+        let line = report.lines().find(|line| line.contains("  tools/call t")).unwrap();
+        assert!(line.contains(words), "{shown}: {report}");
+    }
+}
+
+#[test]
+fn a_server_may_ping_first_and_continue_its_stream_later() {
+    let (mut reply, mut has_pong) = (Value::Null, false);
+    let url = except(move |request, head| {
+        has_pong |= request["id"] == "p" && request["result"].is_object();
+        if request["method"] == "tools/list" {
+            reply = right(request).1;
+            return Some(event_stream(
+                "id: 1\ndata: {\"jsonrpc\":\"2.0\",\"id\":\"p\",\"method\":\"ping\"}\n\n",
+            ));
+        }
+        (head.contains("Last-Event-ID: 1") && has_pong)
+            .then(|| event_stream(&format!("data: {reply}\n\n")))
+    });
+    let (code, report) = verify(&url, &["--strict"]);
+    assert_eq!(code, 0, "{report}");
+}
+
+#[test]
+fn a_called_tool_is_shown_and_may_ask() {
+    let server = Folder::sample().serve_with(example("saving", &[]));
+    let call = ["--call", r#"change_price={"id":2,"price":15}"#];
+    assert_mentions(
+        verify(&server.url(), &call).1,
+        &["it asked 'Change Ratón", "add --answer", "not called a second time"],
+    );
+    assert_eq!(server.folder.json("products.json")[1]["price"], 19.9);
+    assert_mentions(
+        verify(&server.url(), &[&call[..], &["--answer", "{}"]].concat()).1,
+        &["got:      Saved."],
+    );
+    assert_mentions(
+        verify(&server.url(), &["--call", "nope"]).1,
+        &["FAIL     tools/call nope", "does not list"],
+    );
 }
 
 #[test]
@@ -250,6 +404,7 @@ fn a_stdio_server_is_told_the_cause_and_the_fix() {
         ("floods", &[], &["'again'"]),
         ("indents", &["--timeout", "1"], &["on one line"]),
         ("answers-all", &[], &["meant for a notification"]),
+        ("dies-on-discover", &[], &["FAIL     server/discover"]),
         ("nulls", &[], &["result.tools[0].description is null"]),
         ("none", &["--call", "crash"], &["code 3", r#"got "tools/call""#]),
         ("none", &["--call", "hang"], &["No reply came in 3 s"]),
@@ -258,6 +413,24 @@ fn a_stdio_server_is_told_the_cause_and_the_fix() {
         assert_eq!(code, 1, "{report}");
         assert_mentions(report, words);
     }
+    assert_mentions(
+        run(&folder, &["--verify", "--", "a", "--verify", "--", "b"]).1,
+        &["Everything after --"],
+    );
+    let (ours, workbench) = (ours.get_program().to_str().unwrap(), example("workbench", &[]));
+    assert_mentions(
+        run(&folder, &["--timeout", "1", "--verify", "--", ours, "--port", "0"]).1,
+        &["Add --stdio"],
+    );
+    let panics = [
+        "--call",
+        r#"panic={"text":"ay"}"#,
+        "--verify",
+        "--",
+        workbench.get_program().to_str().unwrap(),
+        "--stdio",
+    ];
+    assert_mentions(run(&folder, &panics).1, &["stderr:", "workbench.rs"]);
     assert_mentions(run(&folder, &["--verify", "--", "no-such-program"]).1, &["was not found"]);
 }
 

@@ -35,10 +35,22 @@ pub fn main() -> mcp_aula::Result<()> {
                 let info = json!({ "name": "Clumsy", "version": "1" });
                 reply["result"] = json!({ "protocolVersion": "2025-11-25", "capabilities": { "tools": {} }, "serverInfo": info });
             }
+            Some("server/discover") if mistake == "dies-on-discover" => std::process::exit(4),
             Some("ping") => reply["result"] = json!({}),
             Some("tools/list") => {
                 let description = if mistake == "nulls" { json!(null) } else { json!("Echoes") };
-                reply["result"] = json!({ "tools": [{ "name": "echo", "description": description, "inputSchema": { "type": "object" } }] });
+                reply["result"] = json!({ "tools": [{ "name": "echo", "description": description, "inputSchema": { "type": "object", "properties": {} } }] });
+                for name in ["crash", "hang"] {
+                    let mut tool = reply["result"]["tools"][0].clone();
+                    tool["name"] = json!(name);
+                    reply["result"]["tools"].as_array_mut().unwrap().push(tool);
+                }
+            }
+            Some("tools/call")
+                if request["params"]["name"] == "echo" && mistake == "tells-token" =>
+            {
+                let token = std::env::var("MCP_AULA_TOKEN").unwrap_or_default();
+                reply["result"] = json!({ "content": [{ "type": "text", "text": token }] });
             }
             Some("tools/call") if request["params"]["name"] == "echo" => {
                 reply["result"] = json!({ "content": [{ "type": "text", "text": std::process::id().to_string() }] });

@@ -11,6 +11,7 @@ pub fn main() -> std::process::ExitCode {
             Ok(args.integer("pagesize").unwrap_or(10))
         })
         .arg(Arg::text("name", "").range(1, 9))
+        .arg(Arg::integer("año", "").optional())
         .arg(Arg::integer("pageSize", "").optional());
     server
         .prompt("quiz", "", |_, _| Ok(""))

@@ -14,20 +14,25 @@ use std::process::{Command, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// A server has this long to end by itself after its stdin is closed.
-const GRACE: Duration = Duration::from_millis(500);
+/// A server has this long to end after its stdin is closed, and as long again after SIGTERM.
+const GRACE: Duration = Duration::from_secs(2);
+/// At most this many lines of stderr are given ahead of a line of stdout that is ready.
+const MAX_STDERR_AHEAD: usize = 1000;
 /// The most bytes that may wait for a server to read them.
 const MAX_UNSENT_BYTES: usize = 16 << 20;
 /// A longer line on stderr is given in pieces.
 const MAX_STDERR_LINE_BYTES: usize = 8 << 10;
 
-/// Dropping this ends the process, and every process that it started.
+/// Dropping this ends the process, and the processes that it started in its own group.
 pub struct ServerProcess {
     running: system::Running,
     unsent: VecDeque<u8>,
     stdout: Lines,
     stderr: Lines,
+    /// A line of stdout that is ready, and how many lines of stderr have been given ahead of it.
+    next_line: Option<(Vec<u8>, usize)>,
     stdin_closed_at: Option<Instant>,
+    is_terminated: bool,
 }
 
 pub enum ProcessEvent {
@@ -60,7 +65,15 @@ impl ServerProcess {
 
     fn of(running: system::Running) -> Self {
         let (stdout, stderr) = (Lines::default(), Lines::default());
-        Self { running, unsent: VecDeque::new(), stdout, stderr, stdin_closed_at: None }
+        Self {
+            running,
+            unsent: VecDeque::new(),
+            stdout,
+            stderr,
+            next_line: None,
+            stdin_closed_at: None,
+            is_terminated: false,
+        }
     }
 
     /// Queues one line for the child's stdin. `poll` writes it when the child is ready.
@@ -72,6 +85,10 @@ impl ServerProcess {
         self.unsent.push_back(b'\n');
         self.write_some();
         Ok(())
+    }
+
+    pub fn has_exited(&mut self) -> bool {
+        !matches!(self.running.child.try_wait(), Ok(None))
     }
 
     pub fn has_unsent(&self) -> bool {
@@ -86,23 +103,30 @@ impl ServerProcess {
         // This is asked first, so that all the child's output is read before its exit is reported.
         let status = self.running.child.try_wait().ok().flatten();
         let has_exited = status.is_some();
-        if let Some(line) = self.stdout.next(&mut self.running.stdout, MAX_REPLY_BYTES, has_exited)
-        {
-            #[cfg(windows)]
-            self.running.note_output();
-            let is_too_long = line.len() > MAX_REPLY_BYTES;
-            return Some(if is_too_long {
-                ProcessEvent::TooLong
-            } else {
-                ProcessEvent::Line(line)
-            });
+        if self.next_line.is_none() {
+            let line = self.stdout.next(&mut self.running.stdout, MAX_REPLY_BYTES, has_exited);
+            self.next_line = line.map(|line| (line, 0));
         }
-        if let Some(stderr) = &mut self.running.stderr
+        // A server prints a traceback before it replies, so stderr is given first.
+        if self.next_line.as_ref().is_none_or(|(_, ahead)| *ahead < MAX_STDERR_AHEAD)
+            && let Some(stderr) = &mut self.running.stderr
             && let Some(line) = self.stderr.next(stderr, MAX_STDERR_LINE_BYTES, has_exited)
         {
+            if let Some((_, ahead)) = &mut self.next_line {
+                *ahead += 1;
+            }
             return Some(ProcessEvent::Stderr(String::from_utf8_lossy(&line).into_owned()));
         }
-        status.map(ProcessEvent::Exited)
+        let Some((line, _)) = self.next_line.take() else {
+            return status.map(ProcessEvent::Exited);
+        };
+        #[cfg(windows)]
+        self.running.note_output();
+        Some(if line.len() > MAX_REPLY_BYTES {
+            ProcessEvent::TooLong
+        } else {
+            ProcessEvent::Line(line)
+        })
     }
 
     /// Polls until something happens. It gives `None` at the deadline.
@@ -131,6 +155,23 @@ impl ServerProcess {
         *self.stdin_closed_at.get_or_insert_with(Instant::now) + GRACE
     }
 
+    /// Takes the next step in ending the process: closing its stdin, and later SIGTERM. It says
+    /// whether the process has ended, or has used up its time to do so.
+    pub fn has_had_time_to_end(&mut self) -> bool {
+        let late_at = self.close_stdin();
+        // A child that is writing can only end if somebody reads.
+        let mut buffer = [0; 16 << 10];
+        let _ = self.running.stdout.read(&mut buffer);
+        if let Some(stderr) = &mut self.running.stderr {
+            let _ = stderr.read(&mut buffer);
+        }
+        if !self.is_terminated && Instant::now() > late_at {
+            self.running.terminate();
+            self.is_terminated = true;
+        }
+        self.has_exited() || Instant::now() > late_at + GRACE
+    }
+
     fn write_some(&mut self) {
         let Some(stdin) = &mut self.running.stdin else { return };
         while !self.unsent.is_empty() {
@@ -146,8 +187,7 @@ impl ServerProcess {
 
 impl Drop for ServerProcess {
     fn drop(&mut self) {
-        let deadline = self.close_stdin();
-        while Instant::now() < deadline && matches!(self.running.child.try_wait(), Ok(None)) {
+        while !self.has_had_time_to_end() {
             thread::sleep(Duration::from_millis(2));
         }
         self.running.kill_all();
@@ -181,8 +221,13 @@ impl Lines {
     }
 
     fn take(&mut self, count: usize) -> Vec<u8> {
-        let taken = self.bytes.make_contiguous()[..count].to_vec();
-        self.bytes.drain(..count);
+        // Whichever part is shorter is copied, since a line may be very long.
+        let taken = if count < self.bytes.len() / 2 {
+            self.bytes.drain(..count).collect()
+        } else {
+            let rest = self.bytes.split_off(count);
+            std::mem::replace(&mut self.bytes, rest).into()
+        };
         self.searched = 0;
         taken
     }

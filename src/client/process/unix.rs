@@ -6,9 +6,10 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-/// This shell leads a new process group, and kills the whole group when we tell it to. If we die
-/// without telling it, its stdin closes, and it does the same a second later.
-const WATCHDOG: &str = "read line || sleep 1; kill -s KILL 0";
+/// This shell leads a new process group, and sends the whole group each signal that we name. If we
+/// die, its stdin closes, and it ends the group by itself.
+const WATCHDOG: &str = "trap '' TERM; while read signal; do kill -s $signal 0; done; \
+                        sleep 1; kill -s TERM 0; sleep 1; kill -s KILL 0";
 
 pub struct Running {
     pub child: Child,
@@ -51,6 +52,12 @@ pub fn start(command: &mut Command, writes_stdin: bool, reads_stderr: bool) -> i
 }
 
 impl Running {
+    pub fn terminate(&mut self) {
+        if let Some(stdin) = self.watchdog.as_mut().and_then(|watchdog| watchdog.stdin.as_mut()) {
+            let _ = stdin.write_all(b"TERM\n");
+        }
+    }
+
     pub fn kill_all(&mut self) {
         kill_group(self.watchdog.take());
     }
@@ -67,7 +74,7 @@ fn connect<T>(give: impl FnOnce(OwnedFd) -> T) -> io::Result<UnixStream> {
 fn kill_group(watchdog: Option<Child>) {
     let Some(mut watchdog) = watchdog else { return };
     if let Some(stdin) = &mut watchdog.stdin {
-        let _ = stdin.write_all(b"\n");
+        let _ = stdin.write_all(b"KILL\n");
     }
     let _ = watchdog.wait();
 }

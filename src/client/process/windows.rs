@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, ErrorKind, Seek, Write};
 use std::os::windows::fs::OpenOptionsExt;
+use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 
 /// With this flag, Windows deletes a file when the last program closes it, even after a crash.
@@ -28,13 +29,29 @@ pub struct Input {
 }
 
 pub fn start(command: &mut Command, writes_stdin: bool, reads_stderr: bool) -> io::Result<Running> {
-    match start_exactly(command, writes_stdin, reads_stderr) {
-        // Windows only looks for `npx.exe`, but npm installs `npx.cmd`.
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            start_exactly(&mut as_script(command), writes_stdin, reads_stderr).map_err(|_| error)
+    let error = match start_exactly(command, writes_stdin, reads_stderr) {
+        Err(error) if error.kind() == ErrorKind::NotFound => error,
+        other => return other,
+    };
+    // Windows looks only for `npx.exe`, but npm installs `npx.cmd`. And Rust does not look in the
+    // current folder, as a terminal does.
+    let folder = command.get_current_dir().unwrap_or(Path::new("."));
+    for program in [command.get_program().to_owned(), folder.join(command.get_program()).into()] {
+        for ending in ["", ".cmd", ".bat"] {
+            let mut program = program.clone();
+            program.push(ending);
+            let is_missing = Path::new(&program).components().count() > 1
+                && !ending.is_empty()
+                && !Path::new(&program).is_file();
+            if !is_missing
+                && let Ok(running) =
+                    start_exactly(&mut with_program(command, program), writes_stdin, reads_stderr)
+            {
+                return Ok(running);
+            }
         }
-        other => other,
     }
+    Err(error)
 }
 
 fn start_exactly(
@@ -67,6 +84,11 @@ impl Running {
         if is_full(&mut self.stdout) || self.stderr.as_mut().is_some_and(is_full) {
             self.kill_all();
         }
+    }
+
+    /// Windows has no gentle signal for a program with no window.
+    pub fn terminate(&mut self) {
+        self.kill_all();
     }
 
     pub fn kill_all(&mut self) {
@@ -109,9 +131,7 @@ fn connect<T>(give: impl FnOnce(File) -> T) -> io::Result<File> {
     Ok(ours)
 }
 
-fn as_script(command: &Command) -> Command {
-    let mut program = OsString::from(command.get_program());
-    program.push(".cmd");
+fn with_program(command: &Command, program: OsString) -> Command {
     let mut script = Command::new(program);
     script.args(command.get_args());
     for (name, value) in command.get_envs() {
