@@ -66,12 +66,13 @@ pub enum Level {
     Emergency,
 }
 
-/// The kinds of question that a client has said it can answer.
+/// The kinds of question that a client has said it can answer, and whether it can show apps.
 #[derive(Clone, Copy, Default)]
 pub struct Abilities {
     forms: bool,
     sampling: bool,
     roots: bool,
+    pub apps: bool,
 }
 
 pub enum HandlerReport {
@@ -340,6 +341,7 @@ impl Abilities {
     pub fn declared_in(capabilities: &Value) -> Self {
         let elicitation = &capabilities["elicitation"];
         Self {
+            apps: capabilities["extensions"][crate::protocol::apps::EXTENSION].is_object(),
             // A client that names no mode of elicitation supports forms.
             forms: elicitation.is_object()
                 && (elicitation["form"].is_object() || elicitation["url"].is_null()),

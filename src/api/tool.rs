@@ -6,9 +6,10 @@ use super::check_args::check_members;
 use super::content::Content;
 use super::schema::{Schema, Style};
 use crate::protocol::messages::ToolInfo;
+use crate::text::encoding::percent_encode;
 use crate::text::explanation::{Explanation, explain};
 use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use std::fmt;
 
 /// A tool that you registered. Its methods declare the arguments.
@@ -19,6 +20,8 @@ pub struct Tool {
     pub(crate) scopes: Vec<String>,
     pub(crate) read_only: bool,
     pub(crate) handler: Handler,
+    /// The HTML of the page that a host shows with the result.
+    pub(crate) app: Option<String>,
     /// The declared members of the tool's result.
     output: Vec<Arg>,
     title: Option<String>,
@@ -35,6 +38,7 @@ impl Tool {
             scopes: Vec::new(),
             read_only: false,
             handler,
+            app: None,
             output: Vec::new(),
             title: None,
             hints: Map::new(),
@@ -98,6 +102,20 @@ impl Tool {
         self
     }
 
+    /// Gives the tool a page, which a host that has MCP Apps shows with each result. The page is one
+    /// HTML file. Other hosts get the result alone, as before.
+    ///
+    /// ```
+    /// # let mut server = mcp_aula::Server::new("Shop");
+    /// server
+    ///     .tool("hours", "When the shop opens", |_, _| Ok("9:00"))
+    ///     .app("<!doctype html>…"); // Usually: .app(include_str!("hours.html"))
+    /// ```
+    pub fn app(&mut self, html: &str) -> &mut Self {
+        self.app = Some(html.to_owned());
+        self
+    }
+
     /// Tells hosts that the tool changes nothing, so they need not ask the user first.
     pub fn read_only(&mut self) -> &mut Self {
         self.read_only = true;
@@ -152,7 +170,13 @@ impl Tool {
         Ok(if checked == given { content.structured() } else { to_raw_value(&checked).ok() })
     }
 
-    pub(crate) fn info(&self) -> ToolInfo {
+    /// The URI from which a host reads the tool's page, if it has one.
+    pub(crate) fn app_uri(&self) -> Option<String> {
+        self.app.as_ref().map(|_| format!("ui://{}", percent_encode(&self.name)))
+    }
+
+    pub(crate) fn info(&self, shows_apps: bool) -> ToolInfo {
+        let uri = self.app_uri().filter(|_| shows_apps);
         ToolInfo {
             name: self.name.clone(),
             description: Some(self.description.clone()),
@@ -162,6 +186,7 @@ impl Tool {
                 .ok()
                 .filter(|_| !self.output.is_empty()),
             annotations: (!self.hints.is_empty()).then(|| self.hints.clone().into()),
+            meta: uri.map(|uri| json!({ "ui": { "resourceUri": uri } })),
         }
     }
 }

@@ -1,5 +1,5 @@
 //! The three `tools` and two `prompts` that come with the server. They are registered through the
-//! public API, just as a student's are.
+//! public API, just as a student's are. `chart.html` is the page of `aggregate_records`.
 
 mod prompts;
 mod tools;

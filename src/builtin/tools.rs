@@ -38,6 +38,7 @@ pub fn register(server: &mut Server) {
     server
         .tool("aggregate_records", AGGREGATE, |data, args| data.aggregate(args.as_sent()))
         .args(Arg::for_aggregate())
+        .app(include_str!("chart.html"))
         .read_only()
         .open_world(false);
 }

@@ -1,5 +1,6 @@
 //! From the command line to a running server. `options` reads the flags, and `report` prints the
-//! lines that a person sees when the server starts. `new_project` makes a crate for a student.
+//! lines that a person sees when the server starts. `new_project` makes a crate for a student, with
+//! the source that `build.rs` has listed.
 
 mod new_project;
 mod options;
@@ -10,6 +11,7 @@ use crate::marking::Marking;
 use crate::mcp::Server;
 use crate::security::shared_token::SharedToken;
 use crate::sockets::Listener;
+use crate::text::words::words;
 use crate::transport::{http, stdio};
 use crate::{VERSION, inspect, logging, verify};
 use options::{Action, HELP, Options};
@@ -74,11 +76,12 @@ impl Server {
             }
             Action::NewProject(folder) => {
                 let shown = folder.display();
-                new_project::write(folder)
+                new_project::write(folder, options.language)
                     .map_err(|e| format!("Cannot make a crate in {shown}: {e}."))?;
-                print(&format!(
-                    "Made a crate in {shown}. Go there, and type cargo test or cargo run."
-                ));
+                print(&options.language.pick(words!(
+                    "Made a crate in {shown}. Go there, and type cargo test or cargo run.",
+                    "Se ha creado un crate en {shown}. Entra en él y escribe cargo test o cargo run."
+                )));
             }
             Action::Check => {
                 self.prepare(&options, print)?;

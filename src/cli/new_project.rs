@@ -1,51 +1,70 @@
 //! `--new`: makes a crate of the student's own, from the files in `starter/`.
+//!
+//! mcp-aula is on no registry, so the crate gets a copy of its source. It then builds anywhere.
 
 use crate::data::write_new_files;
 use crate::text::fold_accents::without_case_or_accents;
+use crate::text::words::{Language, Words};
 use serde_json::json;
-use std::io;
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
-/// The folder from which this program was built. The new crate depends on the source there.
-const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
+/// The path and the bytes of each file of the library, as `build.rs` has listed them.
+const SOURCE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/source.rs"));
+/// The folder from which this program was built. It may be gone.
+const CLONE: &str = env!("CARGO_MANIFEST_DIR");
 
-pub fn write(folder: &Path) -> io::Result<()> {
-    let source = Path::new(SOURCE);
-    // With our own versions, the crate needs only what `make run` has already downloaded.
-    let lock = std::fs::read_to_string(source.join("Cargo.lock")).map_err(|_| {
-        io::Error::other("this needs the source of mcp-aula. Run cargo run -- --new in a clone")
-    })?;
+pub fn write(folder: &Path, language: Language) -> io::Result<()> {
     let whole = without_dots(&std::path::absolute(folder)?);
-    if whole.starts_with(source) {
+    if whole.starts_with(CLONE) {
         return Err(io::Error::other("it is inside mcp-aula. Put it outside, as in ../my-library"));
     }
+    let (library_manifest, dependencies) = library_manifest();
+    // With our own versions, the crate needs only what `make run` has already downloaded.
+    let lock = lock_for(&dependencies);
     let name = crate_name(&whole, &lock);
-    let program =
-        whole.join("target").join("debug").join(name.clone() + std::env::consts::EXE_SUFFIX);
-    let start = json!({ &name: { "command": program, "args": ["--stdio"] } });
-    let mut files = vec![
+    let start = json!({ "command": "cargo", "args": ["run", "--quiet", "--", "--stdio"] });
+    let mut in_vs_code = start.clone();
+    in_vs_code["cwd"] = json!("${workspaceFolder}");
+    let readme = Words(
+        include_str!("starter/README.md").into(),
+        include_str!("starter/README.es.md").into(),
+    );
+    let own_lock = format!(
+        "[[package]]\nname = \"{name}\"\nversion = \"0.1.0\"\ndependencies = [\"mcp-aula\", \"serde\"]\n"
+    );
+    let texts = [
         ("Cargo.toml", manifest(&name)),
-        (
-            "Cargo.lock",
-            format!(
-                "{lock}\n[[package]]\nname = \"{name}\"\nversion = \"0.1.0\"\ndependencies = [\"mcp-aula\", \"serde\"]\n"
-            ),
-        ),
+        ("Cargo.lock", format!("{lock}{own_lock}")),
+        ("README.md", language.pick(readme).replace("{name}", &name)),
+        ("assignment.json", include_str!("starter/assignment.json").to_owned()),
         ("src/main.rs", include_str!("starter/main.rs").to_owned()),
         ("data/books.json", include_str!("starter/books.json").to_owned()),
         ("data/loans.json", "[]\n".to_owned()),
         (".gitignore", "/target\n.mcp-aula.lock\n.saving-*\n".to_owned()),
-        (".vscode/mcp.json", format!("{:#}\n", json!({ "servers": start }))),
-        (".mcp.json", format!("{:#}\n", json!({ "mcpServers": start }))),
+        (".vscode/mcp.json", format!("{:#}\n", json!({ "servers": { &name: in_vs_code } }))),
+        (".mcp.json", format!("{:#}\n", json!({ "mcpServers": { &name: start } }))),
+        ("mcp-aula/Cargo.toml", library_manifest),
+        ("mcp-aula/Cargo.lock", lock),
     ];
-    if source.join("vendor").is_dir() {
-        let vendor = json!(source.join("vendor"));
-        let settings = format!(
-            "[source]\ncrates-io.replace-with = \"vendored\"\nvendored.directory = {vendor}\n"
-        );
-        files.push((".cargo/config.toml", settings));
+    let mut files: Vec<_> =
+        texts.into_iter().map(|(path, text)| (path.to_owned(), text.into_bytes())).collect();
+    for (path, bytes) in SOURCE.iter().filter(|(path, _)| path.starts_with("src/")) {
+        files.push((format!("mcp-aula/{path}"), bytes.to_vec()));
     }
-    write_new_files(&whole, &files)
+    // A classroom with no network keeps the dependencies in the clone, and the crate needs them too.
+    if Path::new(CLONE).join("vendor").is_dir() {
+        add_folder("vendor", &mut files)?;
+        let settings =
+            "[source]\ncrates-io.replace-with = \"vendored\"\nvendored.directory = \"vendor\"\n";
+        files.push((".cargo/config.toml".to_owned(), settings.into()));
+        files.push((
+            ".gitattributes".to_owned(),
+            "# Cargo checks these files byte for byte.\nvendor/** -text\n".into(),
+        ));
+    }
+    write_new_files(&whole, &files.iter().map(|(path, bytes)| (&**path, bytes)).collect::<Vec<_>>())
 }
 
 fn manifest(name: &str) -> String {
@@ -56,7 +75,7 @@ version = "0.1.0"
 edition = "2024"
 
 [dependencies]
-mcp-aula = {{ path = {} }}
+mcp-aula = {{ path = "mcp-aula" }}
 serde = {{ version = "1", features = ["derive"] }}
 
 [profile.dev]
@@ -64,9 +83,74 @@ debug = "line-tables-only"
 
 # This makes the crate stand alone, even inside another crate's folder.
 [workspace]
-"#,
-        json!(SOURCE)
+"#
     )
+}
+
+fn source_text(wanted: &str) -> String {
+    let found = SOURCE.iter().find(|(path, _)| *path == wanted);
+    String::from_utf8_lossy(found.map_or(&[][..], |(_, bytes)| bytes)).replace("\r\n", "\n")
+}
+
+/// Gives our manifest without its tests and examples, and the names of its dependencies.
+fn library_manifest() -> (String, Vec<String>) {
+    let (mut manifest, mut dependencies, mut section) = (String::new(), Vec::new(), "");
+    let whole = source_text("Cargo.toml");
+    for line in whole.lines().filter(|line| !line.starts_with('#') && !line.starts_with("readme")) {
+        if line.starts_with('[') {
+            section = line;
+        }
+        // In a package, cargo has given each dependency a section of its own.
+        let name = match section {
+            "[dependencies]" => line.split_once(" =").map(|(name, _)| name),
+            _ => line.strip_prefix("[dependencies.").map(|name| name.trim_end_matches(']')),
+        };
+        dependencies.extend(name.map(str::to_owned));
+        if ["[package]", "[lib]", "[[bin]]"].contains(&section)
+            || section.starts_with("[dependencies")
+        {
+            manifest.extend([line, "\n"]);
+        }
+    }
+    (manifest, dependencies)
+}
+
+/// Gives our lock file without the packages that only our tests need, or `--locked` would refuse it.
+fn lock_for(dependencies: &[String]) -> String {
+    let lock = source_text("Cargo.lock");
+    let packages: Vec<_> = lock.split("[[package]]\n").skip(1).collect();
+    let (mut wanted, mut kept) = (dependencies.to_vec(), BTreeSet::new());
+    while let Some(dependency) = wanted.pop() {
+        // A dependency is a name, with a version after it if two packages have that name.
+        let (name, version) = dependency.split_once(' ').unwrap_or((&dependency, ""));
+        let start = format!("name = \"{name}\"\nversion = \"{version}");
+        if let Some(package) = packages.iter().find(|package| package.starts_with(&start))
+            && kept.insert(package.trim_end())
+        {
+            let items = package.lines().filter_map(|line| line.strip_prefix(" \""));
+            wanted.extend(items.map(|item| item.trim_end_matches("\",").to_owned()));
+        }
+    }
+    let ours = format!(
+        "name = \"mcp-aula\"\nversion = \"{}\"\ndependencies = {dependencies:?}",
+        crate::VERSION
+    );
+    let blocks =
+        kept.into_iter().chain([&*ours]).map(|package| format!("[[package]]\n{package}\n\n"));
+    format!("version = 4\n\n{}", blocks.collect::<String>())
+}
+
+fn add_folder(folder: &str, files: &mut Vec<(String, Vec<u8>)>) -> io::Result<()> {
+    for entry in fs::read_dir(Path::new(CLONE).join(folder))? {
+        let entry = entry?;
+        let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
+        if entry.path().is_dir() {
+            add_folder(&path, files)?;
+        } else {
+            files.push((path, fs::read(entry.path())?));
+        }
+    }
+    Ok(())
 }
 
 /// Turns the folder's name into one that cargo accepts, and that no dependency has.
@@ -83,7 +167,7 @@ fn crate_name(folder: &Path, lock: &str) -> String {
     }
 }
 
-/// Resolves each `..`, so that a host's settings do not depend on the folder that we were run in.
+/// Resolves each `..`, so that the path ends in the folder's own name.
 fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {

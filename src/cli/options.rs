@@ -251,7 +251,7 @@ impl Options {
             Action::Inspect => {
                 ("with --inspect", "--inspect --stdio --port --host --allow-host --allow-origin")
             }
-            Action::NewProject(_) => ("with --new", "--new"),
+            Action::NewProject(_) => ("with --new", "--new --lang"),
             Action::WriteSample(_) => ("with --write-sample", "--write-sample"),
             Action::Help | Action::Version => return Vec::new(),
         };

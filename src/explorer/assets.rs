@@ -4,14 +4,21 @@ pub const PAGE: &str = include_str!("page/index.html");
 
 /// The page may load and call nothing but this server, and cannot turn text into markup.
 pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
-                      img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+                      img-src data:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
                       require-trusted-types-for 'script'";
+
+/// The frame around a tool's app. The `sandbox` policy gives it an origin that is nobody's, so an app
+/// shares nothing with the explorer, and the server refuses its requests.
+pub const SANDBOX: &str = include_str!("page/sandbox.html");
+pub const SANDBOX_POLICY: &str = "sandbox allow-scripts allow-forms; frame-ancestors 'self'";
 
 const ASSETS: &[(&str, &str)] = &[
     ("answer.js", include_str!("page/answer.js")),
     ("app.js", include_str!("page/app.js")),
+    ("apps.js", include_str!("page/apps.js")),
     ("call.js", include_str!("page/call.js")),
     ("calls.js", include_str!("page/calls.js")),
+    ("check.js", include_str!("page/check.js")),
     ("client.js", include_str!("page/client.js")),
     ("copy.js", include_str!("page/copy.js")),
     ("descriptions.js", include_str!("page/descriptions.js")),
@@ -41,6 +48,7 @@ const ASSETS: &[(&str, &str)] = &[
     ("text.js", include_str!("page/text.js")),
     ("token.js", include_str!("page/token.js")),
     ("trace.js", include_str!("page/trace.js")),
+    ("values.js", include_str!("page/values.js")),
 ];
 
 /// A file's type and its text.

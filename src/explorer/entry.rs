@@ -61,6 +61,14 @@ pub struct Relayed {
     /// What the diagram says about the message, in English and in Spanish.
     pub remark: Option<[String; 2]>,
     pub is_fault: bool,
+    /// This tells the entry's client from others. It is empty if no client caused the entry.
+    pub client_key: String,
+    /// The number of the stdio server's copy.
+    pub copy: Option<usize>,
+    /// The id of the request that a reply answers, as JSON.
+    pub request_id: Option<String>,
+    /// What the server wrote to stderr just before a reply that failed.
+    pub cause: Option<String>,
 }
 
 pub struct TraceViewer<'a> {
@@ -93,7 +101,8 @@ impl TraceEntry {
             facts.client.as_deref().or(name).or(tab.map(|_| "Explorer")).filter(|_| !is_terminal);
         // The id is a hash, which hides the session. It stays the same after a restart.
         let mut id = DefaultHasher::new();
-        match tab.or(facts.session.as_deref()).filter(|_| !is_terminal) {
+        let relayed_key = facts.relayed.as_ref().map(|relayed| &*relayed.client_key);
+        match tab.or(relayed_key).or(facts.session.as_deref()).filter(|_| !is_terminal) {
             Some(key) => (user, key).hash(&mut id),
             None => {
                 // A client with no session gives its name in `initialize`, and never again.
@@ -131,14 +140,20 @@ impl TraceEntry {
             "isWithheld": !is_own,
             "isPrivate": facts.is_private,
         });
-        if let Some(Relayed { remark, is_fault, .. }) = &facts.relayed {
+        if let Some(Relayed { remark, is_fault, client_key, copy, request_id, cause, .. }) =
+            &facts.relayed
+        {
             let masked = |text: &str| hide(&redact::mask(text, redact::names_a_secret(text)));
+            shown["hasClient"] = json!(!client_key.is_empty());
+            (shown["tab"], shown["copy"]) = (json!(tab), json!(copy));
+            shown["requestId"] = json!(request_id.as_deref().map(hide));
+            shown["cause"] = json!(cause.as_deref().map(masked));
             shown["isOneWay"] = json!(true);
             shown["isFault"] = json!(is_fault);
             shown["remark"] =
                 json!(remark.as_ref().map(|both| both.each_ref().map(|text| masked(text))));
             if facts.kind == MessageKind::Event {
-                shown["output"] = json!(clip(&masked(&self.sent.text()), 2000));
+                shown["output"] = json!(masked(&self.sent.text()));
             }
         }
         if viewer.wants_bodies && is_own {

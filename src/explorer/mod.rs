@@ -11,7 +11,7 @@ mod stored_text;
 mod trace;
 pub mod views;
 
-pub use assets::{PAGE, POLICY, asset};
+pub use assets::{PAGE, POLICY, SANDBOX, SANDBOX_POLICY, asset};
 pub use entry::Relayed;
 pub use stored_text::MAX_KEPT_BYTES;
 pub use trace::{Exchange, Trace, summary_of};

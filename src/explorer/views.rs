@@ -57,11 +57,15 @@ pub fn fields(server: &Server, data: &Data, query: &str) -> crate::Result<Conten
 }
 
 /// Gives one page of records as `query_records` does, for
-/// `?table=&search=&sort=&descending=&offset=`.
+/// `?table=&search=&sort=&descending=&offset=&readAs=`.
 pub fn records(server: &Server, data: &Data, query: &str) -> crate::Result<Content> {
     table_in(server, query)?;
     let given = |name| Some((name, form_value(query, name)?));
-    data.browse(&PAGE_ARGUMENTS.into_iter().filter_map(given).collect())
+    let mut arguments: Value = PAGE_ARGUMENTS.into_iter().filter_map(given).collect();
+    if let Some(readings) = form_value(query, "readAs") {
+        arguments["readAs"] = serde_json::from_str(&readings)?;
+    }
+    data.browse(&arguments)
 }
 
 fn table_in(server: &Server, query: &str) -> crate::Result<String> {
@@ -80,6 +84,9 @@ fn table_in(server: &Server, query: &str) -> crate::Result<String> {
 /// Gives the command that starts this same server on stdio, for a host's settings.
 pub fn command(server: &Server) -> Value {
     let mut words = vec![std::env::current_exe().unwrap_or_default(), "--stdio".into()];
+    if std::env::args_os().any(|word| word.to_string_lossy().starts_with("--name")) {
+        words.push(format!("--name={}", server.name).into());
+    }
     for path in server.data_paths.iter().flatten() {
         words.push(std::path::absolute(path).unwrap_or_default());
     }

@@ -4,6 +4,7 @@
 //! file decides which response each message goes on.
 
 use super::child::{Child, Output};
+use super::clients::{Identity, name_in};
 use super::faults;
 use super::front::{Front, HeldRequest};
 use super::watch::{Sender, Watch};
@@ -14,6 +15,7 @@ use crate::transport::http::Response;
 use crate::verify::outline::outline_of;
 use serde_json::{Value, json};
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 /// A slow reply becomes an event stream after this long. We learn that a client has left only when a
@@ -29,6 +31,8 @@ pub struct Bridge {
     pub session: String,
     /// What tells this client from others when it sends no session id.
     pub owner: String,
+    pub tab: Option<String>,
+    pub traces: Traces,
     pub used_at: Instant,
     /// This is true when the client has closed its GET stream, which usually means that it has gone.
     pub has_left: bool,
@@ -38,19 +42,44 @@ pub struct Bridge {
     undelivered: VecDeque<Vec<u8>>,
 }
 
+/// What a client with no session has left, by which its next request can be recognised.
+#[derive(Default)]
+pub struct Traces {
+    pub messages: usize,
+    /// This is true if the latest request was a `server/discover` that has not succeeded.
+    pub is_probing: bool,
+    pub connection: Option<SocketAddr>,
+    pub last_id: Option<i64>,
+    /// The `requestState` of each question that is still open, and when the server asked it.
+    pub questions: Vec<(Value, Instant)>,
+}
+
 struct Call {
     held: HeldRequest,
     message: Value,
 }
 
 impl Bridge {
-    pub fn new(child: Child, session: String, owner: String) -> Self {
+    pub fn new(child: Child, session: String, owner: String, tab: Option<String>) -> Self {
         let (calls, undelivered, used_at) = (Vec::new(), VecDeque::new(), Instant::now());
-        Self { child, session, owner, used_at, has_left: false, calls, stream: None, undelivered }
+        Self {
+            child,
+            session,
+            owner,
+            tab,
+            traces: Traces::default(),
+            used_at,
+            has_left: false,
+            calls,
+            stream: None,
+            undelivered,
+        }
     }
 
+    /// A copy is busy while a call runs, and also while a person is answering its question.
     pub fn is_busy(&self) -> bool {
         !self.calls.is_empty()
+            || self.traces.questions.iter().any(|(_, asked)| asked.elapsed() < LONGEST_WAIT)
     }
 
     pub fn is_listening(&self) -> bool {
@@ -72,10 +101,21 @@ impl Bridge {
             return front.refuse(&mut held, super::too_many(), watch);
         }
         (self.used_at, self.has_left) = (Instant::now(), false);
-        let is_stateless = faults::revision_in(&message).is_some();
-        let session = Some(self.session.clone()).filter(|_| !is_stateless);
-        self.child.sender = Sender::of(&held.request).on_route(&self.session, session);
-        self.stop_if_rebuilt(front, watch);
+        let (traces, state) = (&mut self.traces, &message["params"]["requestState"]);
+        (traces.messages, traces.connection) = (traces.messages + 1, Some(held.request.peer));
+        traces.is_probing = message["method"] == "server/discover";
+        traces.last_id = message["id"].as_i64().or(traces.last_id);
+        if message["params"].get("inputResponses").is_some() {
+            traces.questions.retain(|(open, _)| open != state);
+        }
+        let mut sender = Sender::of(&held.request);
+        let name = name_in(&message).or(self.child.sender.identity.name.take());
+        (sender.route, sender.identity) =
+            (self.session.clone(), Identity { key: self.session.clone(), name });
+        sender.session =
+            Some(self.session.clone()).filter(|_| faults::revision_in(&message).is_none());
+        self.child.set_sender(sender, watch);
+        self.stop_if_outdated(front, watch);
         watch.client_sent(&self.child.sender, &held.request.body);
 
         // On stdio a line break ends a message, and in JSON it means the same as a space.
@@ -99,8 +139,14 @@ impl Bridge {
         }
     }
 
-    pub fn stop_if_rebuilt(&mut self, front: &mut Front, watch: &mut Watch) {
-        if let Some(why) = self.child.stop_if_rebuilt(watch) {
+    pub fn stop_if_outdated(&mut self, front: &mut Front, watch: &mut Watch) {
+        if let Some(why) = self.child.stop_if_outdated(watch) {
+            self.fail_calls(&why, front);
+        }
+    }
+
+    pub fn restart(&mut self, front: &mut Front, watch: &mut Watch) {
+        if let Some(why) = self.child.restart(watch) {
             self.fail_calls(&why, front);
         }
     }
@@ -152,7 +198,9 @@ impl Bridge {
                 let body = faults::no_reply(&call.message["id"], &why);
                 front.respond(&mut call.held, Response::json(504, Some(body)));
             } else {
-                if call.takes_stream() && waited > STREAM_AFTER {
+                // A stream has the status 200, which would hide the outcome of a greeting.
+                let is_greeting = call.message["method"] == "server/discover";
+                if call.takes_stream() && waited > STREAM_AFTER && !is_greeting {
                     let head = call.head(Response::stream(), &self.session);
                     front.respond(&mut call.held, head);
                 }
@@ -182,7 +230,17 @@ impl Bridge {
             };
             let exact = self.calls.iter().position(|call| call.message["id"] == message["id"]);
             if let Some(index) = exact.or(self.calls.iter().position(is_meant)) {
-                return self.calls.remove(index).finish(200, line, &self.session, front);
+                if message["result"]["resultType"] == "input_required"
+                    && self.traces.questions.len() < MAX_WAITING
+                {
+                    self.traces
+                        .questions
+                        .push((message["result"]["requestState"].clone(), Instant::now()));
+                }
+                self.traces.is_probing &= message.get("result").is_none();
+                let call = self.calls.remove(index);
+                let status = faults::status_for(&call.message, &message);
+                return call.finish(status, line, &self.session, front);
             }
         }
         let params = &message["params"];
@@ -221,9 +279,12 @@ impl Bridge {
 
     fn fail_calls(&mut self, why: &Words, front: &mut Front) {
         self.undelivered.clear();
+        self.traces.questions.clear();
         for call in self.calls.drain(..) {
             let body = faults::no_reply(&call.message["id"], why);
-            call.finish(502, body, &self.session, front);
+            // Some servers exit on `server/discover`. After a 400, a client falls back on `initialize`.
+            let status = if call.message["method"] == "server/discover" { 400 } else { 502 };
+            call.finish(status, body, &self.session, front);
         }
     }
 }

@@ -26,6 +26,13 @@ const SCRIPT_ENDINGS: [&str; 11] =
 
 pub struct Child {
     pub sender: Sender,
+    /// Why the process cannot answer now, if it cannot.
+    pub trouble: Option<Words>,
+    /// The value of `Watch::restarts` when the process started.
+    restarts: u64,
+    /// This is true once a process has been stopped, and until the next has started.
+    has_lost_memory: bool,
+    is_input_over: bool,
     command: Vec<OsString>,
     process: Option<ServerProcess>,
     /// The processes that were asked to exit, and still have time to do so.
@@ -36,6 +43,7 @@ pub struct Child {
     handshake: Vec<Vec<u8>>,
     /// While the handshake is being repeated, the client's messages wait here.
     held_back: Option<Vec<Vec<u8>>>,
+    /// The last lines on stderr, since the latest reply.
     stderr: VecDeque<String>,
 }
 
@@ -51,6 +59,10 @@ impl Child {
     pub fn new(command: &[OsString], sender: Sender) -> Self {
         Self {
             sender,
+            trouble: None,
+            restarts: 0,
+            has_lost_memory: false,
+            is_input_over: false,
             command: command.to_vec(),
             process: None,
             ending: Vec::new(),
@@ -63,6 +75,13 @@ impl Child {
 
     pub fn is_running(&self) -> bool {
         self.process.is_some()
+    }
+
+    /// Gives this copy its number, the first time that it is used.
+    pub fn set_sender(&mut self, mut sender: Sender, watch: &mut Watch) {
+        watch.copies += usize::from(self.sender.copy.is_none());
+        sender.copy = self.sender.copy.or(Some(watch.copies));
+        self.sender = sender;
     }
 
     /// Passes one line to the server, or says why it cannot.
@@ -102,8 +121,17 @@ impl Child {
                     continue;
                 }
                 ProcessEvent::TooLong => stdio_server::too_large(),
+                // A server is meant to exit when its stdin closes.
+                ProcessEvent::Exited(status) if self.is_input_over && status.success() => {
+                    self.stop();
+                    break;
+                }
                 ProcessEvent::Exited(status) => stdio_server::exited(status, &self.stderr),
             };
+            // The entry about the stop has the end of stderr, which need not be shown twice.
+            if stderr.len() <= self.stderr.len() {
+                stderr.clear();
+            }
             self.show_lines(&mut stderr, &mut strays, watch);
             self.report_stop(&why, watch);
             outputs.push(Output::Stopped(why));
@@ -118,6 +146,7 @@ impl Child {
         if let Some(mut process) = self.process.take() {
             process.close_stdin();
             self.ending.push(process);
+            self.has_lost_memory = true;
         }
     }
 
@@ -131,27 +160,45 @@ impl Child {
             && self.held_back.is_none()
         {
             process.close_stdin();
+            self.is_input_over = true;
         }
     }
 
-    /// Stops a process whose program or script has been saved since it started. If it does, it
-    /// gives the reason why the replies that were due will not come.
-    pub fn stop_if_rebuilt(&mut self, watch: &mut Watch) -> Option<Words> {
-        if self.built_at.is_empty() || self.built_at == times_of_files(&self.command) {
-            return None;
+    /// Stops a process whose program or script has been saved since it started, or that somebody has
+    /// asked to restart. If it does, it gives the reason why the replies that were due will not come.
+    pub fn stop_if_outdated(&mut self, watch: &mut Watch) -> Option<Words> {
+        if self.built_at.is_empty() {
+            None
+        } else if self.restarts != watch.restarts {
+            self.restart(watch)
+        } else if self.built_at != times_of_files(&self.command) {
+            let why =
+                words!("The server's file has changed.", "El archivo del servidor ha cambiado.");
+            self.stop_because("rebuild", why, watch)
+        } else {
+            None
         }
+    }
+
+    pub fn restart(&mut self, watch: &mut Watch) -> Option<Words> {
+        let why = words!("Somebody has pressed Restart.", "Alguien ha pulsado Reiniciar.");
+        self.stop_because("stop", why, watch)
+    }
+
+    /// Stops the process, and says why in the diagram.
+    pub fn stop_because(&mut self, event: &str, why: Words, watch: &mut Watch) -> Option<Words> {
         self.built_at.clear();
-        if watch.trouble.take().is_none() && !self.is_running() {
+        if self.trouble.take().is_none() && !self.is_running() {
             return None;
         }
         self.stop();
         watch.give_up(&self.sender.route);
         watch.changes += 1;
-        let why = words!(
-            "The server's file has changed. The next message starts the new version.",
-            "El archivo del servidor ha cambiado. El siguiente mensaje arranca la nueva versión."
-        );
-        watch.event(&self.sender, "rebuild", "", remark(why.clone()));
+        let why = why.and(words!(
+            "This copy was stopped, and what it had in memory is lost. Its client's next message starts it again.",
+            "Esta copia se ha parado, y se pierde lo que tenía en memoria. El siguiente mensaje de su cliente la arranca de nuevo."
+        ));
+        watch.event(&self.sender, event, "", remark(why.clone()));
         Some(why)
     }
 
@@ -159,18 +206,31 @@ impl Child {
         if self.is_running() {
             return Ok(());
         }
-        self.built_at = times_of_files(&self.command);
+        (self.built_at, self.restarts) = (times_of_files(&self.command), watch.restarts);
         self.stderr.clear();
         let mut command = Launch::of(&self.command).command();
         command.env_remove(TOKEN_VARIABLE);
         let started = ServerProcess::start(&mut command, true);
         self.process = Some(started.map_err(|error| stdio_server::cannot_start(&command, &error))?);
+        if std::mem::take(&mut self.has_lost_memory) {
+            let note = words!(
+                "This copy has started again, with nothing in memory.",
+                "Esta copia ha arrancado de nuevo, sin nada en memoria."
+            );
+            let repeated = self.handshake.first().map(|_| {
+                words!(
+                    "mcp-aula has repeated its client's handshake for it.",
+                    "mcp-aula le ha repetido el saludo de su cliente."
+                )
+            });
+            watch.event(
+                &self.sender,
+                "start",
+                "",
+                remark(repeated.into_iter().fold(note, Words::and)),
+            );
+        }
         let Some(initialize) = self.handshake.first().cloned() else { return Ok(()) };
-        let note = words!(
-            "The server was started again, and mcp-aula repeated this client's handshake for it.",
-            "El servidor ha arrancado de nuevo, y mcp-aula le ha repetido el saludo de este cliente."
-        );
-        watch.event(&self.sender, "start", "", remark(note));
         self.write(&initialize)?;
         self.held_back = Some(self.handshake[1..].to_vec());
         Ok(())
@@ -194,10 +254,15 @@ impl Child {
     }
 
     fn take_message(&mut self, line: Vec<u8>, watch: &mut Watch) -> Option<Output> {
-        watch.changes += u64::from(watch.trouble.take().is_some());
+        watch.changes += u64::from(self.trouble.take().is_some());
+        let is_reply = outline_of(&line).get("method").is_none();
+        let stderr = if is_reply {
+            Vec::from(std::mem::take(&mut self.stderr)).join("\n")
+        } else {
+            String::new()
+        };
         // The client has had its reply to `initialize`, so it must not get a second one.
-        let is_reply = || outline_of(&line).get("method").is_none();
-        if let Some(held_back) = self.held_back.take_if(|_| is_reply()) {
+        if let Some(held_back) = self.held_back.take_if(|_| is_reply) {
             for line in held_back {
                 let _ = self.write(&line);
             }
@@ -205,7 +270,7 @@ impl Child {
         }
         // Only a line that is valid UTF-8 counts as a message.
         let answer = Answer::from_stdio(200, String::from_utf8(line).unwrap_or_default());
-        watch.server_sent(&self.sender, &answer);
+        watch.server_sent(&self.sender, &answer, &stderr);
         Some(Output::Message(answer.body.into_bytes()))
     }
 
@@ -227,7 +292,7 @@ impl Child {
         watch.give_up(&self.sender.route);
         let stderr = self.stderr.make_contiguous().join("\n");
         watch.event(&self.sender, "stop", &stderr, from_server(Some(why.clone())));
-        watch.trouble = Some(why.clone());
+        self.trouble = Some(why.clone());
     }
 }
 

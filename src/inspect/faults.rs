@@ -1,5 +1,6 @@
 //! Says in words what is wrong with a server's message, using the checks of `--verify`.
 
+use crate::mcp::Summary;
 use crate::protocol::errors::{INTERNAL_ERROR, RpcError};
 use crate::protocol::json_rpc::{self, Message};
 use crate::text::words::{Words, words};
@@ -108,6 +109,31 @@ pub fn of_unasked_reply(answer: &Answer, is_for_post: bool) -> Option<Words> {
             "Ninguna petición espera esta respuesta. Repite exactamente el id de la petición y no respondas a las notificaciones."
         )
     })
+}
+
+/// Explains a refusal that is a normal part of meeting a server.
+pub fn why_normal(http_method: &str, reply: &Summary, status: u16) -> Option<Words> {
+    if status == 405 && http_method != "POST" {
+        return Some(words!(
+            "This is normal. MCP lets a server refuse {http_method}.",
+            "Esto es normal. MCP permite que un servidor rechace {http_method}."
+        ));
+    }
+    (reply.method == "server/discover" && (reply.error.is_some() || status >= 400) && status < 500 && !matches!(status, 401 | 403)).then(|| {
+        words!(
+            "This is normal for a server without 2026-07-28. The client can use initialize instead.",
+            "Esto es normal en un servidor sin 2026-07-28. El cliente puede usar initialize."
+        )
+    })
+}
+
+/// Gives the HTTP status that goes with a reply. From 2026-07-28, some errors have their own.
+pub fn status_for(request: &Value, reply: &Value) -> u16 {
+    match reply["error"]["code"].as_i64().filter(|_| revision_in(request).is_some()) {
+        Some(-32601) => 404,
+        Some(-32022..=-32020 | -32600) => 400,
+        _ => 200,
+    }
 }
 
 /// Says whether a client waits for a reply to this message. It does if the message is not even valid.

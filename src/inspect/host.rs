@@ -4,6 +4,7 @@
 //! copy as we poll any child.
 
 use super::child::{Child, Output};
+use super::clients::name_in;
 use super::faults;
 use super::watch::{Sender, Watch};
 use crate::client::{ProcessEvent, ServerProcess};
@@ -74,7 +75,7 @@ impl Host {
         }
         if self.looked_at.elapsed() > Duration::from_millis(500) {
             self.looked_at = Instant::now();
-            self.stop_if_rebuilt(watch)?;
+            self.stop_if_outdated(watch)?;
         }
         match self.closed_at {
             Some(closed) if !self.child.is_running() || closed.elapsed() > LAST_REPLIES => {
@@ -85,13 +86,16 @@ impl Host {
     }
 
     fn pass_to_server(&mut self, line: &[u8], watch: &mut Watch) -> ControlFlow<()> {
-        self.stop_if_rebuilt(watch)?;
+        self.stop_if_outdated(watch)?;
         let message: Value = serde_json::from_slice(line).unwrap_or_default();
         if message["method"] == "notifications/cancelled" {
             self.waiting.retain(|id| *id != message["params"]["requestId"]);
         } else if message.get("method").is_some() && self.waiting.len() < super::MAX_WAITING {
             self.waiting.extend(message.get("id").cloned());
         }
+        let mut sender = self.child.sender.clone();
+        sender.identity.name = name_in(&message).or(sender.identity.name);
+        self.child.set_sender(sender, watch);
         watch.client_sent(&self.child.sender, line);
         match self.child.send(line, watch) {
             Ok(()) => ControlFlow::Continue(()),
@@ -99,8 +103,8 @@ impl Host {
         }
     }
 
-    fn stop_if_rebuilt(&mut self, watch: &mut Watch) -> ControlFlow<()> {
-        match self.child.stop_if_rebuilt(watch) {
+    fn stop_if_outdated(&mut self, watch: &mut Watch) -> ControlFlow<()> {
+        match self.child.stop_if_outdated(watch) {
             Some(why) => self.fail_waiting(&why),
             None => ControlFlow::Continue(()),
         }

@@ -6,11 +6,14 @@
 //! - `front` takes the clients' HTTP requests, and `page` answers those that are for the explorer.
 //! - `to_http` passes requests to an HTTP server.
 //! - `to_stdio` passes them to a stdio server. Each client has a `bridge` to its own `child`.
+//! - `clients` tells the clients of an HTTP server apart, and `copies` those of a stdio server.
 //! - `host` does the same for a host that talks on our own stdin and stdout.
 //! - `watch` puts every message in the diagram, and `faults` checks it as `--verify` does.
 
 mod bridge;
 mod child;
+mod clients;
+mod copies;
 mod faults;
 mod front;
 mod host;
@@ -47,6 +50,13 @@ trait Inspected {
         None
     }
 
+    /// Describes the copies that one tab of the page uses. An HTTP server has no copies.
+    fn copies_of(&mut self, _tab: &str) -> Option<serde_json::Value> {
+        None
+    }
+
+    fn restart_copies_of(&mut self, _tab: &str, _: &mut Front, _: &mut Watch) {}
+
     /// Passes a client's request to the server.
     fn take(&mut self, held: HeldRequest, front: &mut Front, watch: &mut Watch);
 
@@ -78,7 +88,7 @@ pub fn run(
         front.listener.longest_wait = pause(&watch, has_host);
         receive_requests(&mut front.listener);
         while let Some(mut held) = front.next_request() {
-            match page::answer(&front.guard, &held.request, server.as_ref(), &mut watch) {
+            match page::answer(&mut front, &held.request, server.as_mut(), &mut watch) {
                 Ok(Some(response)) => front.respond(&mut held, response),
                 Ok(None) => server.take(held, &mut front, &mut watch),
                 Err(refusal) => front.refuse(&mut held, refusal, &mut watch),

@@ -1,7 +1,8 @@
 //! Checks every request, and answers those that are for the explorer.
 
 use super::Inspected;
-use super::watch::Watch;
+use super::front::Front;
+use super::watch::{Watch, tab_of};
 use crate::text::encoding::to_json;
 use crate::text::explanation::explain;
 use crate::text::quoting::clip;
@@ -11,11 +12,12 @@ use std::time::Instant;
 
 /// Gives `None` for a request that must go to the inspected server.
 pub fn answer(
-    guard: &Guard,
+    front: &mut Front,
     request: &Request,
-    server: &dyn Inspected,
+    server: &mut dyn Inspected,
     watch: &mut Watch,
 ) -> Result<Option<Response>, Refusal> {
+    let (guard, tab) = (&front.guard, tab_of(request).unwrap_or_default());
     guard.check(request)?;
     if let Some(refusal) = &request.unread {
         return Err(refusal.clone());
@@ -35,6 +37,13 @@ pub fn answer(
             guard.check_local(request)?;
             Response::json(200, Some(watch.trace.show(&request.query, None, &guard.shared_token)))
         }
+        "/explorer/restart" if request.method == "POST" && !tab.is_empty() => {
+            admitted?;
+            guard.check_local(request)?;
+            server.restart_copies_of(tab, front, watch);
+            watch.restarts += u64::from(request.query == "all");
+            return Ok(Some(Response::empty(204)));
+        }
         "/explorer/about" => {
             watch.page_seen_at = Some(Instant::now());
             // A command may hold paths and keys, and a crash quotes the server's stderr.
@@ -48,6 +57,7 @@ pub fn answer(
                 "inspected": {
                     "target": may_see.then_some(&watch.target),
                     "trouble": watch.trouble.as_ref().filter(|_| may_see),
+                    "copies": server.copies_of(tab).filter(|_| may_see),
                     "starts": watch.starts,
                     "changes": watch.changes,
                 },

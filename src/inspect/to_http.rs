@@ -1,13 +1,14 @@
 //! Passes each request to an HTTP server on a connection of its own, and the response back.
 
 use super::front::{Front, HeldRequest};
-use super::watch::{Sender, Watch, from_server, remark};
+use super::watch::{Sender, Watch, from_server, origin_of, remark};
 use super::{Inspected, LONGEST_WAIT, MAX_WAITING, faults};
 use crate::client::{Download, Events, Url};
 use crate::text::explanation::explain;
 use crate::text::words::words;
 use crate::transport::http::{Refusal, Request, Response};
 use crate::verify::no_http_reply;
+use crate::verify::outline::outline_of;
 use crate::verify::probe::Answer;
 use serde_json::Value;
 use std::io::{self, ErrorKind};
@@ -38,6 +39,7 @@ pub struct ToHttp {
     forwarded: Vec<Forwarded>,
     connect_again_at: Instant,
     looked_at: Instant,
+    knocks: u64,
 }
 
 struct Forwarded {
@@ -67,6 +69,7 @@ impl ToHttp {
             forwarded,
             connect_again_at: now,
             looked_at: now,
+            knocks: 0,
         })
     }
 
@@ -140,11 +143,14 @@ impl ToHttp {
         if outcome.as_ref().is_ok_and(|has_moved| *has_moved) {
             watch.moved_at = Instant::now();
         }
+        // The response to HEAD has the length of a body, but no body.
+        download.is_over |= download.status != 0 && each.held.request.method == "HEAD";
         let is_stream = download.status != 0 && download.is_event_stream();
         if !each.held.has_begun() && (is_stream || download.is_over) {
             each.sender.reply_head.clone_from(&download.head);
             if let Some(session) = download.header("Mcp-Session-Id") {
                 each.sender.session = Some(session.to_owned());
+                watch.clients.set_session(&each.sender.identity, Some(session));
             }
             let mut response = self.head_of(download, is_stream);
             if !is_stream {
@@ -155,7 +161,7 @@ impl ToHttp {
                 response.body = body.into();
                 front.respond(&mut each.held, response);
                 if !is_accepted || !each.replies_elsewhere && watch.is_awaited(&each.sender.route) {
-                    watch.server_sent(&each.sender, &answer);
+                    watch.server_sent(&each.sender, &answer, "");
                 }
                 return Ok(true);
             }
@@ -212,13 +218,15 @@ impl ToHttp {
         while let Some(message) = each.events.next(&mut whole) {
             let answer = Answer::of(download, String::from_utf8_lossy(&message).into_owned());
             drop(message);
-            watch.server_sent(&each.sender, &answer);
+            watch.server_sent(&each.sender, &answer, "");
         }
         // In HTTP+SSE, the replies to the POSTs at this endpoint come on this stream.
         if let Some(endpoint) = &each.events.endpoint {
             self.allow(endpoint);
             each.sender.route = endpoint.split_once('?').unwrap_or_default().1.to_owned();
             each.sender.session = Some(each.sender.route.clone());
+            each.sender.identity =
+                watch.clients.identify("", Some(&each.sender.route), &Value::Null);
         }
     }
 
@@ -250,6 +258,9 @@ impl ToHttp {
             return;
         }
         self.looked_at = Instant::now();
+        // A quick restart falls between two knocks, so the page also reads its list again now and then.
+        self.knocks += 1;
+        watch.changes += u64::from(self.knocks.is_multiple_of(4));
         if self.connect(&Sender::nobody(), watch).is_err() && watch.trouble.is_none() {
             let why = no_http_reply(&ErrorKind::ConnectionRefused.into());
             watch.event(&Sender::nobody(), "stop", "", from_server(Some(why.clone())));
@@ -283,6 +294,8 @@ impl Inspected for ToHttp {
         if replies_elsewhere {
             (sender.route, sender.session) = (query.clone(), Some(query.clone()));
         }
+        let (origin, message) = (origin_of(&held.request), outline_of(&held.request.body));
+        sender.identity = watch.clients.identify(&origin, sender.session.as_deref(), &message);
         watch.client_sent(&sender, &held.request.body);
         let events = Events::default();
         self.forwarded.push(Forwarded {

@@ -3,22 +3,31 @@
 
 use super::bridge::Bridge;
 use super::child::Child;
+use super::clients::name_in;
+use super::copies::{Choice, choose};
 use super::front::{Front, HeldRequest};
-use super::watch::{Sender, Watch, remark};
+use super::watch::{Sender, Watch, from_server, origin_of, remark, tab_of};
 use super::{Inspected, faults};
+use crate::mcp::revision::{Revision, UNSUPPORTED_VERSION};
+use crate::mcp::{Caller, Headers};
+use crate::protocol::errors::RpcError;
+use crate::protocol::json_rpc::{self, Message};
 use crate::security::random::unguessable_id;
 use crate::security::redact;
+use crate::text::encoding::to_json;
 use crate::text::explanation::explain;
 use crate::text::words::words;
 use crate::transport::http::{Refusal, Request, Response};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
-const MAX_PROCESSES: usize = 8;
+const MAX_PROCESSES: usize = 12;
 const MAX_SESSIONS: usize = 256;
 /// A process is stopped this long after its client closed its stream, or after its last message.
 const AFTER_LEAVING: Duration = Duration::from_secs(3);
+/// A copy whose client has no stream open counts as in use for this long after its last message.
+const IN_USE: Duration = Duration::from_secs(20);
 const AFTER_SILENCE: Duration = Duration::from_secs(600);
 
 pub struct ToStdio {
@@ -36,7 +45,12 @@ impl ToStdio {
     }
 
     /// Gives the index of the bridge that a request belongs to, which may be a new one.
-    fn bridge_for(&mut self, request: &Request, message: &Value) -> Result<usize, Refusal> {
+    fn bridge_for(
+        &mut self,
+        request: &Request,
+        message: &Value,
+        watch: &mut Watch,
+    ) -> Result<usize, Refusal> {
         if let Some(session) = request.session() {
             let index = self.bridges.iter().position(|bridge| bridge.session == session);
             let index = index.ok_or(Refusal::new(
@@ -62,19 +76,32 @@ impl ToStdio {
             );
             return Err(Refusal::new(405, cause).with("Allow", "POST"));
         }
-        let tab = request.header("X-Explorer-Tab").or(request.header("X-Explorer-Background"));
-        let name = &message["params"]["_meta"]["io.modelcontextprotocol/clientInfo"]["name"];
-        let (program, revision) =
-            (tab.or(request.header("User-Agent")), faults::revision_in(message));
-        let owner = format!("{} {program:?} {name} {revision:?}", request.peer.ip());
-        let is_theirs = |bridge: &Bridge| {
-            bridge.owner == owner
-                && (message.get("method").is_none() || !bridge.is_waiting_for(&message["id"]))
+        // A tab has a copy for each revision, because a server may keep to the first that it hears.
+        let tab = tab_of(request).map(str::to_owned);
+        let is_stateless = tab.is_some() && faults::revision_in(message).is_some();
+        let name = name_in(message).filter(|_| tab.is_none());
+        let mut owner = format!("{} {is_stateless} {name:?}", origin_of(request));
+        // A client that shook hands and ignores its session id never says its name again.
+        let start = format!("{} {is_stateless} ", origin_of(request));
+        let is_alike = |bridge: &&Bridge| {
+            name.is_none()
+                && bridge.owner.starts_with(&start)
+                && bridge.child.sender.session.is_some()
         };
-        if let Some(index) =
-            self.bridges.iter().rposition(is_theirs).filter(|_| message["method"] != "initialize")
-        {
-            return Ok(index);
+        if let Some(bridge) = self.bridges.iter().rfind(is_alike) {
+            owner.clone_from(&bridge.owner);
+        }
+        match choose(&self.bridges, &owner, request, message) {
+            Choice::New => {}
+            Choice::Known(index) => return Ok(index),
+            Choice::Doubtful(index) => {
+                let note = words!(
+                    "The next request may be from another client with the same name and program, and it goes to this copy. To keep such clients apart, give each its own name, or its own URL such as /mcp?ana.",
+                    "La siguiente petición puede ser de otro cliente con el mismo nombre y programa, y va a esta copia. Para separarlos, da a cada uno su propio nombre, o su propia URL, como /mcp?ana."
+                );
+                watch.event(&self.bridges[index].child.sender, "alike", "", remark(note));
+                return Ok(index);
+            }
         }
         if self.bridges.len() >= MAX_SESSIONS {
             let unused = self
@@ -84,26 +111,35 @@ impl ToStdio {
             self.bridges.remove(unused.ok_or_else(super::too_many)?);
         }
         let child = Child::new(&self.command, Sender::of(request));
-        self.bridges.push(Bridge::new(child, unguessable_id(), owner));
+        self.bridges.push(Bridge::new(child, unguessable_id(), owner, tab));
         Ok(self.bridges.len() - 1)
     }
 
-    /// Makes room for one more process, by stopping the one that has been idle for longest.
+    /// Makes room for one more process, by stopping the one that has been out of use for longest.
     fn make_room(&mut self, watch: &mut Watch) -> Result<(), Refusal> {
         let running: Vec<_> =
             self.bridges.iter_mut().filter(|bridge| bridge.child.is_running()).collect();
         if running.len() < MAX_PROCESSES {
             return Ok(());
         }
-        let idle = running.into_iter().filter(|bridge| !bridge.is_busy());
-        let oldest = idle.min_by_key(|bridge| (bridge.is_listening(), bridge.used_at));
-        let child = &mut oldest.ok_or_else(super::too_many)?.child;
-        child.stop();
-        let note = words!(
-            "At most {MAX_PROCESSES} copies of the server run, so this client's idle copy was stopped.",
-            "Solo puede haber {MAX_PROCESSES} copias del servidor, así que se ha parado la de este cliente, que estaba inactiva."
+        let is_unused = |bridge: &&mut Bridge| {
+            !bridge.is_busy()
+                && !bridge.is_listening()
+                && (bridge.has_left || bridge.used_at.elapsed() > IN_USE)
+        };
+        let oldest = running.into_iter().filter(is_unused).min_by_key(|bridge| bridge.used_at);
+        let oldest = oldest.ok_or_else(|| {
+            Refusal::new(503, explain!(
+                "copies-in-use",
+                "Each client gets its own copy of the inspected server, and all {most} copies are in use. Close a client, and try again.",
+                most = MAX_PROCESSES
+            ))
+        })?;
+        let why = words!(
+            "Another client needs one of the {MAX_PROCESSES} copies, and this one was not in use.",
+            "Otro cliente necesita una de las {MAX_PROCESSES} copias, y esta no estaba en uso."
         );
-        watch.event(&child.sender, "stop", "", remark(note));
+        oldest.child.stop_because("stop", why, watch);
         Ok(())
     }
 
@@ -117,7 +153,7 @@ impl ToStdio {
             return Err(Refusal::new(405, explain!("use-post", "Send JSON-RPC with POST."))
                 .with("Allow", "GET, POST, DELETE"));
         }
-        let index = self.bridge_for(request, message)?;
+        let index = self.bridge_for(request, message, watch)?;
         if request.method == "POST" && !self.bridges[index].child.is_running() {
             self.make_room(watch)?;
         }
@@ -152,8 +188,37 @@ impl Inspected for ToStdio {
         (!redact::names_a_secret(&words.join(" "))).then_some(words)
     }
 
+    fn copies_of(&mut self, tab: &str) -> Option<Value> {
+        let mut copies = Vec::new();
+        for bridge in self.bridges.iter_mut().filter(|bridge| bridge.tab.as_deref() == Some(tab)) {
+            // The lesson's own `initialize` starts a copy that the page never uses again.
+            let is_stateless = bridge.child.sender.session.is_none();
+            if bridge.traces.messages > 1 || is_stateless || bridge.child.trouble.is_some() {
+                bridge.used_at = Instant::now();
+                let Child { sender, trouble, .. } = &bridge.child;
+                copies.push(json!({ "number": sender.copy, "isStateless": is_stateless, "trouble": trouble }));
+            }
+        }
+        Some(copies.into())
+    }
+
+    fn restart_copies_of(&mut self, tab: &str, front: &mut Front, watch: &mut Watch) {
+        for bridge in self.bridges.iter_mut().filter(|bridge| bridge.tab.as_deref() == Some(tab)) {
+            bridge.restart(front, watch);
+        }
+    }
+
     fn take(&mut self, mut held: HeldRequest, front: &mut Front, watch: &mut Watch) {
         let message = serde_json::from_slice(&held.request.body).unwrap_or_default();
+        if let Some(error) = header_mistake(&held.request) {
+            let reply =
+                json!({ "jsonrpc": "2.0", "id": Value::get(&message, "id"), "error": error });
+            watch.event(&Sender::of(&held.request), "refused", &json!({ "message": error.message, "explanation": reply["error"]["data"]["explanation"] }).to_string(), from_server(Some(words!(
+                "The request breaks a rule of 2026-07-28, so it was not passed on.",
+                "La petición incumple una regla de 2026-07-28, así que no se ha reenviado."
+            ))));
+            return front.respond(&mut held, Response::json(400, Some(to_json(&reply))));
+        }
         let index = match self.place(&held.request, &message, watch) {
             Ok(index) => index,
             Err(refusal) => return front.refuse(&mut held, refusal, watch),
@@ -181,10 +246,30 @@ impl Inspected for ToStdio {
         self.looked_at = Instant::now();
         for bridge in &mut self.bridges {
             let patience = if bridge.has_left { AFTER_LEAVING } else { AFTER_SILENCE };
-            if !bridge.is_busy() && !bridge.is_listening() && bridge.used_at.elapsed() > patience {
-                bridge.child.stop();
+            let is_idle = bridge.child.is_running() && !bridge.is_busy() && !bridge.is_listening();
+            if is_idle && bridge.used_at.elapsed() > patience {
+                let why = words!(
+                    "Its client has left, or has long been silent.",
+                    "Su cliente se ha ido, o lleva mucho en silencio."
+                );
+                bridge.child.stop_because("stop", why, watch);
             }
-            bridge.stop_if_rebuilt(front, watch);
+            bridge.stop_if_outdated(front, watch);
         }
     }
+}
+
+/// A stdio server never sees the headers, so we check them as an HTTP server must.
+fn header_mistake(request: &Request) -> Option<RpcError> {
+    let Message::Request(call) = json_rpc::parse(&request.body) else { return None };
+    let headers = Headers {
+        version: request.header("MCP-Protocol-Version"),
+        method: request.header("Mcp-Method"),
+        name: request.header("Mcp-Name"),
+    };
+    let caller = Caller { headers: Some(headers), ..Caller::default() };
+    // Only the server itself knows which revisions it has.
+    Revision::of_request(&call, &caller, None)
+        .err()
+        .filter(|error| error.code != UNSUPPORTED_VERSION)
 }

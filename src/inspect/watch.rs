@@ -1,5 +1,6 @@
 //! Puts each message in the diagram, and matches each reply with its request.
 
+use super::clients::{Clients, Identity};
 use super::faults::{self, Checks, Question};
 use crate::data::Cell;
 use crate::explorer::{Exchange, Relayed, Trace, summary_of};
@@ -10,26 +11,35 @@ use crate::text::words::{Words, words};
 use crate::transport::http::{Headers, Refusal, Request};
 use crate::verify::outline::outline_of;
 use crate::verify::probe::Answer;
-use serde_json::Value;
-use std::collections::VecDeque;
+use serde_json::{Value, json};
+use std::collections::{BTreeSet, VecDeque};
 use std::net::{IpAddr, Ipv4Addr};
 use std::time::{Duration, Instant};
 
 const MAX_AWAITED: usize = 1000;
+/// The diagram shows this much of the end of what a server printed, since a traceback ends with its cause.
+const MAX_OUTPUT_BYTES: usize = 8000;
 const LONG_SILENCE: Duration = Duration::from_secs(10);
 
 pub struct Watch {
     pub trace: Trace,
-    /// Why the server cannot answer now, if it cannot.
+    /// Why an HTTP server cannot answer now, if it cannot. Each copy of a stdio server has its own.
     pub trouble: Option<Words>,
     /// The page shakes hands again when `starts` grows, and reads the lists again when `changes` does.
     pub starts: u64,
     pub changes: u64,
+    /// Every copy of a stdio server is restarted when this grows.
+    pub restarts: u64,
+    /// How many copies of a stdio server have been given a number.
+    pub copies: usize,
+    pub clients: Clients,
     pub moved_at: Instant,
     pub page_seen_at: Option<Instant>,
     pub target: String,
     awaited: VecDeque<Awaited>,
     checks: Checks,
+    /// The faults that the page's own requests have met. Each is shown only once.
+    background_faults: BTreeSet<String>,
 }
 
 /// The client that a message comes from or goes to.
@@ -37,6 +47,8 @@ pub struct Watch {
 pub struct Sender {
     /// A reply is matched only with requests of the same route, since clients use the same ids.
     pub route: String,
+    pub identity: Identity,
+    pub copy: Option<usize>,
     pub session: Option<String>,
     pub revision: Option<String>,
     /// The status line and headers of the server's response, once they have come.
@@ -71,6 +83,8 @@ impl Sender {
         let header = |name| request.header(name).map(str::to_owned);
         Self {
             route: request.channel.to_string(),
+            identity: Identity { key: origin_of(request), name: None },
+            copy: None,
             session: header("Mcp-Session-Id"),
             revision: header("MCP-Protocol-Version"),
             reply_head: String::new(),
@@ -83,16 +97,13 @@ impl Sender {
 
     /// Stands for the client of an event that no client caused.
     pub fn nobody() -> Self {
-        Self::of(&Request::new("", "", Headers::new(), ((Ipv4Addr::LOCALHOST, 0).into(), 0)))
-    }
-
-    pub fn on_route(self, route: &str, session: Option<String>) -> Self {
-        Self { route: route.to_owned(), session, ..self }
+        let request = Request::new("", "", Headers::new(), ((Ipv4Addr::LOCALHOST, 0).into(), 0));
+        Self { identity: Identity::default(), ..Self::of(&request) }
     }
 
     pub fn on_stdin() -> Self {
         let line = ["stdin".to_owned(), String::new()];
-        Self { session: Some("stdio".to_owned()), line, ..Self::nobody() }
+        Self { identity: Identity { key: "stdin".to_owned(), name: None }, line, ..Self::nobody() }
     }
 }
 
@@ -103,6 +114,10 @@ impl Watch {
             trouble: None,
             starts: 0,
             changes: 0,
+            restarts: 0,
+            copies: 0,
+            clients: Clients::default(),
+            background_faults: BTreeSet::new(),
             moved_at: Instant::now(),
             page_seen_at: None,
             target,
@@ -128,10 +143,7 @@ impl Watch {
                     awaited.question.id == *id && awaited.sender.session == sender.session;
             }
         }
-        // The reply to `initialize` names the session, and so the lifeline that both belong on.
-        let is_held_back =
-            sender.is_background || message["method"] == "initialize" && sender.session.is_none();
-        if !is_held_back {
+        if !sender.is_background {
             self.show_request(sender, body);
         }
         let items = message.as_array().map_or(std::slice::from_ref(&message), Vec::as_slice);
@@ -144,56 +156,74 @@ impl Watch {
                 question: Question::of(item, sender.revision.as_deref()),
                 sent_at: Instant::now(),
                 is_overdue: false,
-                unshown: is_held_back.then(|| body.to_vec()),
+                unshown: sender.is_background.then(|| body.to_vec()),
             });
         }
         self.moved_at = Instant::now();
     }
 
-    /// Shows one message of the server's, with whatever is wrong with it.
-    pub fn server_sent(&mut self, sender: &Sender, answer: &Answer) {
+    /// Shows one message of the server's, with whatever is wrong with it. `stderr` is what the
+    /// server printed just before.
+    pub fn server_sent(&mut self, sender: &Sender, answer: &Answer, stderr: &str) {
         let body = answer.body.as_bytes();
         let message = outline_of(body);
         let mut summary = summary_of(&to_json(&message));
         let (mut sender, mut duration, mut fault) = (sender.clone(), Duration::ZERO, None);
+        let mut request_id = None;
         if message.get("method").is_some() {
             self.changes += u64::from(summary.method.ends_with("/list_changed"));
             fault = faults::of_server_call(&to_json(&message));
         } else if let Value::Array(batch) = &message {
             for (item, whole) in batch.iter().zip(Cell(answer.body.trim()).items()) {
-                let Some(awaited) = self.take_awaited(&sender.route, &item["id"]) else { continue };
-                let part = Answer::from_stdio(answer.status, whole.0.to_owned());
                 summary.error = summary.error.or(summary_of(&to_json(item)).error);
                 summary.is_tool_error |= item["result"]["isError"] == true;
+                let Some(awaited) = self.take_awaited(&sender.route, &item["id"]) else { continue };
+                let part = Answer::from_stdio(answer.status, whole.0.to_owned());
                 fault = fault.or(self.checks.of_reply(&awaited.question, &part, &sender.route));
             }
-        } else if let Some(mut awaited) = self.take_awaited(&sender.route, &message["id"]) {
+        } else if let Some(awaited) = self.take_awaited(&sender.route, &message["id"]) {
             fault = self.checks.of_reply(&awaited.question, answer, &sender.route);
-            awaited.sender.session = sender.session.clone();
-            sender = Sender { reply_head: sender.reply_head, ..awaited.sender.clone() };
-            sender.is_background &= fault.is_none();
+            sender = Sender { reply_head: sender.reply_head, ..awaited.sender };
+            let is_news = fault.as_ref().is_some_and(|fault| {
+                self.background_faults.len() < MAX_AWAITED
+                    && self.background_faults.insert(fault.0.clone())
+            });
+            sender.is_background &= !is_news;
             if let Some(request) = awaited.unshown.filter(|_| !sender.is_background) {
                 self.show_request(&sender, &request);
             }
+            request_id = Some(clip(&awaited.question.id.to_string(), 200));
             (summary.kind, summary.method) = (MessageKind::Answer, awaited.question.method);
             duration = awaited.sent_at.elapsed();
         } else {
             summary.kind = MessageKind::Answer;
             fault = faults::of_unasked_reply(answer, sender.line[0] == "POST");
         }
-        summary.client = None;
         self.moved_at = Instant::now();
-        if !sender.is_background || message.get("method").is_some() {
-            let status = if sender.reply_head.is_empty() { 0 } else { answer.status };
-            self.show(&sender, summary, body, status, duration, from_server(fault));
+        if sender.is_background && message.get("method").is_none() {
+            return;
         }
+        let has_failed = summary.error.is_some() || summary.is_tool_error;
+        let relayed = match faults::why_normal(&sender.line[0], &summary, answer.status) {
+            Some(why) if fault.is_none() => remark(why),
+            _ => Relayed {
+                cause: (has_failed && !stderr.is_empty()).then(|| stderr.to_owned()),
+                ..from_server(fault)
+            },
+        };
+        let status = if sender.reply_head.is_empty() { 0 } else { answer.status };
+        self.show(&sender, summary, body, status, duration, Relayed { request_id, ..relayed });
     }
 
     /// Shows something that is not a message, such as a crash or lines on stderr.
     pub fn event(&mut self, sender: &Sender, name: &str, text: &str, relayed: Relayed) {
         let (kind, method) = (MessageKind::Event, name.to_owned());
         let summary = Summary { kind, method, ..Summary::default() };
-        self.show(sender, summary, text.as_bytes(), 0, Duration::ZERO, relayed);
+        let start = (text.len().saturating_sub(MAX_OUTPUT_BYTES)..)
+            .find(|&at| text.is_char_boundary(at))
+            .unwrap_or(0);
+        let end = [if start > 0 { "…" } else { "" }, &text[start..]].concat();
+        self.show(sender, summary, end.as_bytes(), 0, Duration::ZERO, relayed);
     }
 
     pub fn refused(&mut self, sender: &Sender, refusal: &Refusal) {
@@ -202,7 +232,9 @@ impl Watch {
             "mcp-aula refused a request with HTTP {status}, and did not pass it on.",
             "mcp-aula ha rechazado una petición con HTTP {status} y no la ha reenviado."
         );
-        self.event(sender, "refused", refusal.cause.text(), from_server(Some(why)));
+        // The page gets the cause with its code, so that it can translate it.
+        let cause = json!({ "message": refusal.cause.text(), "explanation": refusal.cause });
+        self.event(sender, "refused", &cause.to_string(), from_server(Some(why)));
     }
 
     /// Stops waiting for the replies on a route, and says whether any was still due.
@@ -211,9 +243,6 @@ impl Watch {
         while let Some(index) = self.awaited.iter().position(|each| each.sender.route == route) {
             let Some(awaited) = self.awaited.remove(index) else { break };
             was_due |= !awaited.is_overdue;
-            if let Some(request) = awaited.unshown.filter(|_| !awaited.sender.is_background) {
-                self.show_request(&awaited.sender, &request);
-            }
         }
         was_due
     }
@@ -281,19 +310,34 @@ impl Watch {
             request_head: sender.head.as_bytes(),
             reply_head: sender.reply_head.as_bytes(),
             bodies: if relayed.is_from_server { [nothing, body] } else { [body, nothing] },
-            summary,
+            summary: Summary { client: sender.identity.name.clone(), ..summary },
             status,
             is_stream: false,
             duration,
             is_private: false,
-            relayed: Some(relayed),
+            relayed: Some(Relayed {
+                client_key: sender.identity.key.clone(),
+                copy: sender.copy,
+                ..relayed
+            }),
         });
     }
 }
 
+/// Gives all that tells one client from another before it has said its name.
+pub fn origin_of(request: &Request) -> String {
+    // A client may reach `localhost` by either of its two addresses.
+    let address = Some(request.peer.ip()).filter(|address| !address.is_loopback());
+    format!("{address:?} {:?} {}", tab_of(request).or(request.header("User-Agent")), request.query)
+}
+
+pub fn tab_of(request: &Request) -> Option<&str> {
+    request.header("X-Explorer-Tab").or(request.header("X-Explorer-Background"))
+}
+
 pub fn from_server(fault: Option<Words>) -> Relayed {
     let remark = fault.map(|Words(english, spanish)| [english, spanish]);
-    Relayed { is_from_server: true, is_fault: remark.is_some(), remark }
+    Relayed { is_from_server: true, is_fault: remark.is_some(), remark, ..Relayed::default() }
 }
 
 /// Makes a remark that is not a fault.

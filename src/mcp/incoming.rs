@@ -116,6 +116,14 @@ impl<'a> Incoming<'a> {
         Reply::failed(Some(&self.request.id), &error, outcome)
     }
 
+    /// Says whether the client has declared that it can show a tool's page.
+    pub fn shows_apps(&self, server: &Server) -> bool {
+        match self.revision.declared_in(self.params()) {
+            Some(declared) => declared.is_ok_and(|(abilities, _)| abilities.apps),
+            None => server.clients.sessions.declared(self.caller).abilities.apps,
+        }
+    }
+
     pub fn require_scopes(&self, needed: &[String]) -> Result<(), RpcError> {
         MissingScope::check(needed, scopes_of(self.caller.user))
             .map_err(|missing| forbidden(&missing))

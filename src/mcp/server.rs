@@ -277,6 +277,22 @@ impl Server {
         self
     }
 
+    /// Serves this folder of your crate, wherever the crate has been moved and whatever folder a host
+    /// starts it in. In all else it is like [`data_from`](Self::data_from).
+    pub fn data_from_crate(&mut self, path: &str) -> &mut Self {
+        let program = std::env::current_exe().unwrap_or_default();
+        let name =
+            format!("name = \"{}\"", program.file_stem().unwrap_or_default().to_string_lossy());
+        let is_ours = |folder: &PathBuf| {
+            std::fs::read_to_string(folder.join("Cargo.toml"))
+                .is_ok_and(|text| text.contains(&name))
+        };
+        // `cargo run` names the crate's folder. Otherwise the program is in `target`, inside it.
+        let named = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+        let mut folders = named.into_iter().chain(program.ancestors().map(PathBuf::from));
+        self.data_from(folders.find(is_ours).unwrap_or_default().join(path))
+    }
+
     /// Serves no files, unless the command line names some: not `./data`, and not the sample.
     pub fn no_data(&mut self) -> &mut Self {
         self.data_paths = Some(Vec::new());

@@ -24,6 +24,8 @@ pub struct ToolInfo {
     pub(crate) output_schema: Option<Box<RawValue>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) annotations: Option<Value>,
+    #[serde(default, rename = "_meta", skip_serializing_if = "Option::is_none")]
+    pub(crate) meta: Option<Value>,
 }
 
 /// A resource or a template, as its list shows it.

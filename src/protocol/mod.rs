@@ -2,8 +2,9 @@
 //!
 //! - `json_rpc` parses and writes the JSON-RPC envelope, and `errors` has the error codes.
 //! - `messages` has the shapes that MCP puts inside the envelope, such as a tool's result.
-//! - `host_rules` says which legal tools a host refuses.
+//! - `host_rules` says which legal tools a host refuses, and `apps` has the names of MCP Apps.
 
+pub mod apps;
 pub mod errors;
 pub mod host_rules;
 pub mod json_rpc;

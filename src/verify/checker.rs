@@ -175,9 +175,13 @@ impl<'a> Checker<'a> {
         self.child.as_mut().is_some_and(StdioServer::has_exited)
     }
 
-    /// A client says that it can show forms only if it is going to call a tool.
+    /// We declare apps, so that the server names its pages. We declare forms only to call a tool.
     pub fn capabilities(&self) -> Value {
-        if self.settings.calls.is_empty() { json!({}) } else { json!({ "elicitation": {} }) }
+        let mut capabilities = json!({ "extensions": crate::protocol::apps::declaration() });
+        if !self.settings.calls.is_empty() {
+            capabilities["elicitation"] = json!({});
+        }
+        capabilities
     }
 
     pub fn is_stateless(&self) -> bool {

@@ -3,7 +3,7 @@
 //! A check fails only for what the specification requires, or what breaks an official client. The
 //! rest is advice.
 //!
-//! - The checks are in `greeting`, `resources`, `tools`, `declarations`, `prompts` and `bad_requests`.
+//! - The checks are in `greeting`, `resources`, `tools`, `declarations`, `apps`, `prompts` and `bad_requests`.
 //!   `checker` runs them, and `lists` gets what they try.
 //! - `probe` sends a request over HTTP. `stdio_server` sends one to a process that `launch` describes.
 //! - `envelope` checks the JSON-RPC around a reply, and `outline` reads it with little memory.
@@ -11,6 +11,7 @@
 //!   tool's own schema, by the rules in `json_schema`.
 //! - `report` prints the findings in English or Spanish.
 
+mod apps;
 mod bad_requests;
 pub mod check_shape;
 mod checker;

@@ -162,7 +162,17 @@ fn needs_stdio() -> Words {
 }
 
 pub fn keep_stderr(kept: &mut VecDeque<String>, line: &str) {
-    if !line.trim().is_empty() {
+    // Python's SDK raises an error of its own from the student's. Only the last line of that second
+    // traceback is kept, or it would push out the real cause.
+    if kept.back().is_some_and(|last| {
+        last.starts_with("The above exception") || last.starts_with("During handling of")
+    }) {
+        if line.is_empty() || line.starts_with(' ') || line.starts_with("Traceback") {
+            return;
+        }
+        kept.pop_back();
+    }
+    if !line.trim_matches([' ', '^', '~', '\t']).is_empty() {
         kept.push_back(clip(line, 300));
     }
     // Node prints the cause above its stack, so the stack's lines are the first to go.

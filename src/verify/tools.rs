@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::envelope::unwanted;
 use super::lists::{Item, list, parsed};
 use super::report::{Finding, Verdict};
-use super::{declarations, output_schema};
+use super::{apps, declarations, output_schema};
 use crate::client::{Events, argument_headers};
 use crate::data::Cell;
 use crate::protocol::errors::METHOD_NOT_FOUND;
@@ -23,6 +23,7 @@ pub fn check(checker: &mut Checker, capabilities: Option<&Value>, is_again: bool
     if !listed.is_empty() && !is_again {
         declarations::check(checker, &listed);
     }
+    apps::check(checker, &listed);
     if !listed.is_empty() {
         checker.check(words!("an unknown tool", "una herramienta desconocida"), call_unknown);
     }

@@ -73,7 +73,9 @@ def verify(binary, target):
 
 
 def inspect(binary, target):
-    process = subprocess.Popen([*CAPPED, binary, "--port", "0", "--inspect", *target], stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [*CAPPED, binary, "--port", "0", "--inspect", *target], stderr=subprocess.PIPE, text=True
+    )
     url = next(line for line in process.stderr if "MCP at" in line).split()[-1]
     request = urllib.request.Request(url, json.dumps(CALL).encode(), {"Content-Type": "application/json"})
     try:

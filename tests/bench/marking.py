@@ -15,7 +15,7 @@ import anyio
 from mcp import Client, StdioServerParameters
 
 STUDENTS, CHECKS = 30, 10
-SERVER = '''
+SERVER = """
 from mcp.server.mcpserver import MCPServer
 
 server = MCPServer("marks", log_level="WARNING")
@@ -28,7 +28,7 @@ def average(marks: list[float]) -> float:
 
 
 server.run()
-'''
+"""
 
 
 async def by_hand(folders):

@@ -10,7 +10,12 @@ use std::path::Path;
 #[path = "../../docs/course/programs/tools_solution.rs"]
 mod tools_solution;
 
-const CHAPTERS: [&str; 7] = [
+/// Brings in the test of chapter 4.
+#[allow(dead_code)]
+#[path = "../../docs/course/programs/saving.rs"]
+mod saving;
+
+const CHAPTERS: [&str; 8] = [
     "3-tools",
     "4-saving",
     "5-users",
@@ -18,6 +23,7 @@ const CHAPTERS: [&str; 7] = [
     "2-from-scratch",
     "2b-tools-from-scratch",
     "7-your-project",
+    "8-a-page",
 ];
 const STEPS: [&str; 6] =
     ["scratch_1", "scratch_2", "scratch_3", "scratch_4", "scratch", "scratch_solution"];

@@ -1,6 +1,7 @@
 //! Blocking tests against the real binary, each with a server and a folder of its own.
 
 mod access_rules;
+mod apps;
 mod architecture;
 mod by_id;
 mod client;

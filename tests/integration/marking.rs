@@ -190,7 +190,7 @@ fn after_a_crash_or_a_hang_the_next_check_has_a_new_process_and_no_teachers_toke
     assert_eq!(pluck(&sheet(&folder)[0]["checks"], "passed"), json!([false, true, false, true]));
 }
 
-/// `make interop` marks the solutions of chapters 2b and 7, which exist only in their pages.
+/// `make interop` marks the solutions of chapters 2b, 7 and 8, which exist only in their pages.
 #[test]
 fn each_assignment_of_the_course_fails_at_the_start_and_passes_on_the_solution() {
     let (catalog, till) =
@@ -205,6 +205,7 @@ fn each_assignment_of_the_course_fails_at_the_start_and_passes_on_the_solution()
         ("5-users", &["users", "users_solution"]),
         ("6-combining", &["combine", "combine_solution"]),
         ("7-your-project", &["users"]),
+        ("8-a-page", &["users"]),
     ] {
         for (program, exit) in programs.iter().zip([1, 0]) {
             let mut program = example(program, &[]);

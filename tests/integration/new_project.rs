@@ -10,7 +10,7 @@ use std::fs;
 mod starter;
 
 #[test]
-fn the_crate_gets_a_name_that_cargo_accepts_and_settings_with_its_whole_path() {
+fn the_crate_gets_a_name_that_cargo_accepts_and_no_path_of_this_machine() {
     let folder = Folder::empty();
     for (given, name) in
         [("Mis préstamos", "mis-prestamos"), ("serde", "my-serde"), ("2026", "my-2026")]
@@ -18,13 +18,13 @@ fn the_crate_gets_a_name_that_cargo_accepts_and_settings_with_its_whole_path() {
         assert_eq!(run(&folder, &["--new", given]).0, 0);
         let read = |file| fs::read_to_string(folder.path(given).join(file)).unwrap();
         assert_mentions(read("Cargo.toml"), &[&format!("name = \"{name}\"")]);
-        let settings: Value = serde_json::from_str(&read(".mcp.json")).unwrap();
-        let command =
-            std::path::Path::new(settings["mcpServers"][name]["command"].as_str().unwrap());
-        assert!(
-            command.is_absolute()
-                && command.parent().unwrap().ends_with(format!("{given}/target/debug"))
-        );
+        for file in
+            ["Cargo.toml", "mcp-aula/Cargo.toml", ".mcp.json", ".vscode/mcp.json", "src/main.rs"]
+        {
+            assert!(!read(file).contains(env!("CARGO_MANIFEST_DIR")), "{file}");
+        }
+        assert!(!read("Cargo.lock").contains("proptest"));
+        assert_eq!(read("mcp-aula/src/lib.rs"), include_str!("../../src/lib.rs"));
     }
 }
 

@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { after } from "node:test";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { buildSync } from "esbuild";
 import { chromium } from "playwright-core";
 import { inspect, sample, serve } from "./support.js";
 
@@ -17,7 +19,7 @@ after(() => browser.close());
 /** Starts a server and opens its page, which must log no error and call no other origin. */
 export async function visit(
   t,
-  { tab = "", orders = true, files = {}, env, program, cwd, inspecting, ...options } = {},
+  { tab = "", orders = true, files = {}, env, program, cwd, inspecting, mayLog = /^$/, ...options } = {},
 ) {
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
@@ -34,8 +36,11 @@ export async function visit(
   const server = await (inspecting ? inspect(t, inspecting) : serve(t, cwd ?? folder.path, { env, program }));
   t.after(() => assert.deepEqual(faults, []));
   page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
-  page.on("pageerror", (error) => faults.push(error));
-  page.on("console", (line) => line.text().startsWith("Failed to load resource") || faults.push(line.text()));
+  page.on("pageerror", (error) => mayLog.test(error.message) || faults.push(error));
+  page.on(
+    "console",
+    (line) => line.text().startsWith("Failed to load resource") || mayLog.test(line.text()) || faults.push(line.text()),
+  );
   page.on("request", (request) => request.url().startsWith(server.origin) || faults.push(request.url()));
   await page.goto(`${server.origin}/#${tab}`);
   const find = (selector, text) => page.locator(selector).filter({ hasText: text }).first();
@@ -63,4 +68,37 @@ export async function visit(
 export async function isInView(locator) {
   const [box, { height }] = [await locator.boundingBox(), locator.page().viewportSize()];
   return box.y >= 0 && box.y + Math.min(box.height, 40) <= height;
+}
+
+/** Bundles a script that imports the official SDK, for a page. */
+export function bundled(contents) {
+  const options = { stdin: { contents, resolveDir: import.meta.dirname }, bundle: true, format: "esm", write: false };
+  return buildSync({ ...options, minify: true }).outputFiles[0].text;
+}
+
+/** Calls a tool with the official client, and shows its page in the official SDK's host. */
+export async function inAppBridge(t, url, call, { token, theme = "light", width = 640 } = {}) {
+  const extensions = { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } };
+  const client = new Client({ name: "host", version: "1" }, { capabilities: { extensions } });
+  const requestInit = { headers: token ? { Authorization: `Bearer ${token}` } : {} };
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  const page = await browser.newPage({ viewport: { width: width + 20, height: 660 } });
+  t.after(() => Promise.all([client.close(), page.close()]));
+  const tool = (await client.listTools()).tools.find(({ name }) => name === call.name);
+  const html = (await client.readResource({ uri: tool._meta.ui.resourceUri })).contents[0].text;
+  const given = { html, theme, input: call.arguments ?? {}, result: await client.callTool(call) };
+  await page.exposeFunction("callTool", (params) => client.callTool(params));
+  await page.setContent(`<iframe sandbox="allow-scripts" style="border: 0" width="${width}"></iframe>`);
+  await page.evaluate((given) => Object.assign(window, { given }) && undefined, given);
+  const content = bundled(`
+    import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
+    const frame = document.querySelector("iframe");
+    const bridge = new AppBridge(null, { name: "host", version: "1" }, { serverTools: {} }, { hostContext: { theme: given.theme } });
+    bridge.oncalltool = (params) => callTool(params);
+    bridge.onsizechange = ({ height }) => { frame.height = height; };
+    bridge.oninitialized = () => { bridge.sendToolInput({ arguments: given.input }); bridge.sendToolResult(given.result); };
+    await bridge.connect(new PostMessageTransport(frame.contentWindow, frame.contentWindow));
+    frame.srcdoc = given.html;`);
+  await page.addScriptTag({ type: "module", content });
+  return { page, app: page.frameLocator("iframe") };
 }

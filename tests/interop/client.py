@@ -94,5 +94,24 @@ async def idle(url, *pauses):
             assert (await client.read_resource(PRODUCTS)).contents
 
 
+async def crowd(url, count):
+    """Several default clients at once. Each adds as many tasks as its number, and answers a question slowly."""
+
+    async def answer(_context, _params):
+        await anyio.sleep(4)
+        return types.ElicitResult(action="accept", content={"stars": 5})
+
+    async def one(number):
+        async with Client(url, elicitation_callback=answer) as client:
+            for _ in range(number):
+                await client.call_tool("add", {"task": {"title": "a", "steps": []}})
+            assert (await client.call_tool("rate")).content[0].text == "5.0 stars"
+            assert (await client.call_tool("count")).content[0].text == f"{number} tasks at None"
+
+    async with anyio.create_task_group() as group:
+        for number in range(int(count)):
+            group.start_soon(one, number)
+
+
 logging.basicConfig(level=logging.WARNING)
-anyio.run({"tour": tour, "talk": talk, "idle": idle}[sys.argv[1]], *sys.argv[2:])
+anyio.run({"tour": tour, "talk": talk, "idle": idle, "crowd": crowd}[sys.argv[1]], *sys.argv[2:])

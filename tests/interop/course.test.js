@@ -2,12 +2,13 @@
 // that the text names, types each command, and compares each reply. Only the ports are changed.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { test } from "node:test";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { blocksOf, freePort, freshClone, runIn, scratch, serve } from "./support.js";
+import { inAppBridge, visit } from "./browser.js";
+import { BINARY, blocksOf, freePort, freshClone, run, runIn, scratch, serve } from "./support.js";
 
 /** Each chapter, and the folder in which its text says to begin. */
 const CHAPTERS = [
@@ -19,17 +20,21 @@ const CHAPTERS = [
   ["5-users", "mcp-aula"],
   ["6-combining", "mcp-aula"],
   ["7-your-project", "mcp-aula"],
+  ["8-a-page", "my-library"],
 ];
 const STARTS_A_SERVER = /^cargo run(?!.*--new)|--inspect/;
 
 /** Pastes above the line that the text names. Otherwise, an item replaces the one with the same name. */
 function edit(file, code, instruction) {
-  const [text, marker] = [readFileSync(file, "utf8"), instruction.match(/`(\/\/ .*?)`/)?.[1]];
+  const [text, marker] = [readFileSync(file, "utf8"), instruction.match(/`(\/\/ .*?|const .*?)`/)?.[1]];
   if (marker) {
     assert.ok(text.includes(marker), `${file} has no line ${marker}`);
     return writeFileSync(
       file,
-      text.replace(`    ${marker}`, () => `${code}    ${marker}`),
+      text.replace(
+        text.split("\n").find((line) => line.includes(marker)),
+        (line) => code + line,
+      ),
     );
   }
   const items = new Map();
@@ -77,9 +82,11 @@ async function follow(t, page, shell, start, env) {
   };
 
   for (const [index, { language, code, shows, before }] of blocks.entries()) {
-    const file = before.match(/`(\S+\.(?:rs|toml))`/)?.[1];
+    const file = before.match(/`(\S+\.(?:rs|toml|html))`/)?.[1];
     const isForBoth = language === "sh" && blocks[index + 1]?.language !== "powershell";
-    if (language === "rust" && file) {
+    if (language === "html") {
+      writeFileSync(join(cwd, file), code);
+    } else if (["rust", "js"].includes(language) && file) {
       edit(join(cwd, file), code, before);
     } else if (language === "toml") {
       writeFileSync(join(cwd, file), readFileSync(join(cwd, file), "utf8").replace("[dependencies]", code));
@@ -120,15 +127,47 @@ test("the course", async (t) => {
     }
   }
 
-  await t.test("a host starts the finished project from another folder", async (t) => {
-    const settings = JSON.parse(readFileSync(join(desk, "my-library/.mcp.json"), "utf8")).mcpServers["my-library"];
-    const [client, env] = [new Client({ name: "host", version: "1" }), { MCP_AULA_TOKEN: "token-of-leo" }];
+  // The project goes to another place, and our clone goes away. Only the build folder is kept, for speed.
+  const [handedIn, built] = [scratch(t), join(scratch(t), "target")];
+  const project = join(handedIn, "Ana María");
+  rmSync(join(desk, "my-library/target"));
+  cpSync(join(desk, "my-library"), project, { recursive: true });
+  renameSync(join(clone, "target"), built);
+  rmSync(desk, { recursive: true });
+  const elsewhere = { ...env, CARGO_TARGET_DIR: built };
+
+  await t.test("the moved project builds, and a host starts it by its settings", async (t) => {
+    await runIn("sh", "cargo build --locked", { cwd: project, env: elsewhere });
+    const settings = JSON.parse(readFileSync(join(project, ".mcp.json"), "utf8")).mcpServers["my-library"];
+    const client = new Client({ name: "host", version: "1" });
     t.after(() => client.close());
-    await client.connect(new StdioClientTransport({ ...settings, env, cwd: scratch(t), stderr: "ignore" }));
-    await client.listTools();
-    assert.deepEqual((await client.callTool({ name: "borrow", arguments: { bookId: 2 } })).structuredContent, {
-      loanId: 1,
-    });
-    assert.match(readFileSync(join(desk, "my-library/data/loans.json"), "utf8"), /"leo"/);
+    const variables = { ...process.env, ...elsewhere, MCP_AULA_TOKEN: "token-of-leo" };
+    await client.connect(new StdioClientTransport({ ...settings, env: variables, cwd: project, stderr: "ignore" }));
+    await client.callTool({ name: "borrow", arguments: { bookId: 2 } });
+    assert.match(readFileSync(join(project, "data/loans.json"), "utf8"), /"leo"/);
+  });
+
+  await t.test("--class marks it as it is", async () => {
+    const flags = ["--assignment", join(project, "assignment.json"), "--class", handedIn];
+    const { stdout } = await run(BINARY, flags, { env: { ...process.env, ...env } });
+    assert.match(stdout, /Ana María: 1 of 1. Protocol: passes/);
+  });
+
+  await t.test("its page's button works, in the explorer and in the official AppBridge", async (t) => {
+    const program = join(built, "debug/my-library");
+    const { page, server, press, sees } = await visit(t, { program, cwd: project, locale: "es" });
+    await page.locator("dialog input").fill("token-of-ana");
+    await press("Entrar");
+    await page.getByRole("link", { name: "Herramientas" }).click();
+    await press("my_loans");
+    await press("Enviar");
+    const app = page.frameLocator(".app iframe").frameLocator("iframe");
+    await app.getByText("Niebla").getByRole("button").click();
+    await app.getByText("Niebla").waitFor({ state: "detached" });
+    await sees(".of-app", "tools/call");
+    const official = await inAppBridge(t, server.url, { name: "my_loans" }, { token: "token-of-leo" });
+    await official.app.getByText("María").getByRole("button").click();
+    await official.app.getByText("María").waitFor({ state: "detached" });
+    assert.deepEqual(JSON.parse(readFileSync(join(project, "data/loans.json"), "utf8")), []);
   });
 });

@@ -1,7 +1,7 @@
 // The manual's commands, run as they are written but for the port.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { BINARY, blocksOf, freePort, freshClone, run, runIn, scratch, serve } from "./support.js";
@@ -46,6 +46,9 @@ for (const { code } of blocksOf("docs/install.md").filter(({ code }) => code.inc
       (await run(join(home, "bin/mcp-aula"), ["--verify", server.url], { cwd: scratch(t) })).stdout,
       /passes/,
     );
+    // The source is inside the program, so --new needs neither the clone nor cargo's copy of it.
+    rmSync(clone, { recursive: true });
+    await runIn("sh", "bin/mcp-aula --new mine && cd mine && cargo tree --locked --offline", { cwd: home });
   });
 }
 
@@ -54,7 +57,10 @@ test("a vendored copy builds with no network and no cache", async (t) => {
   await runIn("sh", blocksOf("docs/install.md").find(({ code }) => code.includes("cargo vendor")).code, { cwd: clone });
   const env = { ...ownTarget, CARGO_HOME: scratch(t), CARGO_NET_OFFLINE: "true" };
   assert.match(await runIn("sh", "cargo run -- --check", { cwd: clone, env }), /mcp:\/\/customers: 15 records/);
-  await runIn("sh", "cargo run -- --new ../mine && cd ../mine && cargo tree", { cwd: clone, env });
+  await runIn("sh", "cargo run -- --new ../mine && rm -r vendor && cd ../mine && cargo tree --locked", {
+    cwd: clone,
+    env,
+  });
 });
 
 for (const shell of ["sh", "powershell"]) {

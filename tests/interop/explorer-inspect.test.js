@@ -88,12 +88,12 @@ test("the scratch server is read, stopped and started again", async (t) => {
   await sees(".event", "The server started");
   await open("Lesson");
   assert.deepEqual(await page.locator("#panel .chooser button").allTextContents(), [
-    "2 Initialize",
-    "3 List",
-    "4 Customers",
-    "5 Products",
+    "1 Initialize",
+    "2 List",
+    "3 Customers",
+    "4 Products",
   ]);
-  await press("4 Customers");
+  await press("3 Customers");
   await press("Send");
   await sees(".exchange .good", "200");
 });

@@ -47,7 +47,7 @@ for (const sdk of ["typescript", "python", "rmcp"]) {
         assert.ok(wanted === "auto" || found.revision === wanted);
         assert.equal(found["mcp://customers"], folder.read("customers.json"));
       }
-      assert.match((await run(BINARY, ["--verify", url])).stdout, /The server passes/);
+      assert.match((await run(BINARY, ["--strict", "--verify", url])).stdout, /The server passes/);
       const inspector = await inspect(t, url);
       for (const mode of ["legacy", "auto"]) {
         assert.deepEqual(await tour(mode, overHttp(inspector.url)), await tour(mode, overHttp(url)));

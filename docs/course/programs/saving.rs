@@ -36,3 +36,14 @@ fn change_price(data: &Data, args: &Args, call: &mut Call) -> Result<String> {
     data.update("products", id, &json!({ "price": price }))?;
     Ok(format!("Saved. The price is now {price}."))
 }
+
+#[test]
+fn nothing_changes_unless_the_user_agrees() -> Result<()> {
+    let mut server = server();
+    server.table("products", json!([{ "id": 1, "name": "Lamp", "price": 10 }]));
+    let say_no = |_: &str, _: &mcp_aula::Value| Some(json!({ "sure": false }));
+    let mut client = mcp_aula::Client::in_memory(server).on_question(say_no);
+    client.call_tool("change_price", json!({ "id": 1, "price": 99 }))?;
+    assert!(!client.read("mcp://products")?.to_text().contains("99"));
+    Ok(())
+}

@@ -4,8 +4,7 @@ use mcp_aula::{Args, Content, Data, Result, Server, json};
 
 fn main() -> std::process::ExitCode {
     let mut server = server();
-    // A host starts this program in another folder, so the path to the data must be absolute.
-    server.data_from(concat!(env!("CARGO_MANIFEST_DIR"), "/data"));
+    server.data_from_crate("data");
     server.run()
 }
 

@@ -63,7 +63,10 @@ export function trouble(call) {
   };
   const needsHandshake = failure.explanation?.code === "not-initialized";
   // An author's route has errors of its own, such as a wrong password.
-  const isRouteError = request.path !== "/mcp" && !failure.explanation;
+  const isRouteError =
+    request.path !== "/mcp" &&
+    (typeof error === "string" || !failure.explanation) &&
+    !failure.explanation?.code.match(/token|scope/);
   return notice(
     el("b", {}, needsHandshake ? text().notInitialized : isRouteError ? text().otherError : kindOf(error, status)),
     " ",
@@ -86,15 +89,30 @@ function kindOf(error, status = 0) {
 }
 
 /**
- * What the diagram says is wrong with this call's reply, on an inspected server.
+ * The diagram's entry for this call's reply, on an inspected server.
  * @param {Call} call
  */
-function faultOf({ stage, sentAt, request }) {
+function entryOf({ stage, sentAt, request }) {
   if (!state.about.inspected || stage !== "done") return undefined;
-  const method = parse(request.body ?? "")?.method;
+  const { method, id } = parse(request.body ?? "") ?? {};
   const isReply = (/** @type {import("./trace.js").Entry} */ entry) =>
-    entry.kind === "answer" && entry.method === method && entry.client.name === "Explorer" && entry.time >= sentAt;
-  return state.trace.entries.find(isReply)?.remark;
+    entry.tab === state.tabId && entry.requestId === JSON.stringify(id) && entry.method === method;
+  return state.trace.entries.find((entry) => isReply(entry) && entry.time >= sentAt);
+}
+
+/** @param {Call} call */
+function faultOf(call) {
+  const entry = entryOf(call);
+  return entry?.isFault ? entry.remark : undefined;
+}
+
+/**
+ * An SDK may keep an exception out of its reply, and print it.
+ * @param {Call} call
+ */
+export function causeOf(call) {
+  const cause = entryOf(call)?.cause;
+  return cause && notice(text().printedBefore, el("pre", {}, cause));
 }
 
 /** @param {Call} call */

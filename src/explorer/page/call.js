@@ -3,10 +3,10 @@
 import { messagesIn, post, send } from "./client.js";
 import { parse, withValue } from "./json.js";
 import { inSession } from "./server.js";
-import { redraw, STATELESS } from "./state.js";
+import { redraw, STATELESS, state } from "./state.js";
 
 /** @import { HttpRequest } from "./client.js" */
-/** @typedef {{ id: string, method: string, params: any, values: Record<string, any> }} Question */
+/** @typedef {{ id: string, method: string, params: any, values: Record<string, any>, mistake?: string }} Question */
 /**
  * @typedef {object} Call
  * @property {"waiting" | "done" | "lost" | "stopped" | "unsendable"} stage
@@ -22,6 +22,10 @@ import { redraw, STATELESS } from "./state.js";
  * @property {string[]} reports log messages and other notifications
  * @property {Question[]} questions
  * @property {Record<string, unknown>} answers of this round, under 2026-07-28
+ * @property {object[]} given every answer to a form, in order
+ * @property {Record<string, Record<string, any>>} typed in each form, by its schema, in case it is asked again
+ * @property {boolean} [hasGreetedAgain]
+ * @property {import("./apps.js").App} [app] the tool's own page
  * @property {boolean} isSeen whether the page has scrolled to the latest news
  */
 
@@ -44,6 +48,8 @@ export function startCall(request) {
     reports: [],
     questions: [],
     answers: {},
+    given: [],
+    typed: {},
     isSeen: true,
   };
   if (/[^ -~]/.test(call.request.headers["Mcp-Method"] ?? "")) return { ...call, stage: "unsendable", isSeen: false };
@@ -52,7 +58,16 @@ export function startCall(request) {
     return send(call.request, stop.signal);
   };
   const revision = call.request.headers["MCP-Protocol-Version"];
-  orLose(call, async () => converse(call, await inSession(sendNow, !!revision && revision !== STATELESS)));
+  orLose(call, async () => {
+    await converse(call, await inSession(sendNow, !!revision && revision !== STATELESS));
+    const { result, error } = parse(call.reply ?? "") ?? {};
+    if (result?.serverInfo) state.hasGreeted = true;
+    if (!state.hasGreeted || error?.data?.explanation?.code !== "not-initialized") return;
+    // The student did shake hands, but the server has restarted since.
+    Object.assign(call, { stage: "waiting", reply: undefined, hasGreetedAgain: true });
+    state.agreed = undefined;
+    await converse(call, await inSession(sendNow, true));
+  });
   return call;
 }
 
@@ -82,6 +97,7 @@ export function stopCall(call) {
 export function answer(call, question, result) {
   call.questions = call.questions.filter((other) => other !== question);
   call.started = performance.now();
+  if (question.method === "elicitation/create") call.given.push(result);
   const { headers, body = "" } = call.request;
   if (headers["MCP-Protocol-Version"] !== STATELESS) {
     const response = JSON.stringify({ jsonrpc: "2.0", id: question.id, result });
@@ -114,10 +130,17 @@ async function converse(call, response) {
     } else if (method === "ping") {
       await send({ ...call.request, body: JSON.stringify({ jsonrpc: "2.0", id, result: {} }) });
     } else if (method) {
-      Object.assign(call, { questions: [...call.questions, { id, method, params, values: {} }], isSeen: false });
+      Object.assign(call, {
+        questions: [...call.questions, { id, method, params, values: valuesFor(call, params) }],
+        isSeen: false,
+      });
     } else {
       const asked = Object.entries(result?.inputRequests ?? {});
-      const questions = asked.map(([key, question]) => ({ ...question, id: key, values: {} }));
+      const questions = asked.map(([key, question]) => ({
+        ...question,
+        id: key,
+        values: valuesFor(call, question.params),
+      }));
       Object.assign(call, {
         stage: "done",
         reply: json,
@@ -140,4 +163,16 @@ async function orLose(call, task) {
     () => call.stage === "waiting" && Object.assign(call, { stage: "lost", questions: [], isSeen: false }),
   );
   redraw();
+}
+
+/**
+ * A form that the server asks again still has what was typed in it, but no box is ticked for the user.
+ * @param {Call} call
+ * @param {any} params
+ */
+function valuesFor(call, params) {
+  const key = JSON.stringify([params?.message?.split?.("\n")[0], params?.requestedSchema]);
+  const kept = Object.entries(call.typed[key] ?? {}).filter(([, value]) => value !== "true");
+  call.typed[key] = Object.fromEntries(kept);
+  return call.typed[key];
 }

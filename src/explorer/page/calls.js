@@ -3,13 +3,14 @@
 import { message, post } from "./client.js";
 import { el } from "./dom.js";
 import { exchange } from "./exchange.js";
-import { fields, jsonOf } from "./forms.js";
+import { fields } from "./forms.js";
 import { menu } from "./menu.js";
 import { simplified } from "./schema.js";
 import { listed, unlisted } from "./server.js";
 import { state, workOn } from "./state.js";
 import { complete, forQuery } from "./suggestions.js";
 import { description, text } from "./text.js";
+import { jsonOf } from "./values.js";
 
 /** @import { Schema } from "./forms.js" */
 /** @typedef {{ name: string, description?: string, required?: boolean }} Argument */
@@ -31,12 +32,13 @@ export function hasOwnTools() {
 export function toolsTab() {
   const items = tools()?.map(({ name, description: about, inputSchema: declared }) => {
     const show = () => {
-      const inputSchema = { properties: {}, ...simplified(declared) };
+      const inputSchema = simplified(declared);
       const key = `tool ${name}`;
       const { values } = workOn(key);
-      const { table, readAs, offset } = /** @type {Record<string, Schema>} */ (inputSchema.properties);
+      const { table, readAs, offset } = inputSchema.properties ?? {};
       const form = fields(inputSchema, values, {
         id: "tool",
+        offersEmpty: !(table && readAs) && name !== "describe_data",
         paths: table && readAs ? [name, "query"] : [name],
         suggest: table && !state.about.inspected ? forQuery(values) : undefined,
       });
@@ -109,8 +111,10 @@ export function completing(ref, declared, method, params) {
     onTyping: (name) => complete(ref, work, name),
   });
   const body = (/** @type {number} */ id) =>
-    message(id, method, params(jsonOf(schema, work.values)), { wantsReports: true });
-  return exchange({ key, form, body, request: post });
+    message(id, method, params(jsonOf({ ...schema, required: [] }, work.values)), { wantsReports: true });
+  // With a blank part, a template's URI would name another resource.
+  const blank = ref.uri && schema.required.find((name) => !work.values[name]);
+  return exchange({ key, form, body, request: post, mistake: blank && text().needsValue(blank) });
 }
 
 /**

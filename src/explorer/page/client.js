@@ -8,8 +8,14 @@ import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
 /** A server that `npx` or `cargo run` starts may take this long to answer. */
 const HANDSHAKE_MS = 60_000;
 
+export const APP_TYPE = "text/html;profile=mcp-app";
 export const HELLO = {
-  capabilities: { elicitation: {}, sampling: {}, roots: {} },
+  capabilities: {
+    elicitation: {},
+    sampling: {},
+    roots: {},
+    extensions: { "io.modelcontextprotocol/ui": { mimeTypes: [APP_TYPE] } },
+  },
   clientInfo: { name: "Explorer", version: "1.0.0" },
 };
 
@@ -81,30 +87,43 @@ export function send(request, signal, mark = "X-Explorer-Tab") {
   return fetch(path, { method, headers: { ...headers, [mark]: state.tabId }, body, signal, cache: "no-store" });
 }
 
-/** @type {Promise<void> | undefined} */
+/** @type {Promise<Response | undefined> | undefined} */
 let handshake;
 
-/** Opens a session, if there is none yet. Requests that need one at the same time share it. */
+/**
+ * Opens a session, if there is none yet. Requests that need one at the same time share it.
+ * @returns {Promise<Response | undefined>} the inspector's response, if it could not reach the server
+ */
 export async function shakeHands() {
-  if (state.agreed && !handshake) return;
+  if (state.agreed && !handshake) return undefined;
   handshake ??= greet().finally(() => {
     handshake = undefined;
   });
-  await handshake;
+  return (await handshake)?.clone();
 }
 
 async function greet() {
   const tell = (/** @type {object} */ rest) =>
     send(post(JSON.stringify({ jsonrpc: "2.0", ...rest }), HANDSHAKE), AbortSignal.timeout(HANDSHAKE_MS));
   const response = await tell({ id: "hello", method: "initialize", params: { protocolVersion: HANDSHAKE, ...HELLO } });
-  const { protocolVersion, capabilities } = parse(await replyIn(response))?.result ?? {};
-  if (!response.ok) return;
+  const reply = await replyIn(response);
+  const { result, error } = parse(reply) ?? {};
+  if (error?.data?.inspect || response.status === 503) return new Response(reply, { status: 502 });
+  if (!response.ok) return undefined;
+  const { protocolVersion, capabilities } = result ?? {};
   const revision = /^[\d-]+$/.test(protocolVersion) ? protocolVersion : HANDSHAKE;
-  state.agreed = { session: response.headers.get("Mcp-Session-Id") ?? "", revision };
+  const session = response.headers.get("Mcp-Session-Id") ?? "";
+  state.agreed = { session, revision, completes: !!capabilities?.completions, with: serverRun() };
   redraw();
   await tell({ method: "notifications/initialized" });
   if (capabilities?.logging)
     await replyIn(await tell({ id: "logs", method: "logging/setLevel", params: { level: "debug" } }));
+  return undefined;
+}
+
+/** This changes when the server restarts, and its sessions end. */
+export function serverRun(about = state.about) {
+  return `${about.run} ${about.inspected?.starts}`;
 }
 
 /**

@@ -2,10 +2,11 @@
 
 import { copied, copyButton } from "./copy.js";
 import { button, el, hint, typed } from "./dom.js";
+import { parse } from "./json.js";
 import { asMermaid } from "./mermaid.js";
 import { plain } from "./source.js";
 import { state } from "./state.js";
-import { inOurLanguage, text } from "./text.js";
+import { explained, inOurLanguage, text } from "./text.js";
 import { arrowsOf, clearTrace, failureOf, lifelinesIn, loadDetails, MAX_LANES, namesIn, titleOf } from "./trace.js";
 
 /** @import { View } from "./dom.js" */
@@ -130,12 +131,14 @@ function row(entry, name, lane) {
   const known = rows.get(entry);
   if (known && drawnWith && known.drawnWith === drawnWith) return known.view;
 
+  const copy = !!entry.copy && el("span", { className: "copy" }, ` [${text().copyNumber(entry.copy)}]`);
   const arrows = (entry.kind === "event" ? [] : arrowsOf(entry)).flatMap(
     ({ from, look, verb, rest, hasFailed }, index) => {
-      const who = index === 0 && el("span", { className: "who" }, `${from === "server" ? "→ " : ""}${name} `);
+      const ends = entry.kind === "app" ? text().appEnds[from] : `${from === "server" ? "→ " : ""}${name}`;
+      const who = index === 0 && el("span", { className: "who" }, `${ends} `);
       const className = `${look} from-${from}${hasFailed ? " failed" : ""}`;
       return [
-        el("span", { className: `label ${className}` }, who, el("b", {}, verb), ` ${rest}`),
+        el("span", { className: `label ${className}` }, who, el("b", {}, verb), ` ${rest}`, copy),
         el("span", { className: `arrow ${className}` }),
       ];
     },
@@ -148,17 +151,37 @@ function row(entry, name, lane) {
   const key = `${entry.run} ${entry.number}`;
   const view = el(
     "li",
-    { key, className: `lane-${lane}` },
+    { key, className: entry.kind === "app" ? "of-app" : `lane-${lane}` },
     entry.followsRestart && el("p", { className: "mark" }, text().restarted),
     entry.missed > 0 && el("p", { className: "mark" }, text().dropped(entry.missed)),
     entry.kind === "event"
-      ? el("div", { className: "event" }, el("b", {}, titleOf(entry)), entry.output && el("pre", {}, entry.output))
+      ? el(
+          "div",
+          { className: "event" },
+          name && el("span", { className: "who" }, `${name} `),
+          el("b", {}, titleOf(entry)),
+          copy,
+          outputOf(entry),
+        )
       : el("button", { className: "message", ariaExpanded: String(!!entry.isOpen), onclick: toggle }, ...arrows),
     entry.remark && el("p", { className: entry.isFault ? "remark fault" : "remark" }, inOurLanguage(entry.remark)),
+    entry.cause && el("pre", { className: "remark fault", onShown: scrollToEnd }, entry.cause),
     entry.isOpen && el("div", { key: typeof entry.details, className: "raw", onShown: reveal }, ...raw(key, entry)),
   );
   rows.set(entry, { drawnWith, view });
   return view;
+}
+
+/** @param {Entry} event */
+function outputOf({ method, output = "" }) {
+  const refusal = method === "refused" && parse(output);
+  if (refusal) return el("p", {}, explained(refusal.message, refusal.explanation));
+  return output && el("pre", { onShown: scrollToEnd }, output);
+}
+
+/** @param {HTMLElement} box a traceback ends with its cause */
+function scrollToEnd(box) {
+  box.scrollTop = box.scrollHeight;
 }
 
 /**
@@ -175,7 +198,7 @@ function reveal(details) {
  * @param {string} key
  * @param {Entry} entry
  */
-function raw(key, { time, address, details, isOneWay, isPrivate }) {
+function raw(key, { kind, from, time, address = "postMessage", details, isOneWay, isPrivate }) {
   const when = hint(`${new Date(time).toLocaleTimeString(state.settings.language)} · ${address}`);
   if (typeof details !== "object") return [when, hint(details ? text().noLongerKept : text().waiting)];
   const { request, replyHeaders = [], sent } = details;
@@ -187,6 +210,7 @@ function raw(key, { time, address, details, isOneWay, isPrivate }) {
     body.text ? plain(`${key} ${title}`, body.text) : hint(isPrivate ? text().bodyWithheld : text().noBody),
     body.cut && hint(text().cut(body.bytes)),
   ];
+  if (kind === "app") return [when, ...side(text().appEnds[from], [], sent)];
   if (!request) return [when, ...side(isOneWay ? text().server : text().fromServer, replyHeaders, sent)];
   if (isOneWay) return [when, ...side(text().request, [request.line, ...request.headers], request.body)];
   return [

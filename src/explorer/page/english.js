@@ -201,6 +201,41 @@ export const en = {
     "Put this in claude_desktop_config.json. It starts an inspector of its own, so stop this one first to see its messages at this address.",
   traceNeedsToken: "Give a token to see the messages.",
   bodyWithheld: "The body is withheld, since it may hold a password or a token.",
+  leaveOut: "If blank: leave it out",
+  /** @type {(name: string) => string} */
+  sendAs: (json) => `If blank: send ${json}`,
+  /** @type {(name: string) => string} */
+  ifBlank: (name) => `What to send if ${name} is blank`,
+  /** @type {(name: string) => string} */
+  needsValue: (name) => `Fill in ${name}. It is part of the URI.`,
+  /** @type {(name: string) => string} */
+  needsNumber: (name) => `${name} must be a number, with a point for decimals, as in 7.5.`,
+  /** @type {(name: string) => string} */
+  needsInteger: (name) => `${name} must be a whole number.`,
+  /** @type {(name: string) => string} */
+  outOfRange: (name) => `${name} is outside the range that the form shows.`,
+  /** @type {(name: string) => string} */
+  readAs: (type) => `Read as ${type}`,
+  copyAsCheck: "Copy as a check",
+  greetedAgain: "The server had restarted, so this page repeated the handshake before it sent this.",
+  printedBefore: "Just before this reply, the server printed:",
+  /** @type {(number?: number) => string} */
+  ownCopy: (number) =>
+    `This page has its own copy of the server${number ? `, copy ${number}` : ""}. It does not see what other clients' copies have in memory.`,
+  /** @type {(number: number) => string} */
+  copyNumber: (number) => `copy ${number}`,
+  restartOwn: "Restart",
+  restartAll: "Restart every copy",
+  app: "The tool's page",
+  appEnds: { client: "App → host", server: "Host → app" },
+  appIsSilent:
+    "The page has not finished its handshake. It must send ui/initialize to its parent, and after the reply, ui/notifications/initialized.",
+  appThrew: "The page's script has failed:",
+  appBlocked: "The page tried to load something that its resource does not declare in _meta.ui.csp:",
+  appUnreadable: "The tool's page cannot be read:",
+  appSays: "The page asks the host to pass this on:",
+  /** @type {(name: string) => string} */
+  appWrongType: (type) => `A host shows a page only if its mimeType is ${type}.`,
   faulty: "faulty",
   events: {
     stderr: "stderr",
@@ -208,6 +243,7 @@ export const en = {
     start: "The server started",
     stop: "The server stopped",
     rebuild: "A new version",
+    alike: "Clients that look alike",
     silence: "No reply yet",
     refused: "Not passed on",
   },

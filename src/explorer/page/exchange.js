@@ -1,10 +1,12 @@
 // A request that can be edited, sent and copied, with what came of it.
 
-import { badge, contents, reports, trouble } from "./answer.js";
+import { badge, causeOf, contents, reports, trouble } from "./answer.js";
+import { appOf } from "./apps.js";
 import { outline, startCall, stopCall } from "./call.js";
+import { asCheck, canBeCheck } from "./check.js";
 import { withToken } from "./client.js";
 import { copied, copyButton } from "./copy.js";
-import { button, el, focusOn, hint, onSubmit, orNothing, typed, warning } from "./dom.js";
+import { button, el, focusOn, hint, notice, onSubmit, orNothing, typed, warning } from "./dom.js";
 import { parse, withValue } from "./json.js";
 import { questionForm } from "./question.js";
 import { asCurl, asPowerShell } from "./shell.js";
@@ -23,10 +25,11 @@ import { tokenOffer } from "./token.js";
  * @property {View} [form]
  * @property {boolean} [isLesson] there the messages matter most, and elsewhere their contents
  * @property {boolean} [takesOffset]
+ * @property {string} [mistake] why the form cannot be sent as it is
  */
 
 /** @param {Exchange} exchange */
-export function exchange({ key, body, request, form, isLesson, takesOffset }) {
+export function exchange({ key, body, request, form, isLesson, takesOffset, mistake }) {
   const work = workOn(key);
   const { call, draft } = work;
   // On stdio, only the id tells one running request from another.
@@ -40,6 +43,8 @@ export function exchange({ key, body, request, form, isLesson, takesOffset }) {
     redraw();
   }
   const run = () => {
+    work.showsMistake = !!mistake && !work.draft;
+    if (work.showsMistake) return;
     stopCall(work.call);
     Object.assign(work, { call: startCall(current), beforeReset: undefined });
   };
@@ -81,6 +86,15 @@ export function exchange({ key, body, request, form, isLesson, takesOffset }) {
     button(text().send, run, "primary"),
     copyAs("curl", asCurl),
     copyAs("PowerShell", asPowerShell),
+    call &&
+      canBeCheck(call) &&
+      copyButton(
+        key,
+        text().copyAsCheck,
+        () => asCheck(call),
+        () => asCheck(call).slice(0, 2000),
+        outline(current()),
+      ),
     button(text().reset, reset),
     work.beforeReset && button(text().undo, undo),
     call?.stage === "waiting" && button(text().stop, () => stopCall(call)),
@@ -120,18 +134,28 @@ export function exchange({ key, body, request, form, isLesson, takesOffset }) {
   };
   return el(
     "div",
-    { key },
+    // Undo would throw away whatever is typed after Reset.
+    { key, oninput: () => void delete work.beforeReset },
     form && el("form", { onsubmit: onSubmit(run) }, form, el("button", { hidden: true })),
     el(
       "div",
-      { className: isOld ? "exchange is-old" : "exchange", onDrawn: showNews },
+      { className: isOld ? "exchange is-old" : "exchange", tabIndex: -1, onDrawn: showNews },
       actions,
       copied(key, outline(current())),
       edited,
       isOld && el("p", { className: "hint old" }, text().oldReply),
-      el("div", { role: "alert" }, call && trouble(call), call && tokenOffer(call)),
+      call?.hasGreetedAgain && warning(text().greetedAgain),
+      el(
+        "div",
+        { role: "alert" },
+        work.showsMistake && mistake && notice(mistake),
+        call && trouble(call),
+        call && causeOf(call),
+        call && tokenOffer(call),
+      ),
       call && orNothing(() => reports(call)),
       el("div", {}, ...(call?.questions ?? []).map((question) => call && questionForm(call, question))),
+      call && !isLesson && orNothing(() => appOf(call)),
       ...(isLesson ? [sides, decoded && el("h3", {}, text().decoded), decoded] : [decoded, sides]),
     ),
   );

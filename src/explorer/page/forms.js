@@ -1,8 +1,8 @@
-// Makes a form from a JSON Schema. What is typed is kept as text, in an object of the schema's shape.
+// Makes a form from a JSON Schema.
 
 import { el, typed } from "./dom.js";
-import { parse } from "./json.js";
 import { description, text } from "./text.js";
+import { choiceFor, emptyValuesOf, fitted, isBlank } from "./values.js";
 
 /** @import { View } from "./dom.js" */
 /**
@@ -13,8 +13,7 @@ import { description, text } from "./text.js";
  * @property {any} [default]
  * @property {unknown[]} [enum]
  * @property {string[]} [enumNames]
- * @property {{ const: string, title: string }[]} [oneOf]
- * @property {{ const: string, title: string }[]} [anyOf]
+ * @property {boolean} [isNullable]
  * @property {number} [minimum]
  * @property {number} [maximum]
  * @property {Schema} [items]
@@ -25,6 +24,7 @@ import { description, text } from "./text.js";
  * @typedef {object} Options
  * @property {string} id
  * @property {string[]} [paths] where the Spanish for these fields may be, in descriptions.js
+ * @property {boolean} [offersEmpty] whether a blank field can be sent as "", [] or null
  * @property {boolean} [isQuestion] its defaults are filled in, and the browser checks it
  * @property {(name: string, neighbours: Record<string, any>, list?: string) => string[]} [suggest]
  * @property {(name: string) => unknown} [onTyping]
@@ -41,46 +41,37 @@ export function fields({ properties = {}, required = [] }, values, options) {
   const all = Object.entries(properties).map(([name, schema], index) => {
     if (!Object.hasOwn(values, name))
       Object.defineProperty(values, name, { value: blank(schema, options), writable: true, enumerable: true });
+    values[name] = fitted(schema, values[name]);
     const isRequired = required.includes(name);
     const title = el("span", { className: "name" }, (options.isQuestion && schema.title) || name, isRequired && " *");
     const paths = (options.paths ?? []).map((path) => `${path} ${name}`);
     const inner = { ...options, id: `${options.id}-${index}`, paths };
     const element = control(name, schema, values, name, inner, isRequired, values);
     const about = el("span", { className: "hint" }, description(schema.description ?? "", ...paths), rangeOf(schema));
+    const empty = options.offersEmpty && isBlank(values[name]) && emptyChoice(name, schema, values, isRequired);
     return schema.items || schema.properties
-      ? el("div", { className: "field", role: "group", ariaLabel: name }, title, element, about)
-      : el("label", { className: "field" }, title, element, about);
+      ? el("div", { className: "field", role: "group", ariaLabel: name }, title, element, about, empty)
+      : el("label", { className: "field" }, title, element, about, empty);
   });
   return el("div", { className: "fields" }, ...all);
 }
 
 /**
- * The JSON for what was typed, or undefined for nothing.
+ * Lets the user say what a blank field stands for, if there is more than one thing.
+ * @param {string} name
  * @param {Schema} schema
- * @param {any} value
- * @returns {any}
+ * @param {Record<string, any>} values
+ * @param {boolean} isRequired
  */
-export function jsonOf(schema, value, keepsEmptyLists = false) {
-  const { items, properties, type, required } = schema;
-  if (value === undefined || value === "") return undefined;
-  if (properties) {
-    const member = (/** @type {string} */ name) =>
-      jsonOf(
-        properties[name],
-        Object.hasOwn(value, name) ? value[name] : undefined,
-        keepsEmptyLists && !!required?.includes(name),
-      );
-    return Object.fromEntries(Object.keys(properties).map((name) => [name, member(name)]));
-  }
-  if (items) {
-    const all = /** @type {any[]} */ (value).map((item) => jsonOf(items, item)).filter((item) => item !== undefined);
-    return all.length > 0 || keepsEmptyLists ? all : undefined;
-  }
-  if (type === "boolean") return value === "true";
-  if (type === "json") return parse(value) ?? value;
-  // What a double cannot hold goes as text, for the server to read or refuse.
-  const isNumber = (type === "number" || type === "integer") && /^-?\d+(\.\d+)?$/.test(value) && value.length <= 15;
-  return isNumber ? Number(value) : value;
+function emptyChoice(name, schema, values, isRequired) {
+  const choices = isRequired ? emptyValuesOf(schema).reverse() : ["", ...emptyValuesOf(schema)];
+  const oninput = (/** @type {Event} */ event) => void Object.assign(values, { [choiceFor(name)]: typed(event) });
+  const options = choices.map((value) => el("option", { value }, value ? text().sendAs(value) : text().leaveOut));
+  const value = choices.includes(values[choiceFor(name)]) ? values[choiceFor(name)] : choices[0];
+  return (
+    choices.length > 1 &&
+    el("select", { className: "empty", ariaLabel: text().ifBlank(name), value, oninput }, ...options)
+  );
 }
 
 /**
@@ -105,6 +96,7 @@ function blank(schema, { isQuestion }) {
  * @returns {View}
  */
 function control(name, schema, holder, slot, options, isRequired, neighbours) {
+  holder[slot] = fitted(schema, holder[slot]);
   const value = holder[slot];
   if (schema.properties) return fields(schema, value, { ...options, list: name });
   if (schema.items) return listControl(name, schema.items, value, options, neighbours);
@@ -184,9 +176,8 @@ function listControl(name, schema, items, options, neighbours) {
  * @returns {string[][] | undefined} each value, with its label
  */
 function choicesOf(schema) {
-  const titled = (schema.oneOf ?? schema.anyOf)?.map((choice) => [choice.const, choice.title]);
   const values = schema.type === "boolean" ? [true, false] : schema.enum;
-  return titled ?? values?.map((value, index) => [String(value), schema.enumNames?.[index] ?? String(value)]);
+  return values?.map((value, index) => [String(value), schema.enumNames?.[index] ?? String(value)]);
 }
 
 /** @param {Schema} schema */

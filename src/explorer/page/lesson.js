@@ -45,6 +45,7 @@ function steps() {
 }
 
 export function lessonTab() {
+  let count = 0;
   const items = steps().flatMap(([name, works, body], index) => {
     const [label, title, explanation] = text().steps[name];
     // Our own server takes the lesson's bare requests, but an SDK's server needs every header.
@@ -56,7 +57,9 @@ export function lessonTab() {
       el("p", {}, explanation),
       exchange({ key: `step ${name}`, body, request, isLesson: true }),
     ];
-    return works ? [{ key: String(index + 1), label: `${index + 1} ${label}`, show }] : [];
+    return works
+      ? [{ key: String(index + 1), label: `${state.about.inspected ? ++count : index + 1} ${label}`, show }]
+      : [];
   });
   return menu("lesson", items);
 }

@@ -4,14 +4,14 @@ import { el, typed } from "./dom.js";
 import { redraw } from "./state.js";
 import { text } from "./text.js";
 
-/** @typedef {{ offset: number, count: number, total: number, size?: number }} Page */
+/** @typedef {{ offset: number, count: number, total: number, size?: number, before?: Map<number, number> }} Page */
 
 /**
  * @param {string} caption
  * @param {Page} page
  * @param {((offset: number) => unknown) | undefined} turn
  */
-export function pager(caption, { offset, count, total, size = count }, turn) {
+export function pager(caption, { offset, count, total, size = count, before }, turn) {
   const status = el("span", { className: "caption", role: "status" }, caption);
   if (!turn || count === total) return el("div", { className: "pager" }, status);
   // Not `disabled`, which would drop the keyboard's focus on the last page.
@@ -29,11 +29,16 @@ export function pager(caption, { offset, count, total, size = count }, turn) {
     placeholder: text().goTo,
     ariaLabel: text().goTo,
     onchange: (event) => {
+      if (!typed(event)) return;
       turn(Math.min(Math.max(Math.trunc(Number(typed(event))), 1), total) - 1);
+      // The same number, typed again, must count as a change.
+      /** @type {HTMLInputElement} */ (event.target).value = "";
       redraw();
     },
   });
-  const previous = step(text().previous, Math.max(offset - (size || offset), 0), offset > 0);
+  // A page ends at a size in bytes, so pages differ in length, and Previous retraces the steps of Next.
+  if (count > 0) before?.set(offset + count, offset);
+  const previous = step(text().previous, before?.get(offset) ?? Math.max(offset - (size || offset), 0), offset > 0);
   return el(
     "div",
     { className: "pager" },

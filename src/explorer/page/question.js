@@ -1,9 +1,11 @@
 // A server's question as a form. The student stands in for the user, the model and the host.
 
 import { answer, stopCall } from "./call.js";
-import { button, el, hint, onSubmit } from "./dom.js";
-import { fields, jsonOf } from "./forms.js";
+import { button, el, hint, notice, onSubmit } from "./dom.js";
+import { fields } from "./forms.js";
+import { simplified } from "./schema.js";
 import { text } from "./text.js";
+import { jsonOf, mistakeIn } from "./values.js";
 
 /** @import { Call, Question } from "./call.js" */
 /** @import { Schema } from "./forms.js" */
@@ -15,7 +17,16 @@ import { text } from "./text.js";
 export function questionForm(call, question) {
   const { id, method, params, values } = question;
   const { asks, schema, result } = kindOf(question);
-  const reply = (/** @type {string} */ action) => () => answer(call, question, { action });
+  const give = (/** @type {object} */ result) => {
+    // The form is about to go. The focus stays near, and not on Send, where Enter would call again.
+    /** @type {HTMLElement} */ (document.querySelector(".exchange")).focus({ preventScroll: true });
+    answer(call, question, result);
+  };
+  const reply = (/** @type {string} */ action) => () => give({ action });
+  const submit = () => {
+    question.mistake = mistakeIn(schema, values);
+    if (!question.mistake) give(result(jsonOf(schema, values)));
+  };
   const refusals =
     method === "elicitation/create"
       ? [button(text().decline, reply("decline")), button(text().cancel, reply("cancel"))]
@@ -25,7 +36,7 @@ export function questionForm(call, question) {
     {
       key: id,
       className: "question",
-      onsubmit: onSubmit(() => answer(call, question, result(jsonOf(schema, values, true) ?? {}))),
+      onsubmit: onSubmit(submit),
       onShown: (/** @type {HTMLElement} */ form) => {
         form.addEventListener("click", ignoreSecondClick, true);
         // A button never gets the focus, since the Enter that sent the call could then also say yes.
@@ -36,6 +47,7 @@ export function questionForm(call, question) {
     hint(`${text().serverAsks} · ${method}`),
     el("p", { className: "description" }, el("b", {}, asks), params?.systemPrompt),
     fields(schema, values, { id: `question-${id}`, isQuestion: true }),
+    el("div", { role: "alert" }, question.mistake && notice(question.mistake)),
     el("div", { className: "actions" }, el("button", { className: "primary" }, text().answer), ...refusals),
   );
 }
@@ -71,7 +83,7 @@ function kindOf({ method, params }) {
   }
   return {
     asks: [params?.message, params?.url].filter(Boolean).join(" "),
-    schema: params?.requestedSchema ?? {},
+    schema: simplified(params?.requestedSchema ?? {}),
     result: (content) => ({ action: "accept", content }),
   };
 }

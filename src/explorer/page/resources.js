@@ -65,8 +65,12 @@ function resource(uri) {
     label: name,
     show: () => [liveTable(name), hint(isWholeFile && name === file ? text().live : text().partOfFile)],
   }));
-  // A file that wraps its records opens on those, and not on the one record around them.
-  const largest = tables.reduce((best, table) => (table.count > best.count ? table : best), tables[0]);
+  // A file that wraps its records opens on those. It does not open on a list inside one of them.
+  const keyed = tables.find(({ name }) => name.endsWith(".*"));
+  const others = tables.filter(
+    ({ name }) => !keyed || name === keyed.name || !name.startsWith(keyed.name.slice(0, -1)),
+  );
+  const largest = others.reduce((best, table) => (table.count > best.count ? table : best), tables[0]);
   if (tables[0]?.count === 1) state.settings.chosen[uri] ??= largest.name;
   return menu(uri, [...items, { key: uri, label: text().wholeFile, show: () => [whole()] }]);
 }
@@ -76,8 +80,9 @@ function liveTable(table) {
   const key = `table ${table}`;
   const place = placeIn(key);
   const { search, sort, descending, offset } = place;
-  const given = Object.entries({ table, search, sort, descending, offset }).filter(([, value]) => value);
-  const { value, error } = fetched(
+  const readAs = JSON.stringify(place.readAs);
+  const given = Object.entries({ table, search, sort, descending, offset, readAs }).filter(([, value]) => value);
+  const { value, lastValue, error } = fetched(
     key,
     get(`/explorer/records?${new URLSearchParams(given.map((pair) => pair.map(String)))}`),
   );
@@ -102,6 +107,13 @@ function liveTable(table) {
   const oninput = (/** @type {Event} */ event) =>
     void Object.assign(place, { search: typed(event), offset: 0, cell: undefined });
   const reset = button(text().reset, () => state.places.delete(key));
+  // A column with two readings cannot be sorted until one is chosen. Meanwhile the table stays.
+  const readings = readingsIn(error?.explanation).map((reading) =>
+    button(text().readAs(reading.as), () => {
+      place.readAs = [...(place.readAs ?? []).filter(({ field }) => field !== reading.field), reading];
+    }),
+  );
+  const shown = value ?? (sort ? lastValue : undefined);
   return el(
     "div",
     {},
@@ -113,11 +125,20 @@ function liveTable(table) {
       ariaLabel: text().search,
       oninput,
     }),
-    error
-      ? notice(explained(error.message, error.explanation), " ", reset)
-      : value
-        ? anyValue(key, value, controls)
-        : awaited(),
+    error && notice(explained(error.message, error.explanation), " ", ...readings, " ", reset),
+    shown ? anyValue(key, shown, controls) : !error && awaited(),
+  );
+}
+
+/**
+ * The readings that a refusal offers, in the arguments that it says to send.
+ * @param {import("./text.js").Explanation} [explanation]
+ * @returns {{ field: string, as: string }[]}
+ */
+function readingsIn(explanation) {
+  const values = Object.values(explanation?.values ?? {});
+  return values.flatMap((value) =>
+    Array.isArray(value) ? value.flatMap(readingsIn) : (parse(`{${value}}`)?.readAs ?? []),
   );
 }
 

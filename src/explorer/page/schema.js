@@ -2,37 +2,51 @@
 
 /** @import { Schema } from "./forms.js" */
 
-/** A schema can refer to itself, so anything deeper than this is typed as JSON. */
-const MAX_DEPTH = 4;
+/** Past this many fields, the rest of a schema is typed as JSON. */
+const MAX_FIELDS = 1000;
 
 /**
- * @param {any} schema
- * @param {any} root the whole schema, which `$ref` points into
- * @returns {Schema} whose type is "json" if no control fits it
+ * @param {any} root a whole schema
+ * @returns {Schema} in which a field has the type "json" if no control fits it
  */
-export function simplified(schema, root = schema, depth = 0) {
-  if (typeof schema !== "object" || schema === null) return { type: "json" };
-  const { $ref, anyOf, oneOf, allOf, properties, items, required, ...rest } = schema;
-  if (depth > MAX_DEPTH) return { description: rest.description, type: "json" };
-  if (typeof $ref === "string") {
-    const target = $ref
-      .split("/")
-      .slice(1)
-      .reduce((part, key) => part?.[key], root);
-    return { ...simplified(target, root, depth + 1), ...rest };
-  }
-  const choices = [anyOf ?? oneOf ?? allOf ?? []].flat().filter((choice) => choice?.type !== "null");
-  if (choices.length > 0 && choices.every((choice) => choice?.const !== undefined)) {
-    return { ...rest, enum: choices.map((choice) => choice.const) };
-  }
-  // Python writes an optional argument as a choice between its type and null.
-  if (choices.length === 1) return { ...simplified(choices[0], root, depth + 1), ...rest };
-  if (properties && typeof properties === "object") {
-    const inner = Object.entries(properties).map(([name, each]) => [name, simplified(each, root, depth + 1)]);
-    return { ...rest, properties: Object.fromEntries(inner), required: Array.isArray(required) ? required : [] };
-  }
-  if (items) return { ...rest, items: simplified(items, root, depth + 1) };
-  const types = [rest.type].flat().filter((type) => type !== "null");
-  const isPlain = types.length === 1 && ["string", "number", "integer", "boolean"].includes(types[0]);
-  return { ...rest, type: isPlain ? types[0] : "json" };
+export function simplified(root) {
+  let room = MAX_FIELDS;
+
+  /** @type {(schema: any, followed: string[]) => Schema} */
+  const simplify = (schema, followed) => {
+    if (typeof schema !== "object" || schema === null) return { type: "json" };
+    const { $ref, anyOf, oneOf, allOf, properties, items, prefixItems, required, type, ...rest } = schema;
+    // A model that holds itself would make a form with no end.
+    if (room-- < 0 || followed.includes($ref)) return { description: rest.description, type: "json" };
+    if (typeof $ref === "string") return { ...simplify(targetOf($ref, root), [...followed, $ref]), ...rest };
+
+    // Python and zod write an optional value as a choice between its type and null.
+    const [all, types] = [[anyOf ?? oneOf ?? allOf ?? []].flat(), [type ?? []].flat()];
+    if (all.some((choice) => choice?.type === "null") || types.includes("null")) rest.isNullable = true;
+    const choices = all.filter((choice) => choice?.type !== "null");
+    if (choices.length > 0 && choices.every((choice) => choice?.const !== undefined)) {
+      const labels = choices.map((choice) => choice.title ?? String(choice.const));
+      return { ...rest, enum: choices.map((choice) => choice.const), enumNames: labels };
+    }
+    if (choices.length === 1 && !properties) return { ...simplify(choices[0], followed), ...rest };
+    if (rest.const !== undefined) return { ...rest, enum: [rest.const] };
+    if (properties && typeof properties === "object" && (schema === root || Object.keys(properties).length > 0)) {
+      const inner = Object.entries(properties).map(([name, each]) => [name, simplify(each, followed)]);
+      return { ...rest, properties: Object.fromEntries(inner), required: Array.isArray(required) ? required : [] };
+    }
+    if (items && !Array.isArray(items) && !prefixItems) return { ...rest, items: simplify(items, followed) };
+    const [only, ...others] = types.filter((each) => each !== "null");
+    const isPlain = others.length === 0 && ["string", "number", "integer", "boolean"].includes(only);
+    return { ...rest, type: isPlain ? only : "json" };
+  };
+  return { properties: {}, ...simplify(root, []) };
+}
+
+/**
+ * @param {string} reference such as #/$defs/Address
+ * @param {any} root
+ */
+function targetOf(reference, root) {
+  const keys = reference.split("/").slice(1);
+  return keys.reduce((part, key) => part?.[key.replaceAll("~1", "/").replaceAll("~0", "~")], root);
 }

@@ -1,11 +1,11 @@
 // Keeps the page's knowledge of the server fresh. It polls and holds no stream, since a browser
 // has only six connections for all its tabs.
 
-import { get, message, post, replyIn, send, shakeHands } from "./client.js";
+import { get, message, post, replyIn, send, serverRun, shakeHands } from "./client.js";
 import { button, hint, notice } from "./dom.js";
 import { parse } from "./json.js";
 import { HANDSHAKE, redraw, STATELESS, state } from "./state.js";
-import { explained, text } from "./text.js";
+import { explained, inOurLanguage, text } from "./text.js";
 
 /** @import { HttpRequest } from "./client.js" */
 /** @import { Failure } from "./state.js" */
@@ -34,8 +34,7 @@ export async function pollServer() {
     const about = await (await sendQuietly(get("/explorer/about"))).json();
     if (token !== state.token) return;
     if (state.status === "offline") returns += 1;
-    if (about.run !== state.about.run || about.inspected?.starts !== state.about.inspected?.starts)
-      state.agreed = undefined;
+    if (state.agreed?.with !== serverRun(about)) state.agreed = undefined;
     if (!about.isAdmitted && !state.about.run && about.routes.length === 0) askForToken();
     update({ status, health: { server, problems }, about });
   } catch (error) {
@@ -54,7 +53,7 @@ export function askForToken() {
  * The last answer to a request, which is sent again whenever the answer may have changed.
  * @param {string} key
  * @param {HttpRequest} request
- * @returns {{ value?: string, error?: Failure }} neither, until the first answer
+ * @returns {{ value?: string, lastValue?: string, error?: Failure }} neither, until the first answer
  */
 export function fetched(key, request, followsData = true) {
   const version = [followsData && state.about.dataVersion, request];
@@ -78,10 +77,10 @@ function loaded(key, dependsOn, load) {
   known.isLoading = true;
   const keep = (/** @type {string} */ body) => {
     const error = failureIn(body);
-    Object.assign(known, { value: error ? undefined : body, error });
+    Object.assign(known, { value: error ? undefined : body, lastValue: error ? known.lastValue : body, error });
   };
   const fail = (/** @type {Error} */ error) => {
-    if (state.about.inspected) known.error = { message: text().noReply };
+    if (state.about.inspected) known.error = { message: text().noReply, isOurs: true };
     else if (error.name !== "TimeoutError") state.status = "offline";
   };
   load()
@@ -100,6 +99,7 @@ function loaded(key, dependsOn, load) {
  */
 export function failureIn(body) {
   const { error, explanation } = parse(body) ?? {};
+  if (error?.data?.inspect) return { message: inOurLanguage(error.data.inspect), isOurs: true };
   return error
     ? { message: String(error.message ?? error), explanation: error.data?.explanation ?? explanation }
     : undefined;
@@ -157,15 +157,27 @@ async function allPages(kind) {
  */
 export async function inSession(request, needsOne = state.settings.revision === HANDSHAKE) {
   if (!needsOne) return request();
-  await shakeHands();
+  const failure = await shakeHands();
+  if (failure) return failure;
   const { agreed } = state;
   const response = await request();
   const hasEnded =
     response.status === 404 || (response.status === 400 && /session/i.test(await response.clone().text()));
   if (!agreed?.session || !state.about.inspected || !hasEnded) return response;
   if (state.agreed === agreed) state.agreed = undefined;
-  await shakeHands();
-  return request();
+  return (await shakeHands()) ?? request();
+}
+
+/** The copy of an inspected stdio server that this tab is using. */
+export function ownCopy() {
+  const isStateless = state.settings.revision === STATELESS;
+  return state.about.inspected?.copies?.filter((copy) => copy.isStateless === isStateless).at(-1);
+}
+
+/** @param {boolean} isForAll whether the other clients' copies restart too */
+export async function restart(isForAll) {
+  await send({ method: "POST", path: `/explorer/restart${isForAll ? "?all" : ""}`, headers: {} }).catch(() => {});
+  await pollServer();
 }
 
 export function refreshButton() {
@@ -179,7 +191,12 @@ export function refreshButton() {
 export function unlisted(kind) {
   const error = state.about.inspected && state.fetched.get(kind)?.error;
   return error
-    ? notice(`${text().listFailed(`${kind}/list`)} `, explained(error.message, error.explanation), " ", refreshButton())
+    ? notice(
+        `${text().listFailed(`${kind}/list`)} `,
+        error.isOurs ? error.message : explained(error.message, error.explanation),
+        " ",
+        refreshButton(),
+      )
     : awaited();
 }
 

@@ -64,7 +64,17 @@ export function pretty(key, json) {
       () => unfolded.delete(index) || unfolded.add(index),
     );
     const long = token.length > PAGE_CHARS && plain(`${key} ${index}`, token);
-    return el("span", { className }, toggle, " ", isOpen ? long || token : `${token.slice(0, FOLDED_CHARS / 2)}…`);
+    return el("span", { className }, toggle, " ", isOpen ? long || token : `${startOf(token, FOLDED_CHARS / 2)}…`);
   });
   return el("pre", scrolling(key), ...pieces);
+}
+
+/**
+ * The start of a text, which never ends in half of an emoji.
+ * @param {string} whole
+ * @param {number} length
+ */
+export function startOf(whole, length) {
+  const next = new Intl.Segmenter().segment(whole.slice(0, length + 32)).containing(length);
+  return whole.slice(0, next?.index ?? length);
 }

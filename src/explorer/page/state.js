@@ -3,9 +3,10 @@
 /** @import { Call } from "./call.js" */
 /** @import { Explanation } from "./text.js" */
 /** @import { Entry, Lifeline } from "./trace.js" */
-/** @typedef {{ target?: string, trouble?: string[], starts: number, changes: number }} Inspected */
+/** @typedef {{ number: number, isStateless: boolean, trouble?: string[] }} Copy of a stdio server */
+/** @typedef {{ target?: string, trouble?: string[], copies?: Copy[], starts: number, changes: number }} Inspected */
 /** @typedef {{ file: string, line?: number, column?: number, excerpt?: string, cause: string, explanation: Explanation }} Problem */
-/** @typedef {{ message: string, explanation?: Explanation }} Failure */
+/** @typedef {{ message: string, explanation?: Explanation, isOurs?: boolean }} Failure */
 /**
  * What a student has done to one request.
  * @typedef {object} Work
@@ -15,6 +16,7 @@
  * @property {Call} [call]
  * @property {number} id of its request, on an inspected server
  * @property {string} [pagedQuestion] the question that Next or Previous set the offset for
+ * @property {boolean} [showsMistake] once Send was pressed on a form that cannot be sent
  * @property {Work} [beforeReset]
  */
 /**
@@ -26,7 +28,10 @@
  * @property {string} search
  * @property {string} sort
  * @property {boolean} descending
- * @property {[record: number, field: string]} [cell]
+ * @property {Map<number, number>} before the page from which Next led to each page
+ * @property {{ field: string, as: string }[]} [readAs]
+ * @property {string} [shown] which page was drawn last
+ * @property {{ record: string, field: string }} [cell] the open one
  * @property {Set<number>} unfolded
  * @property {[left: number, top: number]} scroll
  */
@@ -57,8 +62,13 @@ export const state = {
   /** @type {{ typed: string, complaint?: "tokenWrong" | "tokenOdd" } | undefined} */
   tokenDialog: undefined,
   tabId: sessionStorage.getItem("tabId") ?? Math.random().toString(36).slice(2),
-  /** @type {{ session: string, revision: string } | undefined} what the handshake agreed */
-  agreed: undefined,
+  /**
+   * What the handshake agreed. It outlasts a reload, so that the tab keeps its copy of a stdio server.
+   * @type {{ session: string, revision: string, completes: boolean, with: string } | undefined}
+   */
+  agreed: JSON.parse(sessionStorage.getItem("agreed") ?? "null") ?? undefined,
+  /** Whether the student has sent `initialize` from this tab. */
+  hasGreeted: false,
   /** The lists of an inspected server are read again when this grows. */
   refreshes: 0,
   /** @type {"waiting" | "busy" | "offline" | "healthy" | "degraded"} */
@@ -79,7 +89,7 @@ export const state = {
     command: /** @type {string[] | undefined} */ (undefined),
     inspected: /** @type {Inspected | undefined} */ (undefined),
   },
-  /** @type {Map<string, { version: string, isLoading?: boolean, value?: string, error?: Failure }>} */
+  /** @type {Map<string, { version: string, isLoading?: boolean, value?: string, lastValue?: string, error?: Failure }>} */
   fetched: new Map(),
   /** @type {Map<string, Work>} */
   work: new Map(),
@@ -135,7 +145,8 @@ export function workOn(key) {
 /** @param {string} key */
 export function placeIn(key) {
   const start = { offset: 0, firstField: 0, search: "", sort: "", descending: false };
-  if (!state.places.has(key)) state.places.set(key, { ...start, unfolded: new Set(), scroll: [0, 0] });
+  if (!state.places.has(key))
+    state.places.set(key, { ...start, before: new Map(), unfolded: new Set(), scroll: [0, 0] });
   return /** @type {Place} */ (state.places.get(key));
 }
 
@@ -160,7 +171,13 @@ function save() {
   const settings = JSON.stringify(state.settings);
   if (settings !== savedSettings) localStorage.setItem(SETTINGS, settings);
   savedSettings = settings;
-  for (const [name, value] of Object.entries({ [SETTINGS]: settings, token: state.token, tabId: state.tabId })) {
+  const agreed = JSON.stringify(state.agreed ?? null);
+  for (const [name, value] of Object.entries({
+    [SETTINGS]: settings,
+    token: state.token,
+    tabId: state.tabId,
+    agreed,
+  })) {
     sessionStorage.setItem(name, value);
   }
 }

@@ -3,7 +3,7 @@
 import { button, el, hint, warning } from "./dom.js";
 import { fieldsOf, members, parse, parts } from "./json.js";
 import { pager } from "./pager.js";
-import { plain, pretty } from "./source.js";
+import { plain, pretty, startOf } from "./source.js";
 import { placeIn, scrolling } from "./state.js";
 import { explained, explanationsIn, text } from "./text.js";
 
@@ -90,11 +90,19 @@ export function list(key, records, areMembers = false) {
 function table(key, records, { offset, total, size, areMembers }, { turn, sort }) {
   const place = placeIn(key);
   const rows = records.map(fieldsOf);
+  // An open cell stays with its record, also when a row above it is removed.
+  const names = rows.map((row, index) => row.get("id") ?? row.get("_key") ?? records[index]);
   const allFields = [...new Set(rows.flatMap((row) => [...row.keys()]))];
   const first = place.firstField < allFields.length ? place.firstField : 0;
   const fields = allFields.slice(first, first + PAGE_FIELDS);
   if (offset + rows.length < total) place.pageSize = rows.length;
-  const page = { offset, count: rows.length, total, size: size ?? place.pageSize ?? PAGE_RECORDS };
+  const page = {
+    offset,
+    count: rows.length,
+    total,
+    size: size ?? place.pageSize ?? PAGE_RECORDS,
+    before: place.before,
+  };
   const across = { offset: first, count: fields.length, total: allFields.length, size: PAGE_FIELDS };
 
   /** @param {string} field */
@@ -103,13 +111,25 @@ function table(key, records, { offset, total, size, areMembers }, { turn, sort }
     return el("th", { scope: "col", title: field, ariaSort }, sort ? button(field, () => sort(field)) : field);
   };
   const body = rows.map((row, index) => {
-    const open = (/** @type {string} */ field) => Object.assign(place, { cell: [offset + index, field] });
+    const open = (/** @type {string} */ field) => Object.assign(place, { cell: { record: names[index], field } });
     const cells = fields.map((field) => cell(row.get(field), () => open(field)));
     return el("tr", {}, !areMembers && el("th", { scope: "row" }, String(offset + index + 1)), ...cells);
   });
   const head = el("thead", {}, el("tr", {}, !areMembers && el("td"), ...fields.map(heading)));
-  const [number, field] = place.cell ?? [-1, ""];
-  const opened = rows[number - offset]?.get(field);
+  const [index, field] = [names.indexOf(place.cell?.record ?? ""), place.cell?.field ?? ""];
+  const opened = rows[index]?.get(field);
+  const close = () => {
+    /** @type {HTMLElement | null | undefined} */ (
+      document.activeElement?.closest(".table")?.querySelector(".scroller")
+    )?.focus();
+    delete place.cell;
+  };
+  /** Another page starts at its top, in the same column. @param {HTMLElement} scroller */
+  const onDrawn = (scroller) => {
+    const shown = JSON.stringify([offset, place.sort, place.descending, place.search]);
+    if (shown !== (place.shown ?? shown)) scroller.scrollTop = 0;
+    place.shown = shown;
+  };
   return el(
     "div",
     { key, className: "table" },
@@ -119,11 +139,11 @@ function table(key, records, { offset, total, size, areMembers }, { turn, sort }
     rows.length > 0 &&
       el(
         "div",
-        { ...scrolling(`${key} ${offset}`), className: "scroller" },
+        { ...scrolling(`${key} rows`), className: "scroller", onDrawn },
         el("table", {}, head, el("tbody", {}, ...body)),
       ),
     opened !== undefined &&
-      wholeCell(`${key} ${number} ${field}`, text().cellOf(field, number + 1), opened, () => delete place.cell),
+      wholeCell(`${key} ${names[index]} ${field}`, text().cellOf(field, offset + index + 1), opened, close),
   );
 }
 
@@ -138,10 +158,7 @@ function cell(json = "", open) {
   const className =
     string !== undefined ? "" : /^[-\d]/.test(json) ? "number" : /^[[{]/.test(json) ? "nested" : "literal";
   const isClipped = shown.length > CELL_CHARS || shown.includes("\n");
-  const start = shown
-    .slice(0, 4 * CELL_CHARS)
-    .replace(/\s+/g, " ")
-    .slice(0, CELL_CHARS);
+  const start = isClipped && startOf(shown.slice(0, 8 * CELL_CHARS).replace(/\s+/g, " "), CELL_CHARS);
   return el("td", { className }, isClipped ? button(`${start}…`, open) : shown);
 }
 

@@ -13,7 +13,7 @@ export function tokenDialog() {
   if (!dialog) return undefined;
   const close = () => {
     state.tokenDialog = undefined;
-    focusOn(".exchange .primary, nav [aria-current]");
+    focusOn(document.querySelector(".exchange") ? ".exchange .primary" : "nav [aria-current]");
     redraw();
   };
   const submit = async () => {
@@ -35,6 +35,8 @@ export function tokenDialog() {
   };
   const drop = () => {
     useToken("");
+    // A route's request may hold the password with which the token was got.
+    for (const key of state.work.keys()) if (key.startsWith("route ")) state.work.delete(key);
     close();
   };
   const oninput = (/** @type {Event} */ event) => void Object.assign(dialog, { typed: typed(event) });

@@ -17,7 +17,7 @@ import { text } from "./text.js";
  * @property {string} address
  * @property {string} agent
  * @property {"client" | "server"} from
- * @property {"http" | "request" | "notification" | "answer" | "batch" | "event"} kind
+ * @property {"http" | "request" | "notification" | "answer" | "batch" | "event" | "app"} kind an app's messages are the page's own
  * @property {string} method
  * @property {string} [target]
  * @property {number} status
@@ -28,10 +28,16 @@ import { text } from "./text.js";
  * @property {number} ms
  * @property {boolean} isPrivate whether its bodies were left out
  * @property {boolean} [isOneWay] under --inspect, a reply is an entry of its own
+ * @property {boolean} [isReply] for a message of an app
  * @property {boolean} [isFault]
  * @property {string[]} [remark] in English and in Spanish
  * @property {string} [output] what an inspected server printed
- * @property {Lifeline} [lifeline] an event has none
+ * @property {string} [cause] what it printed just before a reply that failed
+ * @property {boolean} [hasClient] whether a client caused an event
+ * @property {string} [tab]
+ * @property {number} [copy] of a stdio server
+ * @property {string} [requestId]
+ * @property {Lifeline} [lifeline]
  * @property {boolean} followsRestart
  * @property {number} missed how many the server had dropped just before this one
  * @property {boolean} [isOpen]
@@ -46,6 +52,9 @@ export const MAX_LANES = 4;
 const MAX_ENTRIES = 2000;
 /** Each poll is work for the server's one thread. */
 const MAX_AT_ONCE = 500;
+
+const MAX_APP_CHARS = 16_000;
+let appMessages = 0;
 
 /** @returns {Promise<boolean>} whether there is more to come at once */
 export async function pollTrace() {
@@ -65,16 +74,46 @@ export async function pollTrace() {
   Object.assign(entries[0], { followsRestart, missed: entries[0].number - after - 1 });
   if (trace.run !== run) trace.restarts += 1;
   for (const entry of entries) {
-    if (entry.kind !== "event") entry.lifeline = lifelineOf(entry);
-    else if (entry.method === "start") trace.restarts += 1;
+    if (entry.kind !== "event" || entry.hasClient) entry.lifeline = lifelineOf(entry);
+    // When one copy of a stdio server starts again, the other clients are still there.
+    if (entry.kind === "event" && entry.method === "start" && !entry.copy) trace.restarts += 1;
   }
-  const all = [...trace.entries, ...entries];
+  const all = [...trace.entries];
+  for (const entry of entries) {
+    // An app's messages are added at once, and the server's only when they are polled.
+    let place = all.length;
+    while (all[place - 1]?.kind === "app" && all[place - 1].time > entry.time) place -= 1;
+    all.splice(place, 0, entry);
+  }
   const isKept = (/** @type {Entry} */ entry, /** @type {number} */ index) =>
     entry.isOpen || index >= all.length - MAX_ENTRIES;
   for (const [index, entry] of all.entries()) if (!isKept(entry, index)) trace.dropped += 1 + entry.missed;
   Object.assign(trace, { entries: all.filter(isKept), run, last: entries[entries.length - 1].number });
   redraw();
   return entries.length === MAX_AT_ONCE;
+}
+
+/**
+ * Adds a message between a tool's app and this page, which the server never sees.
+ * @param {"client" | "server"} from the app is the client, and the page its host
+ * @param {string} method
+ * @param {any} message
+ */
+export function traceApp(from, method, message) {
+  const { trace } = state;
+  const json = JSON.stringify(message);
+  const sent = { text: json.slice(0, MAX_APP_CHARS), bytes: json.length, cut: json.length > MAX_APP_CHARS };
+  const isReply = message.method === undefined;
+  const facts = { run: "app", number: ++appMessages, time: new Date().toISOString(), kind: "app", from, method };
+  const entry = {
+    ...facts,
+    isReply,
+    error: message.error?.code,
+    isError: !!message.result?.isError,
+    details: { sent },
+  };
+  trace.entries = [...trace.entries, /** @type {Entry} */ (/** @type {unknown} */ (entry))].slice(-MAX_ENTRIES);
+  redraw();
 }
 
 export function clearTrace() {
@@ -153,8 +192,10 @@ export function titleOf({ method }) {
  * A few words for why it failed, if it did.
  * @param {Entry} entry
  */
-export function failureOf({ status, error, isError, isFault }) {
+export function failureOf({ status, error, isError, isFault, remark }) {
   if (isFault) return text().faulty;
+  // The inspector remarks on a refusal that is normal, such as a 405 to a GET.
+  if (remark) return "";
   /** @type {Record<number, string>} */
   const words = text().failures;
   const code = status === 401 ? status : error;
@@ -171,6 +212,10 @@ export function arrowsOf(entry) {
   const { from, kind, method, status, isQuestion } = entry;
   const [target, failure] = [readable(entry.target ?? ""), failureOf(entry)];
   const look = kind === "notification" ? kind : kind === "answer" ? "response" : "request";
+  if (kind === "app") {
+    const rest = entry.isReply ? `· ${failure || text().result}` : "";
+    return [{ from, look: entry.isReply ? "response" : "request", verb: method, rest, hasFailed: !!failure }];
+  }
   const verb =
     kind === "batch"
       ? text().batch
@@ -182,7 +227,7 @@ export function arrowsOf(entry) {
   const question = isQuestion && text().question;
   if (from === "server" && entry.isOneWay && look === "response") {
     const rest = [status, failure || question, entry.ms > 0 && `${entry.ms.toFixed(2)} ms`].filter(Boolean).join(" · ");
-    return [{ from, look, verb: method === "HTTP" ? "" : method, rest: `· ${rest}`, hasFailed: !!failure }];
+    return [{ from, look, verb: method === "HTTP" ? "" : method, rest: rest && `· ${rest}`, hasFailed: !!failure }];
   }
   if (from === "server")
     return [

@@ -12,6 +12,7 @@ use crate::mcp::incoming::{Incoming, info_of};
 use crate::mcp::reply::{MessageKind, Outcome, Reply};
 use crate::mcp::revision::{self, ResultKind, Revision, ServerInfo};
 use crate::mcp::state::session::Declared;
+use crate::protocol::apps;
 use crate::protocol::errors::RpcError;
 use crate::security::random::unguessable_id;
 use crate::text::explanation::explain;
@@ -70,13 +71,16 @@ pub fn initialize(
     let result = InitializeResult {
         protocol_version: revision.0,
         server_info: info_of(server),
-        offer: offer(server),
+        offer: offer(server, abilities.apps),
     };
     Ok(Reply { outcome: Outcome::Initialized(new_session), ..incoming.reply(server, result)? })
 }
 
 pub fn discover(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    let result = DiscoverResult { supported_versions: &revision::SUPPORTED, offer: offer(server) };
+    let result = DiscoverResult {
+        supported_versions: &revision::SUPPORTED,
+        offer: offer(server, incoming.shows_apps(server)),
+    };
     incoming.reply_as(ResultKind::Cacheable, server, result)
 }
 
@@ -139,13 +143,16 @@ pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
 }
 
 /// Tools and prompts are fixed once the server runs, so only resources announce changes.
-fn offer(server: &Server) -> Offer<'_> {
-    let capabilities = json!({
+fn offer(server: &Server, client_has_apps: bool) -> Offer<'_> {
+    let mut capabilities = json!({
         "resources": { "subscribe": true, "listChanged": true },
         "tools": {},
         "prompts": {},
         "completions": {},
         "logging": {},
     });
+    if client_has_apps {
+        capabilities["extensions"] = apps::declaration();
+    }
     Offer { capabilities, instructions: server.instructions.as_deref() }
 }

@@ -5,7 +5,9 @@
 //!   `lists` names them.
 //! - `data_uri` takes `mcp://customers/3` apart, and `filtered_read` finds the records that it names.
 //! - `completion` suggests values for an argument, and `subscriptions` follows changes.
+//! - `app_page` reads a tool's own page, for a host that has MCP Apps.
 
+mod app_page;
 pub mod completion;
 pub mod data_uri;
 pub mod filtered_read;

@@ -5,6 +5,7 @@
 //! ← {"result":{"contents":[{"uri":"mcp://customers","mimeType":"application/json","text":"[…]"}]}}
 //! ```
 
+use super::app_page;
 use super::data_uri::DataUri;
 use super::filtered_read::{self, Metadata};
 use super::lists::unknown_resource;
@@ -45,6 +46,9 @@ pub fn read(
     let uri = incoming.text(&["uri"])?;
     if let Some((index, values)) = server.resource_at(uri) {
         return read_registered(server, incoming, outbox, index, &values);
+    }
+    if let Some(tool) = app_page::tool_at(server, uri) {
+        return app_page::read(server, incoming, tool);
     }
 
     // `mcp://customers` names a file that is already in memory. A URI never becomes a path.

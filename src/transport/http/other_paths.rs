@@ -78,6 +78,11 @@ pub fn page_file(request: &Request) -> Result<Response, Refusal> {
             Response::new(200, "text/html; charset=utf-8", explorer::PAGE.as_bytes().to_vec());
         return Ok(page.with("Content-Security-Policy", explorer::POLICY));
     }
+    if request.path == "/explorer/sandbox" {
+        let page =
+            Response::new(200, "text/html; charset=utf-8", explorer::SANDBOX.as_bytes().to_vec());
+        return Ok(page.with("Content-Security-Policy", explorer::SANDBOX_POLICY));
+    }
     // After a 401, a host may try to sign in with OAuth. It shows this reply to its user.
     if request.path == "/register" {
         let cause = explain!(

@@ -1,0 +1,67 @@
+//! Chooses which copy of a stdio server a request with no session belongs to.
+
+use super::bridge::Bridge;
+use crate::transport::http::Request;
+use serde_json::Value;
+
+pub enum Choice {
+    New,
+    Known(usize),
+    /// Several clients look alike, so this copy may not be the request's own.
+    Doubtful(usize),
+}
+
+/// `owner` is the client's address, program and name together.
+pub fn choose(bridges: &[Bridge], owner: &str, request: &Request, message: &Value) -> Choice {
+    let (method, id) = (&message["method"], message["id"].as_i64());
+    let is_free = |bridge: &Bridge| method.is_null() || !bridge.is_waiting_for(&message["id"]);
+    // Gives the latest of the owner's bridges that fit, and how many do.
+    let find = |fits: &dyn Fn(&Bridge) -> bool| {
+        let all = (0..bridges.len())
+            .filter(|&index| bridges[index].owner == owner && fits(&bridges[index]));
+        all.clone().max_by_key(|&index| bridges[index].used_at).map(|latest| (latest, all.count()))
+    };
+    let known = |found: Option<(usize, usize)>| {
+        found.map_or(Choice::New, |(index, _)| Choice::Known(index))
+    };
+    if method == "initialize" {
+        // A client whose first message failed is still the same client.
+        return known(
+            find(&|bridge| {
+                bridge.traces.messages == 1
+                    && !bridge.is_busy()
+                    && (bridge.traces.is_probing || bridge.child.trouble.is_some())
+            })
+            .or(find(&|bridge| bridge.tab.is_some() && bridge.child.trouble.is_some())),
+        );
+    }
+    let state = &message["params"]["requestState"];
+    let has_asked = |bridge: &Bridge| {
+        !state.is_null() && bridge.traces.questions.iter().any(|(open, _)| open == state)
+    };
+    if let Some((index, _)) = find(&has_asked) {
+        return Choice::Known(index);
+    }
+    // Python's SDK gives each client connections of its own, and each begins with `server/discover`.
+    // In Node and in a browser, all clients share their connections.
+    if !request.header("User-Agent").is_some_and(|agent| agent.starts_with("python-httpx")) {
+        return match find(&is_free) {
+            Some((index, _)) if method == "server/discover" && bridges[index].tab.is_none() => {
+                Choice::Doubtful(index)
+            }
+            found => known(found),
+        };
+    }
+    if method == "server/discover" {
+        return Choice::New;
+    }
+    // On a new connection, a client's ids still go on from its last one.
+    let is_next = |bridge: &Bridge| {
+        bridge.traces.last_id.zip(id).is_some_and(|(last, id)| id.checked_sub(last) == Some(1))
+    };
+    let found = find(&|bridge| bridge.traces.connection == Some(request.peer) && is_free(bridge));
+    match found.or(find(&is_next)).or(find(&is_free)) {
+        Some((index, 2..)) => Choice::Doubtful(index),
+        found => known(found),
+    }
+}

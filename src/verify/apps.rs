@@ -1,0 +1,63 @@
+//! Checks the pages that tools name, by the extension MCP Apps.
+
+use super::checker::Checker;
+use super::lists::{Item, parsed, said_in};
+use super::report::{Finding, Verdict};
+use crate::protocol::apps::MIME_TYPE;
+use crate::protocol::errors::FORBIDDEN;
+use crate::text::quoting::clip;
+use crate::text::words::words;
+use serde_json::{Value, json};
+
+pub fn check(checker: &mut Checker, tools: &[Item]) {
+    let mut apps = Vec::new();
+    for (name, tool) in tools {
+        let meta = parsed(tool)["_meta"].take();
+        if let Some(uri) = meta["ui"].get("resourceUri").or(meta.get("ui/resourceUri")) {
+            apps.push((
+                format!("{} ({name})", uri.as_str().unwrap_or_default()),
+                (uri.clone(), meta["ui"]["visibility"].clone()),
+            ));
+        }
+    }
+    checker.check_each("resources/read", &apps, |checker, (uri, visibility)| {
+        check_one(checker, uri, visibility)
+    });
+}
+
+fn check_one(checker: &mut Checker, uri: &Value, visibility: &Value) -> Verdict {
+    let is_audience = |who: &Value| who == "model" || who == "app";
+    if !uri.as_str().is_some_and(|uri| uri.starts_with("ui://")) {
+        return Err(Finding::Failure(words!(
+            "A tool's _meta.ui.resourceUri must begin with ui://.",
+            "El _meta.ui.resourceUri de una herramienta debe empezar por ui://."
+        )));
+    }
+    if !visibility.is_null()
+        && !visibility.as_array().is_some_and(|all| all.iter().all(is_audience))
+    {
+        return Err(Finding::Failure(words!(
+            r#"_meta.ui.visibility must be a list of "model" and "app"."#,
+            r#"_meta.ui.visibility debe ser una lista con "model" y "app"."#
+        )));
+    }
+    let result = checker.request("resources/read", json!({ "uri": uri }))?.map_err(|error| {
+        let said = said_in(&error);
+        if error["code"] == FORBIDDEN {
+            return Finding::Skipped(words!("it needs a scope", "necesita un permiso"));
+        }
+        Finding::Failure(words!(
+            "The tool names this page, but reading it gives {said}. Register a resource with that URI.",
+            "La herramienta nombra esta página, pero al leerla da {said}. Registra un recurso con esa URI."
+        ))
+    })?;
+    let found = &result["contents"][0]["mimeType"];
+    if found != MIME_TYPE {
+        let found = clip(&found.to_string(), 60);
+        return Err(Finding::Failure(words!(
+            "A host shows a page only if contents[0].mimeType is {MIME_TYPE}, and it is {found}.",
+            "Un host solo muestra una página si contents[0].mimeType es {MIME_TYPE}, y es {found}."
+        )));
+    }
+    Ok(())
+}

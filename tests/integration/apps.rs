@@ -1,0 +1,81 @@
+//! A tool's page, as the server declares it and as `--verify` checks it.
+
+use crate::support::*;
+
+const MIME_TYPE: &str = "text/html;profile=mcp-app";
+
+#[test]
+fn only_a_client_that_has_apps_is_told_of_a_page() {
+    let server = Folder::sample().serve();
+    let has_apps =
+        json!({ "extensions": { "io.modelcontextprotocol/ui": { "mimeTypes": [MIME_TYPE] } } });
+    for (capabilities, uri) in
+        [(json!({}), json!(null)), (has_apps, json!("ui://aggregate_records"))]
+    {
+        let hello = server.post(request(
+            "initialize",
+            json!({ "protocolVersion": "2025-06-18", "capabilities": capabilities }),
+        ));
+        assert_eq!(
+            hello.json()["result"]["capabilities"]["extensions"],
+            capabilities["extensions"]
+        );
+        let session = format!("Mcp-Session-Id: {}", hello.header("Mcp-Session-Id").unwrap());
+        let mut newest = stateless("tools/list", json!({}));
+        newest["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"] = capabilities;
+        for reply in [
+            server.post_with(&[&session], request("tools/list", json!({}))),
+            server
+                .post_with(&["MCP-Protocol-Version: 2026-07-28", "Mcp-Method: tools/list"], newest),
+        ] {
+            assert_eq!(reply.json()["result"]["tools"][2]["_meta"]["ui"]["resourceUri"], uri);
+        }
+    }
+    assert_eq!(server.uris(), json!(["mcp://customers", "mcp://products"]));
+    let page = &server.read("ui://aggregate_records")["result"]["contents"][0];
+    assert_eq!(
+        (&page["mimeType"], &page["text"]),
+        (&json!(MIME_TYPE), &json!(include_str!("../../src/builtin/chart.html")))
+    );
+}
+
+#[test]
+fn a_page_needs_the_scopes_of_its_tool() {
+    let mut server = mcp_aula::Server::new("Test");
+    server.authenticate(|_| Some(mcp_aula::User::new("leo")));
+    server.tool("pay", "", |_, _| Ok(())).app("<p>Salaries").needs_scope("staff");
+    assert_mentions(
+        mcp_aula::Client::in_memory(server).token("t").read("ui://pay").unwrap_err(),
+        &["staff"],
+    );
+}
+
+#[test]
+fn verify_reads_each_page_and_checks_its_type() {
+    for (uri, mime_type, words) in [
+        ("ui://a", MIME_TYPE, "ok       resources/read ui://a (t)"),
+        ("ui://a", "text/html", "only if contents[0].mimeType"),
+        ("ui://b", MIME_TYPE, "Register a resource"),
+        ("https://a", MIME_TYPE, "must begin with ui://"),
+    ] {
+        let url = mock(move |request| match request["method"].as_str() {
+            Some("initialize") => {
+                let info = json!({ "name": "a", "version": "1" });
+                result(
+                    request,
+                    json!({ "protocolVersion": "2025-11-25", "capabilities": { "tools": {} }, "serverInfo": info }),
+                )
+            }
+            Some("tools/list") => {
+                let tool = json!({ "name": "t", "inputSchema": { "type": "object" }, "_meta": { "ui": { "resourceUri": uri } } });
+                result(request, json!({ "tools": [tool] }))
+            }
+            _ if request["params"]["uri"] == "ui://a" => result(
+                request,
+                json!({ "contents": [{ "uri": uri, "mimeType": mime_type, "text": "" }] }),
+            ),
+            _ => error(request, -32602),
+        });
+        assert_mentions(run(&Folder::empty(), &["--verify", &url]).1, &[words]);
+    }
+}
