@@ -148,7 +148,7 @@ fn a_stopped_http_server_is_reported_and_may_come_back() {
     assert_eq!(inspector.post(hello()).status, 200);
     assert_eq!(
         pluck(&trace(&inspector), "method"),
-        json!(["initialize", "stop", "start", "initialize", "initialize"])
+        json!(["initialize", "stop", "initialize", "start", "initialize"])
     );
 }
 
@@ -195,7 +195,7 @@ fn a_crash_is_shown_and_the_next_message_starts_the_server_again() {
     assert_ne!(process_of(&inspector, &session), before);
     assert_mentions(
         trace(&inspector),
-        &[r#"got \"tools/call\""#, "repeated this client's handshake"],
+        &[r#"got \"tools/call\""#, "repeated its client's handshake"],
     );
     assert_eq!(inspector.wait_for_log("").matches(r#"got "initialize""#).count(), 2);
 }
@@ -251,13 +251,15 @@ fn a_flood_of_output_leaves_the_page_working() {
 }
 
 #[test]
-fn the_ninth_client_stops_the_child_that_is_idle_longest() {
+fn a_copy_that_is_in_use_is_never_stopped_for_another_client() {
     let inspector = in_front_of_clumsy("");
-    let sessions: Vec<_> = (0..8).map(|_| session(&inspector)).collect();
-    let before: Vec<_> = sessions.iter().map(|session| process_of(&inspector, session)).collect();
-    session(&inspector);
-    assert_eq!(process_of(&inspector, &sessions[1]), before[1]);
-    assert_ne!(process_of(&inspector, &sessions[0]), before[0]);
+    let sessions: Vec<_> = (0..12).map(|_| session(&inspector)).collect();
+    let processes = || Vec::from_iter(sessions.iter().map(|one| process_of(&inspector, one)));
+    let before = processes();
+    inspector.post(hello()).assert_error(503, -32600, &["all 12 copies are in use"]);
+    assert_eq!(processes(), before);
+    assert_eq!(inspector.http("DELETE /mcp", &[&sessions[0]], "").status, 200);
+    assert!(!before.contains(&process_of(&inspector, &session(&inspector))));
 }
 
 #[test]
@@ -268,7 +270,10 @@ fn closing_a_stateless_call_cancels_it_on_stdio() {
         json!({ "notifications": { "resourcesListChanged": true } }),
     );
     let mut client = inspector.connect();
-    client.send_request("POST /mcp", &[JSON, STREAMS], listen.to_string()).reply_head();
+    inspector.post(&listen).assert_error(400, -32020, &["MCP-Protocol-Version"]);
+    let headers =
+        [JSON, STREAMS, "MCP-Protocol-Version: 2026-07-28", "Mcp-Method: subscriptions/listen"];
+    client.send_request("POST /mcp", &headers, listen.to_string()).reply_head();
     assert_eq!(client.event().unwrap()["method"], "notifications/subscriptions/acknowledged");
     drop(client);
     eventually("the cancellation", || {
