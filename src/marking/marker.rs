@@ -57,7 +57,7 @@ impl<'a> Marker<'a> {
         }
     }
 
-    pub fn run(&mut self, check: &Check) -> Result<(), Miss> {
+    pub fn run(&mut self, check: &Check) -> Result<(), Box<Miss>> {
         // After a crash, the next check gets a new process.
         for connection in self.connections.values_mut().filter(|connection| connection.has_exited())
         {
@@ -83,16 +83,14 @@ impl<'a> Marker<'a> {
         &mut self,
         step: &Step,
         remembered: &mut BTreeMap<String, Value>,
-    ) -> Result<(), Miss> {
+    ) -> Result<(), Box<Miss>> {
         let token = step.token.as_deref().unwrap_or(self.usual_token);
         let (method, params) = request_of(step, remembered);
         let reply = self.send(step, token, method, &params);
         let connection = &self.connections[token];
-        let miss = |expected, got| Miss {
-            sent: clip(&format!("{method} {params}"), 400),
-            expected,
-            got,
-            stderr: connection.stderr(),
+        let miss = |expected, got| {
+            let sent = clip(&format!("{method} {params}"), 400);
+            Box::new(Miss { sent, expected, got, stderr: connection.stderr() })
         };
         let reply = reply.map_err(|trouble| miss(expectation_of(step), trouble))?;
         let (answer, is_error) = match &reply {

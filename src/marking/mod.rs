@@ -38,7 +38,7 @@ pub struct Marking {
     print: fn(&str),
 }
 
-type Outcomes = Vec<Result<(), Miss>>;
+type Outcomes = Vec<Result<(), Box<Miss>>>;
 
 impl Marking {
     /// Reads the assignment, and finds every mistake that it can before any server starts.
@@ -166,7 +166,7 @@ impl Marking {
                     got: why.clone(),
                     stderr: Vec::new(),
                 };
-                let outcomes = vec![Err(miss); self.assignment.checks.len()];
+                let outcomes = vec![Err(Box::new(miss)); self.assignment.checks.len()];
                 return self.student(name, &outcomes, Some(self.settings.language.pick(why)));
             }
         };

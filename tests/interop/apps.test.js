@@ -43,7 +43,8 @@ test("the explorer shows the chart, with its messages, and passes on the theme",
   await page.getByRole("group", { name: "groupBy" }).getByRole("button").click();
   await type("groupBy", "country");
   await press("Send");
-  await appIn(page).getByText("España").waitFor();
+  await appIn(page).getByText("number of records by country").waitFor();
+  assert.deepEqual(await appIn(page).locator("td.number").allTextContents(), ["4", "3", "2", "2", "2", "1", "1"]);
   await sees(".of-app", "App → host ui/initialize");
   await press("Light / dark");
   await appIn(page).locator('html[style*="dark"]').waitFor();

@@ -86,6 +86,8 @@ const RESULTS = {
 const AGAINST_THE_SPECIFICATION = [
   // A server must declare each kind of thing that it offers.
   /capabilities\.(resources|tools|prompts) removed$/,
+  // --call names a tool that the server no longer lists, so no host could call it.
+  /^tools\/list result\.tools\.0 removed$/,
   // Its schema requires these members, and gives these their types.
   /^tools\/call result\.content removed$/,
   /^2026.* result\.(resultType|ttlMs|cacheScope)\b/,

@@ -109,7 +109,10 @@ test("on a server with no sessions, each client has one lifeline with its own na
 });
 
 test("our own errors and notes are wholly in Spanish, and the table survives a refusal", async (t) => {
-  const files = { "prices.json": '[{"id":1,"price":"1.500"},{"id":2,"price":"2.000"},{"id":3,"price":"12.000"}]' };
+  const files = {
+    "prices.json": '[{"id":1,"price":"1.500"},{"id":2,"price":"2.000"},{"id":3,"price":"12.000"}]',
+    "part.json": '{"total":90,"results":[{"id":1},{"id":2}]}',
+  };
   const { page, press, open, sees } = await visit(t, { locale: "es", orders: false, files, tab: "lesson" });
   await press("2026-07-28");
   await press("6 Pedidos");
@@ -125,4 +128,7 @@ test("our own errors and notes are wholly in Spanish, and the table survives a r
   await sees("td", "12.000");
   await press("Leer como decimal-comma");
   await page.locator(".notice").waitFor({ state: "detached" });
+  await press("mcp://part");
+  await press("id");
+  await sees(".warning", /^Nota:.*tiene 2 registros.*90/);
 });

@@ -102,7 +102,8 @@ test("nothing of an awkward file is hidden", async (t) => {
   await sees(".decoded td", "6");
   await press("mcp://weights");
   await press("w");
-  await sees(".warning", "Note:");
+  await press("w");
+  await sees("tbody tr:first-child", "460 kg");
 });
 
 test("markup stays text", async (t) => {

@@ -19,7 +19,9 @@ server.setRequestHandler(types.ListResourcesRequestSchema, ({ params: { cursor =
 server.setRequestHandler(types.ReadResourceRequestSchema, ({ params: { uri } }) => ({
   contents: [{ uri, text: `página ${uri.at(-1)}` }],
 }));
-server.setRequestHandler(types.ListPromptsRequestSchema, () => ({ prompts: [{ name: "essay" }] }));
+server.setRequestHandler(types.ListPromptsRequestSchema, () => ({
+  prompts: [{ name: "essay", arguments: [{ name: "topic", required: true }] }],
+}));
 server.setRequestHandler(types.GetPromptRequestSchema, ({ params }) => ({
   messages: [{ role: "user", content: text(`Write on ${params.arguments.topic}`) }],
 }));
