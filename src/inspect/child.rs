@@ -128,10 +128,6 @@ impl Child {
                 }
                 ProcessEvent::Exited(status) => stdio_server::exited(status, &self.stderr),
             };
-            // The entry about the stop has the end of stderr, which need not be shown twice.
-            if stderr.len() <= self.stderr.len() {
-                stderr.clear();
-            }
             self.show_lines(&mut stderr, &mut strays, watch);
             self.report_stop(&why, watch);
             outputs.push(Output::Stopped(why));

@@ -259,8 +259,8 @@ impl Watch {
             self.show_request(&sender, &request);
         }
         let note = words!(
-            "{method} has had no reply for {seconds} s. Unless it is just slow, check that the server answers it. On stdio, end the reply with a line break, and flush.",
-            "{method} lleva {seconds} s sin respuesta. Si no es solo lentitud, comprueba que el servidor lo responde. En stdio, termina la respuesta con un salto de línea y haz flush."
+            "{method} has had no reply for {seconds} s. Unless it is just slow, look for a loop or a wait that never ends. Code that writes to stdout itself must end each reply with a line break, and flush.",
+            "{method} lleva {seconds} s sin respuesta. Si no es solo lentitud, busca un bucle o una espera que no termina. Si tu código escribe en stdout, debe terminar cada respuesta con un salto de línea y hacer flush."
         );
         self.event(&sender, "silence", "", remark(note));
     }

@@ -227,3 +227,46 @@ test("Connect has the real paths, and the token's variable", async (t) => {
   const { aula } = JSON.parse(await page.locator(".cards pre").last().innerText()).mcpServers;
   assert.deepEqual(aula, { command: BINARY, args: ["--stdio", folder.data], env: { MCP_AULA_TOKEN: "YOUR_TOKEN" } });
 });
+
+test("a route's own error is shown, and a forgotten token takes the password with it", async (t) => {
+  const { page, press, open, sees, find } = await visit(t, { program: example("users_solution") });
+  for (const [body, words] of [
+    ['{"name":"ana",\n"password" "olive"}', /line 2,? column 12/],
+    ['{"name":"ana","password":"wrong"}', /password is wrong|wrong name or password/i],
+  ]) {
+    await page.locator("textarea").fill(body);
+    await press("Send");
+    await sees(".exchange .notice", words);
+    assert.doesNotMatch(await page.locator(".exchange .notice").innerText(), /valid token/);
+  }
+  await page.locator("textarea").fill('{"name":"ana","password":"olive"}');
+  await press("Send");
+  await press("Use this token");
+  await find("header button", "Token").click();
+  await press("Forget the token");
+  await open("Routes");
+  assert.doesNotMatch(await page.locator("textarea").inputValue(), /olive/);
+});
+
+test("typing after Reset is safe, a blank id is a mistake, and a restart needs no new handshake", async (t) => {
+  const { page, server, press, open, type, sees, startAgain } = await visit(t, { tab: "templates" });
+  await type("table", "customers");
+  await press("Send");
+  await sees(".exchange .notice", "Fill in id");
+  await press("Reset");
+  await type("table", "products");
+  await page.getByRole("button", { name: "Undo" }).waitFor({ state: "detached" });
+
+  await open("Lesson");
+  await press("2 Initialize");
+  await press("Send");
+  await sees(".exchange .good", "200");
+  await press("4 Customers");
+  await server.stop();
+  await sees("#health", "not answering");
+  await startAgain();
+  await sees("#health", "healthy");
+  await press("Send");
+  await sees(".decoded", "Lucía");
+  await sees(".warning", "repeated the handshake");
+});

@@ -73,7 +73,8 @@ test("each exception and crash is shown in Spanish, against its own client", asy
   await crowd(server.url, 1);
   const editor = await connect(t, server.url, "Editor");
   await assert.rejects(editor.callTool({ name: "crash" }), /code 7/);
-  await sees(".event", /Editor.*se ha parado.*copia 3.*Out of luck/s);
+  await sees(".event", /Editor stderr.*copia 3.*Out of luck/s);
+  await sees(".event", /Editor.*se ha parado.*copia 3/s);
   assert.deepEqual(await lanesOf(page), ["Explorer", "mcp", "Editor", "Servidor"]);
   assert.equal(await page.locator("#problems .notice").count(), 0);
   await page.getByLabel("Fallos").check();

@@ -128,3 +128,50 @@ test("markup stays text", async (t) => {
   assert.equal(await page.locator("#injected, img").count(), 0);
   assert.equal(await page.locator(".message").count(), 1, "the page's own polling is left out");
 });
+
+test("uneven pages come back the same, and a table keeps the reader's place", async (t) => {
+  const uneven = (id) => ({ id, text: `${id} ${"😀".repeat(id % 40 < 20 ? 900 : 30)}` });
+  const files = {
+    "a.json": many(200, uneven),
+    "keyed.json": JSON.stringify({ ana: { age: 9, pets: [{ n: 1 }, { n: 2 }, { n: 3 }] }, leo: { age: 8, pets: [] } }),
+    "long.json": many(120, (id) => ({ id, ...wide(30) })),
+  };
+  const { page, folder, press, sees, find } = await visit(t, { tab: "resources", files });
+  const turned = async (name) => {
+    const before = await page.locator(".caption").innerText();
+    await press(name);
+    await page
+      .locator(".caption")
+      .filter({ hasNotText: new RegExp(`^${before}$`) })
+      .waitFor();
+    return [before, await page.locator(".caption").innerText()];
+  };
+  const forth = [await turned("Next"), await turned("Next"), await turned("Next")];
+  for (const pair of forth.reverse()) assert.deepEqual(await turned("Previous"), pair.reverse());
+  assert.ok((await page.locator("td button").allTextContents()).every((text) => text.isWellFormed()));
+
+  await find("td button", /^3 /).click();
+  folder.write(
+    "a.json",
+    many(199, (id) => uneven(id + 1)),
+  );
+  await sees(".cell", /in record 2.*3 😀/);
+  await press("Close");
+  assert.equal(await page.locator(".scroller:focus").count(), 1);
+
+  await press("mcp://keyed");
+  await sees("td", "leo");
+
+  await press("mcp://long");
+  await sees("th", "f30");
+  const scroller = page.locator(".scroller");
+  await scroller.evaluate((element) => element.scrollTo(200, 300));
+  await turned("Next");
+  assert.deepEqual(await scroller.evaluate(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop]), [200, 0]);
+  for (const _ of ["once", "again"]) {
+    await page.getByLabel("Go to no.").fill("7");
+    await page.keyboard.press("Enter");
+    await sees(".caption", /from no. 7$/);
+    await turned("Next");
+  }
+});

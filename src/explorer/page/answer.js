@@ -3,7 +3,7 @@
 import { button, el, hint, notice, warning } from "./dom.js";
 import { members, parse, parts } from "./json.js";
 import { adviceWhenOffline, askForToken, failureIn } from "./server.js";
-import { plain } from "./source.js";
+import { plain, printed } from "./source.js";
 import { HANDSHAKE, state } from "./state.js";
 import { anyValue, list, notes } from "./table.js";
 import { explained, explanationsIn, inOurLanguage, text } from "./text.js";
@@ -112,7 +112,7 @@ function faultOf(call) {
  */
 export function causeOf(call) {
   const cause = entryOf(call)?.cause;
-  return cause && notice(text().printedBefore, el("pre", {}, cause));
+  return cause && notice(text().printedBefore, printed(cause));
 }
 
 /** @param {Call} call */

@@ -4,7 +4,7 @@ import { copied, copyButton } from "./copy.js";
 import { button, el, hint, typed } from "./dom.js";
 import { parse } from "./json.js";
 import { asMermaid } from "./mermaid.js";
-import { plain } from "./source.js";
+import { plain, printed } from "./source.js";
 import { state } from "./state.js";
 import { explained, inOurLanguage, text } from "./text.js";
 import { arrowsOf, clearTrace, failureOf, lifelinesIn, loadDetails, MAX_LANES, namesIn, titleOf } from "./trace.js";
@@ -113,9 +113,11 @@ export function diagram() {
       "ol",
       list,
       trace.dropped > 0 && el("li", { className: "mark" }, text().dropped(trace.dropped)),
-      ...shown.map((entry) =>
-        row(entry, names.get(entry.lifeline?.id ?? "") ?? "", laneOf.get(entry.lifeline?.id ?? "") ?? 0),
-      ),
+      ...shown.map((entry, index) => {
+        const id = entry.lifeline?.id ?? "";
+        const followsStderr = shown[index - 1]?.method === "stderr" && shown[index - 1].copy === entry.copy;
+        return row(entry, names.get(id) ?? "", laneOf.get(id) ?? 0, followsStderr);
+      }),
     ),
     hint(advice),
   );
@@ -125,9 +127,10 @@ export function diagram() {
  * @param {Entry} entry
  * @param {string} name
  * @param {number} lane
+ * @param {boolean} followsStderr a stop then need not repeat what the server printed
  */
-function row(entry, name, lane) {
-  const drawnWith = entry.isOpen ? "" : `${state.settings.language} ${lane} ${name}`;
+function row(entry, name, lane, followsStderr) {
+  const drawnWith = entry.isOpen ? "" : `${state.settings.language} ${lane} ${name} ${followsStderr}`;
   const known = rows.get(entry);
   if (known && drawnWith && known.drawnWith === drawnWith) return known.view;
 
@@ -161,11 +164,11 @@ function row(entry, name, lane) {
           name && el("span", { className: "who" }, `${name} `),
           el("b", {}, titleOf(entry)),
           copy,
-          outputOf(entry),
+          !(followsStderr && entry.method === "stop") && outputOf(entry),
         )
       : el("button", { className: "message", ariaExpanded: String(!!entry.isOpen), onclick: toggle }, ...arrows),
     entry.remark && el("p", { className: entry.isFault ? "remark fault" : "remark" }, inOurLanguage(entry.remark)),
-    entry.cause && el("pre", { className: "remark fault", onShown: scrollToEnd }, entry.cause),
+    entry.cause && printed(entry.cause, "remark fault"),
     entry.isOpen && el("div", { key: typeof entry.details, className: "raw", onShown: reveal }, ...raw(key, entry)),
   );
   rows.set(entry, { drawnWith, view });
@@ -176,12 +179,7 @@ function row(entry, name, lane) {
 function outputOf({ method, output = "" }) {
   const refusal = method === "refused" && parse(output);
   if (refusal) return el("p", {}, explained(refusal.message, refusal.explanation));
-  return output && el("pre", { onShown: scrollToEnd }, output);
-}
-
-/** @param {HTMLElement} box a traceback ends with its cause */
-function scrollToEnd(box) {
-  box.scrollTop = box.scrollHeight;
+  return output && printed(output);
 }
 
 /**

@@ -181,7 +181,9 @@ function choicesOf(schema) {
 }
 
 /** @param {Schema} schema */
-function rangeOf({ minimum, maximum }) {
-  const bounds = [minimum !== undefined && `≥ ${minimum}`, maximum !== undefined && `≤ ${maximum}`].filter(Boolean);
+function rangeOf({ minimum = -Infinity, maximum = Infinity }) {
+  // zod gives every integer these widest bounds, which tell the user nothing.
+  const [hasLeast, hasMost] = [minimum > Number.MIN_SAFE_INTEGER, maximum < Number.MAX_SAFE_INTEGER];
+  const bounds = [hasLeast && `≥ ${minimum}`, hasMost && `≤ ${maximum}`].filter(Boolean);
   return bounds.length > 0 && ` (${bounds.join(", ")})`;
 }

@@ -78,3 +78,20 @@ export function startOf(whole, length) {
   const next = new Intl.Segmenter().segment(whole.slice(0, length + 32)).containing(length);
   return whole.slice(0, next?.index ?? length);
 }
+
+/**
+ * What a server printed, scrolled to the first line that names an error. Python prints the place above
+ * that line, and Node below it.
+ * @param {string} output
+ */
+export function printed(output, className = "") {
+  const lines = output.split("\n");
+  const isError = (/** @type {string} */ line) => /^[\w.]*(Error|Exception)\b/.test(line);
+  const parts = lines.map((line) => el(isError(line) ? "b" : "span", {}, `${line}\n`));
+  /** @param {HTMLElement} box */
+  const onShown = (box) => {
+    const cause = (box.querySelector("b") ?? box.lastElementChild ?? box).getBoundingClientRect();
+    box.scrollTop = cause.top - box.getBoundingClientRect().top - box.clientHeight / 2;
+  };
+  return el("pre", { className, onShown }, ...parts);
+}
