@@ -2,6 +2,7 @@
 
 use crate::data::{Cell, JsonKind};
 use crate::text::encoding::base64_decode;
+use crate::text::fold_accents::with_separate_accents;
 use crate::text::quoting::clip;
 use crate::verify::check_shape::text_of;
 use crate::verify::outline::{checked, outline};
@@ -146,7 +147,7 @@ impl<'a> Reading<'a> {
             };
         }
         if let (Self::Text(text), Value::String(wanted)) = (self, expected)
-            && text.trim() == wanted.trim()
+            && as_seen(text.trim()) == as_seen(wanted.trim())
         {
             return true;
         }
@@ -161,6 +162,9 @@ impl<'a> Reading<'a> {
                     })
             }
             Value::Number(_) => is_same_number(json.0, expected),
+            Value::String(wanted) => {
+                json.text().is_some_and(|text| as_seen(&text) == as_seen(wanted))
+            }
             _ => !json.is_list_or_object() && outline(json) == *expected,
         }
     }
@@ -173,9 +177,7 @@ impl<'a> Reading<'a> {
             (Self::Texts(texts), _) => {
                 texts.iter().any(|text| Self::Text(text).has_anywhere(expected))
             }
-            (Self::Text(text), _) if expected.as_str().is_some_and(|part| text.contains(part)) => {
-                true
-            }
+            (Self::Text(text), _) if expected.is_string() && is_in_text(text, expected) => true,
             (_, Some(json)) if json.is_list_or_object() => {
                 let mut inner = json.items().chain(json.members().map(|(_, member)| member));
                 inner.any(|each| Self::Json(each).has_anywhere(expected))
@@ -190,13 +192,24 @@ impl<'a> Reading<'a> {
 /// A number counts only if it is a whole word of the text, so 4 is not in "14" or "4.5".
 fn is_in_text(text: &str, expected: &Value) -> bool {
     match expected {
-        Value::String(part) => text.contains(part),
+        Value::String(part) => {
+            let (text, part) = (as_seen(text), as_seen(part));
+            // "Jose" is not a part of "José".
+            let has_accent_at =
+                |end: usize| text[end..].starts_with(|c| ('\u{300}'..='\u{36f}').contains(&c));
+            text.match_indices(&part).any(|(start, _)| !has_accent_at(start + part.len()))
+        }
         Value::Number(_) => {
             let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '.' && c != '-');
             words.any(|word| is_same_number(word.trim_end_matches('.'), expected))
         }
         _ => false,
     }
+}
+
+/// A Mac may write an accent apart from its letter, and Windows ends a line with two characters.
+fn as_seen(text: &str) -> String {
+    with_separate_accents(text).replace("\r\n", "\n")
 }
 
 fn is_same_number(text: &str, expected: &Value) -> bool {

@@ -38,21 +38,28 @@ pub fn without_case_or_accents<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str
     text
 }
 
-/// Gives one spelling for texts that look the same but for letter case. A file may write `é` as one
-/// character, or as `e` and then an accent, and this always gives the two.
+/// Gives one spelling for texts that look the same but for letter case.
 pub fn without_case<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
     let text = text.into();
     if text.is_ascii() {
         return without_case_or_accents(text);
     }
-    let mut folded = String::with_capacity(text.len());
-    for letter in text.to_lowercase().chars() {
-        match ACCENTS.iter().find(|(_, letters)| !letter.is_ascii() && letters.contains(letter)) {
-            Some(&(accent, _)) => folded.extend(without_accent(letter).into_iter().chain([accent])),
-            None => folded.push(letter),
+    Cow::Owned(with_separate_accents(&text.to_lowercase()))
+}
+
+/// A file may write `é` as one character, or as `e` and then an accent. This always gives the two.
+pub fn with_separate_accents(text: &str) -> String {
+    let mut separated = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let small = letter.to_lowercase().next().unwrap_or(letter);
+        let found = ACCENTS.iter().find(|(_, all)| !letter.is_ascii() && all.contains(small));
+        match found.zip(without_accent(small)) {
+            Some((&(accent, _), bare)) if letter == small => separated.extend([bare, accent]),
+            Some((&(accent, _), bare)) => separated.extend([bare.to_ascii_uppercase(), accent]),
+            None => separated.push(letter),
         }
     }
-    Cow::Owned(folded)
+    separated
 }
 
 /// Removes the accent from a lower-case letter. An accent that is a character of its own gives

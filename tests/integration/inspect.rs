@@ -1,6 +1,7 @@
 //! `--inspect`, in its three forms.
 
 use crate::support::*;
+use std::io::Write;
 use std::net::TcpListener;
 use std::process::Command;
 use std::sync::mpsc;
@@ -333,4 +334,28 @@ fn wrong_flags_are_refused() {
         assert_eq!(code, 2);
         assert_mentions(said, &[words]);
     }
+}
+
+#[test]
+fn a_batch_with_one_bad_request_is_shown_as_a_failure() {
+    let server = Folder::sample().serve();
+    let inspector = in_front_of(&server.url());
+    let mut bad = request("nope", json!({}));
+    bad["id"] = json!(2);
+    assert_eq!(inspector.post(json!([request("ping", json!({})), bad])).json()[1]["id"], 2);
+    assert_eq!(trace(&inspector)[1]["error"], -32601);
+}
+
+#[test]
+fn a_host_that_closes_stdin_gets_its_replies_and_no_complaint() {
+    let folder = Folder::sample();
+    let mut inspector = with_child(&["--stdio"], &command(&["--stdio"]));
+    let piped = std::process::Stdio::piped;
+    inspector.current_dir(folder.path("")).stdin(piped()).stdout(piped()).stderr(piped());
+    let mut process = inspector.spawn().unwrap();
+    writeln!(process.stdin.take().unwrap(), "{}", hello()).unwrap();
+    let output = process.wait_with_output().unwrap();
+    assert_mentions(String::from_utf8_lossy(&output.stdout), &["serverInfo"]);
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !said.contains("reading"), "{said}");
 }

@@ -214,7 +214,8 @@ export function arrowsOf(entry) {
   const look = kind === "notification" ? kind : kind === "answer" ? "response" : "request";
   if (kind === "app") {
     const rest = entry.isReply ? `· ${failure || text().result}` : "";
-    return [{ from, look: entry.isReply ? "response" : "request", verb: method, rest, hasFailed: !!failure }];
+    const look = entry.isReply ? "response" : method.includes("notifications/") ? "notification" : "request";
+    return [{ from, look, verb: method, rest, hasFailed: !!failure }];
   }
   const verb =
     kind === "batch"
