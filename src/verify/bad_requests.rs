@@ -42,10 +42,12 @@ pub fn try_all(checker: &mut Checker, has_met: bool) {
             "Clients look for a stream here. Answer 405 if you have none.",
             "Los clientes buscan aquí un flujo de eventos. Responde 405 si no lo tienes."
         );
-        match answer.status == 405 || answer.content_type.starts_with("text/event-stream") {
-            true => Ok(()),
-            false if checker.is_stateless() => Err(Finding::Note(fix)),
-            false => Err(Finding::Failure(fix)),
+        if answer.status == 405 || answer.content_type.starts_with("text/event-stream") {
+            Ok(())
+        } else if checker.is_stateless() {
+            Err(Finding::Note(fix))
+        } else {
+            Err(Finding::Failure(fix))
         }
     });
     // The specification requires this one, but official SDKs leave it to their users.

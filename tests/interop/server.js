@@ -26,7 +26,7 @@ server.setRequestHandler(types.GetPromptRequestSchema, ({ params }) => ({
   messages: [{ role: "user", content: text(`Write on ${params.arguments.topic}`) }],
 }));
 server.setRequestHandler(types.ListToolsRequestSchema, () => ({
-  tools: [{ name: "greet", inputSchema: { type: "object" } }],
+  tools: [{ name: "greet", description: "Greets the user", inputSchema: { type: "object", properties: {} } }],
 }));
 server.setRequestHandler(types.CallToolRequestSchema, async (_, { requestId }) => {
   const requestedSchema = { type: "object", properties: { name: { type: "string" } } };

@@ -70,10 +70,12 @@ impl<'a> Decimal<'a> {
             return mantissa.contains(&b'0').then_some(zero);
         };
         let last = mantissa.iter().rposition(is_significant)?;
-        let magnitude = match first < point {
-            true if is_grouped => point as i64 - point as i64 / 4,
-            true => (point - first) as i64,
-            false => point as i64 + 1 - first as i64,
+        let magnitude = if first >= point {
+            point as i64 + 1 - first as i64
+        } else if is_grouped {
+            point as i64 - point as i64 / 4
+        } else {
+            (point - first) as i64
         };
         Some(Self {
             sign: if text.starts_with(['-', '−']) { -1 } else { 1 },
