@@ -155,7 +155,7 @@ fn a_class_is_marked_in_copies_and_a_broken_project_costs_only_itself() {
     assignment["checks"][0]["points"] = json!(0.5);
     let flags = "--lang es --class class --report marks.json --report marks.csv --report marks.xml";
     let (code, report) = mark(&folder, &assignment, &flags.split(' ').collect::<Vec<_>>());
-    let first = sheet(&folder);
+    let mut first = sheet(&folder);
     assert_eq!((code, pluck(&first, "points")), (1, json!([1.5, 3.5, 0, 0, 0])), "{report}");
     assert_eq!(pluck(&first, "passesProtocol"), json!([true, true, false, false, false]));
     assert_mentions(&first[2]["checks"][3]["why"], &["Falta un módulo"]);
@@ -169,6 +169,9 @@ fn a_class_is_marked_in_copies_and_a_broken_project_costs_only_itself() {
         &[r#"<testsuite name="Iñigo; &amp;b" tests="5" failures="0">"#],
     );
 
+    // Under Wine the flood takes half a minute, so it is marked only once.
+    fs::remove_dir_all(folder.path("class/floods")).unwrap();
+    first.as_array_mut().unwrap().remove(3);
     mark(&folder, &assignment, &flags.split(' ').collect::<Vec<_>>());
     assert_eq!((sheet(&folder), products()), (first, before));
 }

@@ -98,7 +98,7 @@ fn the_files_end_equal_to_a_model_of_the_acknowledged_calls() {
     let step = (0..5_u8, 0..50_usize, proptest::option::weighted(0.05, 0..20_000_u64));
     // A race does not repeat, so there is no point in looking for a smaller case.
     let scripts = vec(vec(step, 60), 4).no_shrink();
-    let outcome = seeded(cases_wanted(2)).run(&scripts, |scripts| {
+    let outcome = seeded(2).run(&scripts, |scripts| {
         let counter = r#"[{"id":1,"count":0,"tags":{}}]"#;
         let folder = &Folder::with(&[("orders.json", "[]"), ("counter.json", counter)]);
         let models: Vec<Model> = thread::scope(|scope| {

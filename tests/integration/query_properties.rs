@@ -233,9 +233,8 @@ fn no_arguments_make_a_tool_panic() {
         ]
     });
     let records = vec(vec((key(), value), 0..6).prop_map(Value::from_iter), 0..5);
-    let outcome = seeded(cases_wanted(40)).run(
-        &(vec(argument, 0..4), records, 0..5),
-        |(arguments, records, source)| {
+    let outcome =
+        seeded(40).run(&(vec(argument, 0..4), records, 0..5), |(arguments, records, source)| {
             let file = if source < 3 { json!(records) } else { json!(records.first()) };
             server.folder.write("made.json", file.to_string());
             server.initialize();
@@ -248,7 +247,6 @@ fn no_arguments_make_a_tool_panic() {
             let table = json!({ "table": arguments["table"].take() });
             prop_assert!(server.call_tool("describe_data", table)["isError"].is_boolean());
             Ok(())
-        },
-    );
+        });
     outcome.unwrap();
 }

@@ -104,7 +104,7 @@ fn must_be_refused(before: &[Value], after: &[Value]) -> bool {
 fn save_gives_the_models_file_or_refuses_by_its_rule() {
     let [total, refused] = [0; 2].map(Cell::new);
     let cases = (vec(1..5_i64, 1..7), steps(ALL_KINDS, 4));
-    let outcome = seeded(cases_wanted(400)).run(&cases, |(prices, steps)| {
+    let outcome = seeded(400).run(&cases, |(prices, steps)| {
         let before = orders(&prices);
         let mut after = before.clone();
         apply(&mut after, &steps);
@@ -129,7 +129,7 @@ fn save_gives_the_models_file_or_refuses_by_its_rule() {
 
 #[test]
 fn update_follows_the_same_rule_for_a_list_inside_a_record() {
-    let outcome = seeded(cases_wanted(200)).run(&steps(ALL_KINDS, 3), |steps| {
+    let outcome = seeded(200).run(&steps(ALL_KINDS, 3), |steps| {
         let before = orders(&[1; 4]).split_off(3);
         let mut after = before.clone();
         let edits = steps.into_iter().filter(|step| [0, 1, 5, 6, 7, 8].contains(&step.0));
@@ -168,7 +168,7 @@ fn written(shape: u8, records: &[Value]) -> (&'static str, &'static str, String)
 #[test]
 fn changes_by_id_give_the_models_file() {
     let cases = (0..4_u8, vec(1..5_i64, 0..5), steps(4, 8));
-    let outcome = seeded(cases_wanted(200)).run(&cases, |(shape, prices, steps)| {
+    let outcome = seeded(200).run(&cases, |(shape, prices, steps)| {
         let mut model = orders(&prices);
         let (file, table, text) = written(shape, &model);
         let (mut calls, mut highest) = (Vec::new(), model.len());

@@ -17,4 +17,4 @@ biome ci --error-on-warnings
 tsc --project tests/interop/tsconfig.json
 ruff check
 ruff format --check
-node --test --test-concurrency=1 --test-timeout=900000 tests/interop/*.test.js
+node --test --test-concurrency=2 --test-timeout=900000 tests/interop/*.test.js

@@ -33,7 +33,8 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/wine CARGO_TARGET_X86_6
 export CARGO_PROFILE_DEV_OPT_LEVEL=1
 flags="--locked -Zbuild-std --target $target --config profile.dev.package.mcp-aula.opt-level=0"
 cargo build $flags --bins --examples
-RUST_TEST_THREADS=4 cargo test $flags --tests "$@"
+# Each request is slow under Wine, and the generated cases find the same on any system.
+CASES_PERCENT=25 RUST_TEST_THREADS=4 cargo test $flags --tests "$@"
 [ "${1:-}" != --no-run ] || exit 0
 sh tests/demo.sh $wine "$CARGO_TARGET_DIR/$target/debug/mcp-aula.exe" >/dev/null
 echo "The tests and the lesson pass under Wine."

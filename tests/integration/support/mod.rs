@@ -82,17 +82,14 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 /// The same cases on every run, unless `PROPTEST_RNG_SEED` asks for others.
-pub fn seeded(cases: u32) -> TestRunner {
+/// `CASES_PERCENT=1000` tries ten times the usual number.
+pub fn seeded(usual_cases: u32) -> TestRunner {
+    let percent = std::env::var("CASES_PERCENT").map_or(100, |percent| percent.parse().unwrap());
     let seed = std::env::var("PROPTEST_RNG_SEED").map_or(5001, |seed| seed.parse().unwrap());
     TestRunner::new(Config {
-        cases,
+        cases: (usual_cases * percent).div_ceil(100),
         rng_seed: RngSeed::Fixed(seed),
         failure_persistence: None,
         ..Config::default()
     })
-}
-
-/// `CASES=5000` makes the property tests try that many cases.
-pub fn cases_wanted(usual: u32) -> u32 {
-    std::env::var("CASES").map_or(usual, |cases| cases.parse().unwrap())
 }

@@ -89,7 +89,8 @@ impl Folder {
         let path = self.path("data").join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(self.path("draft"), bytes).unwrap();
-        fs::rename(self.path("draft"), path).unwrap();
+        // Windows refuses this while the server is reading the file.
+        eventually("the rename", || fs::rename(self.path("draft"), &path).is_ok());
     }
 
     pub fn remove(&self, name: &str) {
