@@ -23,7 +23,9 @@ need_conda() {
     if [ "$(cat "$prefix/.wanted" 2>/dev/null)" != "$*" ]; then
         command -v micromamba >/dev/null || { echo "Install micromamba, which fetches: $*" >&2; exit 1; }
         rm -rf "$prefix"
-        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
+        # Two steps may install at once, and they share micromamba's cache.
+        mkdir -p "$tools"
+        flock "$tools" micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
         echo "$*" >"$prefix/.wanted"
     fi
     PATH=$prefix/bin:$PATH

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=src");
     let mut paths = vec!["Cargo.toml".to_owned()];
     add_files("src", &mut paths)?;
+    // Students edit `main.rs`. It is no part of the library, which then need not be compiled again.
+    paths.retain(|path| path != "src/main.rs");
     // A crate that depends on this one by its URL may have no lock file here.
     if Path::new("Cargo.lock").exists() {
         paths.push("Cargo.lock".to_owned());
@@ -15,6 +16,7 @@ fn main() -> io::Result<()> {
     paths.sort();
     let mut list = "&[\n".to_owned();
     for path in paths {
+        println!("cargo::rerun-if-changed={path}");
         list += &format!(
             "({path:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n"
         );

@@ -106,9 +106,7 @@ fn library_manifest() -> (String, Vec<String>) {
             _ => line.strip_prefix("[dependencies.").map(|name| name.trim_end_matches(']')),
         };
         dependencies.extend(name.map(str::to_owned));
-        if ["[package]", "[lib]", "[[bin]]"].contains(&section)
-            || section.starts_with("[dependencies")
-        {
+        if ["[package]", "[lib]"].contains(&section) || section.starts_with("[dependencies") {
             manifest.extend([line, "\n"]);
         }
     }
