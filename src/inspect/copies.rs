@@ -24,16 +24,30 @@ pub fn choose(bridges: &[Bridge], owner: &str, request: &Request, message: &Valu
     let known = |found: Option<(usize, usize)>| {
         found.map_or(Choice::New, |(index, _)| Choice::Known(index))
     };
+    // On a new connection, a client's ids still go on from its last one.
+    let is_next = |bridge: &Bridge| {
+        bridge.traces.last_id.zip(id).is_some_and(|(last, id)| id.checked_sub(last) == Some(1))
+    };
+    let is_python =
+        request.header("User-Agent").is_some_and(|agent| agent.starts_with("python-httpx"));
     if method == "initialize" {
         // A client whose first message failed is still the same client.
-        return known(
-            find(&|bridge| {
-                bridge.traces.messages == 1
-                    && !bridge.is_busy()
-                    && (bridge.traces.is_probing || bridge.child.trouble.is_some())
-            })
-            .or(find(&|bridge| bridge.tab.is_some() && bridge.child.trouble.is_some())),
-        );
+        let has_failed = |bridge: &Bridge| {
+            bridge.traces.messages == 1
+                && !bridge.is_busy()
+                && (bridge.traces.is_probing || bridge.child.trouble.is_some())
+        };
+        // So is one that stopped waiting for `server/discover`. Python's SDK does that after ten
+        // seconds, and a slow server's reply may be on its way by then.
+        let has_given_up = |bridge: &Bridge| {
+            let was_probe = bridge.child.sender.session.is_none();
+            bridge.traces.messages == 1
+                && is_next(bridge)
+                && (bridge.traces.is_probing || is_python && was_probe)
+        };
+        let is_broken_tab =
+            |bridge: &Bridge| bridge.tab.is_some() && bridge.child.trouble.is_some();
+        return known(find(&has_failed).or(find(&has_given_up)).or(find(&is_broken_tab)));
     }
     let state = &message["params"]["requestState"];
     let has_asked = |bridge: &Bridge| {
@@ -44,7 +58,7 @@ pub fn choose(bridges: &[Bridge], owner: &str, request: &Request, message: &Valu
     }
     // Python's SDK gives each client connections of its own, and each begins with `server/discover`.
     // In Node and in a browser, all clients share their connections.
-    if !request.header("User-Agent").is_some_and(|agent| agent.starts_with("python-httpx")) {
+    if !is_python {
         return match find(&is_free) {
             Some((index, _)) if method == "server/discover" && bridges[index].tab.is_none() => {
                 Choice::Doubtful(index)
@@ -55,10 +69,6 @@ pub fn choose(bridges: &[Bridge], owner: &str, request: &Request, message: &Valu
     if method == "server/discover" {
         return Choice::New;
     }
-    // On a new connection, a client's ids still go on from its last one.
-    let is_next = |bridge: &Bridge| {
-        bridge.traces.last_id.zip(id).is_some_and(|(last, id)| id.checked_sub(last) == Some(1))
-    };
     let found = find(&|bridge| bridge.traces.connection == Some(request.peer) && is_free(bridge));
     match found.or(find(&is_next)).or(find(&is_free)) {
         Some((index, 2..)) => Choice::Doubtful(index),

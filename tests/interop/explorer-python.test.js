@@ -89,6 +89,11 @@ test("nine default clients with open questions each keep a copy of their own", a
   await crowd((await inspect(t, TODO)).url, 9);
 });
 
+test("clients that give up on server/discover while the server starts take no second copy", async (t) => {
+  // Python's client waits ten seconds, and then sends initialize.
+  await crowd((await inspect(t, ["sh", "-c", 'sleep 11; exec "$@"', "sh", ...TODO])).url, 9);
+});
+
 test("a client past the limit is refused, and no copy in use is stopped", async (t) => {
   const { url } = await inspect(t, [example("clumsy"), "dies-on-discover"]);
   const clients = [await connect(t, url, "first", "auto")];
