@@ -102,6 +102,12 @@ impl Field<'_> {
         }
     }
 
+    /// Gives a function from a row to its whole number, if the field can be [`scaled`](Self::scaled).
+    pub fn number_finder(&self) -> Option<impl Fn(u32) -> Option<i64>> {
+        let (own_rows, number_of) = (self.rows, self.scaled()?.number_finder(&self.column().cells));
+        Some(move |row| number_of(own_rows.map_or(row, |rows| rows[row as usize])))
+    }
+
     /// A row's value. Through a list, that is a list of the items' values.
     pub fn json(&self, row: u32) -> String {
         if self.lists.is_none() {

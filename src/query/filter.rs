@@ -76,13 +76,14 @@ pub fn matching_rows(
     Ok(rows)
 }
 
-/// `retain` without a branch on the verdict, which the processor could only guess.
+/// This works as `retain` does, but has no branch on the verdict, which the processor could only guess.
+/// It finds all the verdicts first, so that no lookup waits for the one before it.
 fn keep(rows: &mut Vec<u32>, is_wanted: impl Fn(u32) -> bool) {
+    let verdicts: Vec<bool> = rows.iter().map(|&row| is_wanted(row)).collect();
     let (all, mut kept) = (&mut rows[..], 0);
-    for index in 0..all.len() {
-        let row = all[index];
-        all[kept] = row;
-        kept += usize::from(is_wanted(row));
+    for (index, is_wanted) in verdicts.into_iter().enumerate() {
+        all[kept] = all[index];
+        kept += usize::from(is_wanted);
     }
     rows.truncate(kept);
 }

@@ -119,11 +119,10 @@ impl Measure<'_> {
         for group in (0..groups.count()).filter(|_| field.repeats) {
             refusals::if_repeated(field, groups.members(group))?;
         }
-        let Some(scaled) = field.scaled() else { return Ok(()) };
+        let Some(number_of) = field.number_finder() else { return Ok(()) };
         let mut totals = vec![(0, 0); groups.count()];
-        let code_of = field.code_finder();
         for (&row, &group) in groups.rows.iter().zip(&groups.group_of_row) {
-            if let Some(number) = scaled.get(code_of(row)) {
+            if let Some(number) = number_of(row) {
                 let (total, count) = &mut totals[group as usize];
                 (*total, *count) = (*total + i128::from(number), *count + 1);
             }

@@ -32,8 +32,8 @@ impl<'a> Ordered<'a> {
 
     /// A function from a row to its place in the field's order.
     pub fn by(field: &'a Field) -> impl Fn(u32) -> Self {
-        let scaled = field.scaled();
-        move |row| match scaled.and_then(|scaled| scaled.get(field.code(row))) {
+        let number_of = field.number_finder();
+        move |row| match number_of.as_ref().and_then(|number_of| number_of(row)) {
             Some(number) => Self::Scaled(number),
             None => Self::of(field.reading.meaning(field.cell(row))),
         }

@@ -50,9 +50,8 @@ impl Query {
         if !self.sort.is_empty() {
             let mut field = view.field(&self.sort)?.single_valued()?;
             refusals::settle_order(&view, &mut field, &rows, Use::Sort)?;
-            if let Some(scaled) = field.scaled() {
-                let code_of = field.code_finder();
-                page.sort_numbers(|index| scaled.get(code_of(rows[index])), self.descending)?;
+            if let Some(number_of) = field.number_finder() {
+                page.sort_numbers(|index| number_of(rows[index]), self.descending)?;
             } else {
                 let place_of = Ordered::by(&field);
                 page.sort(|index| place_of(rows[index]), self.descending, &view.deadline)?;

@@ -38,12 +38,20 @@ impl Cells {
     /// not look them up again for each row.
     #[inline]
     pub fn code_finder(&self) -> impl Fn(u32) -> usize {
-        let (codes, rows) = (&self.codes[..], self.rows.as_deref());
-        move |row| {
-            let index =
-                rows.map_or(row as usize, |rows| rows.binary_search(&row).unwrap_or(usize::MAX));
-            codes.get(index).map_or(0, |&code| code as usize)
-        }
+        let (codes, index_of) = (self.codes(), self.index_finder());
+        move |row| codes.get(index_of(row)).map_or(0, |&code| code as usize)
+    }
+
+    pub fn codes(&self) -> &[u32] {
+        &self.codes
+    }
+
+    /// Gives a function from a row to its index in `codes`. A row that is not there gets an index
+    /// past the end.
+    #[inline]
+    pub fn index_finder(&self) -> impl Fn(u32) -> usize {
+        let rows = self.rows.as_deref();
+        move |row| rows.map_or(row as usize, |rows| rows.binary_search(&row).unwrap_or(usize::MAX))
     }
 
     pub fn value(&self, code: usize) -> Cell<'_> {

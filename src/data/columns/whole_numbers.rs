@@ -9,6 +9,9 @@ use crate::data::json::decimal::{Decimal, DecimalMark};
 pub struct Scaled {
     pub places: i64,
     by_code: Vec<i64>,
+    /// These are the same numbers in the order of the rows. A sum or a sort reads them from start
+    /// to end, which is quicker than jumping around `by_code`.
+    by_row: Vec<i64>,
 }
 
 /// This stands for a value that is not a number. No number with 18 digits can be this low.
@@ -25,7 +28,9 @@ impl Scaled {
         }
         let scale =
             |number: Option<Decimal>| number.map_or(Some(NOT_A_NUMBER), |n| n.scaled(places));
-        Some(Self { places, by_code: numbers.map(scale).collect::<Option<_>>()? })
+        let by_code: Vec<_> = numbers.map(scale).collect::<Option<_>>()?;
+        let by_row = cells.codes().iter().map(|&code| by_code[code as usize]).collect();
+        Some(Self { places, by_code, by_row })
     }
 
     /// Gives each code's number, or `None` if its value is not a number.
@@ -36,6 +41,13 @@ impl Scaled {
     #[inline]
     pub fn get(&self, code: usize) -> Option<i64> {
         Some(self.by_code[code]).filter(|&number| number != NOT_A_NUMBER)
+    }
+
+    /// Gives a function from a row of these `cells` to its number.
+    #[inline]
+    pub fn number_finder(&self, cells: &Cells) -> impl Fn(u32) -> Option<i64> {
+        let (numbers, index_of) = (&self.by_row[..], cells.index_finder());
+        move |row| numbers.get(index_of(row)).copied().filter(|&number| number != NOT_A_NUMBER)
     }
 }
 
