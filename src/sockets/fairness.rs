@@ -86,6 +86,11 @@ impl Turns {
         self.uploading_when_collected = self.uploading;
     }
 
+    /// Says whether an upload has stalled since we last collected requests.
+    pub fn has_just_stalled(&self) -> bool {
+        self.uploading - self.uploading_when_collected > STALL
+    }
+
     pub fn note_upload(&mut self, waited: Duration) {
         self.uploading += waited.min(body::PATIENCE);
         if waited > STALL {
@@ -119,15 +124,19 @@ impl Turns {
     }
 
     /// After a stall, the other uploads that were waiting may stall too. So requests with no upload go
-    /// first, and then the newest uploads.
+    /// first, and then the newest of those uploads. One that we get after the stall only looks newer,
+    /// because tiny_http may have had no thread for it until then.
     fn next_address(&mut self) -> Option<SocketAddr> {
         let Some(stall_ended_at) = self.stall_ended_at else { return self.line.pop_front() };
-        let has_upload = |address: &SocketAddr| {
-            self.peers[address].waiting.front().is_some_and(Connection::may_keep_us_waiting)
+        let upload_of = |address: &SocketAddr| {
+            self.peers[address].waiting.front().filter(|first| first.may_keep_us_waiting())
+        };
+        let was_waiting = |address: &SocketAddr| {
+            upload_of(address).is_some_and(|upload| self.uploading - upload.uploading > STALL)
         };
         let position = if stall_ended_at.elapsed() < PAUSE_AFTER_STALL {
-            self.line.iter().position(|address| !has_upload(address))?
-        } else if let Some(newest) = self.line.iter().rposition(has_upload) {
+            self.line.iter().position(|address| upload_of(address).is_none())?
+        } else if let Some(newest) = self.line.iter().rposition(was_waiting) {
             newest
         } else {
             self.stall_ended_at = None;

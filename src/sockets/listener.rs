@@ -187,7 +187,9 @@ impl Listener {
         }
         // On a busy core, this lets tiny_http's threads hand in their requests all at once.
         thread::yield_now();
-        if self.tended_at.elapsed() >= UPKEEP_INTERVAL {
+        // Tending a port can free an old request that had no thread. After a stall we collect first,
+        // so that the old request does not pass for the newest.
+        if self.tended_at.elapsed() >= UPKEEP_INTERVAL && !self.turns.has_just_stalled() {
             for port in &mut self.ports {
                 port.tend();
             }

@@ -195,6 +195,28 @@ fn three_stalled_uploads_delay_the_others_and_none_is_refused() {
     }
 }
 
+#[test]
+fn an_upload_that_waited_for_a_stall_goes_before_one_that_appears_after_it() {
+    if lacks_deadlines() {
+        return;
+    }
+    let server = start();
+    let large = whole_request(&(read("small") + &" ".repeat(5000)));
+    let (beginning, rest) = large.split_at(large.len() - 4000);
+    let mut stalled = server.connect();
+    stalled.send(beginning);
+    thread::sleep(Duration::from_secs(1));
+    let mut waiting = server.connect();
+    waiting.send(&large);
+    assert_eq!(stalled.reply().status, 408);
+    assert_others_are_served(&server);
+    // If the server read this one first, it would time out before the other got its reply.
+    let mut late = server.connect();
+    late.send(beginning);
+    assert_read(&waiting.reply());
+    assert_read(&late.send(rest).reply());
+}
+
 /// The tool runs until the test lets it end, so the ping's reply can only have been written before.
 #[test]
 fn a_finished_reply_does_not_wait_for_the_next_handler() {
