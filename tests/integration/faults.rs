@@ -209,7 +209,7 @@ fn an_upload_that_waited_for_a_stall_goes_before_one_that_appears_after_it() {
     let mut waiting = server.connect();
     waiting.send(&large);
     assert_eq!(stalled.reply().status, 408);
-    assert_others_are_served(&server);
+    assert_read(&server.connect().send(whole_request(&read("small"))).reply());
     // If the server read this one first, it would time out before the other got its reply.
     let mut late = server.connect();
     late.send(beginning);
