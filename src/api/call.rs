@@ -13,6 +13,7 @@ use super::user::User;
 use crate::Result;
 use crate::data::Data;
 use crate::protocol::messages::Question;
+use crate::text::encoding::one_or_many;
 use crate::text::explanation::{Explanation, explain};
 use serde::{Deserialize, Serialize};
 use serde_json::value::to_raw_value;
@@ -170,9 +171,7 @@ impl Call<'_> {
         let message = json!({ "role": "user", "content": { "type": "text", "text": prompt } });
         let params = json!({ "messages": [message], "maxTokens": max_tokens });
         self.ask_client(key, question("sampling/createMessage", &params), |answer| {
-            let blocks = answer["content"]
-                .as_array()
-                .map_or(std::slice::from_ref(&answer["content"]), |b| b);
+            let blocks = one_or_many(&answer["content"]);
             let texts: Vec<_> = blocks.iter().filter_map(|block| block["text"].as_str()).collect();
             (!texts.is_empty()).then(|| texts.join("\n"))
         })

@@ -38,7 +38,7 @@ pub use json::cell::{Cell, JsonKind, Type};
 pub use json::decimal::{Decimal, DecimalMark};
 pub use json::file_text::{FileText, range_in};
 pub use json::into_struct::{read_in_any_case, read_value_in_any_case};
-pub use json::problem::Problem;
+pub use json::problem::{Problem, line_and_column_after};
 pub use json::syntax::{check as check_json, decode};
 pub use lookup::Data;
 pub use tables::discover::MAX_KEYS_OF_A_RECORD;

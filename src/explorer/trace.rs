@@ -3,6 +3,7 @@
 use super::entry::{Facts, Relayed, TraceEntry, TraceViewer};
 use super::stored_text::StoredText;
 use crate::api::User;
+use crate::mcp::revision::client_name;
 use crate::mcp::{Channel, MessageKind, Summary};
 use crate::protocol::json_rpc::{self, Message};
 use crate::security::shared_token::SharedToken;
@@ -223,11 +224,10 @@ pub fn summary_of(message: &[u8]) -> Summary {
         Message::Request(request) => {
             let (params, text) =
                 (&request.params, |value: &Value| value.as_str().map(str::to_owned));
-            let stateless_client = &params["_meta"]["io.modelcontextprotocol/clientInfo"];
             Summary {
                 is_question: true,
                 target: text(&params["uri"]).or(text(&params["name"])),
-                client: text(&params["clientInfo"]["name"]).or(text(&stateless_client["name"])),
+                client: client_name(params).map(str::to_owned),
                 ..with(MessageKind::Request, &request.method)
             }
         }

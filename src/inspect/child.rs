@@ -251,7 +251,8 @@ impl Child {
 
     fn take_message(&mut self, line: Vec<u8>, watch: &mut Watch) -> Option<Output> {
         watch.changes += u64::from(self.trouble.take().is_some());
-        let is_reply = outline_of(&line).get("method").is_none();
+        let message = outline_of(&line);
+        let is_reply = message.get("method").is_none();
         let stderr = if is_reply {
             Vec::from(std::mem::take(&mut self.stderr)).join("\n")
         } else {
@@ -266,7 +267,7 @@ impl Child {
         }
         // Only a line that is valid UTF-8 counts as a message.
         let answer = Answer::from_stdio(200, String::from_utf8(line).unwrap_or_default());
-        watch.server_sent(&self.sender, &answer, &stderr);
+        watch.server_sent_after(&stderr, &self.sender, &answer, &message);
         Some(Output::Message(answer.body.into_bytes()))
     }
 

@@ -1,5 +1,7 @@
 //! Works out which client a request comes from, when the inspected server gives it no session.
 
+use crate::mcp::revision::client_name;
+use crate::text::quoting::clip;
 use serde_json::Value;
 use std::collections::VecDeque;
 
@@ -75,8 +77,5 @@ impl Clients {
 }
 
 pub fn name_in(request: &Value) -> Option<String> {
-    let params = &request["params"];
-    let info =
-        params.get("clientInfo").unwrap_or(&params["_meta"]["io.modelcontextprotocol/clientInfo"]);
-    info["name"].as_str().map(|name| crate::text::quoting::clip(name, 200))
+    client_name(&request["params"]).map(|name| clip(name, 200))
 }

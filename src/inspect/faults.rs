@@ -119,7 +119,9 @@ pub fn why_normal(http_method: &str, reply: &Summary, status: u16) -> Option<Wor
             "Esto es normal. MCP permite que un servidor rechace {http_method}."
         ));
     }
-    (reply.method == "server/discover" && (reply.error.is_some() || status >= 400) && status < 500 && !matches!(status, 401 | 403)).then(|| {
+    let is_refused = reply.error.is_some() || status >= 400;
+    let has_other_cause = matches!(status, 401 | 403 | 500..);
+    (reply.method == "server/discover" && is_refused && !has_other_cause).then(|| {
         words!(
             "This is normal for a server without 2026-07-28. The client can use initialize instead.",
             "Esto es normal en un servidor sin 2026-07-28. El cliente puede usar initialize."

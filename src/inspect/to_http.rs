@@ -161,7 +161,7 @@ impl ToHttp {
                 response.body = body.into();
                 front.respond(&mut each.held, response);
                 if !is_accepted || !each.replies_elsewhere && watch.is_awaited(&each.sender.route) {
-                    watch.server_sent(&each.sender, &answer, "");
+                    watch.server_sent(&each.sender, &answer);
                 }
                 return Ok(true);
             }
@@ -218,7 +218,7 @@ impl ToHttp {
         while let Some(message) = each.events.next(&mut whole) {
             let answer = Answer::of(download, String::from_utf8_lossy(&message).into_owned());
             drop(message);
-            watch.server_sent(&each.sender, &answer, "");
+            watch.server_sent(&each.sender, &answer);
         }
         // In HTTP+SSE, the replies to the POSTs at this endpoint come on this stream.
         if let Some(endpoint) = &each.events.endpoint {

@@ -8,8 +8,8 @@ use super::copies::{Choice, choose};
 use super::front::{Front, HeldRequest};
 use super::watch::{Sender, Watch, from_server, origin_of, remark, tab_of};
 use super::{Inspected, faults};
+use crate::mcp::Caller;
 use crate::mcp::revision::{Revision, UNSUPPORTED_VERSION};
-use crate::mcp::{Caller, Headers};
 use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc::{self, Message};
 use crate::security::random::unguessable_id;
@@ -17,7 +17,7 @@ use crate::security::redact;
 use crate::text::encoding::to_json;
 use crate::text::explanation::explain;
 use crate::text::words::words;
-use crate::transport::http::{Refusal, Request, Response};
+use crate::transport::http::{Refusal, Request, Response, mcp_headers_of};
 use serde_json::{Value, json};
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
@@ -80,9 +80,9 @@ impl ToStdio {
         let tab = tab_of(request).map(str::to_owned);
         let is_stateless = tab.is_some() && faults::revision_in(message).is_some();
         let name = name_in(message).filter(|_| tab.is_none());
-        let mut owner = format!("{} {is_stateless} {name:?}", origin_of(request));
-        // A client that shook hands and ignores its session id never says its name again.
         let start = format!("{} {is_stateless} ", origin_of(request));
+        let mut owner = format!("{start}{name:?}");
+        // A client that shook hands and ignores its session id never says its name again.
         let is_alike = |bridge: &&Bridge| {
             name.is_none()
                 && bridge.owner.starts_with(&start)
@@ -213,10 +213,14 @@ impl Inspected for ToStdio {
         if let Some(error) = header_mistake(&held.request) {
             let reply =
                 json!({ "jsonrpc": "2.0", "id": Value::get(&message, "id"), "error": error });
-            watch.event(&Sender::of(&held.request), "refused", &json!({ "message": error.message, "explanation": reply["error"]["data"]["explanation"] }).to_string(), from_server(Some(words!(
+            let explanation = &reply["error"]["data"]["explanation"];
+            let cause = json!({ "message": error.message, "explanation": explanation });
+            let why = words!(
                 "The request breaks a rule of 2026-07-28, so it was not passed on.",
                 "La petición incumple una regla de 2026-07-28, así que no se ha reenviado."
-            ))));
+            );
+            let sender = Sender::of(&held.request);
+            watch.event(&sender, "refused", &cause.to_string(), from_server(Some(why)));
             return front.respond(&mut held, Response::json(400, Some(to_json(&reply))));
         }
         let index = match self.place(&held.request, &message, watch) {
@@ -262,12 +266,7 @@ impl Inspected for ToStdio {
 /// A stdio server never sees the headers, so we check them as an HTTP server must.
 fn header_mistake(request: &Request) -> Option<RpcError> {
     let Message::Request(call) = json_rpc::parse(&request.body) else { return None };
-    let headers = Headers {
-        version: request.header("MCP-Protocol-Version"),
-        method: request.header("Mcp-Method"),
-        name: request.header("Mcp-Name"),
-    };
-    let caller = Caller { headers: Some(headers), ..Caller::default() };
+    let caller = Caller { headers: Some(mcp_headers_of(request)), ..Caller::default() };
     // Only the server itself knows which revisions it has.
     Revision::of_request(&call, &caller, None)
         .err()

@@ -5,7 +5,7 @@ use super::faults::{self, Checks, Question};
 use crate::data::Cell;
 use crate::explorer::{Exchange, Relayed, Trace, summary_of};
 use crate::mcp::{MessageKind, Summary};
-use crate::text::encoding::to_json;
+use crate::text::encoding::{one_or_many, to_json};
 use crate::text::quoting::{clip, printable};
 use crate::text::words::{Words, words};
 use crate::transport::http::{Headers, Refusal, Request};
@@ -146,7 +146,7 @@ impl Watch {
         if !sender.is_background {
             self.show_request(sender, body);
         }
-        let items = message.as_array().map_or(std::slice::from_ref(&message), Vec::as_slice);
+        let items = one_or_many(&message);
         for item in items.iter().filter(|item| !body.is_empty() && faults::needs_reply(item)) {
             if self.awaited.len() == MAX_AWAITED {
                 self.awaited.pop_front();
@@ -162,18 +162,27 @@ impl Watch {
         self.moved_at = Instant::now();
     }
 
-    /// Shows one message of the server's, with whatever is wrong with it. `stderr` is what the
-    /// server printed just before.
-    pub fn server_sent(&mut self, sender: &Sender, answer: &Answer, stderr: &str) {
+    /// Shows one message of the server's, with whatever is wrong with it.
+    pub fn server_sent(&mut self, sender: &Sender, answer: &Answer) {
+        self.server_sent_after("", sender, answer, &outline_of(answer.body.as_bytes()));
+    }
+
+    /// Does the same for a server that printed `stderr` just before. `message` is the answer's outline.
+    pub fn server_sent_after(
+        &mut self,
+        stderr: &str,
+        sender: &Sender,
+        answer: &Answer,
+        message: &Value,
+    ) {
         let body = answer.body.as_bytes();
-        let message = outline_of(body);
-        let mut summary = summary_of(&to_json(&message));
+        let mut summary = summary_of(&to_json(message));
         let (mut sender, mut duration, mut fault) = (sender.clone(), Duration::ZERO, None);
         let mut request_id = None;
         if message.get("method").is_some() {
             self.changes += u64::from(summary.method.ends_with("/list_changed"));
-            fault = faults::of_server_call(&to_json(&message));
-        } else if let Value::Array(batch) = &message {
+            fault = faults::of_server_call(&to_json(message));
+        } else if let Value::Array(batch) = message {
             for (item, whole) in batch.iter().zip(Cell(answer.body.trim()).items()) {
                 summary.error = summary.error.or(summary_of(&to_json(item)).error);
                 summary.is_tool_error |= item["result"]["isError"] == true;

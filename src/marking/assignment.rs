@@ -1,6 +1,6 @@
 //! Reads a teacher's assignment file, and says where any mistake in it is.
 
-use crate::data::{Cell, JsonKind, Problem, check_json, decode, range_in};
+use crate::data::{Cell, JsonKind, Problem, check_json, decode, line_and_column_after, range_in};
 use crate::text::quoting::{list, quote};
 use crate::text::words::{Words, words};
 use serde_json::{Value, json};
@@ -76,9 +76,7 @@ impl Assignment {
         let text = decode(path, bytes).map_err(not_json)?;
         check_json(path, &text, &text).map_err(not_json)?;
         assignment(Cell(text.trim())).map_err(|(part, mistake)| {
-            let before = &text[..range_in(&text, part.0).start];
-            let line = before.matches('\n').count() + 1;
-            let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+            let (line, column) = line_and_column_after(&text[..range_in(&text, part.0).start]);
             words!(
                 "{file}, line {line}, column {column}:",
                 "{file}, línea {line}, columna {column}:"

@@ -1,9 +1,9 @@
 //! Decides whether a server's answer is the expected one, in whatever way its SDK has wrapped it.
 
 use crate::data::{Cell, JsonKind};
-use crate::text::encoding::base64_decode;
+use crate::text::encoding::{base64_decode, one_or_many};
 use crate::text::fold_accents::with_separate_accents;
-use crate::text::quoting::clip;
+use crate::text::quoting::{clip, on_one_line};
 use crate::verify::check_shape::text_of;
 use crate::verify::outline::{checked, outline};
 use serde_json::Value;
@@ -51,8 +51,7 @@ impl<'a> Answer<'a> {
             "resultIncludes" => Reading::Json(self.result).fits(expected, false),
             // The key is `lacks`. Nothing that it names may be there, however deep.
             _ => {
-                let unwanted =
-                    expected.as_array().map_or(std::slice::from_ref(expected), Vec::as_slice);
+                let unwanted = one_or_many(expected);
                 !readings.any(|reading| unwanted.iter().any(|each| reading.has_anywhere(each)))
             }
         }
@@ -81,7 +80,7 @@ impl<'a> Answer<'a> {
                 .collect::<Vec<_>>()
                 .join(" | "),
         };
-        clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_SHOWN_CHARS)
+        on_one_line(&text, MAX_SHOWN_CHARS)
     }
 
     fn readings(&self) -> Vec<Reading<'_>> {

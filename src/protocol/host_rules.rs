@@ -1,6 +1,7 @@
 //! Tools that MCP allows, but that a host or its model's API refuses. One such tool often makes the
 //! host refuse the whole conversation. `--verify` and the library's own warnings both use these rules.
 
+use crate::text::encoding::one_or_many;
 use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
 use serde_json::Value;
@@ -65,8 +66,7 @@ pub fn refusals(name: &str, input_schema: &Value) -> Vec<Refusal> {
         );
     }
     for (path, schema) in schemas_in(input_schema, "inputSchema") {
-        let types =
-            schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice);
+        let types = one_or_many(&schema["type"]);
         if types.contains(&"array".into()) && schema.get("items").is_none() {
             add(
                 "VS Code",

@@ -1,6 +1,7 @@
 //! JSON text, percent-encoding for URIs, and base64 for binary content and header values.
 
 use serde::Serialize;
+use serde_json::Value;
 use std::fmt::Write;
 
 const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -8,6 +9,11 @@ const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz
 /// Writes one of the server's own types as JSON, which cannot fail.
 pub fn to_json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("the server's own types are JSON")
+}
+
+/// Gives the items of a list, or else the value itself as the only item.
+pub fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// The value of one `name` in `a=1&name=2`, as URLs and forms write it.

@@ -12,6 +12,11 @@ pub fn quote(text: &str) -> String {
     format!("'{}'", clip(text, MAX_QUOTED_CHARS))
 }
 
+/// Puts a text on one line, with one space between its words, and then clips it.
+pub fn on_one_line(text: &str, max_chars: usize) -> String {
+    clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), max_chars)
+}
+
 /// The start of a text, with `…` in place of the rest.
 pub fn clip(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {

@@ -2,20 +2,20 @@
 
 use super::check_shape::check_result;
 use super::envelope;
-use super::launch::Launch;
 use super::outline::outline;
 use super::probe::{self, Answer, Responder};
 use super::report::{Finding, Report, Verdict};
+use super::settings::{Settings, Target};
 use super::stdio_server::{StdioServer, too_large};
 use crate::client::{HeaderList, Url, mcp_headers};
 use crate::data::Cell;
 use crate::mcp::revision::{self, LAST_WITH_HANDSHAKE, STATELESS};
 use crate::security::redact;
-use crate::text::words::{Language, Words, words};
+use crate::text::quoting::{clip, on_one_line};
+use crate::text::words::{Words, words};
 use serde_json::{Value, json};
-use std::fmt;
 use std::io::{self, ErrorKind};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// All the checks of one server may take this many times the timeout of one reply.
 const TIMEOUTS_FOR_ALL: u32 = 15;
@@ -27,28 +27,6 @@ pub const TIMEOUTS_TO_BUILD: u32 = 200;
 const TIMEOUTS_FOR_A_LIST: u32 = 2;
 /// The report has a line for this many items of a list, and after that only for those at fault.
 const MAX_ITEMS_SHOWN: usize = 5;
-
-/// Where a server is.
-#[derive(Clone)]
-pub enum Target {
-    Http(Url),
-    Stdio(Launch),
-}
-
-#[derive(Clone)]
-pub struct Settings {
-    pub language: Language,
-    pub token: Option<String>,
-    /// The only real tools that may be called, with their arguments.
-    pub calls: Vec<(String, Value)>,
-    /// What to answer to the questions that those tools ask, in order.
-    pub answers: Vec<Value>,
-    /// The parameters of `prompts/get` that are known to be right.
-    pub known_prompts: Vec<Value>,
-    /// Whether advice makes a server fail.
-    pub is_strict: bool,
-    pub timeout: Duration,
-}
 
 pub struct Checker<'a> {
     pub target: Target,
@@ -282,7 +260,7 @@ impl<'a> Checker<'a> {
         let answer =
             probe::send(url, (method, headers, body), self.settings.timeout, &mut self.responder);
         let got = match &answer {
-            Ok(answer) => format!("HTTP {} {}", answer.status, on_one_line(&answer.body)),
+            Ok(answer) => format!("HTTP {} {}", answer.status, excerpt_of(&answer.body)),
             Err(error) => error.to_string(),
         };
         self.last_exchange = [format!("{method} {} {body}", url.path), got];
@@ -320,7 +298,7 @@ impl<'a> Checker<'a> {
         if is_first {
             self.started += sent_at.elapsed();
         }
-        self.last_exchange[1] = on_one_line(&answer.body);
+        self.last_exchange[1] = excerpt_of(&answer.body);
         self.has_given_up = false;
         self.check_time()?;
         Ok(answer)
@@ -398,23 +376,11 @@ pub fn no_http_reply(error: &io::Error) -> Words {
     }
 }
 
-impl fmt::Display for Target {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Http(url) => write!(formatter, "http://{}{}", url.authority, url.path),
-            Self::Stdio(launch) => {
-                let words: Vec<_> =
-                    launch.words.iter().map(|word| word.to_string_lossy()).collect();
-                formatter.write_str(&words.join(" "))
-            }
-        }
-    }
-}
-
 pub fn client_info() -> Value {
     json!({ "name": "mcp-aula-verify", "version": crate::VERSION })
 }
 
-fn on_one_line(body: &str) -> String {
-    crate::text::quoting::clip(body, 5000).split_whitespace().collect::<Vec<_>>().join(" ")
+/// A body may be huge, so it is clipped first.
+fn excerpt_of(body: &str) -> String {
+    on_one_line(&clip(body, 5000), usize::MAX)
 }

@@ -7,7 +7,7 @@ use super::report::{Finding, Verdict};
 use super::shapes;
 use crate::data::Cell;
 use crate::protocol::errors::METHOD_NOT_FOUND;
-use crate::text::quoting::clip;
+use crate::text::quoting::{clip, on_one_line};
 use crate::text::words::words;
 use serde_json::Value;
 
@@ -123,7 +123,7 @@ pub fn unwanted(method: &str, error: &Value) -> Finding {
         words!("Add the method {method}.", "Añade el método {method}.")
     } else {
         let message = error["message"].as_str().unwrap_or_default();
-        let cause = clip(&message.split_whitespace().collect::<Vec<_>>().join(" "), 300);
+        let cause = on_one_line(message, 300);
         words!(
             "This request is correct, so {method} must give a result. Correct what the server's error says: {cause}",
             "La petición es correcta, así que {method} debe dar un resultado. Corrige lo que dice el error del servidor: {cause}"

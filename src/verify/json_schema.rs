@@ -5,7 +5,7 @@
 
 use crate::data::{Cell, JsonKind};
 use crate::protocol::host_rules::schemas_in;
-use crate::text::encoding::percent_decode;
+use crate::text::encoding::{one_or_many, percent_decode};
 use crate::text::timestamp::Timestamp;
 use serde_json::Value;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -33,9 +33,11 @@ pub fn check<'a>(value: Cell<'a>, schema: &'a Value) -> Outcome<'a> {
 
 /// Finds a `$ref` that leads nowhere.
 pub fn broken_reference(root: &Value) -> Option<&str> {
+    if has_inner_ids(root) {
+        return None;
+    }
     let all = schemas_in(root, "");
     let is_broken = |reference: &&str| match reference.strip_prefix('#') {
-        _ if has_inner_ids(root) => false,
         Some(anchor) if !anchor.is_empty() && !anchor.starts_with('/') => all
             .iter()
             .all(|(_, each)| each["$anchor"] != anchor && each["$dynamicAnchor"] != anchor),
@@ -171,7 +173,7 @@ impl Doubt<'_> {
 
 /// Applies a keyword that has no schema inside it. This gives `None` if we cannot.
 fn meets(value: Cell, keyword: &str, rule: &Value) -> Option<bool> {
-    let choices = || rule.as_array().map_or(std::slice::from_ref(rule), Vec::as_slice).iter();
+    let choices = || one_or_many(rule).iter();
     let (number, bound) = (|| value.0.parse::<f64>().ok(), rule.as_f64());
     Some(match (keyword, value.kind()) {
         ("type", _) => choices().any(|name| has_type(value, name)),

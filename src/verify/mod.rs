@@ -4,7 +4,7 @@
 //! rest is advice.
 //!
 //! - The checks are in `greeting`, `resources`, `tools`, `declarations`, `apps`, `prompts` and `bad_requests`.
-//!   `checker` runs them, and `lists` gets what they try.
+//!   `checker` runs them with the `settings`, and `lists` gets what they try.
 //! - `probe` sends a request over HTTP. `stdio_server` sends one to a process that `launch` describes.
 //! - `envelope` checks the JSON-RPC around a reply, and `outline` reads it with little memory.
 //! - `check_shape` compares a result with its entry in `shapes`. `output_schema` compares it with the
@@ -27,12 +27,14 @@ pub mod probe;
 mod prompts;
 pub mod report;
 mod resources;
+mod settings;
 mod shapes;
 pub mod stdio_server;
 mod tools;
 
-pub use checker::{Settings, TIMEOUTS_TO_BUILD, Target, no_http_reply};
+pub use checker::{TIMEOUTS_TO_BUILD, no_http_reply};
 pub use launch::Launch;
+pub use settings::{Settings, Target};
 
 use crate::text::words::words;
 use checker::Checker;

@@ -8,7 +8,7 @@ use super::{apps, declarations, output_schema};
 use crate::client::{Events, argument_headers};
 use crate::data::Cell;
 use crate::protocol::errors::METHOD_NOT_FOUND;
-use crate::text::quoting::{self, clip, quote};
+use crate::text::quoting::{self, clip, on_one_line, quote};
 use crate::text::words::{Words, words};
 use serde_json::{Value, json};
 use std::time::Instant;
@@ -109,7 +109,7 @@ fn call(checker: &mut Checker, tool: &Value, arguments: &Value, is_again: bool) 
         .collect();
     let said = match result.get("structuredContent") {
         Some(structured) if texts.is_empty() => clip(&structured.to_string(), 300),
-        _ => clip(&texts.join(" ").split_whitespace().collect::<Vec<_>>().join(" "), 300),
+        _ => on_one_line(&texts.join(" "), 300),
     };
     match (fit, checker.responder.declined.first()) {
         (Err(failure @ Finding::Failure(_)), _) => Err(failure),

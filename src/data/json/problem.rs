@@ -51,17 +51,25 @@ impl Problem {
         }
     }
 
-    /// Places the problem at a byte of the file's text. Columns count characters, as editors do.
+    /// Places the problem at a byte of the file's text.
     pub fn at(self, text: &str, offset: usize) -> Self {
         let (before, after) =
             (0..=offset).rev().find_map(|at| text.split_at_checked(at)).unwrap_or_default();
-        let start_of_line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
-        let column = start_of_line.chars().count() + 1;
-        let left = start_of_line.chars().skip(column.saturating_sub(EXCERPT_CHARS));
+        let (line, column) = line_and_column_after(before);
+        let left = last_line_of(before).chars().skip(column.saturating_sub(EXCERPT_CHARS));
         let right = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(EXCERPT_CHARS);
-        let line = before.replace("\r\n", "\n").matches(['\n', '\r']).count() + 1;
         Self { place: Some(Place { line, column, excerpt: left.chain(right).collect() }), ..self }
     }
+}
+
+/// Gives the place of whatever follows this text. Columns count characters, as editors do.
+pub fn line_and_column_after(before: &str) -> (usize, usize) {
+    let line = before.replace("\r\n", "\n").matches(['\n', '\r']).count() + 1;
+    (line, last_line_of(before).chars().count() + 1)
+}
+
+fn last_line_of(text: &str) -> &str {
+    text.rsplit(['\n', '\r']).next().unwrap_or_default()
 }
 
 impl fmt::Display for Problem {

@@ -38,14 +38,18 @@ pub fn caller<'a>(
             address,
             session,
             user,
-            headers: Some(Headers {
-                version: request.header("MCP-Protocol-Version"),
-                method: request.header("Mcp-Method"),
-                name: request.header("Mcp-Name"),
-            }),
+            headers: Some(mcp_headers_of(request)),
             channel: request.channel,
             takes_only_a_reply: !request.lists("Accept", "text/event-stream"),
         }),
+    }
+}
+
+pub fn mcp_headers_of(request: &Request) -> Headers<'_> {
+    Headers {
+        version: request.header("MCP-Protocol-Version"),
+        method: request.header("Mcp-Method"),
+        name: request.header("Mcp-Name"),
     }
 }
 

@@ -16,6 +16,7 @@ mod read_write;
 mod routes;
 mod streams;
 
+pub use endpoint::mcp_headers_of;
 pub use guard::Guard;
 pub use headers::Headers;
 pub use message::{Refusal, Request, Response};
