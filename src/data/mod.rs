@@ -37,7 +37,7 @@ pub use json::amount::{Amount, is_currency};
 pub use json::cell::{Cell, JsonKind, Type};
 pub use json::decimal::{Decimal, DecimalMark};
 pub use json::file_text::{FileText, range_in};
-pub use json::into_struct::{read_in_any_case, read_value_in_any_case};
+pub use json::into_struct::{is_same_name, read_in_any_case, read_value_in_any_case};
 pub use json::problem::{Problem, line_and_column_after};
 pub use json::syntax::{check as check_json, decode};
 pub use lookup::Data;

@@ -3,10 +3,11 @@
 use crate::data::{Cell, JsonKind, Problem, check_json, decode, line_and_column_after, range_in};
 use crate::text::quoting::{list, quote};
 use crate::text::words::{Words, words};
+use crate::verify::outline::in_full;
 use serde_json::{Value, json};
 use std::path::Path;
 
-const STEP_KEYS: [&str; 12] = [
+const STEP_KEYS: [&str; 14] = [
     "tool",
     "resource",
     "prompt",
@@ -15,6 +16,8 @@ const STEP_KEYS: [&str; 12] = [
     "answers",
     "equals",
     "includes",
+    "number",
+    "within",
     "lacks",
     "error",
     "resultIncludes",
@@ -42,10 +45,24 @@ pub struct Step {
     pub answers: Vec<Value>,
     /// Whether the reply must be an error. `None` allows either.
     pub must_fail: Option<bool>,
-    /// Each of `equals`, `includes`, `lacks` and `resultIncludes` that the step has, with its value.
+    /// Each of `equals`, `includes`, `number`, `lacks` and `resultIncludes` that the step has, with
+    /// its value.
     pub expectations: Vec<(&'static str, Value)>,
+    /// How far a number may be from the expected one.
+    pub within: f64,
     /// The member of the answer that later steps of the check may use, as `"{name}"`.
     pub remember: Option<String>,
+}
+
+impl Step {
+    /// Says whether the step asks for something that an unwritten tool would not give.
+    pub fn is_positive(&self) -> bool {
+        self.expectations.iter().any(|(key, _)| ["equals", "includes", "number"].contains(key))
+    }
+
+    pub fn has_lacks(&self) -> bool {
+        self.expectations.iter().any(|(key, _)| *key == "lacks")
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -183,7 +200,7 @@ fn step(step: Cell) -> Result<Step, Mistake> {
                 ),
             ));
         }
-        answers.push(json!(answer));
+        answers.push(in_full(answer));
     }
     let must_fail = match step.member("error") {
         None | Some(Cell("false")) => Some(false),
@@ -199,17 +216,36 @@ fn step(step: Cell) -> Result<Step, Mistake> {
             ));
         }
     };
-    let keys = ["equals", "includes", "lacks", "resultIncludes"].into_iter();
+    member_of(step, "number", JsonKind::Number)?;
+    let keys = ["equals", "includes", "number", "lacks", "resultIncludes"].into_iter();
     Ok(Step {
         kind,
         target,
-        arguments: arguments.map_or(json!({}), |arguments| json!(arguments)),
+        arguments: arguments.map_or(json!({}), in_full),
         token: text_of(step, "token")?,
         answers,
         must_fail,
-        expectations: keys.filter_map(|key| Some((key, json!(step.member(key)?)))).collect(),
+        expectations: keys.filter_map(|key| Some((key, in_full(step.member(key)?)))).collect(),
+        within: within_of(step)?,
         remember: text_of(step, "remember")?,
     })
+}
+
+fn within_of(step: Cell) -> Result<f64, Mistake> {
+    let Some(given) = member_of(step, "within", JsonKind::Number)? else { return Ok(0.0) };
+    let keys = ["number", "equals", "includes", "lacks", "resultIncludes"];
+    match given.0.parse() {
+        Ok(within) if within >= 0.0 && keys.iter().any(|key| step.member(key).is_some()) => {
+            Ok(within)
+        }
+        _ => Err((
+            given,
+            words!(
+                r#""within" must not be negative, and needs something to compare, such as "number"."#,
+                r#""within" no puede ser negativo y necesita algo que comparar, como "number"."#
+            ),
+        )),
+    }
 }
 
 fn only_keys<'a>(object: Cell<'a>, known: &[&str]) -> Result<(), Mistake<'a>> {
@@ -250,6 +286,7 @@ fn member_of<'a>(
         wrong,
         words!(r#""{key}" must be"#, r#""{key}" debe ser"#).and(match kind {
             JsonKind::Text => words!("a text.", "un texto."),
+            JsonKind::Number => words!("a number.", "un número."),
             JsonKind::List => words!("a list.", "una lista."),
             _ => words!("an object.", "un objeto."),
         }),

@@ -1,6 +1,7 @@
 //! One token's connection to the server that is being marked.
 
-use crate::client::{Client, ClientError, ClientErrorKind, ClientMessage, Transport, completed};
+use super::forms::completed;
+use crate::client::{Client, ClientError, ClientErrorKind, ClientMessage, Transport};
 use crate::text::quoting::{clip, quote};
 use crate::text::words::{Words, words};
 use crate::verify::outline::outline_of;
@@ -57,7 +58,10 @@ impl Connection {
                 shared.unanswered.get_or_insert_with(|| quote(message));
                 return json!({ "action": "cancel" });
             };
-            completed(answer, form)
+            completed(&answer, &json!({ "requestedSchema": form })).unwrap_or_else(|| {
+                shared.unanswered.get_or_insert_with(|| quote(message));
+                json!({ "action": "cancel" })
+            })
         }));
         client.session.token = Some(token.to_owned()).filter(|token| !token.is_empty());
         Self { client: client.timeout(timeout), shared, patience_to_start: timeout * timeouts }

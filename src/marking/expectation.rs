@@ -1,66 +1,145 @@
 //! Decides whether a server's answer is the expected one, in whatever way its SDK has wrapped it.
 
-use crate::data::{Cell, JsonKind};
+use super::assignment::{Kind, Step};
+use super::numbers::is_the_only_one;
+use super::reading::{Reading, Rules, member_in_any_case};
+use crate::data::Cell;
 use crate::text::encoding::{base64_decode, one_or_many};
-use crate::text::fold_accents::with_separate_accents;
 use crate::text::quoting::{clip, on_one_line};
+use crate::text::words::{Words, words};
 use crate::verify::check_shape::text_of;
-use crate::verify::outline::{checked, outline};
+use crate::verify::outline::outline;
 use serde_json::Value;
 use std::borrow::Cow;
 
-/// Two numbers are equal if they differ by no more than this part of their size.
-const ROUNDING: f64 = 1e-14;
 const MAX_SHOWN_CHARS: usize = 300;
 
 pub struct Answer<'a> {
     result: Cell<'a>,
     /// The texts of the tool's content, the resource's contents or the prompt's messages.
     texts: Vec<Cow<'a, str>>,
+    /// An image has no text, but it is not an empty answer.
+    is_only_binary: bool,
+    is_error: bool,
 }
 
-/// One way to read an answer, or a part of one.
-#[derive(Clone, Copy)]
-enum Reading<'a> {
-    Json(Cell<'a>),
-    /// This stands for a string, and also for the JSON that the text may hold.
-    Text(&'a str),
-    /// Python's SDK sends a list as one text for each item.
-    Texts(&'a [Cow<'a, str>]),
+pub struct Mismatch {
+    pub expected: Words,
+    pub got: Words,
+}
+
+/// Applies all of a step's expectations. `sent` has the step's arguments as the server got them.
+pub fn judge(step: &Step, sent: &Value, answer: &Answer) -> Result<(), Mismatch> {
+    for (key, value) in &step.expectations {
+        let mismatch = |got| Mismatch { expected: described(key, value, step.within), got };
+        if !meets(step, key, value, sent, answer) {
+            let shown = answer.shown(key);
+            if answer.is_error {
+                return Err(mismatch(words!("an error: {shown}", "un error: {shown}")));
+            }
+            return Err(mismatch(Words::same(shown)));
+        }
+        let needs_json = one_or_many(value).iter().any(|each| each.is_object() || each.is_array());
+        // A refusal is always a sentence, and a step may allow one.
+        if *key == "lacks" && needs_json && !answer.is_error && answer.is_prose() {
+            let shown = answer.shown(key);
+            return Err(mismatch(words!(
+                "a text that is not JSON, so its members cannot be checked: {shown}",
+                "un texto que no es JSON, así que no se pueden comprobar sus campos: {shown}"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Says what a step expects, for when there is no answer to judge.
+pub fn expectation_of(step: &Step) -> Words {
+    match step.expectations.first() {
+        _ if step.must_fail == Some(true) => words!("an error", "un error"),
+        Some((key, value)) => described(key, value, step.within),
+        None => words!("any result", "cualquier resultado"),
+    }
+}
+
+fn meets(step: &Step, key: &str, expected: &Value, sent: &Value, answer: &Answer) -> bool {
+    let within = step.within;
+    let loose = Rules { is_whole: false, keys_in_any_case: true, texts_in_any_case: true, within };
+    let mut readings = answer.readings().into_iter();
+    match key {
+        "equals" => {
+            let rules = Rules { is_whole: true, texts_in_any_case: false, ..loose };
+            readings.any(|reading| reading.fits(expected, rules))
+        }
+        "includes" if expected.is_array() || expected.is_object() => {
+            readings.any(|reading| reading.fits(expected, loose))
+        }
+        "includes" => readings.any(|reading| reading.has_anywhere(expected, loose)),
+        "number" => {
+            let sent = numbers_sent(step, sent);
+            readings.any(|reading| is_the_only_one(&reading.numbers(), expected, within, &sent))
+        }
+        // A client reads the raw result, and letter case matters to it.
+        "resultIncludes" => {
+            let rules = Rules { keys_in_any_case: false, texts_in_any_case: false, ..loose };
+            Reading::Json(answer.result).fits(expected, rules)
+        }
+        // The key is `lacks`. Nothing that it names may be there, however deep.
+        _ => {
+            let unwanted = one_or_many(expected);
+            !readings.any(|reading| unwanted.iter().any(|each| reading.has_anywhere(each, loose)))
+        }
+    }
+}
+
+fn numbers_sent(step: &Step, sent: &Value) -> Vec<String> {
+    let mut numbers = Reading::Json(Cell(&sent.to_string())).numbers();
+    if step.kind == Kind::Resource && sent.get("uri").is_none() {
+        numbers.extend(Reading::Text(&step.target).numbers());
+    }
+    numbers.into_iter().flat_map(|number| number.meanings).flatten().collect()
+}
+
+fn described(key: &str, value: &Value, within: f64) -> Words {
+    let value = clip(&value.to_string(), MAX_SHOWN_CHARS);
+    let value = if within > 0.0 { format!("{value} (±{within})") } else { value };
+    match key {
+        "equals" => Words::same(value),
+        "includes" => {
+            words!("an answer that includes {value}", "una respuesta que incluya {value}")
+        }
+        "number" => words!(
+            "the number {value}, and no other but those that were sent",
+            "el número {value}, y ningún otro salvo los enviados"
+        ),
+        "lacks" => words!("an answer without {value}", "una respuesta sin {value}"),
+        _ => words!("a result that includes {value}", "un result que incluya {value}"),
+    }
 }
 
 impl<'a> Answer<'a> {
     pub fn of_result(result: Cell<'a>) -> Self {
         let lists =
             ["content", "contents", "messages"].into_iter().filter_map(|key| result.member(key));
-        Self { result, texts: lists.flat_map(Cell::items).filter_map(text_in).collect() }
+        let mut parts = lists.flat_map(Cell::items);
+        let texts: Vec<_> = parts.clone().filter_map(text_in).collect();
+        let is_only_binary = texts.is_empty() && parts.next().is_some();
+        let is_error = result.member("isError").is_some_and(|flag| flag.0 == "true");
+        Self { result, texts, is_only_binary, is_error }
     }
 
     pub fn of_error(message: &'a str) -> Self {
-        Self { result: Cell::NULL, texts: vec![message.into()] }
-    }
-
-    pub fn meets(&self, key: &str, expected: &Value) -> bool {
-        let mut readings = self.readings().into_iter();
-        match key {
-            "equals" => readings.any(|reading| reading.fits(expected, true)),
-            "includes" if expected.is_array() || expected.is_object() => {
-                readings.any(|reading| reading.fits(expected, false))
-            }
-            "includes" => readings.any(|reading| reading.has_anywhere(expected)),
-            "resultIncludes" => Reading::Json(self.result).fits(expected, false),
-            // The key is `lacks`. Nothing that it names may be there, however deep.
-            _ => {
-                let unwanted = one_or_many(expected);
-                !readings.any(|reading| unwanted.iter().any(|each| reading.has_anywhere(each)))
-            }
+        Self {
+            result: Cell::NULL,
+            texts: vec![message.into()],
+            is_only_binary: false,
+            is_error: true,
         }
     }
 
     /// Gives the member with this name, or else the answer itself if it is a plain value.
     pub fn value_named(&self, name: &str) -> Option<Value> {
         let json = self.readings().into_iter().filter_map(Reading::json);
-        let member = json.clone().find_map(|json| json.member(name));
+        let member = json.clone().find_map(|json| member_in_any_case(json, name));
         member
             .or(json.clone().find(|json| !json.is_list_or_object() && !json.is_null()))
             .map(outline)
@@ -83,9 +162,23 @@ impl<'a> Answer<'a> {
         on_one_line(&text, MAX_SHOWN_CHARS)
     }
 
+    /// A sentence beside `structuredContent` is only a summary of it.
+    fn is_prose(&self) -> bool {
+        let whole = match self.result.member("structuredContent") {
+            Some(json) if !json.is_null() => Reading::Json(json),
+            _ if self.texts.len() == 1 => Reading::Text(&self.texts[0]),
+            _ => Reading::Texts(&self.texts),
+        };
+        let wrapper = whole.json().filter(|json| json.members().count() == 1);
+        wrapper.and_then(|json| json.member("result")).map_or(whole, Reading::Json).is_prose()
+    }
+
     fn readings(&self) -> Vec<Reading<'_>> {
         let structured = self.result.member("structuredContent").filter(|json| !json.is_null());
         let mut readings: Vec<_> = structured.map(Reading::Json).into_iter().collect();
+        if self.is_only_binary && structured.is_none() {
+            return readings;
+        }
         match &self.texts[..] {
             [only] => readings.push(Reading::Text(only)),
             [] if structured.is_none() => readings.push(Reading::Json(Cell::NULL)),
@@ -113,141 +206,4 @@ fn text_in(part: Cell) -> Option<Cow<str>> {
         Some(_) => String::from_utf8(base64_decode(&text_of(part, "blob"))).ok().map(Cow::Owned),
         None => part.member("text")?.text(),
     }
-}
-
-impl<'a> Reading<'a> {
-    fn json(self) -> Option<Cell<'a>> {
-        match self {
-            Self::Json(json) => Some(json),
-            Self::Text(text) => checked(text.trim_start_matches('\u{feff}')).ok(),
-            Self::Texts(_) => None,
-        }
-    }
-
-    fn items(self) -> Option<Vec<Self>> {
-        match self {
-            Self::Texts(texts) => Some(texts.iter().map(|text| Self::Text(text)).collect()),
-            _ => self
-                .json()
-                .filter(|json| json.kind() == JsonKind::List)
-                .map(|list| list.items().map(Self::Json).collect()),
-        }
-    }
-
-    /// Unless `is_whole`, an object may have more members, and a list more items and another order.
-    fn fits(self, expected: &Value, is_whole: bool) -> bool {
-        if let Value::Array(wanted) = expected {
-            let Some(items) = self.items() else { return false };
-            return if is_whole {
-                items.len() == wanted.len()
-                    && items.iter().zip(wanted).all(|(item, each)| item.fits(each, true))
-            } else {
-                has_an_item_for_each(&items, wanted)
-            };
-        }
-        if let (Self::Text(text), Value::String(wanted)) = (self, expected)
-            && as_seen(text.trim()) == as_seen(wanted.trim())
-        {
-            return true;
-        }
-        let Some(json) = self.json() else { return false };
-        match expected {
-            Value::Object(wanted) => {
-                json.kind() == JsonKind::Object
-                    && (!is_whole || json.members().count() == wanted.len())
-                    && wanted.iter().all(|(key, each)| {
-                        json.member(key)
-                            .is_some_and(|member| Self::Json(member).fits(each, is_whole))
-                    })
-            }
-            Value::Number(_) => is_same_number(json.0, expected),
-            Value::String(wanted) => {
-                json.text().is_some_and(|text| as_seen(&text) == as_seen(wanted))
-            }
-            _ => !json.is_list_or_object() && outline(json) == *expected,
-        }
-    }
-
-    fn has_anywhere(self, expected: &Value) -> bool {
-        if self.fits(expected, false) {
-            return true;
-        }
-        match (self, self.json()) {
-            (Self::Texts(texts), _) => {
-                texts.iter().any(|text| Self::Text(text).has_anywhere(expected))
-            }
-            (Self::Text(text), _) if expected.is_string() && is_in_text(text, expected) => true,
-            (_, Some(json)) if json.is_list_or_object() => {
-                let mut inner = json.items().chain(json.members().map(|(_, member)| member));
-                inner.any(|each| Self::Json(each).has_anywhere(expected))
-            }
-            (_, Some(json)) => json.text().is_some_and(|text| is_in_text(&text, expected)),
-            (Self::Text(text), None) => is_in_text(text, expected),
-            _ => false,
-        }
-    }
-}
-
-/// A number counts only if it is a whole word of the text, so 4 is not in "14" or "4.5".
-fn is_in_text(text: &str, expected: &Value) -> bool {
-    match expected {
-        Value::String(part) => {
-            let (text, part) = (as_seen(text), as_seen(part));
-            // "Jose" is not a part of "José".
-            let has_accent_at =
-                |end: usize| text[end..].starts_with(|c| ('\u{300}'..='\u{36f}').contains(&c));
-            text.match_indices(&part).any(|(start, _)| !has_accent_at(start + part.len()))
-        }
-        Value::Number(_) => {
-            let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '.' && c != '-');
-            words.any(|word| is_same_number(word.trim_end_matches('.'), expected))
-        }
-        _ => false,
-    }
-}
-
-/// A Mac may write an accent apart from its letter, and Windows ends a line with two characters.
-fn as_seen(text: &str) -> String {
-    with_separate_accents(text).replace("\r\n", "\n")
-}
-
-fn is_same_number(text: &str, expected: &Value) -> bool {
-    // Whole numbers, such as long ids, must be exactly equal.
-    if let (Ok(found), Ok(wanted)) = (text.parse::<i128>(), expected.to_string().parse::<i128>()) {
-        return found == wanted;
-    }
-    let numbers = text.parse::<f64>().ok().zip(expected.as_f64());
-    numbers.is_some_and(|(found, wanted)| (found - wanted).abs() <= wanted.abs() * ROUNDING)
-}
-
-/// No item may count for two wanted ones.
-fn has_an_item_for_each(items: &[Reading], wanted: &[Value]) -> bool {
-    let fitting = |each| {
-        (0..items.len())
-            .filter(|&index| items[index].fits(each, false))
-            .take(wanted.len())
-            .collect()
-    };
-    let candidates: Vec<Vec<usize>> = wanted.iter().map(fitting).collect();
-    let mut owners = vec![None; items.len()];
-    (0..wanted.len()).all(|index| take_an_item(index, &candidates, &mut owners, &mut Vec::new()))
-}
-
-/// Gives a wanted value one of its candidates, and moves that item's owner to another if it must.
-fn take_an_item(
-    wanted: usize,
-    candidates: &[Vec<usize>],
-    owners: &mut [Option<usize>],
-    tried: &mut Vec<usize>,
-) -> bool {
-    for &item in &candidates[wanted] {
-        if !tried.contains(&item) {
-            tried.push(item);
-            if owners[item].is_none_or(|owner| take_an_item(owner, candidates, owners, tried)) {
-                owners[item] = Some(wanted);
-                return true;
-            }
-        }
-    }
-    false
 }

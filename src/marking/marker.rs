@@ -2,7 +2,7 @@
 
 use super::assignment::{Check, Kind, Step};
 use super::connection::{Connection, cause_of};
-use super::expectation::Answer;
+use super::expectation::{Answer, expectation_of, judge};
 use crate::client::{Client, ClientError, ClientErrorKind};
 use crate::protocol::errors::METHOD_NOT_FOUND;
 use crate::text::quoting::{clip, list, quote};
@@ -125,11 +125,8 @@ impl<'a> Marker<'a> {
                 got(""),
             ));
         }
-        if let Some((key, value)) =
-            step.expectations.iter().find(|(key, value)| !answer.meets(key, value))
-        {
-            return Err(miss(described(key, value), got(key)));
-        }
+        judge(step, params.get("arguments").unwrap_or(&params), &answer)
+            .map_err(|mismatch| miss(mismatch.expected, mismatch.got))?;
         if let Some(name) = &step.remember {
             let missing =
                 || miss(words!("a result with {name}", "un resultado con {name}"), got(""));
@@ -237,25 +234,5 @@ fn request_of(step: &Step, remembered: &BTreeMap<String, Value>) -> (&'static st
             arguments["uri"] = json!(target);
             ("resources/read", arguments)
         }
-    }
-}
-
-fn expectation_of(step: &Step) -> Words {
-    match step.expectations.first() {
-        _ if step.must_fail == Some(true) => words!("an error", "un error"),
-        Some((key, value)) => described(key, value),
-        None => words!("any result", "cualquier resultado"),
-    }
-}
-
-fn described(key: &str, value: &Value) -> Words {
-    let value = clip(&value.to_string(), 300);
-    match key {
-        "equals" => Words::same(value),
-        "includes" => {
-            words!("an answer that includes {value}", "una respuesta que incluya {value}")
-        }
-        "lacks" => words!("an answer without {value}", "una respuesta sin {value}"),
-        _ => words!("a result that includes {value}", "un result que incluya {value}"),
     }
 }

@@ -8,9 +8,12 @@
 mod assignment;
 mod connection;
 mod expectation;
+mod forms;
 mod host_settings;
 mod marker;
+mod numbers;
 mod project;
+mod reading;
 mod sheet;
 
 use crate::security::shared_token::TOKEN_VARIABLE;

@@ -28,6 +28,12 @@ pub fn outline(value: Cell) -> Value {
     build(value, 0, &mut { MAX_VALUES })
 }
 
+/// Gives all of a value. serde_json's own reader would take the key `$serde_json::private::RawValue`
+/// as an instruction.
+pub fn in_full(value: Cell) -> Value {
+    build(value, 0, &mut { usize::MAX })
+}
+
 fn build(value: Cell, depth: usize, room: &mut usize) -> Value {
     *room = room.saturating_sub(1);
     match value.kind() {

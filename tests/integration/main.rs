@@ -18,6 +18,7 @@ mod files;
 mod first_tries;
 mod http;
 mod inspect;
+mod judging;
 mod lesson;
 mod library;
 mod limits;
