@@ -1,17 +1,18 @@
-//! From the command line to a running server. `options` reads the flags, and `report` prints the
+//! From the command line to a running server. `options` and `values` read the flags, and `report` prints the
 //! lines that a person sees when the server starts. `new_project` makes a crate for a student, with
 //! the source that `build.rs` has listed.
 
 mod new_project;
 mod options;
 mod report;
+mod values;
 
 use crate::data::write_sample;
-use crate::marking::Marking;
+use crate::marking::{self, Marking, Reports};
 use crate::mcp::Server;
 use crate::security::shared_token::SharedToken;
 use crate::sockets::Listener;
-use crate::text::words::words;
+use crate::text::words::{Language, words};
 use crate::transport::{http, stdio};
 use crate::{VERSION, inspect, logging, verify};
 use options::{Action, HELP, Options};
@@ -42,6 +43,13 @@ impl Server {
         // `--stdio --inspect` starts a copy of this program, and that copy must not become a server.
         if std::env::args_os().nth(1).is_some_and(|word| word == inspect::COPY_FLAG) {
             return inspect::copy_stdin().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        }
+        let own_words: Vec<_> = std::env::args_os().collect();
+        if let [_, flag, id] = &own_words[..]
+            && flag == marking::CLEAN_UP_FLAG
+        {
+            let outcome = marking::clean_up(&id.to_string_lossy());
+            return outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
         }
         match Options::parse(words.into_iter().map(Into::into))
             .map(|options| self.run_with(options))
@@ -93,7 +101,7 @@ impl Server {
                 }
             }
             Action::Verify => {
-                if !check_servers(&options)? {
+                if !check_servers(&options, self.paths_to_serve(&options))? {
                     return Ok(ExitCode::FAILURE);
                 }
             }
@@ -120,14 +128,21 @@ impl Server {
         Ok(ExitCode::SUCCESS)
     }
 
+    /// `None` stands for the sample that is built in.
+    fn paths_to_serve(&self, options: &Options) -> Option<Vec<PathBuf>> {
+        if !options.paths.is_empty() {
+            return Some(options.paths.clone());
+        }
+        if self.data_paths.is_none() && Path::new(DEFAULT_FOLDER).is_dir() {
+            return Some(vec![PathBuf::from(".").join(DEFAULT_FOLDER)]);
+        }
+        self.data_paths.clone()
+    }
+
     fn prepare(&mut self, options: &Options, show: fn(&str)) -> Result<SharedToken, String> {
         let shared_token = SharedToken::from_env()?;
         logging::start(shared_token.clone());
-        let default = Path::new(DEFAULT_FOLDER)
-            .is_dir()
-            .then(|| vec![PathBuf::from(".").join(DEFAULT_FOLDER)]);
-        let given = Some(options.paths.clone()).filter(|paths| !paths.is_empty());
-        let paths = given.or(self.data_paths.clone()).or(default);
+        let paths = self.paths_to_serve(options);
         if let Some(missing) = paths.iter().flatten().find(|path| !path.exists()) {
             return Err(format!(
                 "There is no file or folder {}. Check the path, or make a sample folder with --write-sample.",
@@ -155,13 +170,13 @@ impl Server {
 }
 
 /// Says whether every server passed the protocol's checks, and the assignment's if there is one.
-fn check_servers(options: &Options) -> Result<bool, String> {
+fn check_servers(options: &Options, own_data: Option<Vec<PathBuf>>) -> Result<bool, String> {
     let shared_token = SharedToken::from_env()?;
     let token = options.token.as_deref().or(shared_token.token());
     let settings = verify::Settings {
         language: options.language,
         // The students' servers never get the teacher's own token.
-        token: token.filter(|_| options.class.is_none()).map(str::to_owned),
+        token: if options.has("--verify") { token.map(str::to_owned) } else { None },
         calls: options.calls.clone(),
         answers: options.answers.clone(),
         known_prompts: Vec::new(),
@@ -169,10 +184,21 @@ fn check_servers(options: &Options) -> Result<bool, String> {
         timeout: options.timeout,
     };
     let targets = options.targets()?;
-    let marking = Marking::new(options.assignment.as_deref(), &options.reports, settings, print);
-    let outcome = marking.and_then(|marking| match &options.class {
-        Some(class) => marking.class(class, &options.command),
-        None => marking.servers(&targets),
+    let reports = Reports {
+        paths: options.reports.clone(),
+        has_decimal_comma: options
+            .has_decimal_comma
+            .unwrap_or(options.language == Language::Spanish),
+    };
+    let command: Vec<_> =
+        options.command.iter().map(|word| word.to_string_lossy().into()).collect();
+    let url = options.project_url.as_ref();
+    let marking = Marking::new(options.assignment.as_deref(), reports, settings, print);
+    let outcome = marking.and_then(|marking| match (&options.class, &options.project) {
+        (Some(class), _) => marking.class(class, &command, url),
+        (_, Some(project)) => marking.project(project, &command, url),
+        _ if options.has("--self") => marking.own_program(own_data),
+        _ => marking.servers(&targets),
     });
     outcome.map_err(|why| options.language.pick(why))
 }

@@ -1,16 +1,19 @@
 //! The command line.
 
+use super::values::{
+    read, read_allowed_host, read_allowed_origin, read_answer, read_call, read_decimal_mark,
+    read_host, read_project_url,
+};
 use crate::client::Url;
 use crate::text::quoting::quote;
 use crate::text::words::Language;
 use crate::verify::{Launch, Target};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::net::IpAddr;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::time::Duration;
 
 pub const HELP: &str = "\
@@ -49,9 +52,13 @@ Checking a server, in any programming language:
 
 Marking, with the same --lang, --strict and --timeout:
   --assignment FILE   Also run the teacher's checks in this file
-  --class DIR         Mark each folder in DIR, in place of --verify. A command
-                      after -- starts those that have no .mcp.json
+  --class DIR         Mark each project in this folder or zip, in a copy. A command
+                      after -- starts those that their own settings do not
+  --project DIR       Mark one project, just as --class would
+  --self              Mark this very program, on a copy of its data
+  --url URL           Where a project listens, if it serves HTTP
   --report FILE       Write the marks to a .csv, .json or .xml file; repeatable
+  --decimal MARK      comma or point, in a .csv [default: comma with --lang es]
 
 Watching a server, in any programming language:
   --inspect URL       Serve the explorer and /mcp in front of the server at URL,
@@ -81,7 +88,11 @@ pub struct Options {
     pub answers: Vec<Value>,
     pub assignment: Option<PathBuf>,
     pub class: Option<PathBuf>,
+    pub project: Option<PathBuf>,
+    /// Where a marked project listens, if it serves HTTP.
+    pub project_url: Option<Url>,
     pub reports: Vec<PathBuf>,
+    pub has_decimal_comma: Option<bool>,
     pub is_strict: bool,
     pub timeout: Duration,
     /// The URLs of other servers, and the command that starts one.
@@ -158,9 +169,11 @@ impl Options {
                 "--call" => options.calls.push(read_call(value()?)?),
                 "--answer" => options.answers.push(read_answer(value()?)?),
                 "--assignment" => options.assignment = Some(value()?.into()),
-                "--class" => {
-                    (options.action, options.class) = (Action::Verify, Some(value()?.into()))
-                }
+                "--class" => options.class = Some(value()?.into()),
+                "--project" => options.project = Some(value()?.into()),
+                "--self" => {}
+                "--url" => options.project_url = Some(read_project_url(value()?)?),
+                "--decimal" => options.has_decimal_comma = Some(read_decimal_mark(value()?)?),
                 "--report" => options.reports.push(value()?.into()),
                 "--strict" => options.is_strict = true,
                 "--timeout" => {
@@ -170,7 +183,7 @@ impl Options {
                 "--write-sample" => options.action = Action::WriteSample(value()?.into()),
                 "--help" | "-h" => return Ok(Self { action: Action::Help, ..options }),
                 "--version" | "-V" => return Ok(Self { action: Action::Version, ..options }),
-                "--" if options.wants_command || options.class.is_some() => {
+                "--" if options.wants_command || options.marks_projects() => {
                     options.command.extend(words.by_ref())
                 }
                 "--" => options.paths.extend(words.by_ref().map(PathBuf::from)),
@@ -200,23 +213,32 @@ impl Options {
         self.flags.iter().any(|given| given == flag)
     }
 
-    fn check_marking(&self) -> Result<(), String> {
+    fn marks_projects(&self) -> bool {
+        self.class.is_some() || self.project.is_some()
+    }
+
+    fn check_marking(&mut self) -> Result<(), String> {
         let ours = ["--verify", "--assignment", "--class", "--report", "--call"];
         if let Some(flag) = ours.iter().find(|flag| self.command.iter().any(|word| word == *flag)) {
             return Err(format!(
                 "Everything after -- is the server's command, so {flag} must come before it. Check one stdio server at a time, or a folder of them with --class."
             ));
         }
-        if self.class.is_some()
-            && ["--verify", "--inspect", "--token"].iter().any(|flag| self.has(flag))
-        {
-            return Err("--class does not go with --verify, --inspect or --token. Put tokens in the assignment's steps.".to_owned());
+        let ways = ["--class", "--project", "--self", "--verify", "--inspect", "--token"];
+        if let Some(way) = ways[..3].iter().find(|flag| self.has(flag)) {
+            if let Some(other) = ways.iter().find(|flag| *flag != way && self.has(flag)) {
+                return Err(format!(
+                    "{way} does not go with {other}. Name the servers in one way, and put tokens in the assignment's steps."
+                ));
+            }
+            self.action = Action::Verify;
+        }
+        if self.project_url.is_some() && !self.marks_projects() {
+            return Err("--url goes with --class or --project. For a server that is already running, use --verify URL.".to_owned());
         }
         let is_marking = self.assignment.is_some() || !self.reports.is_empty();
         if is_marking && (self.action != Action::Verify || self.has("--inspect")) {
-            return Err(
-                "--assignment and --report need a server: add --verify, or --class.".to_owned()
-            );
+            return Err("--assignment and --report need a server: add --project, --class, --self or --verify.".to_owned());
         }
         Ok(())
     }
@@ -244,9 +266,13 @@ impl Options {
             ),
             Action::Stdio => ("with --stdio", "--stdio --name PATH"),
             Action::Check => ("with --check", "--check --name PATH"),
+            Action::Verify if self.has("--self") => (
+                "with --self",
+                "--self --lang --call --answer --strict --timeout --assignment --report --decimal PATH",
+            ),
             Action::Verify => (
                 "with --verify",
-                "--verify --lang --token --call --answer --strict --timeout --assignment --class --report",
+                "--verify --lang --token --call --answer --strict --timeout --assignment --class --project --url --report --decimal",
             ),
             Action::Inspect => {
                 ("with --inspect", "--inspect --stdio --port --host --allow-host --allow-origin")
@@ -271,61 +297,5 @@ impl Options {
             targets.push(Target::Stdio(Launch::of(&self.command)));
         }
         Ok(targets)
-    }
-}
-
-fn read<T: FromStr>(flag: &str, value: OsString, expected: &str) -> Result<T, String> {
-    let parsed = value.to_str().and_then(|text| text.parse().ok());
-    parsed
-        .ok_or_else(|| format!("{flag} takes {expected}, not {}.", quote(&value.to_string_lossy())))
-}
-
-fn read_call(value: OsString) -> Result<(String, Value), String> {
-    let call: String = read("--call", value, "a tool's name")?;
-    let (name, arguments) = call.split_once('=').unwrap_or((&call, "{}"));
-    match serde_json::from_str(arguments) {
-        Ok(arguments @ Value::Object(_)) => Ok((name.to_owned(), arguments)),
-        _ => Err(format!(
-            r#"--call takes a JSON object after =, as in 'add={{"a":1}}', not {}."#,
-            quote(arguments)
-        )),
-    }
-}
-
-fn read_answer(value: OsString) -> Result<Value, String> {
-    let expected = r#"a JSON object, such as '{"sure":true}'"#;
-    let fields: Map<String, Value> = read("--answer", value, expected)?;
-    Ok(if fields.is_empty() {
-        json!({ "action": "accept" })
-    } else {
-        json!({ "action": "accept", "content": fields })
-    })
-}
-
-fn read_host(value: OsString) -> Result<Option<IpAddr>, String> {
-    if value == "localhost" {
-        return Ok(None);
-    }
-    read("--host", value, "an IP address, such as 127.0.0.1 or 0.0.0.0").map(Some)
-}
-
-fn read_allowed_host(value: OsString) -> Result<String, String> {
-    let host: String = read("--allow-host", value, "a name")?;
-    if host.contains(['/', '*']) {
-        Err(format!("--allow-host takes one name, such as aula.example, not {}.", quote(&host)))
-    } else {
-        Ok(host)
-    }
-}
-
-fn read_allowed_origin(value: OsString) -> Result<String, String> {
-    let url: String = read("--allow-origin", value, "a URL")?;
-    let origin = url.trim_end_matches('/');
-    match origin.split_once("://") {
-        Some((_, host)) if !host.contains(['/', '*']) => Ok(origin.to_owned()),
-        _ => Err(format!(
-            "--allow-origin takes a URL with no path, such as https://aula.example, not {}.",
-            quote(&url)
-        )),
     }
 }

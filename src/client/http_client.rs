@@ -142,6 +142,16 @@ impl Url {
         Ok(addresses)
     }
 
+    /// Says whether the URL names this machine. It goes by the name alone, and looks nothing up.
+    pub fn is_loopback(&self) -> bool {
+        let host = match self.authority.rsplit_once(':') {
+            Some((host, port)) if !port.ends_with(']') => host,
+            _ => &self.authority,
+        };
+        let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+        host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())
+    }
+
     fn connect(&self, deadline: Instant) -> io::Result<TcpStream> {
         let mut first_error = None;
         for address in self.addresses()? {

@@ -1,11 +1,13 @@
 //! Reads a teacher's assignment file, and says where any mistake in it is.
 
+use super::members::{Mistake, items_of, member_of, only_keys, text_of, texts_of};
+use super::secrets::Secrets;
 use crate::data::{Cell, JsonKind, Problem, check_json, decode, line_and_column_after, range_in};
-use crate::text::quoting::{list, quote};
+use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
 use crate::verify::outline::in_full;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const STEP_KEYS: [&str; 14] = [
     "tool",
@@ -27,12 +29,18 @@ const STEP_KEYS: [&str; 14] = [
 #[derive(Default)]
 pub struct Assignment {
     pub title: String,
+    /// What to build, line by line.
+    pub description: Vec<String>,
+    /// The folder whose files are laid over each copy.
+    pub files: Option<PathBuf>,
+    pub secrets: Secrets,
     pub checks: Vec<Check>,
 }
 
 pub struct Check {
     pub name: String,
     pub points: f64,
+    pub hint: Option<String>,
     pub steps: Vec<Step>,
 }
 
@@ -72,9 +80,6 @@ pub enum Kind {
     Prompt,
 }
 
-/// The part of the file that is wrong, and what is wrong with it.
-type Mistake<'a> = (Cell<'a>, Words);
-
 impl Assignment {
     pub fn read(path: &Path) -> Result<Self, Words> {
         let file = path.display();
@@ -92,7 +97,7 @@ impl Assignment {
         };
         let text = decode(path, bytes).map_err(not_json)?;
         check_json(path, &text, &text).map_err(not_json)?;
-        assignment(Cell(text.trim())).map_err(|(part, mistake)| {
+        assignment(Cell(text.trim()), path).map_err(|(part, mistake)| {
             let (line, column) = line_and_column_after(&text[..range_in(&text, part.0).start]);
             words!(
                 "{file}, line {line}, column {column}:",
@@ -107,8 +112,8 @@ impl Assignment {
     }
 }
 
-fn assignment(file: Cell) -> Result<Assignment, Mistake> {
-    only_keys(file, &["title", "checks"])?;
+fn assignment<'a>(file: Cell<'a>, path: &Path) -> Result<Assignment, Mistake<'a>> {
+    only_keys(file, &["title", "description", "files", "env", "checks"])?;
     let mut checks: Vec<Check> = Vec::new();
     for (index, item) in items_of(file, "checks")?.enumerate() {
         let in_check = |(part, mistake): (_, Words)| {
@@ -127,11 +132,33 @@ fn assignment(file: Cell) -> Result<Assignment, Mistake> {
         }
         checks.push(check);
     }
-    Ok(Assignment { title: text_of(file, "title")?.unwrap_or_default(), checks })
+    Ok(Assignment {
+        title: text_of(file, "title")?.unwrap_or_default(),
+        description: texts_of(file, "description")?,
+        files: files_of(file, path)?,
+        secrets: Secrets { allowed: texts_of(file, "env")? },
+        checks,
+    })
+}
+
+fn files_of<'a>(file: Cell<'a>, path: &Path) -> Result<Option<PathBuf>, Mistake<'a>> {
+    let Some(name) = member_of(file, "files", JsonKind::Text)? else { return Ok(None) };
+    let beside = path.with_file_name(&*name.plain());
+    match beside.canonicalize() {
+        Ok(folder) if folder.is_dir() => Ok(Some(folder)),
+        _ => {
+            let shown = beside.display();
+            let fix = words!(
+                r#"There is no folder {shown}. "files" names a folder beside the assignment."#,
+                r#"No existe la carpeta {shown}. "files" nombra una carpeta junto a la tarea."#
+            );
+            Err((name, fix))
+        }
+    }
 }
 
 fn check(check: Cell) -> Result<Check, Mistake> {
-    only_keys(check, &["name", "points", "steps"])?;
+    only_keys(check, &["name", "points", "hint", "steps"])?;
     let name = text_of(check, "name")?.filter(|name| !name.trim().is_empty());
     let name = name.ok_or((
         check,
@@ -154,7 +181,7 @@ fn check(check: Cell) -> Result<Check, Mistake> {
             (part, Words::same(format!("steps[{index}]:")).and(mistake))
         })?);
     }
-    Ok(Check { name, points, steps })
+    Ok(Check { name, points, hint: text_of(check, "hint")?, steps })
 }
 
 fn step(step: Cell) -> Result<Step, Mistake> {
@@ -246,67 +273,4 @@ fn within_of(step: Cell) -> Result<f64, Mistake> {
             ),
         )),
     }
-}
-
-fn only_keys<'a>(object: Cell<'a>, known: &[&str]) -> Result<(), Mistake<'a>> {
-    let keys = list(known);
-    if object.kind() != JsonKind::Object {
-        return Err((
-            object,
-            words!(
-                "This must be an object. Its keys may be: {keys}.",
-                "Esto debe ser un objeto. Sus claves pueden ser: {keys}."
-            ),
-        ));
-    }
-    match object.quoted_members().find(|(key, _)| !known.contains(&&*key.plain())) {
-        Some((key, _)) => {
-            let name = quote(&key.plain());
-            Err((
-                key,
-                words!(
-                    "The key {name} is unknown. The keys here are: {keys}.",
-                    "No se conoce la clave {name}. Aquí las claves son: {keys}."
-                ),
-            ))
-        }
-        None => Ok(()),
-    }
-}
-
-fn member_of<'a>(
-    object: Cell<'a>,
-    key: &str,
-    kind: JsonKind,
-) -> Result<Option<Cell<'a>>, Mistake<'a>> {
-    let Some(wrong) = object.member(key).filter(|member| member.kind() != kind) else {
-        return Ok(object.member(key));
-    };
-    Err((
-        wrong,
-        words!(r#""{key}" must be"#, r#""{key}" debe ser"#).and(match kind {
-            JsonKind::Text => words!("a text.", "un texto."),
-            JsonKind::Number => words!("a number.", "un número."),
-            JsonKind::List => words!("a list.", "una lista."),
-            _ => words!("an object.", "un objeto."),
-        }),
-    ))
-}
-
-fn text_of<'a>(object: Cell<'a>, key: &str) -> Result<Option<String>, Mistake<'a>> {
-    Ok(member_of(object, key, JsonKind::Text)?.map(|text| text.plain().into_owned()))
-}
-
-fn items_of<'a>(
-    object: Cell<'a>,
-    key: &str,
-) -> Result<impl Iterator<Item = Cell<'a>>, Mistake<'a>> {
-    let items = member_of(object, key, JsonKind::List)?.map(Cell::items);
-    items.filter(|items| items.clone().next().is_some()).ok_or((
-        object,
-        words!(
-            r#"Add "{key}", as a list that is not empty."#,
-            r#"Añade "{key}", con una lista que no esté vacía."#
-        ),
-    ))
 }

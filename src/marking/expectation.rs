@@ -52,6 +52,13 @@ pub fn judge(step: &Step, sent: &Value, answer: &Answer) -> Result<(), Mismatch>
     Ok(())
 }
 
+/// Says whether the answer has all that the step asks for, whatever else it has.
+pub fn meets_what_it_asks_for(step: &Step, sent: &Value, answer: &Answer) -> bool {
+    step.expectations
+        .iter()
+        .all(|(key, value)| *key == "lacks" || meets(step, key, value, sent, answer))
+}
+
 /// Says what a step expects, for when there is no answer to judge.
 pub fn expectation_of(step: &Step) -> Words {
     match step.expectations.first() {

@@ -1,99 +1,166 @@
-//! Finds the command that starts a student's server, in the settings that they wrote for their host.
+//! Reads the settings that a student wrote for their host, which say how their server starts.
 
+use super::class::name_of;
+use super::host_command::HostCommand;
+use super::secrets::Secrets;
+use crate::client::Url;
 use crate::data::decode;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::list;
 use crate::text::words::{Words, words};
-use crate::verify::Launch;
 use serde_json::Value;
 use std::path::Path;
 
-const FILES: [&str; 2] = [".mcp.json", ".vscode/mcp.json"];
+pub const SETTINGS_FILES: [&str; 3] = [".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json"];
 
-/// Reads the settings in `original`, and gives a command that runs in `copy`. The error says why
-/// they name no command.
-pub fn launch_in(original: &Path, copy: &Path) -> Result<Launch, Words> {
-    let mut why = words!(
-        "The folder has no .mcp.json or .vscode/mcp.json that names a command.",
-        "La carpeta no tiene un .mcp.json ni un .vscode/mcp.json que indique una orden."
-    );
-    for file in FILES {
-        let Ok(bytes) = std::fs::read(original.join(file)) else { continue };
-        let text = decode(Path::new(file), bytes).map_err(|problem| problem.to_string());
-        let settings = text.and_then(|text| {
-            serde_json::from_str::<Value>(&as_plain_json(&text)).map_err(|error| error.to_string())
-        });
-        let settings = match settings {
-            Ok(settings) => settings,
-            Err(error) => {
-                why = words!(
-                    "{file} is not valid JSON: {error}",
-                    "{file} no es un JSON válido: {error}"
-                );
-                continue;
-            }
-        };
-        let servers = ["mcpServers", "servers"]
-            .into_iter()
-            .filter_map(|key| settings[key].as_object())
-            .flatten();
-        match &servers.filter(|(_, server)| server["command"].is_string()).collect::<Vec<_>>()[..] {
-            [] => {}
-            [(_, server)] => return Ok(launch_of(server, original, copy)),
-            several => {
-                let names = list(several.iter().map(|(name, _)| name));
-                why = words!(
-                    "{file} names several servers, {names}, and nothing says which to mark.",
-                    "{file} nombra varios servidores, {names}, y nada indica cuál evaluar."
-                );
+#[derive(Default)]
+pub struct HostSettings {
+    pub commands: Vec<HostCommand>,
+    /// The addresses on this machine that the settings name.
+    pub urls: Vec<Url>,
+    /// Why a file, or a server in one, is of no use.
+    pub problems: Vec<Words>,
+}
+
+/// What a `${…}` may refer to.
+struct Context<'a> {
+    folder: &'a Path,
+    inputs: &'a Value,
+    secrets: &'a Secrets,
+}
+
+impl HostSettings {
+    pub fn read(folder: &Path, secrets: &Secrets) -> Self {
+        let mut settings = Self::default();
+        for file in SETTINGS_FILES {
+            if folder.join(file).is_file()
+                && let Err(problem) = settings.add_file(folder, file, secrets)
+            {
+                settings.problems.push(problem);
             }
         }
+        settings
     }
-    Err(why)
+
+    fn add_file(&mut self, folder: &Path, file: &str, secrets: &Secrets) -> Result<(), Words> {
+        let json = text_of(&folder.join(file)).and_then(|text| {
+            serde_json::from_str::<Value>(&as_plain_json(&text)).map_err(|error| error.to_string())
+        });
+        let json = json.map_err(|error| {
+            words!("{file} is not valid JSON: {error}.", "{file} no es un JSON válido: {error}.")
+        })?;
+        let context = Context { folder, inputs: &json["inputs"], secrets };
+        let mut with_command = Vec::new();
+        for servers in [&json["mcpServers"], &json["servers"]] {
+            for (name, server) in servers.as_object().into_iter().flatten() {
+                if let Ok(url) = context.expand(&server["url"]).and_then(|url| Url::parse(&url))
+                    && url.is_loopback()
+                {
+                    self.urls.push(url);
+                }
+                if server["command"].is_string() {
+                    with_command.push((name, server));
+                }
+            }
+        }
+        match with_command[..] {
+            [] => {}
+            [(_, server)] => self.commands.push(context.command_of(server).map_err(|name| {
+                words!(
+                    "{file} uses {name}, which has no value here.",
+                    "{file} usa {name}, que aquí no tiene valor."
+                )
+            })?),
+            _ => {
+                let names = list(with_command.iter().map(|(name, _)| name));
+                return Err(words!(
+                    "{file} names several servers, {names}, and nothing says which to mark.",
+                    "{file} nombra varios servidores, {names}, y nada indica cuál evaluar."
+                ));
+            }
+        }
+        Ok(())
+    }
 }
 
-fn launch_of(server: &Value, original: &Path, copy: &Path) -> Launch {
-    // A path into the handed-in folder must lead into the copy, or marking would change the original.
-    let (original, here) = (original.to_string_lossy(), copy.to_string_lossy());
-    let resolved = |value: &Value| {
-        expanded(
-            &value.as_str().map_or(value.to_string(), |text| text.replace(&*original, &here)),
-            &here,
-        )
-    };
-    let arguments = server["args"].as_array().into_iter().flatten();
-    let variables = server["env"].as_object().into_iter().flatten();
-    Launch {
-        words: [&server["command"]]
-            .into_iter()
-            .chain(arguments)
-            .map(|word| resolved(word).into())
-            .collect(),
-        folder: Some(
-            server.get("cwd").map_or(copy.to_owned(), |folder| copy.join(resolved(folder))),
-        ),
-        variables: variables
-            .map(|(name, value)| (name.into(), Some(resolved(value).into())))
-            .collect(),
+impl Context<'_> {
+    /// The error is a `${…}` that has no value.
+    fn command_of(&self, server: &Value) -> Result<HostCommand, String> {
+        let mut command = HostCommand::default();
+        command.words.push(self.expand(&server["command"])?);
+        for argument in server["args"].as_array().into_iter().flatten() {
+            command.words.push(self.expand(argument)?);
+        }
+        if let Some(folder) = server.get("cwd") {
+            command.folder = Some(self.expand(folder)?);
+        }
+        if let Some(file) = server.get("envFile") {
+            let file = self.folder.join(self.expand(file)?);
+            match text_of(&file) {
+                Ok(text) => command.variables = variables_in(&text),
+                Err(_) => command.unresolved.push(name_of(&file)),
+            }
+        }
+        for (name, value) in server["env"].as_object().into_iter().flatten() {
+            match self.expand(value) {
+                Ok(value) => command.variables.push((name.clone(), value)),
+                // Each step of the assignment says which token to use.
+                Err(_) if name == TOKEN_VARIABLE => {}
+                Err(unknown) => command.unresolved.push(unknown),
+            }
+        }
+        Ok(command)
+    }
+
+    /// Fills in each `${…}` as VS Code, Cursor and Claude Code do. The error is one with no value.
+    fn expand(&self, value: &Value) -> Result<String, String> {
+        let Some(text) = value.as_str() else { return Ok(value.to_string()) };
+        let mut pieces = text.split("${");
+        let mut whole = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (inside, after) = piece.split_once('}').unwrap_or((piece, ""));
+            let value = match inside.split_once(":-") {
+                Some((name, default)) => self.value_of(name).or(Some(default.to_owned())),
+                None => self.value_of(inside),
+            };
+            whole += &value.ok_or(format!("${{{inside}}}"))?;
+            whole += after;
+        }
+        Ok(whole)
+    }
+
+    fn value_of(&self, name: &str) -> Option<String> {
+        if let Some(id) = name.strip_prefix("input:") {
+            let input = self.inputs.as_array()?.iter().find(|input| input["id"] == id)?;
+            return input["default"].as_str().map(str::to_owned);
+        }
+        match name.trim_start_matches("env:") {
+            "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" | "PWD" => {
+                Some(self.folder.to_string_lossy().into_owned())
+            }
+            "workspaceFolderBasename" => Some(name_of(self.folder)),
+            "/" | "pathSeparator" => Some(std::path::MAIN_SEPARATOR_STR.to_owned()),
+            name if self.secrets.is_withheld(name) => None,
+            name => std::env::var(name).ok(),
+        }
     }
 }
 
-/// Fills in each `${…}` as VS Code and Claude Code do, but never with the teacher's token.
-fn expanded(text: &str, folder: &str) -> String {
-    let mut pieces = text.split("${");
-    let mut whole = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let (inside, after) = piece.split_once('}').unwrap_or((piece, ""));
-        let (name, default) = inside.split_once(":-").unwrap_or((inside, ""));
-        whole += &match name.trim_start_matches("env:") {
-            "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" | "PWD" => folder.to_owned(),
-            "/" | "pathSeparator" => std::path::MAIN_SEPARATOR_STR.to_owned(),
-            name if name.eq_ignore_ascii_case(TOKEN_VARIABLE) => default.to_owned(),
-            name => std::env::var(name).unwrap_or(default.to_owned()),
-        };
-        whole += after;
+fn text_of(file: &Path) -> Result<String, String> {
+    let bytes = std::fs::read(file).map_err(|error| error.to_string())?;
+    decode(Path::new(&name_of(file)), bytes).map_err(|problem| problem.to_string())
+}
+
+/// Reads the `NAME=value` lines of a `.env` file.
+fn variables_in(text: &str) -> Vec<(String, String)> {
+    let mut variables = Vec::new();
+    for line in text.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
+        if let Some((name, value)) = line.trim_start_matches("export ").split_once('=') {
+            let value = value.split(" #").next().unwrap_or_default();
+            variables.push((name.trim().into(), value.trim().trim_matches(['"', '\'']).into()));
+        }
     }
-    whole
+    variables
 }
 
 /// VS Code allows comments, and a comma before a closing bracket. This takes both out.

@@ -1,172 +1,199 @@
 //! Runs an assignment's checks on one server.
 
 use super::assignment::{Check, Kind, Step};
-use super::connection::{Connection, cause_of};
+use super::connection::cause_of;
+use super::evidence::{self, Evidence};
 use super::expectation::{Answer, expectation_of, judge};
+use super::server::{MarkedServer, NoReply, is_refusal};
+use super::student::{Miss, Outcome};
 use crate::client::{Client, ClientError, ClientErrorKind};
-use crate::protocol::errors::METHOD_NOT_FOUND;
+use crate::protocol::errors::{INTERNAL_ERROR, METHOD_NOT_FOUND};
 use crate::text::quoting::{clip, list, quote};
 use crate::text::words::{Words, words};
-use crate::verify::Target;
 use crate::verify::outline::checked;
-use crate::verify::stdio_server::StdioServer;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
-pub struct Marker<'a> {
-    target: &'a Target,
-    timeout: Duration,
+struct Marker<'a> {
+    server: &'a mut MarkedServer,
     /// The token of a step that names none.
     usual_token: &'a str,
-    /// A stdio server reads its token as it starts, so each token has a connection of its own.
-    connections: BTreeMap<String, Connection>,
-    /// Why the server cannot be started with a token. We do not wait for it again.
-    unstartable: BTreeMap<String, Words>,
-    pub has_exited_at_start: bool,
-    has_connected: bool,
     /// What the server has listed, to any token.
     listed: BTreeMap<Kind, BTreeSet<String>>,
+    evidence: Evidence,
 }
 
-/// The step at which a check failed.
-#[derive(Clone)]
-pub struct Miss {
-    pub sent: String,
-    pub expected: Words,
-    pub got: Words,
-    pub stderr: Vec<String>,
-}
+/// The values that earlier steps of a check have remembered, each under its `{name}`.
+type Remembered = BTreeMap<String, Value>;
 
-/// A request's result, or the message of the error with which the server answered it.
-type Reply = Result<Box<RawValue>, String>;
-
-impl<'a> Marker<'a> {
-    pub fn new(target: &'a Target, usual_token: &'a str, timeout: Duration) -> Self {
-        let (connections, unstartable, listed) = Default::default();
-        Self {
-            target,
-            timeout,
-            usual_token,
-            connections,
-            unstartable,
-            listed,
-            has_exited_at_start: false,
-            has_connected: false,
+/// Gives the outcome of each check.
+pub fn run_checks(checks: &[Check], server: &mut MarkedServer, usual_token: &str) -> Vec<Outcome> {
+    let mut marker =
+        Marker { server, usual_token, listed: BTreeMap::new(), evidence: Evidence::default() };
+    let mut outcomes = Vec::new();
+    let mut unreached = Vec::new();
+    for check in checks {
+        marker.server.recover();
+        let mut remembered = Remembered::new();
+        let mut outcome = Ok(());
+        for step in &check.steps {
+            if outcome.is_ok() {
+                outcome = marker.run_step(step, &mut remembered);
+            } else {
+                unreached.push((step, remembered.clone()));
+            }
+        }
+        outcomes.push(outcome);
+    }
+    for (check, outcome) in checks.iter().zip(&mut outcomes) {
+        for step in &check.steps {
+            if outcome.is_ok() {
+                *outcome = marker.confirm(step, checks, &mut unreached);
+            }
         }
     }
+    outcomes
+}
 
-    pub fn run(&mut self, check: &Check) -> Result<(), Box<Miss>> {
-        // After a crash, the next check gets a new process.
-        for connection in self.connections.values_mut().filter(|connection| connection.has_exited())
-        {
-            connection.client.session.revision = None;
+impl Marker<'_> {
+    /// An error or an absence counts only from a tool that works. A failed check may have stopped
+    /// before the step that would show that, so such a step is run now.
+    fn confirm(
+        &mut self,
+        step: &Step,
+        checks: &[Check],
+        unreached: &mut Vec<(&Step, Remembered)>,
+    ) -> Outcome {
+        if !evidence::can_be_confirmed(step, checks) {
+            return Ok(());
         }
-        let mut remembered = BTreeMap::new();
-        for step in &check.steps {
-            self.run_step(step, &mut remembered)?;
+        while !self.evidence.confirms(step) {
+            let Some(at) =
+                unreached.iter().position(|(other, _)| evidence::would_confirm(other, step))
+            else {
+                return Err(self.evidence.miss(step));
+            };
+            let (other, mut remembered) = unreached.remove(at);
+            self.server.recover();
+            let _ = self.run_step(other, &mut remembered);
         }
         Ok(())
     }
 
-    /// Says why, if the server was tried and never answered.
-    pub fn never_connected(&self) -> Option<Words> {
-        self.unstartable.values().next().filter(|_| !self.has_connected).cloned()
-    }
-
-    pub fn into_process(mut self, token: &str) -> Option<StdioServer> {
-        self.connections.remove(token)?.into_process()
-    }
-
-    fn run_step(
-        &mut self,
-        step: &Step,
-        remembered: &mut BTreeMap<String, Value>,
-    ) -> Result<(), Box<Miss>> {
+    fn run_step(&mut self, step: &Step, remembered: &mut Remembered) -> Outcome {
         let token = step.token.as_deref().unwrap_or(self.usual_token);
         let (method, params) = request_of(step, remembered);
         let reply = self.send(step, token, method, &params);
-        let connection = &self.connections[token];
-        let miss = |expected, got| {
-            let sent = clip(&format!("{method} {params}"), 400);
-            Box::new(Miss { sent, expected, got, stderr: connection.stderr() })
-        };
-        let reply = reply.map_err(|trouble| miss(expectation_of(step), trouble))?;
+        let stderr = self.server.stderr(token);
+        let mut outcome = self.judge_reply(step, token, &params, reply, remembered);
+        if let Err(miss) = &mut outcome {
+            miss.sent = clip(&format!("{method} {params}"), 400);
+            miss.stderr = stderr;
+            if miss.is_blank {
+                self.evidence.note_blank(step);
+            }
+        }
+        outcome
+    }
+
+    fn judge_reply(
+        &mut self,
+        step: &Step,
+        token: &str,
+        params: &Value,
+        reply: Result<Box<RawValue>, NoReply>,
+        remembered: &mut Remembered,
+    ) -> Outcome {
+        let failed = |got| Miss::failed(expectation_of(step), got);
         let (answer, is_error) = match &reply {
             Ok(result) => {
-                let result = checked(result.get())
-                    .map_err(|error| miss(expectation_of(step), Words::same(error)))?;
-                (
-                    Answer::of_result(result),
-                    result.member("isError").is_some_and(|flag| flag.0 == "true"),
-                )
+                let result = checked(result.get()).map_err(|error| failed(Words::same(error)))?;
+                let is_error = result.member("isError").is_some_and(|flag| flag.0 == "true");
+                (Answer::of_result(result), is_error)
             }
-            Err(message) => (Answer::of_error(message), true),
+            Err(NoReply::Refused(message)) => (Answer::of_error(message), true),
+            Err(NoReply::Failed(why)) => return Err(failed(why.clone())),
+            Err(NoReply::Unknown(why)) => return Err(Miss::blank(why.clone())),
         };
-        let got = |key| match answer.shown(key) {
-            shown if is_error => words!("an error: {shown}", "un error: {shown}"),
-            shown => Words::same(shown),
-        };
-        let shared = connection.shared.borrow();
+        let shared = self.server.connection(token).shared.clone();
+        let shared = shared.borrow();
+        if let Some(question) = &shared.unclear_form {
+            return Err(Miss::blank(words!(
+                r#"A plain "accept" does not say how to fill in the form {question}. Give the answer a "content"."#,
+                r#"Un simple "accept" no dice cómo rellenar el formulario {question}. Da un "content" a la respuesta."#
+            )));
+        }
         if let Some(question) = &shared.unanswered {
-            let got = words!(
+            return Err(failed(words!(
                 "the question {question}, for which this step has no answer",
                 "la pregunta {question}, para la que este paso no tiene respuesta"
-            );
-            return Err(miss(expectation_of(step), got));
+            )));
         }
+        let sent = params.get("arguments").unwrap_or(params);
+        if !is_error {
+            self.evidence.note_success(step, sent, &answer);
+        }
+        let shown = answer.shown("");
+        let got = if is_error {
+            words!("an error: {shown}", "un error: {shown}")
+        } else {
+            Words::same(shown)
+        };
         if step.must_fail == Some(!is_error) {
-            return Err(miss(expectation_of(step), got("")));
+            return Err(failed(got));
         }
         if !shared.answers.is_empty() {
-            return Err(miss(
-                words!("a question for the user first", "antes, una pregunta al usuario"),
-                got(""),
-            ));
+            let expected =
+                words!("a question for the user first", "antes, una pregunta al usuario");
+            return Err(Miss::failed(expected, got));
         }
-        judge(step, params.get("arguments").unwrap_or(&params), &answer)
-            .map_err(|mismatch| miss(mismatch.expected, mismatch.got))?;
+        judge(step, sent, &answer).map_err(|wrong| Miss::failed(wrong.expected, wrong.got))?;
         if let Some(name) = &step.remember {
             let missing =
-                || miss(words!("a result with {name}", "un resultado con {name}"), got(""));
-            remembered.insert(format!("{{{name}}}"), answer.value_named(name).ok_or_else(missing)?);
+                Miss::failed(words!("a result with {name}", "un resultado con {name}"), got);
+            remembered.insert(format!("{{{name}}}"), answer.value_named(name).ok_or(missing)?);
         }
         Ok(())
     }
 
-    /// The error says why the server gave no reply that could count.
     fn send(
         &mut self,
         step: &Step,
         token: &str,
         method: &str,
         params: &Value,
-    ) -> Result<Reply, Words> {
-        let connection = self.connections.entry(token.to_owned());
-        let connection =
-            connection.or_insert_with(|| Connection::new(self.target, token, self.timeout));
-        if let Some(why) = self.unstartable.get(token) {
-            return Err(why.clone());
-        }
+    ) -> Result<Box<RawValue>, NoReply> {
         {
-            let mut shared = connection.shared.borrow_mut();
-            (shared.answers, shared.unanswered) = (step.answers.clone().into(), None);
+            let mut shared = self.server.connection(token).shared.borrow_mut();
+            shared.answers = step.answers.clone().into();
+            shared.unanswered = None;
+            shared.unclear_form = None;
         }
-        let is_refusal = |error: &crate::Error| {
-            matches!(ClientError::kind_of(error), ClientErrorKind::Http(401 | 403))
+        self.server.connect(token)?;
+        self.check_that_it_is_listed(step, token)?;
+        let connection = self.server.connection(token);
+        // Connecting may have made a new connection, over HTTP.
+        connection.shared.borrow_mut().answers = step.answers.clone().into();
+        let outcome = if step.kind == Kind::Tool {
+            connection.client.ask_tool(params)
+        } else {
+            connection.client.ask(method, params)
         };
-        if let Err(error) = connection.connect() {
-            if is_refusal(&error) {
-                return Ok(Err(cause_of(&error)));
+        // These codes say that the server broke or lacks the method, and not that it refused.
+        let faults = [INTERNAL_ERROR, METHOD_NOT_FOUND].map(i64::from);
+        outcome.map_err(|error| match ClientError::kind_of(&error) {
+            ClientErrorKind::Rpc(code) if !faults.contains(&code) => {
+                NoReply::Refused(cause_of(&error))
             }
-            self.has_exited_at_start |= !self.has_connected && connection.has_exited();
-            let why = words!("no connection.", "sin conexión.").and(connection.explain(&error));
-            return Err(self.unstartable.entry(token.to_owned()).or_insert(why).clone());
-        }
-        self.has_connected = true;
+            _ if is_refusal(&error) => NoReply::Refused(cause_of(&error)),
+            _ => NoReply::Failed(connection.explain(&error)),
+        })
+    }
 
-        // A server that lacks the tool gives an error too, and must not earn points for that.
+    /// A server that lacks the tool gives an error too, and must not earn points for that.
+    fn check_that_it_is_listed(&mut self, step: &Step, token: &str) -> Result<(), NoReply> {
+        let connection = self.server.connection(token);
         let known = self.listed.entry(step.kind).or_default();
         let is_listed = |known: &BTreeSet<String>| match step.kind {
             Kind::Resource => step.must_fail == Some(false) || !known.is_empty(),
@@ -175,32 +202,19 @@ impl<'a> Marker<'a> {
         if !is_listed(known) {
             match names_of(&mut connection.client, step.kind) {
                 Ok(names) => known.extend(names),
-                Err(error) if is_refusal(&error) => return Ok(Err(cause_of(&error))),
+                Err(error) if is_refusal(&error) => return Err(NoReply::Refused(cause_of(&error))),
                 Err(error) if matches!(ClientError::kind_of(&error), ClientErrorKind::Rpc(_)) => {}
-                Err(error) => return Err(connection.explain(&error)),
+                Err(error) => return Err(NoReply::Failed(connection.explain(&error))),
             }
         }
-        if !is_listed(known) {
-            let (name, names) = (quote(&step.target), list(known.iter()));
-            return Err(words!(
-                "{name} is not in the server's list, which has: {names}",
-                "{name} no está en la lista del servidor, que tiene: {names}"
-            ));
+        if is_listed(known) {
+            return Ok(());
         }
-
-        let client = &mut connection.client;
-        let outcome = if step.kind == Kind::Tool {
-            client.ask_tool(params)
-        } else {
-            client.ask(method, params)
-        };
-        outcome.map(Ok).or_else(|error| match ClientError::kind_of(&error) {
-            ClientErrorKind::Rpc(code) if code != i64::from(METHOD_NOT_FOUND) => {
-                Ok(Err(cause_of(&error)))
-            }
-            _ if is_refusal(&error) => Ok(Err(cause_of(&error))),
-            _ => Err(connection.explain(&error)),
-        })
+        let (name, names) = (quote(&step.target), list(known.iter()));
+        Err(NoReply::Failed(words!(
+            "{name} is not in the server's list, which has: {names}",
+            "{name} no está en la lista del servidor, que tiene: {names}"
+        )))
     }
 }
 
@@ -218,7 +232,7 @@ fn names_of(client: &mut Client, kind: Kind) -> crate::Result<Vec<String>> {
     })
 }
 
-fn request_of(step: &Step, remembered: &BTreeMap<String, Value>) -> (&'static str, Value) {
+fn request_of(step: &Step, remembered: &Remembered) -> (&'static str, Value) {
     let (mut arguments, mut target) = (step.arguments.clone(), step.target.clone());
     for (place, value) in remembered {
         target = target.replace(place, &value.as_str().map_or(value.to_string(), str::to_owned));

@@ -1,59 +1,76 @@
-//! `--assignment` and `--class`: marks servers by a teacher's checks, beside `--verify`'s verdict.
+//! `--assignment`: marks servers by a teacher's checks, beside `--verify`'s verdict.
 //!
-//! - `assignment` reads the teacher's file. `marker` runs its steps over a `connection`, and
-//!   `expectation` judges each answer.
-//! - `project` copies a student's folder, and `host_settings` finds the command that starts it.
-//! - `sheet` writes the reports.
+//! A mark says what the student's server did. When we could not find that out, it is blank.
+//!
+//! - `assignment` reads the teacher's file, with `members`. `class` sorts what was handed in by student.
+//! - `search` finds the project and the ways to start it, with `host_settings` and `host_command`.
+//! - `project` makes its copy in the `scratch` folder, with `archive`, `copying` and `secrets`.
+//! - `examiner` tries each way. `server` runs the process, with `ports` and a `connection` for each token.
+//! - `marker` runs the steps. `expectation` judges each answer, with `reading` and `numbers`.
+//!   `forms` answers questions, and `evidence` decides whether an error or an absence counts.
+//! - `student` turns the outcomes into marks and feedback, and `sheet` writes the reports.
 
+mod archive;
 mod assignment;
+mod class;
 mod connection;
+mod copying;
+mod evidence;
+mod examiner;
 mod expectation;
 mod forms;
+mod host_command;
 mod host_settings;
 mod marker;
+mod members;
 mod numbers;
+mod ports;
 mod project;
 mod reading;
+mod scratch;
+mod search;
+mod secrets;
+mod server;
 mod sheet;
+mod student;
 
-use crate::security::shared_token::TOKEN_VARIABLE;
-use crate::text::words::{Language, Words, words};
+pub use scratch::{CLEAN_UP_FLAG, clean_up};
+pub use sheet::Reports;
+
+use crate::client::Url;
+use crate::text::quoting::list;
+use crate::text::words::{Words, words};
 use crate::verify::report::Report;
-use crate::verify::stdio_server::StdioServer;
-use crate::verify::{self, Settings, Target};
+use crate::verify::{Settings, Target};
 use assignment::{Assignment, Kind};
-use marker::{Marker, Miss};
-use project::{Project, Scratch};
+use class::{Class, Submission};
+use examiner::Examiner;
+use project::{ProjectCopy, cannot_copy};
+use scratch::Scratch;
 use serde_json::json;
-use sheet::{Mark, Student, tidy};
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-
-/// A project with more files than this takes too long to copy twice.
-const MAX_FILES_FOR_A_SPARE: usize = 200;
+use student::{Findings, Student, tidy};
 
 pub struct Marking {
-    assignment: Assignment,
-    settings: Settings,
-    /// The token of a step that names none. It is empty for no token.
-    usual_token: String,
-    reports: Vec<PathBuf>,
+    examiner: Examiner,
+    reports: Reports,
     print: fn(&str),
 }
-
-type Outcomes = Vec<Result<(), Box<Miss>>>;
 
 impl Marking {
     /// Reads the assignment, and finds every mistake that it can before any server starts.
     pub fn new(
         file: Option<&Path>,
-        reports: &[PathBuf],
+        reports: Reports,
         mut settings: Settings,
         print: fn(&str),
     ) -> Result<Self, Words> {
         let assignment = file.map(Assignment::read).transpose()?.unwrap_or_default();
-        for report in reports {
+        for report in &reports.paths {
             sheet::check_path(report, file)?;
+        }
+        for warning in evidence::warnings(&assignment.checks) {
+            print(&settings.language.pick(warning));
         }
         // The protocol's checks use what the assignment knows to be right.
         let usual_token = settings.token.clone().unwrap_or_default();
@@ -66,22 +83,30 @@ impl Marking {
                     .push(json!({ "name": step.target, "arguments": step.arguments }));
             }
         }
-        Ok(Self { assignment, settings, usual_token, reports: reports.to_vec(), print })
+        Ok(Self { examiner: Examiner { assignment, settings, usual_token }, reports, print })
     }
 
-    /// Checks each server in full view, and says whether all passed everything.
+    /// Marks each server where it is. Like the next three, it says whether all passed everything.
     pub fn servers(&self, targets: &[Target]) -> Result<bool, Words> {
-        let (mut students, mut verdicts) = (Vec::new(), Vec::new());
+        if self.examiner.assignment.files.is_some() {
+            let way = match &targets[0] {
+                Target::Http(_) => format!("--project . --url {}", targets[0]),
+                Target::Stdio(_) => format!("--project . -- {}", targets[0]),
+            };
+            return Err(words!(
+                "This assignment brings its own data, so it runs in a copy and leaves yours alone. In place of --verify, write '{way}'. For a program inside the mcp-aula clone, run that program with --assignment and --self.",
+                "Esta tarea trae sus propios datos, así que se ejecuta en una copia y no toca los tuyos. En lugar de --verify, escribe '{way}'. Si el programa está dentro del clon de mcp-aula, ejecútalo con --assignment y --self."
+            ));
+        }
+        let mut students = Vec::new();
+        let mut verdicts = Vec::new();
         for target in targets {
-            let (outcomes, marker) = self.run_checks(target);
-            let verdict = verify::check(target, &self.settings, self.leftover(marker), self.print);
-            let student = self.student(target.to_string(), &outcomes, verdict.next_step.clone());
-            self.print_marks(&student, &outcomes);
+            let (findings, verdict) = self.examiner.in_place(target, self.print);
+            students.push(self.show(&target.to_string(), &findings));
+            verdicts.push(verdict);
             if targets.len() > 1 {
                 (self.print)("");
             }
-            students.push(student);
-            verdicts.push(verdict);
         }
         if targets.len() > 1 {
             Report::print_table(&verdicts);
@@ -89,227 +114,151 @@ impl Marking {
         self.finish(&students)
     }
 
-    /// Marks each folder inside `class`. `command` starts a server whose folder does not say how.
-    pub fn class(&self, class: &Path, command: &[OsString]) -> Result<bool, Words> {
-        let folders = self.folders_in(class)?;
+    /// Marks one project just as `class` would, and shows every check.
+    pub fn project(
+        &self,
+        path: &Path,
+        command: &[String],
+        url: Option<&Url>,
+    ) -> Result<bool, Words> {
+        let submission = Submission::of(path)?;
+        let scratch = Scratch::new().map_err(cannot_copy)?;
+        let mut findings =
+            self.examiner.in_copy(&submission, command, url, &scratch.path, self.print);
+        findings.hide_path(&scratch.path);
+        self.finish(&[self.show(&submission.name, &findings)])
+    }
+
+    /// Marks the program that is running, on a copy of its data. That needs no second build.
+    pub fn own_program(&self, data: Option<Vec<PathBuf>>) -> Result<bool, Words> {
+        let scratch = Scratch::new().map_err(cannot_copy)?;
+        let assignment = &self.examiner.assignment;
+        let copy =
+            ProjectCopy::of_own_program(data, assignment, &scratch.path).map_err(cannot_copy)?;
+        let mut findings = match self.examiner.start(&copy, &[]) {
+            Ok(mut server) => self.examiner.mark(&mut server, None, self.print),
+            Err(miss) => Findings::never_started(miss, assignment),
+        };
+        findings.hide_path(&scratch.path);
+        self.finish(&[self.show(&class::name_of(Path::new(&copy.launch.words[0])), &findings)])
+    }
+
+    /// Marks each submission in `path`. `command` and `url` are the teacher's.
+    pub fn class(&self, path: &Path, command: &[String], url: Option<&Url>) -> Result<bool, Words> {
+        let Examiner { assignment, settings, .. } = &self.examiner;
+        let scratch = Scratch::new().map_err(cannot_copy)?;
+        let ending =
+            search::named_file(command).and_then(|file| Path::new(file).extension()?.to_str());
+        let class = Class::read(path, ending, assignment.files.as_deref(), &scratch.path)?;
         self.say(words!(
             "This runs the students' code on this machine, with your permissions. Each project runs in a copy.",
             "Esto ejecuta el código de los estudiantes en esta máquina, con tus permisos. Cada proyecto se ejecuta en una copia."
         ));
-        let (builds, mut students) = (Scratch::new(), Vec::new());
-        for (index, folder) in folders.iter().enumerate() {
-            let student = self.mark_folder(folder, command, &builds.0);
-            let (number, count, Student { name, points, total, .. }) =
-                (index + 1, folders.len(), &student);
-            let line = words!(
-                "[{number}/{count}] {name}: {points} of {total}. Protocol:",
-                "[{number}/{count}] {name}: {points} de {total}. Protocolo:"
-            );
-            let fault =
-                student.protocol_fault.as_ref().map(|fault| Words::same(format!("({fault})")));
-            self.say(fault.into_iter().fold(line.and(sheet::verdict(&student)), Words::and));
-            students.push(student);
+        if !class.skipped.is_empty() {
+            let names = list(&class.skipped);
+            self.say(words!(
+                "These are not taken as a student's work: {names}.",
+                "Esto no se toma como trabajo de un estudiante: {names}."
+            ));
         }
+        let mut students = Vec::new();
+        for submission in class.submissions.values() {
+            let mut findings =
+                self.examiner.in_copy(submission, command, url, &scratch.path, |_| ());
+            findings.hide_path(&scratch.path);
+            let mut student =
+                Student::new(&submission.name, &findings, assignment, settings.language);
+            student.id.clone_from(&submission.id);
+            self.say_line(students.len() + 1, class.submissions.len(), &student, &findings);
+            students.push(student);
+            // Ctrl+C must not lose the marks so far. `finish` reports a file that cannot be written.
+            let _ = self.reports.write(&students, settings.language);
+        }
+        let blank = students.iter().filter(|student| student.points.is_none()).count();
+        let marked = students.len() - blank;
+        self.say(words!(
+            "Marked: {marked}. Blank: {blank}.",
+            "Con nota: {marked}. En blanco: {blank}."
+        ));
         self.finish(&students)
     }
 
-    fn folders_in(&self, class: &Path) -> Result<Vec<PathBuf>, Words> {
-        let shown = class.display();
-        let entries = std::path::absolute(class).and_then(std::fs::read_dir).map_err(|error| {
-            words!(
-                "Cannot read the folder {shown}: {error}.",
-                "No se puede leer la carpeta {shown}: {error}."
-            )
-        })?;
-        let mut folders = Vec::new();
-        for entry in entries.flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if entry.path().is_dir()
-                && !name.starts_with('.')
-                && name != "__MACOSX"
-                && name != "node_modules"
-            {
-                folders.push(entry.path());
-            } else if [".zip", ".rar", ".7z", ".tar.gz"]
-                .iter()
-                .any(|ending| name.to_lowercase().ends_with(ending))
-            {
-                self.say(words!(
-                    "{name} is not marked. Unpack it into a folder.",
-                    "{name} no se evalúa. Descomprímelo en una carpeta."
-                ));
-            }
+    fn say_line(&self, number: usize, count: usize, student: &Student, findings: &Findings) {
+        let Words(english, spanish) = student.score();
+        let name = &student.name;
+        let mut line = words!(
+            "[{number}/{count}] {name}: {english}.",
+            "[{number}/{count}] {name}: {spanish}."
+        );
+        if let Some(verdict) = student.verdict() {
+            line = line.and(words!("Protocol:", "Protocolo:")).and(verdict);
         }
-        folders.sort();
-        if folders.is_empty() {
-            return Err(words!(
-                "{shown} holds no folder. Put each student's project in a folder with their name.",
-                "{shown} no contiene ninguna carpeta. Pon el proyecto de cada estudiante en una carpeta con su nombre."
-            ));
+        if let Some(fault) = &student.protocol_fault {
+            line = line.and(Words::same(format!("({fault})")));
         }
-        Ok(folders)
+        self.say(line);
+        let mut notes = findings.notes.clone();
+        let first_blank =
+            findings.outcomes.iter().filter_map(|it| it.as_ref().err()).find(|miss| miss.is_blank);
+        match (&findings.never_started, first_blank) {
+            (Some(miss), _) => notes.extend(miss.stderr.last().map(Words::same)),
+            (None, Some(miss)) => notes.push(miss.got.clone()),
+            (None, None) => {}
+        }
+        for note in notes {
+            self.say(Words::same("   ").and(note));
+        }
     }
 
-    fn mark_folder(&self, folder: &Path, command: &[OsString], builds: &Path) -> Student {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let copy = || {
-            let mut project = Project::copy_of(folder, command, builds)?;
-            // If the assignment has tokens, a student's own would sign in the steps that have none.
-            if self.assignment.steps().any(|step| step.token.is_some()) {
-                project.launch.variables.push((TOKEN_VARIABLE.into(), None));
-            }
-            Ok::<_, Words>(project)
-        };
-        let project = match copy() {
-            Ok(project) => project,
-            Err(why) => {
-                let miss = Miss {
-                    sent: String::new(),
-                    expected: Words::same(""),
-                    got: why.clone(),
-                    stderr: Vec::new(),
-                };
-                let outcomes = vec![Err(Box::new(miss)); self.assignment.checks.len()];
-                return self.student(name, &outcomes, Some(self.settings.language.pick(why)));
-            }
-        };
-        // Starting takes most of the time. So the process for the second revision of the protocol
-        // starts now, in a copy of its own, while the first is being marked.
-        let is_light = project.files <= MAX_FILES_FOR_A_SPARE && !project.launch.may_build();
-        let spare_copy = is_light.then(copy).and_then(Result::ok);
-        let mut spare = spare_copy
-            .as_ref()
-            .and_then(|copy| StdioServer::start(&copy.launch, self.settings.token.as_deref()).ok());
-        let target = Target::Stdio(project.launch.clone());
-        let (mut outcomes, mut marker) = self.run_checks(&target);
-        // The two processes may have wanted the same port, which is no fault of the student's.
-        if marker.has_exited_at_start && spare.take().is_some() {
-            (outcomes, marker) = self.run_checks(&target);
+    /// Prints each check of one student.
+    fn show(&self, name: &str, findings: &Findings) -> Student {
+        let Examiner { assignment, settings, .. } = &self.examiner;
+        let student = Student::new(name, findings, assignment, settings.language);
+        if student.has_started && assignment.checks.is_empty() {
+            return student;
         }
-        spare.take_if(|spare| spare.has_exited());
-        let fault = match marker.never_connected() {
-            Some(why) => Some(self.settings.language.pick(why)),
-            None => {
-                // The spare is only for the second revision, so it goes unless there is a first process.
-                let mut processes = self.leftover(marker);
-                if let Some(spare) = spare.filter(|_| !processes.is_empty()) {
-                    processes.insert(0, spare);
-                }
-                verify::check(&target, &self.settings, processes, |_| ()).next_step
+        let title = &assignment.title;
+        (self.print)("");
+        self.say(words!("The assignment: {title}", "La tarea: {title}"));
+        if student.checks.iter().any(|mark| !mark.passed) {
+            for line in assignment.description.iter().flat_map(|text| text.split('\n')) {
+                (self.print)(line);
             }
-        };
-        let mut student = self.student(name, &outcomes, fault);
-        // The copy has another path each time, and marking twice must give the same sheet.
-        let whys = student.checks.iter_mut().filter_map(|check| check.why.as_mut());
-        for why in whys.chain(&mut student.protocol_fault) {
-            *why = why.replace(&*project.folder.to_string_lossy(), ".");
+            (self.print)("");
         }
+        if student.has_started {
+            self.show_checks(&student, findings);
+        } else {
+            for line in student.feedback.lines() {
+                (self.print)(line);
+            }
+        }
+        (self.print)("");
+        let Words(english, spanish) = student.score();
+        self.say(words!("Points: {english}.", "Puntos: {spanish}."));
         student
     }
 
-    fn run_checks<'a>(&'a self, target: &'a Target) -> (Outcomes, Marker<'a>) {
-        let mut marker = Marker::new(target, &self.usual_token, self.settings.timeout);
-        (self.assignment.checks.iter().map(|check| marker.run(check)).collect(), marker)
-    }
-
-    fn leftover(&self, marker: Marker) -> Vec<StdioServer> {
-        marker
-            .into_process(self.settings.token.as_deref().unwrap_or_default())
-            .into_iter()
-            .collect()
-    }
-
-    fn student(
-        &self,
-        name: String,
-        outcomes: &Outcomes,
-        protocol_fault: Option<String>,
-    ) -> Student {
-        let (mut checks, mut points, mut total) = (Vec::new(), 0.0, 0.0);
-        for (check, outcome) in self.assignment.checks.iter().zip(outcomes) {
-            let earned = if outcome.is_ok() { check.points } else { 0.0 };
-            let why = outcome.as_ref().err().map(|miss| {
-                let lines = details(miss, self.settings.language)
-                    .map(|(label, text)| format!("{label} {text}"));
-                lines.collect::<Vec<_>>().join("; ")
-            });
-            checks.push(Mark {
-                name: check.name.clone(),
-                passed: why.is_none(),
-                points: tidy(earned),
-                why,
-            });
-            (points, total) = (points + earned, total + check.points);
+    fn show_checks(&self, student: &Student, findings: &Findings) {
+        for note in &findings.notes {
+            self.say(note.clone());
         }
-        let passes_protocol = protocol_fault.is_none();
-        Student {
-            name,
-            points: tidy(points),
-            total: tidy(total),
-            passes_protocol,
-            protocol_fault,
-            checks,
-        }
-    }
-
-    fn print_marks(&self, student: &Student, outcomes: &Outcomes) {
-        if outcomes.is_empty() {
-            return;
-        }
-        let (title, language) = (&self.assignment.title, self.settings.language);
-        (self.print)("");
-        self.say(words!("The assignment: {title}", "La tarea: {title}"));
-        for ((check, mark), outcome) in
-            self.assignment.checks.iter().zip(&student.checks).zip(outcomes)
-        {
-            let label = language.pick(if mark.passed {
-                words!("ok", "bien")
-            } else {
-                words!("FAIL", "FALLO")
-            });
-            (self.print)(&format!(
-                "{label:9}{} ({}/{})",
-                check.name,
-                mark.points,
-                tidy(check.points)
-            ));
-            let Err(miss) = outcome else { continue };
-            let stderr = miss.stderr.iter().map(|line| ("stderr:".to_owned(), line.clone()));
-            for (label, text) in details(miss, language).chain(stderr) {
+        for (check, mark) in self.examiner.assignment.checks.iter().zip(&student.checks) {
+            let label = self.examiner.settings.language.pick(mark.label());
+            let earned = mark.points.as_ref().map_or("?".to_owned(), ToString::to_string);
+            (self.print)(&format!("{label:9}{} ({earned}/{})", check.name, tidy(check.points)));
+            for (label, text) in &mark.details {
                 (self.print)(&format!("{:9}{label:10}{text}", ""));
             }
         }
-        let Student { points, total, .. } = student;
-        (self.print)("");
-        self.say(words!("Points: {points} of {total}.", "Puntos: {points} de {total}."));
     }
 
     fn finish(&self, students: &[Student]) -> Result<bool, Words> {
-        // A report that cannot be written must not cost the others.
-        let written: Vec<_> = self
-            .reports
-            .iter()
-            .map(|path| sheet::write(path, students, self.settings.language))
-            .collect();
-        written.into_iter().collect::<Result<(), _>>()?;
-        Ok(students.iter().all(|student| {
-            student.passes_protocol && student.checks.iter().all(|check| check.passed)
-        }))
+        self.reports.write(students, self.examiner.settings.language)?;
+        Ok(students.iter().all(Student::has_passed_all))
     }
 
     fn say(&self, words: Words) {
-        (self.print)(&self.settings.language.pick(words));
+        (self.print)(&self.examiner.settings.language.pick(words));
     }
-}
-
-fn details(miss: &Miss, language: Language) -> impl Iterator<Item = (String, String)> {
-    let lines = [
-        (words!("sent:", "enviado:"), Words::same(&miss.sent)),
-        (words!("expected:", "esperado:"), miss.expected.clone()),
-        (words!("got:", "recibido:"), miss.got.clone()),
-    ];
-    lines
-        .into_iter()
-        .map(move |(label, text)| (language.pick(label), language.pick(text)))
-        .filter(|(_, text)| !text.is_empty())
 }

@@ -1,173 +1,279 @@
-//! Makes the copy of a handed-in project that is marked, so that the original stays as it was.
+//! Turns a submission into a copy whose server can be started.
 
-use super::host_settings::launch_in;
-use crate::security::random::unguessable_id;
+use super::archive::{archive_stem, unpack};
+use super::assignment::Assignment;
+use super::class::{Submission, name_of};
+use super::copying::{files_inside, link_or_copy, mirror};
+use super::scratch::remove;
+use super::search::{Plan, Search, is_build_output};
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::words::{Words, words};
 use crate::verify::Launch;
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-use std::{fs, io};
 
-const MAX_BYTES: u64 = 4 << 30;
+/// A zip may hold a zip, to this depth.
+const MAX_ARCHIVES_DEEP: usize = 3;
+/// A server may write to a file with one of these endings, so it gets a copy of it.
+const DATA_ENDINGS: [&str; 8] =
+    ["json", "jsonl", "ndjson", "csv", "txt", "db", "sqlite", "sqlite3"];
 
-/// A temporary folder, which goes when this is dropped.
-pub struct Scratch(pub PathBuf);
+/// A submission as one folder, with what was found in it.
+pub struct Project<'a> {
+    top: PathBuf,
+    pub search: Search,
+    submission: &'a Submission,
+    assignment: &'a Assignment,
+    scratch: &'a Path,
+}
 
-pub struct Project {
+/// A copy of a project, with the command that starts its server there.
+pub struct ProjectCopy {
     pub launch: Launch,
-    /// The copy of the student's folder.
-    pub folder: PathBuf,
     pub files: usize,
-    _scratch: Scratch,
 }
 
-struct Copying<'a> {
-    original: &'a Path,
-    copy: &'a Path,
-    skipped: &'a [&'a str],
-    files: usize,
-    bytes: u64,
-}
-
-impl Scratch {
-    pub fn new() -> Self {
-        Self(std::env::temp_dir().join(format!("mcp-aula-{}", unguessable_id())))
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.0);
-    }
-}
-
-impl Project {
-    /// `command` starts a server whose folder does not say how. `builds` is where cargo builds.
-    pub fn copy_of(handed_in: &Path, command: &[OsString], builds: &Path) -> Result<Self, Words> {
-        let cannot_copy = |error: io::Error| {
-            words!(
-                "The folder cannot be copied: {error}.",
-                "No se puede copiar la carpeta: {error}."
-            )
+impl<'a> Project<'a> {
+    /// `command` is the teacher's. The error says why there is nothing to start.
+    pub fn find(
+        submission: &'a Submission,
+        command: &[String],
+        assignment: &'a Assignment,
+        scratch: &'a Path,
+    ) -> Result<Self, Words> {
+        let unpacked = scratch.join("unpacked");
+        let mut top = match &submission.parts[..] {
+            [(_, folder)] if folder.is_dir() => folder.clone(),
+            _ => gather(submission, &unpacked)?,
         };
-        let (original, scratch) = (inside_wrappers(handed_in, command), Scratch::new());
-        let folder = scratch.0.join(original.file_name().unwrap_or_default());
-        let mut launch = launch_in(&original, &folder).or_else(|why| match command {
-            [] => Err(why.and(words!(
-                "Correct that, or give a command after --.",
-                "Corrígelo, o da una orden después de --."
-            ))),
-            _ => Ok(Launch { folder: Some(folder.clone()), ..Launch::of(command) }),
-        })?;
-        launch.variables.insert(0, (TOKEN_VARIABLE.into(), None));
-        // With one build folder for the class, cargo compiles each dependency once.
-        let is_cargo = Path::new(&launch.words[0]).file_stem().is_some_and(|name| name == "cargo");
-        launch.variables.push(("CARGO_TARGET_DIR".into(), is_cargo.then(|| builds.into())));
-
-        let skipped: &[&str] = if is_cargo { &[".git", "target"] } else { &[".git"] };
-        let whole = original.canonicalize().map_err(cannot_copy)?;
-        let mut copying = Copying { original: &whole, copy: &folder, skipped, files: 0, bytes: 0 };
-        copying.folder(&whole, &folder).map_err(cannot_copy)?;
-        let files = copying.files;
-        // Node also looks for packages in the folders above the project.
-        if let Some(packages) = whole
-            .ancestors()
-            .skip(1)
-            .map(|above| above.join("node_modules"))
-            .find(|path| path.is_dir())
-        {
-            let _ = link(&packages, &scratch.0.join("node_modules"));
+        let mut search = Search::run(&top, command, &assignment.secrets)?;
+        // A zip beside a project is only a backup, so none is unpacked once a project is found.
+        for _ in 0..MAX_ARCHIVES_DEEP {
+            if !search.plans.is_empty() || archives_in(&search).is_empty() {
+                break;
+            }
+            if top != unpacked {
+                top = gather(submission, &unpacked)?;
+            }
+            for archive in archives_in(&Search::list(&top)?) {
+                unpack(&archive, &archive.with_file_name(name_of(&archive) + "_"))?;
+                remove(&archive).map_err(cannot_copy)?;
+            }
+            search = Search::run(&top, command, &assignment.secrets)?;
         }
-
-        // A relative path to a program is the student's, or else the teacher's.
-        let program = PathBuf::from(&launch.words[0]);
-        if program.components().count() > 1 {
-            let places = [
-                launch.folder.as_ref().map(|folder| folder.join(&program)),
-                std::path::absolute(&program).ok(),
-            ];
-            launch.words[0] =
-                places.into_iter().flatten().find(|path| path.is_file()).unwrap_or(program).into();
+        if search.plans.is_empty() {
+            search.add_plain(command);
         }
-        Ok(Self { launch, folder, files, _scratch: scratch })
+        Ok(Self { top, search, submission, assignment, scratch })
     }
-}
 
-/// Unzipping often leaves a project inside a folder that holds nothing else.
-fn inside_wrappers(folder: &Path, command: &[OsString]) -> PathBuf {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let is_junk = |name: OsString| name == "__MACOSX" || name == ".DS_Store" || name == ".git";
-    match &entries.filter(|entry| !is_junk(entry.file_name())).collect::<Vec<_>>()[..] {
-        [only]
-            if only.file_type().is_ok_and(|kind| kind.is_dir())
-                && !only.file_name().to_string_lossy().starts_with('.')
-                && !command
-                    .iter()
-                    .any(|word| Path::new(word).is_relative() && folder.join(word).exists()) =>
-        {
-            inside_wrappers(&only.path(), command)
-        }
-        _ => folder.to_owned(),
+    /// Makes a fresh copy, in the folder of the scratch that has this name.
+    pub fn copy(&self, plan: &Plan, name: &str) -> Result<ProjectCopy, Words> {
+        self.try_to_copy(plan, name).map_err(cannot_copy)
     }
-}
 
-impl Copying<'_> {
-    fn folder(&mut self, from: &Path, to: &Path) -> io::Result<()> {
-        fs::create_dir_all(to)?;
-        for entry in fs::read_dir(from)? {
-            let entry = entry?;
-            let (path, place, kind) =
-                (entry.path(), to.join(entry.file_name()), entry.file_type()?);
-            if from == self.original && self.skipped.iter().any(|name| entry.file_name() == *name) {
-                continue;
-            } else if kind.is_dir() {
-                self.folder(&path, &place)?;
-            } else if kind.is_file() {
-                self.file(&path, &place)?;
-            } else if let Some(target) = path.canonicalize().ok().filter(|_| kind.is_symlink()) {
-                // A link stays a link, since Python finds its own library by following one. But a
-                // link to data outside the project is copied, so that the server cannot change that.
-                match target.strip_prefix(self.original) {
-                    Ok(inside) => link(&self.copy.join(inside), &place)?,
-                    Err(_)
-                        if target.is_file()
-                            && target.extension().is_some_and(|ending| {
-                                ending.to_string_lossy().chars().all(char::is_alphabetic)
-                            }) =>
-                    {
-                        self.file(&target, &place)?
-                    }
-                    Err(_) => link(&target, &place)?,
+    fn try_to_copy(&self, plan: &Plan, name: &str) -> io::Result<ProjectCopy> {
+        let words = &plan.command.words;
+        let program = Path::new(&words[0]).file_stem().unwrap_or_default();
+        let is_cargo = program == "cargo";
+        // All crates take turns in one folder, so that cargo compiles their library once.
+        let place = self.scratch.join(if is_cargo { "crate" } else { name });
+        let original = if is_cargo { &plan.folder } else { &self.top }.canonicalize()?;
+        let folder = place.join("project");
+        // A build that was handed in may be older than its source.
+        let builds = is_cargo || (program == "dotnet" && words.iter().any(|word| word == "run"));
+        let files = mirror(&original, &folder, &|path| builds && is_build_output(path))?;
+        self.link_packages(&place)?;
+
+        let paths = Paths { original: &original, copy: &folder, outside: place.join("outside") };
+        remove(&paths.outside)?;
+        let project = paths.in_copy(&plan.folder).unwrap_or(folder.clone());
+        let mut launch = Launch { folder: Some(project.clone()), ..Launch::default() };
+        if let Some(cwd) = &plan.command.folder {
+            launch.folder = Some(project.join(paths.argument(cwd)?));
+        }
+        launch.words.push(paths.program(words, launch.folder.as_ref().unwrap_or(&project)));
+        for word in &words[1..] {
+            launch.words.push(paths.argument(word)?);
+        }
+        launch.variables = self.environment(plan, &paths)?;
+        let target = is_cargo.then(|| self.scratch.join("target").into());
+        launch.variables.push(("CARGO_TARGET_DIR".into(), target));
+        if let Some(files) = &self.assignment.files {
+            lay_files(files, &folder, &project)?;
+        }
+        Ok(ProjectCopy { launch, files })
+    }
+
+    fn environment(
+        &self,
+        plan: &Plan,
+        paths: &Paths,
+    ) -> io::Result<Vec<(OsString, Option<OsString>)>> {
+        let mut variables = Vec::new();
+        for name in self.assignment.secrets.withheld() {
+            variables.push((name, None));
+        }
+        // Under `cargo run`, this would lead a built program back to the original's data.
+        variables.push(("CARGO_MANIFEST_DIR".into(), None));
+        for (name, value) in &plan.command.variables {
+            variables.push((name.into(), Some(paths.argument(value)?)));
+        }
+        // If the assignment has tokens, a student's own would sign in the steps that have none.
+        if self.assignment.steps().any(|step| step.token.is_some()) {
+            variables.push((TOKEN_VARIABLE.into(), None));
+        }
+        Ok(variables)
+    }
+
+    /// Node also looks for packages in the folders above a project, so the copy must have those.
+    fn link_packages(&self, place: &Path) -> io::Result<()> {
+        let link = place.join("node_modules");
+        for above in self.submission.parts[0].1.ancestors().skip(1) {
+            if above.join("node_modules").is_dir() {
+                // The whole class has the same folders above it.
+                if link.exists() {
+                    return Ok(());
                 }
+                return link_or_copy(&above.join("node_modules"), &link);
             }
         }
         Ok(())
     }
+}
 
-    fn file(&mut self, from: &Path, to: &Path) -> io::Result<()> {
-        (self.files, self.bytes) = (self.files + 1, self.bytes + from.metadata()?.len());
-        if self.bytes > MAX_BYTES {
-            return Err(io::Error::other("> 4 GiB"));
+impl ProjectCopy {
+    /// Copies the running program's data, and gives the command that runs it again on that.
+    /// `data` is `None` for the sample that is built in.
+    pub fn of_own_program(
+        data: Option<Vec<PathBuf>>,
+        assignment: &Assignment,
+        scratch: &Path,
+    ) -> io::Result<Self> {
+        let folder = scratch.join("copy").join("project");
+        std::fs::create_dir_all(&folder)?;
+        let mut launch = Launch::of(&[std::env::current_exe()?.into(), "--stdio".into()]);
+        if data.is_none() {
+            crate::data::write_sample(&folder.join("data"))?;
         }
-        fs::copy(from, to)?;
-        // With an old date, cargo could take the previous student's build for this one's.
-        let _ = fs::File::options()
-            .append(true)
-            .open(to)
-            .and_then(|file| file.set_modified(SystemTime::now()));
-        Ok(())
+        for (index, path) in data.iter().flatten().enumerate() {
+            // An assignment's files are laid over `data`.
+            let mut copy =
+                PathBuf::from(if index == 0 { "data".to_owned() } else { format!("data-{index}") });
+            if path.is_file() {
+                copy.push(name_of(path));
+            }
+            mirror(path, &folder.join(&copy), &|_| false)?;
+            launch.words.push(copy.into());
+        }
+        if let Some(files) = &assignment.files {
+            lay_files(files, &folder, &folder)?;
+        }
+        launch.folder = Some(folder);
+        launch.variables.push((TOKEN_VARIABLE.into(), None));
+        Ok(Self { launch, files: 0 })
     }
 }
 
-#[cfg(unix)]
-fn link(target: &Path, place: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, place)
+/// Leads each path of a command away from the originals.
+struct Paths<'a> {
+    original: &'a Path,
+    copy: &'a Path,
+    /// Data from outside the project is copied here.
+    outside: PathBuf,
 }
 
-#[cfg(windows)]
-fn link(target: &Path, place: &Path) -> io::Result<()> {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-    if target.is_dir() { symlink_dir(target, place) } else { symlink_file(target, place) }
+impl Paths<'_> {
+    fn program(&self, words: &[String], folder: &Path) -> OsString {
+        let program = Path::new(&words[0]);
+        if program.is_absolute() || program.components().count() == 1 {
+            return self.in_copy(program).unwrap_or(program.to_owned()).into();
+        }
+        // An interpreter, such as `.venv/bin/python`, may be the teacher's. A program with nothing
+        // to run is the server itself, and must be the student's.
+        let has_something_to_run = words[1..].iter().any(|word| !word.starts_with('-'));
+        if has_something_to_run && !folder.join(program).is_file() && program.is_file() {
+            return std::path::absolute(program).unwrap_or_default().into();
+        }
+        folder.join(program).into()
+    }
+
+    fn argument(&self, word: &str) -> io::Result<OsString> {
+        let value_at =
+            if word.starts_with('-') { word.find('=').map_or(0, |at| at + 1) } else { 0 };
+        let (flag, path) = (&word[..value_at], Path::new(&word[value_at..]));
+        let mut whole = OsString::from(flag);
+        if let Some(in_copy) = self.in_copy(path) {
+            whole.push(in_copy);
+        } else if path.is_absolute() && is_data(path) {
+            let count = std::fs::read_dir(&self.outside).map_or(0, Iterator::count);
+            let copy = self.outside.join(count.to_string()).join(name_of(path));
+            mirror(path, &copy, &|_| false)?;
+            whole.push(copy);
+        } else {
+            whole.push(path);
+        }
+        Ok(whole)
+    }
+
+    /// Gives the place in the copy of a whole path into the original. The file need not exist yet.
+    fn in_copy(&self, path: &Path) -> Option<PathBuf> {
+        if path.is_relative() {
+            return None;
+        }
+        // A link such as `.venv/bin/python` leads out, so the folders above it are tried too.
+        for above in path.ancestors() {
+            if let Ok(real) = above.canonicalize()
+                && let Ok(inside) = real.strip_prefix(self.original)
+            {
+                let rest = path.strip_prefix(above).ok()?;
+                return Some(self.copy.iter().chain(inside).chain(rest).collect());
+            }
+        }
+        None
+    }
+}
+
+/// Says whether this is a data file, or a folder that has one. Other folders hold programs.
+fn is_data(path: &Path) -> bool {
+    let is_data_file = |file: &Path| {
+        let ending = file.extension().unwrap_or_default().to_ascii_lowercase();
+        file.is_file() && DATA_ENDINGS.iter().any(|known| ending == *known)
+    };
+    let mut entries = std::fs::read_dir(path).into_iter().flatten().flatten();
+    let is_packages = path.ends_with("node_modules") || path.ends_with("site-packages");
+    is_data_file(path) || (!is_packages && entries.any(|entry| is_data_file(&entry.path())))
+}
+
+/// Lays the assignment's files over the project's folder. The student may keep their own
+/// `data/books.json` in another folder of the copy, and that one is replaced too.
+fn lay_files(files: &Path, copy: &Path, project: &Path) -> io::Result<()> {
+    let names = files_inside(files)?;
+    let search = Search::list(copy).map_err(io::Error::other)?;
+    for folder in search.folders() {
+        if folder == project || names.iter().any(|name| folder.join(name).is_file()) {
+            for name in &names {
+                mirror(&files.join(name), &folder.join(name), &|_| false)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Puts all the parts of a submission in one folder.
+fn gather(submission: &Submission, folder: &Path) -> Result<PathBuf, Words> {
+    remove(folder).map_err(cannot_copy)?;
+    for (name, path) in &submission.parts {
+        mirror(path, &folder.join(name), &|_| false).map_err(cannot_copy)?;
+    }
+    Ok(folder.to_owned())
+}
+
+fn archives_in(search: &Search) -> Vec<PathBuf> {
+    search.files.iter().filter(|file| archive_stem(&name_of(file)).is_some()).cloned().collect()
+}
+
+pub fn cannot_copy(error: io::Error) -> Words {
+    words!("The folder cannot be copied: {error}.", "No se puede copiar la carpeta: {error}.")
 }

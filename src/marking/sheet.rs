@@ -1,36 +1,37 @@
 //! Writes the marks as CSV, JSON or JUnit.
 
+use super::student::Student;
 use crate::text::words::{Language, Words, words};
-use serde::Serialize;
-use serde_json::{Number, Value, json};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Student {
-    pub name: String,
-    pub points: Number,
-    pub total: Number,
-    pub passes_protocol: bool,
-    /// The first check of the protocol that failed.
-    pub protocol_fault: Option<String>,
-    pub checks: Vec<Mark>,
+/// The reports that the command line asks for.
+pub struct Reports {
+    pub paths: Vec<PathBuf>,
+    pub has_decimal_comma: bool,
 }
 
-#[derive(Serialize)]
-pub struct Mark {
-    pub name: String,
-    pub passed: bool,
-    /// The points that the student has earned.
-    pub points: Number,
-    pub why: Option<String>,
-}
-
-/// Writes 3 and not 3.0, and 0.3 and not 0.30000000000000004.
-pub fn tidy(points: f64) -> Number {
-    let rounded = (points * 1e6).round() / 1e6 + 0.0;
-    rounded.to_string().parse().expect("points are finite")
+impl Reports {
+    pub fn write(&self, students: &[Student], language: Language) -> Result<(), Words> {
+        let mut outcome = Ok(());
+        for path in &self.paths {
+            let text = match &*ending_of(path) {
+                "csv" => csv(students, language, self.has_decimal_comma),
+                "xml" => junit(students, language),
+                _ => {
+                    let whole = BTreeMap::from([("students", students)]);
+                    serde_json::to_string_pretty(&whole).expect("marks are JSON") + "\n"
+                }
+            };
+            // A report that cannot be written must not cost the others.
+            if let Err(error) = fs::write(path, text) {
+                outcome = Err(cannot_write(path, &error));
+            }
+        }
+        outcome
+    }
 }
 
 /// Finds out before any marking whether a report can be written here.
@@ -63,25 +64,6 @@ pub fn check_path(path: &Path, assignment: Option<&Path>) -> Result<(), Words> {
     Ok(())
 }
 
-pub fn write(path: &Path, students: &[Student], language: Language) -> Result<(), Words> {
-    let text = match &*ending_of(path) {
-        "csv" => csv(students, language),
-        "xml" => junit(students, language),
-        _ => {
-            serde_json::to_string_pretty(&std::collections::BTreeMap::from([(
-                "students", students,
-            )]))
-            .expect("marks are JSON")
-                + "\n"
-        }
-    };
-    fs::write(path, text).map_err(|error| cannot_write(path, &error))
-}
-
-pub fn verdict(student: &Student) -> Words {
-    if student.passes_protocol { words!("passes", "aprueba") } else { words!("fails", "suspende") }
-}
-
 fn ending_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
@@ -94,55 +76,77 @@ fn cannot_write(path: &Path, error: &std::io::Error) -> Words {
     )
 }
 
-/// Excel needs a byte-order mark to read UTF-8. In Spanish, it wants semicolons and decimal commas.
-fn csv(students: &[Student], language: Language) -> String {
-    let (separator, point) = if language == Language::Spanish { (";", ",") } else { (",", ".") };
-    let cell = |value: &Value| match value {
-        Value::String(text) => {
-            // A spreadsheet would run a text such as `=1+1` as a formula.
-            let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-            let needs_quotes = text.contains([',', ';', '"', '\n', '\r', '\t']);
-            let quotes = if needs_quotes { "\"" } else { "" };
-            format!("{quotes}{guard}{}{quotes}", text.replace('"', "\"\""))
-        }
-        number => number.to_string().replace('.', point),
-    };
-    let heading = |words| json!(language.pick(words));
-    let mut rows = vec![vec![heading(words!("Student", "Estudiante"))]];
-    rows[0].extend(students[0].checks.iter().map(|check| json!(check.name)));
-    rows[0].extend(
-        [words!("Points", "Puntos"), words!("Total", "Total"), words!("Protocol", "Protocolo")]
-            .map(heading),
-    );
+/// Excel needs a byte-order mark to read UTF-8. With decimal commas, it wants semicolons.
+fn csv(students: &[Student], language: Language, has_decimal_comma: bool) -> String {
+    let word = |words| json!(language.pick(words));
+    let has_ids = students.iter().any(|student| student.id.is_some());
+    let mut headings = vec![word(words!("Student", "Estudiante"))];
+    if has_ids {
+        headings.push(json!("Id"));
+    }
+    headings.extend(students[0].checks.iter().map(|check| json!(check.name)));
+    headings.extend([word(words!("Points", "Puntos")), json!("Total")]);
+    headings
+        .extend([word(words!("Protocol", "Protocolo")), word(words!("Feedback", "Comentarios"))]);
+    let mut text = format!("\u{feff}{}", csv_line(&headings, has_decimal_comma));
     for student in students {
         let mut row = vec![json!(student.name)];
+        if has_ids {
+            row.push(json!(student.id));
+        }
         row.extend(student.checks.iter().map(|check| json!(check.points)));
-        row.extend([json!(student.points), json!(student.total), heading(verdict(student))]);
-        rows.push(row);
+        row.extend([json!(student.points), json!(student.total)]);
+        row.extend([student.verdict().map_or(Value::Null, word), json!(student.feedback)]);
+        text += &csv_line(&row, has_decimal_comma);
     }
-    let lines =
-        rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(separator) + "\r\n");
-    format!("\u{feff}{}", lines.collect::<String>())
+    text
+}
+
+fn csv_line(row: &[Value], has_decimal_comma: bool) -> String {
+    let mut cells = Vec::new();
+    for value in row {
+        cells.push(match value {
+            Value::Null => String::new(),
+            Value::String(text) => csv_text(text),
+            number if has_decimal_comma => number.to_string().replace('.', ","),
+            number => number.to_string(),
+        });
+    }
+    cells.join(if has_decimal_comma { ";" } else { "," }) + "\r\n"
+}
+
+fn csv_text(text: &str) -> String {
+    // A spreadsheet would run a text such as `=1+1` as a formula.
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    let quotes = if text.contains([',', ';', '"', '\n', '\r', '\t']) { "\"" } else { "" };
+    format!("{quotes}{guard}{}{quotes}", text.replace('"', "\"\""))
 }
 
 fn junit(students: &[Student], language: Language) -> String {
     let protocol = language.pick(words!("The protocol", "El protocolo"));
     let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n".to_owned();
     for student in students {
-        let mut cases: Vec<_> =
-            student.checks.iter().map(|check| (&check.name, &check.why)).collect();
-        cases.push((&protocol, &student.protocol_fault));
-        let (suite, tests) = (escaped(&student.name), cases.len());
-        let failures = cases.iter().filter(|(_, why)| why.is_some()).count();
-        xml +=
-            &format!("  <testsuite name=\"{suite}\" tests=\"{tests}\" failures=\"{failures}\">\n");
-        for (name, why) in cases {
-            let failure =
-                why.as_deref().map(|why| format!("<failure message=\"{}\"/>", escaped(why)));
-            let (name, failure) = (escaped(name), failure.unwrap_or_default());
-            xml += &format!(
-                "    <testcase classname=\"{suite}\" name=\"{name}\">{failure}</testcase>\n"
-            );
+        // Each case has its name, why it did not pass, and whether it is blank.
+        let mut cases = Vec::new();
+        for check in &student.checks {
+            cases.push((&check.name, &check.why, check.points.is_none()));
+        }
+        cases.push((&protocol, &student.protocol_fault, !student.has_started));
+        let suite = escaped(&student.name);
+        let errors = cases.iter().filter(|(_, _, is_blank)| *is_blank).count();
+        let failures = cases.iter().filter(|(_, why, _)| why.is_some()).count() - errors;
+        let tests = cases.len();
+        xml += &format!(
+            "  <testsuite name=\"{suite}\" tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\">\n"
+        );
+        for (name, why, is_blank) in cases {
+            xml += &format!("    <testcase classname=\"{suite}\" name=\"{}\">", escaped(name));
+            if let Some(why) = why.as_deref().map(escaped) {
+                // GitHub shows the attribute, and GitLab shows the text.
+                let tag = if is_blank { "error" } else { "failure" };
+                xml += &format!("<{tag} message=\"{why}\">{why}</{tag}>");
+            }
+            xml += "</testcase>\n";
         }
         xml += "  </testsuite>\n";
     }

@@ -22,8 +22,14 @@ pub struct StdioServer {
     process: ServerProcess,
     /// The last lines that the server wrote to stderr, since our latest request.
     pub stderr: VecDeque<String>,
+    /// The last lines on stdout that were not messages. dotnet prints its errors there.
+    pub stray_lines: VecDeque<String>,
     pub has_answered: bool,
+    pub exit_status: Option<ExitStatus>,
+    /// The first address on this machine that the server has printed, as one that serves HTTP does.
+    pub printed_address: Option<String>,
     first_stray_line: Option<String>,
+    stray_lines_in_a_row: usize,
 }
 
 impl StdioServer {
@@ -32,7 +38,16 @@ impl StdioServer {
         command.envs(token.map(|token| (TOKEN_VARIABLE, token)));
         let process = ServerProcess::start(&mut command, true)
             .map_err(|error| cannot_start(&command, &error))?;
-        Ok(Self { process, stderr: VecDeque::new(), has_answered: false, first_stray_line: None })
+        Ok(Self {
+            process,
+            stderr: VecDeque::new(),
+            stray_lines: VecDeque::new(),
+            has_answered: false,
+            exit_status: None,
+            printed_address: None,
+            first_stray_line: None,
+            stray_lines_in_a_row: 0,
+        })
     }
 
     pub fn send(&mut self, line: &str) {
@@ -46,20 +61,33 @@ impl StdioServer {
         deadline: Instant,
         patience: Duration,
     ) -> Result<Vec<u8>, Words> {
-        let mut stray_lines = 0;
-        while stray_lines < MAX_STRAY_LINES {
+        match self.message_by(deadline)? {
+            Some(message) => Ok(message),
+            None => Err(self.silence(patience)),
+        }
+    }
+
+    /// Gives the next message, or `None` if none has come by the deadline.
+    pub fn message_by(&mut self, deadline: Instant) -> Result<Option<Vec<u8>>, Words> {
+        while self.stray_lines_in_a_row < MAX_STRAY_LINES {
             match self.process.wait(deadline) {
-                Some(ProcessEvent::Exited(status)) => return Err(exited(status, &self.stderr)),
+                Some(ProcessEvent::Exited(status)) => {
+                    self.exit_status = Some(status);
+                    return Err(exited(status, &self.stderr));
+                }
                 Some(ProcessEvent::TooLong) => return Err(too_large()),
                 Some(ProcessEvent::Line(line)) if is_meant_as_message(&line) => {
                     self.has_answered = true;
-                    return Ok(line);
+                    self.stray_lines_in_a_row = 0;
+                    return Ok(Some(line));
                 }
                 Some(event) => {
-                    stray_lines += usize::from(matches!(event, ProcessEvent::Line(_)));
+                    if matches!(event, ProcessEvent::Line(_)) {
+                        self.stray_lines_in_a_row += 1;
+                    }
                     self.note(event);
                 }
-                None => return Err(self.silence(patience)),
+                None => return Ok(None),
             }
         }
         Err(stray_line(self.first_stray_line.as_deref().unwrap_or_default()))
@@ -88,6 +116,10 @@ impl StdioServer {
         self.process.has_exited()
     }
 
+    pub fn terminate(&mut self) {
+        self.process.terminate();
+    }
+
     /// Asks the server to exit, and reads what it prints as it does. Python, for one, holds its
     /// prints back until then.
     pub fn close(&mut self) {
@@ -107,18 +139,25 @@ impl StdioServer {
     }
 
     fn note(&mut self, event: ProcessEvent) {
-        match event {
-            ProcessEvent::Stderr(line) => keep_stderr(&mut self.stderr, &line),
-            ProcessEvent::Line(line)
-                if self.first_stray_line.is_none() && !is_meant_as_message(&line) =>
-            {
-                self.first_stray_line = Some(start_of(&line));
+        let line = match event {
+            ProcessEvent::Stderr(line) => {
+                keep_stderr(&mut self.stderr, &line);
+                line
             }
-            _ => {}
+            ProcessEvent::Line(line) if !is_meant_as_message(&line) => {
+                self.first_stray_line.get_or_insert_with(|| start_of(&line));
+                let line = String::from_utf8_lossy(&line).into_owned();
+                keep_stderr(&mut self.stray_lines, &line);
+                line
+            }
+            _ => return,
+        };
+        if !self.has_answered && self.printed_address.is_none() {
+            self.printed_address = address_in(&line);
         }
     }
 
-    fn silence(&mut self, patience: Duration) -> Words {
+    pub fn silence(&mut self, patience: Duration) -> Words {
         let seconds = patience.as_secs();
         let silence = words!(
             "No reply came in {seconds} s.",
@@ -147,6 +186,21 @@ impl StdioServer {
 /// Gives as much of a line as a report shows.
 pub fn start_of(line: &[u8]) -> String {
     clip(&String::from_utf8_lossy(&line[..line.len().min(1000)]), 200)
+}
+
+/// Finds an address such as `http://0.0.0.0:8000/mcp`, and writes it as a client would use it.
+fn address_in(line: &str) -> Option<String> {
+    for host in ["localhost:", "127.0.0.1:", "0.0.0.0:", "[::]:", "[::1]:", "//*:", "//+:"] {
+        if let Some((_, rest)) = line.split_once(host)
+            && rest.starts_with(|c: char| c.is_ascii_digit())
+        {
+            let rest = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '/').next()?;
+            let rest = rest.trim_end_matches('/');
+            let path = if rest.contains('/') { "" } else { "/mcp" };
+            return Some(format!("http://localhost:{}{path}", clip(rest, 80)));
+        }
+    }
+    None
 }
 
 fn serves_http(stderr: &VecDeque<String>) -> bool {
@@ -214,8 +268,8 @@ pub fn cannot_start(command: &Command, error: &io::Error) -> Words {
     )
 }
 
-pub fn exited(status: ExitStatus, stderr: &VecDeque<String>) -> Words {
-    let fault = match status.code() {
+pub fn how_it_ended(status: ExitStatus) -> Words {
+    match status.code() {
         Some(code) => words!(
             "The server exited with the code {code}.",
             "El servidor ha terminado con el código {code}."
@@ -224,11 +278,14 @@ pub fn exited(status: ExitStatus, stderr: &VecDeque<String>) -> Words {
             "The server was ended by a signal ({status}).",
             "Una señal ha terminado el servidor ({status})."
         ),
-    };
+    }
+}
+
+pub fn exited(status: ExitStatus, stderr: &VecDeque<String>) -> Words {
     let says = |phrases: &[&str]| {
         stderr.iter().any(|line| phrases.iter().any(|phrase| line.contains(phrase)))
     };
-    fault.and(if serves_http(stderr) {
+    how_it_ended(status).and(if serves_http(stderr) {
         needs_stdio()
     } else if says(&["No module named", "Cannot find package", "ImportError"]) {
         words!(

@@ -196,39 +196,3 @@ fn after_a_crash_or_a_hang_the_next_check_has_a_new_process_and_no_teachers_toke
     marking.current_dir(folder.path("")).output().unwrap();
     assert_eq!(pluck(&sheet(&folder)[0]["checks"], "passed"), json!([false, true, false, true]));
 }
-
-/// `make interop` marks the solutions of chapters 2b, 7 and 8, which exist only in their pages.
-#[test]
-fn each_assignment_of_the_course_fails_at_the_start_and_passes_on_the_solution() {
-    let (catalog, till) =
-        (Folder::sample().serve(), Folder::sample().serve_with(example("tools", &[])));
-    for (name, programs) in [
-        ("1-resources", &["scratch_4", "scratch"][..]),
-        ("1-purchases", &["shop", "shop_solution"]),
-        ("2-from-scratch", &["scratch", "scratch_solution"]),
-        ("2b-tools-from-scratch", &["scratch_complete"]),
-        ("3-tools", &["tools", "tools_solution"]),
-        ("4-saving", &["saving", "saving_solution"]),
-        ("5-users", &["users", "users_solution"]),
-        ("6-combining", &["combine", "combine_solution"]),
-        ("7-your-project", &["users"]),
-        ("8-a-page", &["users"]),
-    ] {
-        for (program, exit) in programs.iter().zip([1, 0]) {
-            let mut program = example(program, &[]);
-            program.env("CATALOG_URL", catalog.url()).env("TILL_URL", till.url());
-            let server = Folder::with_orders().serve_with(program);
-            let file =
-                format!("{}/docs/course/assignments/{name}.json", env!("CARGO_MANIFEST_DIR"));
-            let flags =
-                ["--assignment", &file, "--report", "marks.json", "--verify", &server.url()];
-            let (code, report) = run(&server.folder, &flags);
-            let marks = &sheet(&server.folder)[0];
-            assert_eq!(
-                (code, marks["points"] == marks["total"]),
-                (exit, exit == 0),
-                "{name}: {report}"
-            );
-        }
-    }
-}

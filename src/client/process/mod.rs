@@ -155,6 +155,12 @@ impl ServerProcess {
         *self.stdin_closed_at.get_or_insert_with(Instant::now) + GRACE
     }
 
+    /// Sends SIGTERM now. An HTTP server does not end when its stdin is closed.
+    pub fn terminate(&mut self) {
+        self.running.terminate();
+        self.is_terminated = true;
+    }
+
     /// Takes the next step in ending the process: closing its stdin, and later SIGTERM. It says
     /// whether the process has ended, or has used up its time to do so.
     pub fn has_had_time_to_end(&mut self) -> bool {
@@ -166,8 +172,7 @@ impl ServerProcess {
             let _ = stderr.read(&mut buffer);
         }
         if !self.is_terminated && Instant::now() > late_at {
-            self.running.terminate();
-            self.is_terminated = true;
+            self.terminate();
         }
         self.has_exited() || Instant::now() > late_at + GRACE
     }
