@@ -6,7 +6,9 @@ use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
 use serde_json::Value;
 
+/// This is OpenAI's limit for a tool's name, and Claude's for an argument's.
 const MAX_NAME_CHARS: usize = 64;
+const MAX_TOOL_NAME_CHARS_FOR_CLAUDE: usize = 128;
 const JSON_TYPES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
 
 pub struct Refusal {
@@ -17,7 +19,7 @@ pub struct Refusal {
 pub fn refusals(name: &str, input_schema: &Value) -> Vec<Refusal> {
     let mut found = Vec::new();
     let mut add = |host, why| found.push(Refusal { host, why });
-    if !is_name(name, "_-") {
+    if !is_name(name, "_-", MAX_TOOL_NAME_CHARS_FOR_CLAUDE) {
         add(
             "Claude",
             words!(
@@ -25,9 +27,17 @@ pub fn refusals(name: &str, input_schema: &Value) -> Vec<Refusal> {
                 "Claude y OpenAI rechazan este nombre. Usa entre 1 y 64 caracteres de A-Z, a-z, 0-9, _ y -."
             ),
         );
+    } else if name.len() > MAX_NAME_CHARS {
+        add(
+            "OpenAI",
+            words!(
+                "OpenAI refuses a name of more than 64 characters. Shorten it.",
+                "OpenAI rechaza un nombre de más de 64 caracteres. Acórtalo."
+            ),
+        );
     }
     for key in input_schema["properties"].as_object().into_iter().flat_map(|all| all.keys()) {
-        if !is_name(key, "_-.") {
+        if !is_name(key, "_-.", MAX_NAME_CHARS) {
             let key = quote(key);
             add(
                 "Claude",
@@ -39,6 +49,16 @@ pub fn refusals(name: &str, input_schema: &Value) -> Vec<Refusal> {
         }
     }
     let has = |keyword: &&str| input_schema.get(keyword).is_some();
+    if let Some(keyword) = ["anyOf", "oneOf", "allOf", "not", "enum", "const"].into_iter().find(has)
+    {
+        add(
+            "OpenAI",
+            words!(
+                "OpenAI refuses {keyword} at the top of an inputSchema. Remove it, and check that rule in the tool.",
+                "OpenAI rechaza {keyword} en la raíz de un inputSchema. Quítalo y comprueba esa regla en la herramienta."
+            ),
+        );
+    }
     if let Some(keyword) = ["anyOf", "oneOf", "allOf"].into_iter().find(has) {
         add(
             "Claude",
@@ -126,7 +146,7 @@ pub fn schemas_in<'a>(schema: &'a Value, path: &str) -> Vec<(String, &'a Value)>
     found
 }
 
-fn is_name(name: &str, signs: &str) -> bool {
-    (1..=MAX_NAME_CHARS).contains(&name.len())
+fn is_name(name: &str, signs: &str, max_chars: usize) -> bool {
+    (1..=max_chars).contains(&name.len())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
 }

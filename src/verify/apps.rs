@@ -16,16 +16,23 @@ pub fn check(checker: &mut Checker, tools: &[Item]) {
         if let Some(uri) = meta["ui"].get("resourceUri").or(meta.get("ui/resourceUri")) {
             apps.push((
                 format!("{} ({name})", uri.as_str().unwrap_or_default()),
-                (uri.clone(), meta["ui"]["visibility"].clone()),
+                (uri.clone(), meta["ui"].clone()),
             ));
         }
     }
-    checker.check_each("resources/read", &apps, |checker, (uri, visibility)| {
-        check_one(checker, uri, visibility)
-    });
+    checker.check_each("resources/read", &apps, |checker, (uri, ui)| check_one(checker, uri, ui));
+    if !apps.is_empty() {
+        let why = words!(
+            "a page is only read, and its scripts are not run. Open it in a host or with --inspect",
+            "las páginas solo se leen, y sus scripts no se ejecutan. Ábrelas en un host o con --inspect"
+        );
+        checker.add(words!("running the pages", "ejecutar las páginas"), Finding::Skipped(why));
+    }
 }
 
-fn check_one(checker: &mut Checker, uri: &Value, visibility: &Value) -> Verdict {
+/// `ui` is the tool's `_meta.ui`.
+fn check_one(checker: &mut Checker, uri: &Value, ui: &Value) -> Verdict {
+    let visibility = &ui["visibility"];
     let is_audience = |who: &Value| who == "model" || who == "app";
     if !uri.as_str().is_some_and(|uri| uri.starts_with("ui://")) {
         return Err(Finding::Failure(words!(
@@ -58,6 +65,15 @@ fn check_one(checker: &mut Checker, uri: &Value, visibility: &Value) -> Verdict 
             "A host shows a page only if contents[0].mimeType is {MIME_TYPE}, and it is {found}.",
             "Un host solo muestra una página si contents[0].mimeType es {MIME_TYPE}, y es {found}."
         )));
+    }
+    let on_the_page = &result["contents"][0]["_meta"]["ui"];
+    for key in ["csp", "permissions"] {
+        if !ui[key].is_null() && ui[key] != on_the_page[key] {
+            return Err(Finding::Advice(words!(
+                "Hosts ignore _meta.ui.{key} on a tool, so the page does not get what it asks for there. Move it to contents[0]._meta.ui.{key} of the resource.",
+                "Los hosts ignoran _meta.ui.{key} en una herramienta, así que la página no recibe lo que pide ahí. Muévelo a contents[0]._meta.ui.{key} del recurso."
+            )));
+        }
     }
     Ok(())
 }

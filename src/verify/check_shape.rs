@@ -8,6 +8,7 @@ use crate::mcp::revision::STATELESS;
 use crate::text::quoting::clip;
 use crate::text::words::words;
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 /// Checks the whole `result` of a method, as this revision of MCP defines it.
 pub fn check_result(method: &str, result: Cell, revision: &str) -> Verdict {
@@ -91,6 +92,8 @@ fn fits(value: Cell, shape: &Shape) -> bool {
         (Shape::Text, JsonKind::Text) | (Shape::Boolean | Shape::Schema, JsonKind::Boolean) => true,
         (Shape::Base64, JsonKind::Text) => is_base64(&value.plain()),
         (Shape::Time, JsonKind::Text) => is_date_time(&value.plain()),
+        (Shape::Number, JsonKind::Number) => true,
+        (Shape::Positive, JsonKind::Number) => number() > 0.0,
         (Shape::Integer, JsonKind::Number) => number().fract() == 0.0,
         (Shape::Count, JsonKind::Number) => number().fract() == 0.0 && number() >= 0.0,
         (Shape::Fraction, JsonKind::Number) => (0.0..=1.0).contains(&number()),
@@ -109,6 +112,12 @@ fn mismatch(value: Cell, path: &str, shape: &Shape) -> Finding {
         Shape::Time => {
             words!("a time such as 2025-03-01T10:30:00Z", "una fecha como 2025-03-01T10:30:00Z")
         }
+        Shape::Number => words!("a number", "un número"),
+        Shape::Positive => words!("a number above 0", "un número mayor que 0"),
+        Shape::Schema => words!(
+            r#"a schema, which is an object such as {{"type":"string"}}"#,
+            r#"un esquema, es decir, un objeto como {{"type":"string"}}"#
+        ),
         Shape::Integer => words!("a whole number", "un número entero"),
         Shape::Count => {
             words!("a whole number that is not negative", "un número entero no negativo")
@@ -188,10 +197,32 @@ fn check_schema(schema: Cell, path: &str, revision: &str) -> Verdict {
         let shape = if types.kind() == JsonKind::List { &Shape::List(&TYPE) } else { &TYPE };
         check(types, &format!("{path}.type"), shape, revision)?;
     }
-    if let Some(items) = schema.member("items").filter(|items| items.kind() == JsonKind::Object) {
-        check_schema(items, &format!("{path}.items"), revision)?;
+    if let Some(items) = schema.member("items") {
+        // Draft 7 writes a tuple as a list of schemas.
+        let is_tuple = items.kind() == JsonKind::List;
+        let shape = if is_tuple { &Shape::List(&Shape::Schema) } else { &Shape::Schema };
+        check(items, &format!("{path}.items"), shape, revision)?;
     }
-    check(schema, path, &shapes::SCHEMA_KEYWORDS, revision)
+    check(schema, path, &shapes::SCHEMA_KEYWORDS, revision)?;
+    for (key, list) in schema.members().filter(|(_, member)| member.kind() == JsonKind::List) {
+        let needs_an_item = ["type", "anyOf", "oneOf", "allOf", "prefixItems"].contains(&&*key);
+        if needs_an_item && list.items().next().is_none() {
+            return Err(Finding::Failure(words!(
+                "{path}.{key} is an empty list. Add an item, or leave it out.",
+                "{path}.{key} es una lista vacía. Añade algún elemento o quítala."
+            )));
+        }
+        let mut seen = BTreeSet::new();
+        if (key == "type" || key == "required")
+            && let Some(repeated) = list.items().find(|item| !seen.insert(item.plain())).map(shown)
+        {
+            return Err(Finding::Failure(words!(
+                "{path}.{key} has {repeated} twice. Remove one.",
+                "{path}.{key} tiene {repeated} dos veces. Quita uno."
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn is_base64(text: &str) -> bool {

@@ -10,15 +10,23 @@ use crate::text::timestamp::Timestamp;
 use serde_json::Value;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// A schema can refer to itself, so the check stops after this many steps, or at this depth.
-const MAX_STEPS: usize = 20_000_000;
+/// A schema can refer to itself, so the check stops at this depth, or when it has done too much work.
 const MAX_DEPTH: usize = 300;
+/// Work is counted in bytes read. Any value gets the first amount, and the second for each byte.
+const BASIC_WORK: usize = 200_000_000;
+const WORK_FOR_EACH_BYTE: usize = 100;
+/// Applying a keyword to the smallest value takes about as long as reading this many bytes.
+const WORK_OF_A_KEYWORD: usize = 32;
+/// These apply other schemas to the same value, so they may never end.
+const COMBINING: [&str; 6] = ["$ref", "allOf", "anyOf", "oneOf", "not", "if"];
 
 pub enum Doubt<'a> {
     /// The value breaks this rule. `path` leads to it from the top, as in `.items[2]`.
     Misfit { path: String, value: Cell<'a>, keyword: &'a str, rule: &'a Value },
     /// The value breaks no rule that we can check, but we could not check this keyword.
     Unchecked(&'a str),
+    /// The check was stopped before it found a misfit.
+    TooMuchWork,
 }
 
 type Outcome<'a> = Result<(), Doubt<'a>>;
@@ -27,8 +35,12 @@ pub fn check<'a>(value: Cell<'a>, schema: &'a Value) -> Outcome<'a> {
     if schema["$schema"].as_str().is_some_and(|dialect| !dialect.contains("json-schema.org")) {
         return Err(Doubt::Unchecked("$schema"));
     }
-    Validator { root: schema, has_inner_ids: has_inner_ids(schema), steps: 0 }
-        .check(value, schema, 0)
+    let work_left = value.0.len().saturating_mul(WORK_FOR_EACH_BYTE).saturating_add(BASIC_WORK);
+    let mut validator = Validator { root: schema, has_inner_ids: has_inner_ids(schema), work_left };
+    match validator.check(value, schema, 0) {
+        Err(Doubt::Unchecked(_)) if validator.work_left == 0 => Err(Doubt::TooMuchWork),
+        outcome => outcome,
+    }
 }
 
 /// Finds a `$ref` that leads nowhere.
@@ -66,18 +78,22 @@ fn target_of<'a>(reference: &str, root: &'a Value) -> Option<&'a Value> {
 struct Validator<'a> {
     root: &'a Value,
     has_inner_ids: bool,
-    steps: usize,
+    work_left: usize,
 }
 
 impl<'a> Validator<'a> {
     fn check(&mut self, value: Cell<'a>, schema: &'a Value, depth: usize) -> Outcome<'a> {
-        self.steps += 1;
-        if self.steps > MAX_STEPS || depth > MAX_DEPTH {
+        if depth > MAX_DEPTH {
             return Err(Doubt::Unchecked("$ref"));
         }
         require(*schema != false, value, "schema", schema)?;
         let rules = schema.as_object().into_iter().flatten();
-        all(rules.map(|(keyword, rule)| self.apply(value, schema, keyword, rule, depth + 1)))
+        // The plain keywords go first, so that a misfit is found before the work runs out.
+        let plain = rules.clone().filter(|(keyword, _)| !COMBINING.contains(&keyword.as_str()));
+        let combining = rules.filter(|(keyword, _)| COMBINING.contains(&keyword.as_str()));
+        all(plain
+            .chain(combining)
+            .map(|(keyword, rule)| self.apply(value, schema, keyword, rule, depth + 1)))
     }
 
     fn apply(
@@ -88,6 +104,13 @@ impl<'a> Validator<'a> {
         rule: &'a Value,
         depth: usize,
     ) -> Outcome<'a> {
+        // `required` and `enum` read the value once for each of their items.
+        let readings = rule.as_array().map_or(1, |items| items.len().max(1));
+        let work = (value.0.len() + WORK_OF_A_KEYWORD).saturating_mul(readings);
+        self.work_left = self.work_left.saturating_sub(work);
+        if self.work_left == 0 {
+            return Err(Doubt::TooMuchWork);
+        }
         let holds = |holds: bool| require(holds, value, keyword, rule);
         let choices = || rule.as_array().into_iter().flatten();
         match (keyword, value.kind()) {

@@ -25,6 +25,10 @@ pub fn check(tool: &Value, result: Cell) -> Verdict {
             r#"the result fits the rest of its outputSchema, but "{keyword}" was not checked"#,
             r#"el resultado cumple el resto de su outputSchema, pero no se ha comprobado "{keyword}""#
         )),
+        Doubt::TooMuchWork => Finding::Skipped(words!(
+            "comparing the result with its outputSchema takes too long. Look for a $ref that leads back to itself",
+            "comparar el resultado con su outputSchema lleva demasiado tiempo. Busca un $ref que remita a sí mismo"
+        )),
         Doubt::Misfit { path, value, keyword, rule } => {
             let (path, found, rule) = (clip(&path, 200), shown(value), clip(&rule.to_string(), 60));
             let fault = words!(

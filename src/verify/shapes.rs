@@ -1,8 +1,8 @@
 //! The shape that MCP requires of each result, written as data. `check_shape` compares with these.
 
 use Shape::{
-    All, Base64, Block, Boolean, Contents, Count, Empty, Fraction, Integer, List, Map, Object,
-    OneOf, Schema, Text, Time,
+    All, Base64, Block, Boolean, Contents, Count, Empty, Fraction, Integer, List, Map, Number,
+    Object, OneOf, Positive, Schema, Text, Time,
 };
 
 pub enum Shape {
@@ -11,6 +11,9 @@ pub enum Shape {
     Base64,
     /// A text such as `2025-03-01T10:30:00Z`.
     Time,
+    Number,
+    /// A number above 0.
+    Positive,
     Integer,
     /// A whole number that is not negative.
     Count,
@@ -109,7 +112,8 @@ const OLDER_TOOL: Shape = Object(&[
     ("outputSchema?", OBJECT_SCHEMA),
     ("execution?", Object(&[("taskSupport?", OneOf(&["required", "optional", "forbidden"]))])),
 ]);
-/// The keywords of JSON Schema that tools use most. `check_shape` checks `type` itself.
+const ANYTHING: Shape = All(&[]);
+/// What each keyword of JSON Schema holds. `check_shape` checks `type` and `items` itself.
 pub const SCHEMA_KEYWORDS: Shape = Object(&[
     ("$schema?", Text),
     ("description?", Text),
@@ -120,6 +124,50 @@ pub const SCHEMA_KEYWORDS: Shape = Object(&[
     ("oneOf?", List(&Schema)),
     ("allOf?", List(&Schema)),
     ("$defs?", Map(&Schema)),
+    ("$id?", Text),
+    ("$ref?", Text),
+    ("$anchor?", Text),
+    ("$dynamicRef?", Text),
+    ("$dynamicAnchor?", Text),
+    ("$comment?", Text),
+    ("pattern?", Text),
+    ("format?", Text),
+    ("contentEncoding?", Text),
+    ("contentMediaType?", Text),
+    ("minimum?", Number),
+    ("maximum?", Number),
+    ("exclusiveMinimum?", Number),
+    ("exclusiveMaximum?", Number),
+    ("multipleOf?", Positive),
+    ("minLength?", Count),
+    ("maxLength?", Count),
+    ("minItems?", Count),
+    ("maxItems?", Count),
+    ("minContains?", Count),
+    ("maxContains?", Count),
+    ("minProperties?", Count),
+    ("maxProperties?", Count),
+    ("uniqueItems?", Boolean),
+    ("deprecated?", Boolean),
+    ("readOnly?", Boolean),
+    ("writeOnly?", Boolean),
+    ("enum?", List(&ANYTHING)),
+    ("examples?", List(&ANYTHING)),
+    ("prefixItems?", List(&Schema)),
+    ("definitions?", Map(&Schema)),
+    ("patternProperties?", Map(&Schema)),
+    ("dependentSchemas?", Map(&Schema)),
+    ("dependentRequired?", Map(&List(&Text))),
+    ("additionalProperties?", Schema),
+    ("unevaluatedProperties?", Schema),
+    ("unevaluatedItems?", Schema),
+    ("propertyNames?", Schema),
+    ("contains?", Schema),
+    ("contentSchema?", Schema),
+    ("not?", Schema),
+    ("if?", Schema),
+    ("then?", Schema),
+    ("else?", Schema),
 ]);
 
 const ARGUMENT: Shape =

@@ -42,6 +42,7 @@ mod revisions;
 mod right_or_refused;
 mod save_properties;
 mod saving;
+mod schemas;
 mod scopes;
 mod sharing;
 mod stdio;

@@ -156,6 +156,9 @@ fn what_the_specification_only_recommends_is_advice() {
         (but(r#""properties":{}"#, r#""properties":{"a":{"type":"array"}}"#), "VS Code refuses"),
         (but(r#""properties":{}"#, r#""properties":{"a":{"enum":["x"]}}"#), "Gemini refuses"),
         (but(r#""properties":{}"#, r#""anyOf":[{}]"#), "Claude refuses anyOf"),
+        (but(r#""properties":{}"#, r#""properties":{},"not":false"#), "OpenAI refuses not"),
+        (but(r#""properties":{}"#, r#""properties":{},"enum":[{}]"#), "OpenAI refuses enum"),
+        (but(r#""properties":{}"#, r#""properties":{},"const":{}"#), "OpenAI refuses const"),
         (but(r#""properties":{}"#, r#""city":{"type":"string"}"#), "no model sees 'city'"),
     ] {
         let (code, report) = verify(&url, &[]);
@@ -450,4 +453,13 @@ fn no_child_outlives_the_check_even_if_the_check_is_killed() {
         check.wait().unwrap();
         eventually("the grandchild has ended", || std::net::TcpStream::connect(address()).is_err());
     }
+}
+
+#[test]
+#[cfg(windows)]
+fn a_shell_script_gives_way_to_the_cmd_file_beside_it() {
+    let folder = Folder::empty();
+    std::fs::write(folder.path("mvnw"), "#!/bin/sh\n").unwrap();
+    std::fs::write(folder.path("mvnw.cmd"), "@echo the cmd file ran 1>&2\r\n").unwrap();
+    assert_mentions(run(&folder, &["--verify", "--", "./mvnw"]).1, &["the cmd file ran"]);
 }

@@ -10,6 +10,8 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 
 /// With this flag, Windows deletes a file when the last program closes it, even after a crash.
 const DELETE_ON_CLOSE: u32 = 0x0400_0000;
+/// Windows calls this error ERROR_BAD_EXE_FORMAT.
+const NOT_A_WINDOWS_PROGRAM: i32 = 193;
 /// A child that has written this much to one of its files is ended.
 const MAX_FILE_BYTES: u64 = 512 << 20;
 /// A pipe takes this many bytes without making the writer wait.
@@ -31,6 +33,8 @@ pub struct Input {
 pub fn start(command: &mut Command, writes_stdin: bool, reads_stderr: bool) -> io::Result<Running> {
     let error = match start_exactly(command, writes_stdin, reads_stderr) {
         Err(error) if error.kind() == ErrorKind::NotFound => error,
+        // `mvnw` is a shell script for Unix, and Windows needs the `mvnw.cmd` beside it.
+        Err(error) if error.raw_os_error() == Some(NOT_A_WINDOWS_PROGRAM) => error,
         other => return other,
     };
     // Windows looks only for `npx.exe`, but npm installs `npx.cmd`. And Rust does not look in the
