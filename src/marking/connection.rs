@@ -136,6 +136,13 @@ pub fn message_by(process: &mut StdioServer, deadline: Instant) -> Result<Option
 }
 
 impl Shared {
+    /// Forgets the previous step's questions, and keeps these answers for the next ones.
+    pub fn expect(&mut self, answers: &[Value]) {
+        self.answers = answers.to_vec().into();
+        self.unanswered = None;
+        self.unclear_form = None;
+    }
+
     fn fill_in(&mut self, message: &str, form: &Value) -> Value {
         let Some(answer) = self.answers.pop_front() else {
             self.unanswered.get_or_insert_with(|| quote(message));

@@ -8,7 +8,7 @@ use super::search::Plan;
 use super::server::{MarkedServer, NoReply};
 use super::student::{Findings, Miss, Outcome};
 use crate::client::Url;
-use crate::text::quoting::{list, quote};
+use crate::text::quoting::list;
 use crate::text::words::{Words, words};
 use crate::verify::report::Report;
 use crate::verify::stdio_server::StdioServer;
@@ -62,7 +62,7 @@ impl Examiner {
                     return findings;
                 }
                 Err(miss) => {
-                    let line = Words::same(quote(&plan.command.words.join(" ")) + ":");
+                    let line = Words::same(plan.command.shown_from(&plan.folder) + ":");
                     reasons.push(line.and(miss.got));
                     if !miss.stderr.is_empty() {
                         stderr = miss.stderr;

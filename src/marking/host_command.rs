@@ -18,6 +18,11 @@ impl HostCommand {
         Self { words: words.into_iter().map(|word| word.to_string()).collect(), ..Self::default() }
     }
 
+    /// Gives the command in quotes, with `.` for the project's folder.
+    pub fn shown_from(&self, project: &Path) -> String {
+        quote(&self.words.join(" ").replace(&*project.to_string_lossy(), "."))
+    }
+
     /// Gives a path that was right only on the student's machine, in quotes.
     pub fn missing_path(&self) -> Option<String> {
         let values = self.variables.iter().map(|(_, value)| value);
@@ -36,8 +41,15 @@ impl HostCommand {
             moved.words.drain(..2);
         }
         // The student's own Python or Node is not here, so this machine's stands in for it.
-        let program = last_name(&moved.words[0]).trim_end_matches(".exe").trim_end_matches(".cmd");
-        moved.words[0] = if program == "py" { "python" } else { program }.to_owned();
+        if !project.join(&moved.words[0]).is_file() {
+            let name = last_name(&moved.words[0]);
+            moved.words[0] = name.trim_end_matches(".exe").trim_end_matches(".cmd").to_owned();
+        }
+        // Windows has `py -3` where other systems have `python`.
+        if moved.words[0] == "py" {
+            moved.words[0] = "python".to_owned();
+            moved.words.retain(|word| !word.starts_with("-3"));
+        }
         let values = moved.variables.iter_mut().map(|(_, value)| value);
         for text in moved.words[1..].iter_mut().chain(&mut moved.folder).chain(values) {
             let with_slashes = text.replace('\\', "/");

@@ -7,6 +7,7 @@ use super::expectation::{Answer, expectation_of, judge};
 use super::server::{MarkedServer, NoReply, is_refusal};
 use super::student::{Miss, Outcome};
 use crate::client::{Client, ClientError, ClientErrorKind};
+use crate::data::Cell;
 use crate::protocol::errors::{INTERNAL_ERROR, METHOD_NOT_FOUND};
 use crate::text::quoting::{clip, list, quote};
 use crate::text::words::{Words, words};
@@ -85,7 +86,12 @@ impl Marker<'_> {
         let token = step.token.as_deref().unwrap_or(self.usual_token);
         let (method, params) = request_of(step, remembered);
         let reply = self.send(step, token, method, &params);
-        let stderr = self.server.stderr(token);
+        let mut stderr = self.server.stderr(token);
+        // A traceback explains an error. Beside any other reply, stderr has only the server's log.
+        let is_plain_result = reply.as_ref().is_ok_and(|result| !has_error_flag(result));
+        if is_plain_result || matches!(reply, Err(NoReply::Unlisted(_))) {
+            stderr.clear();
+        }
         let mut outcome = self.judge_reply(step, token, &params, reply, remembered);
         if let Err(miss) = &mut outcome {
             miss.sent = clip(&format!("{method} {params}"), 400);
@@ -108,12 +114,11 @@ impl Marker<'_> {
         let failed = |got| Miss::failed(expectation_of(step), got);
         let (answer, is_error) = match &reply {
             Ok(result) => {
-                let result = checked(result.get()).map_err(|error| failed(Words::same(error)))?;
-                let is_error = result.member("isError").is_some_and(|flag| flag.0 == "true");
-                (Answer::of_result(result), is_error)
+                let json = checked(result.get()).map_err(|error| failed(Words::same(error)))?;
+                (Answer::of_result(json), has_error_flag(result))
             }
             Err(NoReply::Refused(message)) => (Answer::of_error(message), true),
-            Err(NoReply::Failed(why)) => return Err(failed(why.clone())),
+            Err(NoReply::Failed(why) | NoReply::Unlisted(why)) => return Err(failed(why.clone())),
             Err(NoReply::Unknown(why)) => return Err(Miss::blank(why.clone())),
         };
         let shared = self.server.connection(token).shared.clone();
@@ -164,17 +169,11 @@ impl Marker<'_> {
         method: &str,
         params: &Value,
     ) -> Result<Box<RawValue>, NoReply> {
-        {
-            let mut shared = self.server.connection(token).shared.borrow_mut();
-            shared.answers = step.answers.clone().into();
-            shared.unanswered = None;
-            shared.unclear_form = None;
-        }
+        self.server.connection(token).shared.borrow_mut().expect(&[]);
         self.server.connect(token)?;
         self.check_that_it_is_listed(step, token)?;
         let connection = self.server.connection(token);
-        // Connecting may have made a new connection, over HTTP.
-        connection.shared.borrow_mut().answers = step.answers.clone().into();
+        connection.shared.borrow_mut().expect(&step.answers);
         let outcome = if step.kind == Kind::Tool {
             connection.client.ask_tool(params)
         } else {
@@ -211,11 +210,15 @@ impl Marker<'_> {
             return Ok(());
         }
         let (name, names) = (quote(&step.target), list(known.iter()));
-        Err(NoReply::Failed(words!(
+        Err(NoReply::Unlisted(words!(
             "{name} is not in the server's list, which has: {names}",
             "{name} no está en la lista del servidor, que tiene: {names}"
         )))
     }
+}
+
+fn has_error_flag(result: &RawValue) -> bool {
+    Cell(result.get()).member("isError").is_some_and(|flag| flag.0 == "true")
 }
 
 fn names_of(client: &mut Client, kind: Kind) -> crate::Result<Vec<String>> {

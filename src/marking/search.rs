@@ -5,7 +5,7 @@ use super::host_command::HostCommand;
 use super::host_settings::{HostSettings, SETTINGS_FILES};
 use super::secrets::Secrets;
 use crate::client::Url;
-use crate::text::quoting::{list, quote};
+use crate::text::quoting::list;
 use crate::text::words::{Words, words};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -49,8 +49,6 @@ impl Search {
     /// project.
     pub fn run(top: &Path, command: &[String], secrets: &Secrets) -> Result<Self, Words> {
         let mut search = Self::list(top)?;
-        let has_settings =
-            |folder: &Path| SETTINGS_FILES.iter().any(|file| folder.join(file).is_file());
         let mut from_another_machine = Vec::new();
         if let Some(folder) = search.only_folder(has_settings)? {
             let settings = HostSettings::read(&folder, secrets);
@@ -141,7 +139,7 @@ impl Search {
         let folder = match named_file(command) {
             _ if command.is_empty() => None,
             Some(file) => self.only_folder(|folder| folder.join(file).is_file())?,
-            None => self.only_folder(|folder| MANIFESTS.iter().any(|name| has(folder, name)))?,
+            None => self.only_folder(has_manifest)?.or(self.only_folder(has_settings)?),
         };
         if let Some(folder) = folder {
             self.add_command(&folder, command);
@@ -172,6 +170,9 @@ impl Search {
         let ending = Path::new(wanted).extension();
         let alike: Vec<_> = self.files.iter().filter(|file| file.extension() == ending).collect();
         let (Some(_), [file]) = (ending, &alike[..]) else {
+            if !self.plans.is_empty() {
+                return Ok(());
+            }
             let files = list(self.files.iter().take(12).map(|file| self.shown(file)));
             return Err(words!(
                 "It has no {wanted}. Its files are: {files}.",
@@ -197,7 +198,7 @@ impl Search {
     fn add(&mut self, folder: &Path, command: HostCommand) {
         let is_known = |plan: &Plan| plan.folder == folder && plan.command == command;
         if !self.plans.iter().any(is_known) {
-            let line = quote(&command.words.join(" "));
+            let line = command.shown_from(folder);
             let note = words!("It was started with {line}.", "Se ha arrancado con {line}.");
             self.plans.push(Plan { folder: folder.to_owned(), command, note: Some(note) });
         }
@@ -249,6 +250,14 @@ pub fn is_build_output(path: &Path) -> bool {
         "bin" | "obj" => has(project, ".csproj"),
         _ => false,
     }
+}
+
+fn has_settings(folder: &Path) -> bool {
+    SETTINGS_FILES.iter().any(|file| folder.join(file).is_file())
+}
+
+fn has_manifest(folder: &Path) -> bool {
+    MANIFESTS.iter().any(|name| has(folder, name))
 }
 
 /// Says whether the folder has a file whose name ends in this way.

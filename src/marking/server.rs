@@ -36,6 +36,8 @@ pub enum NoReply {
     Refused(String),
     /// The server runs, but has answered wrongly, crashed or hung.
     Failed(Words),
+    /// The server does not have the tool, the prompt or the resource.
+    Unlisted(Words),
     /// We could not get the server to run, so the mark is blank.
     Unknown(Words),
 }

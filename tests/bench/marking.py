@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Times --class on thirty Python servers, beside the official client making the same calls.
+"""Times --class on thirty Python servers, beside the official client making the same calls, and on ten
+projects from --new, beside one.
 
 Usage: marking.py BINARY
 """
@@ -55,3 +56,19 @@ with tempfile.TemporaryDirectory() as scratch:
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     ours = time.monotonic() - started - official
     print(f"--class: {ours:.1f} s. The official client: {official:.1f} s. Ratio: {ours / official:.2f}")
+
+with tempfile.TemporaryDirectory() as scratch:
+    seconds = []
+    for count in (1, 10):
+        for n in range(count):
+            project = Path(scratch, f"class-{count}", f"student-{n}", f"library-{n}")
+            subprocess.run([sys.argv[1], "--new", project], check=True, stdout=subprocess.DEVNULL)
+            with (project / "src" / "main.rs").open("a") as source:
+                source.write(f"// The work of student {n}.\n")
+        marks = Path(scratch, "marks.json")
+        command = [sys.argv[1], "--assignment", project / "assignment.json", "--class", project.parents[1]]
+        started = time.monotonic()
+        subprocess.run([*command, "--report", marks], check=False, stdout=subprocess.DEVNULL)
+        seconds.append(time.monotonic() - started)
+        assert [student["passesProtocol"] for student in json.loads(marks.read_text())["students"]] == [True] * count
+    print(f"Projects from --new: one {seconds[0]:.1f} s, ten {seconds[1]:.1f} s. Ratio: {seconds[1] / seconds[0]:.2f}")

@@ -23,6 +23,7 @@ mod lesson;
 mod library;
 mod limits;
 mod marking;
+mod marking_submissions;
 mod mismatches;
 mod nested_properties;
 mod new_project;

@@ -66,6 +66,7 @@ fn an_answer_counts_however_it_is_wrapped_and_only_if_it_is_right() {
         (json!({ "content": [], "isError": true }), "equals", json!([]), false),
         (json!({ "code": -32602 }), "error", json!(true), true),
         (json!({ "code": -32601 }), "error", json!(true), false),
+        (json!({ "code": -32603 }), "error", json!(true), false),
         (texts(&["NaN"]), "error", json!(true), false),
         (texts(&["Done"]), "answers", json!([{ "action": "accept" }]), false),
     ];
@@ -100,6 +101,14 @@ fn a_mistake_in_the_assignment_is_placed_before_any_server_starts() {
         ),
         (json!({ "checks": [{ "name": "a", "points": -1 }] }), "not negative"),
         (json!({ "checks": [] }), "not empty"),
+        (
+            json!({ "files": "start", "checks": one_step(json!({ "tool": "t" }))["checks"] }),
+            "There is no folder",
+        ),
+        (
+            json!({ "env": [1], "checks": one_step(json!({ "tool": "t" }))["checks"] }),
+            "a list of texts",
+        ),
     ] {
         let (code, report) = mark(&folder, &assignment, &["--verify", "--", "no-such-program"]);
         assert!(code == 1 && !report.contains("Checking"), "{report}");
@@ -147,26 +156,42 @@ fn a_class_is_marked_in_copies_and_a_broken_project_costs_only_itself() {
         json!({ "mcpServers": start("clumsy", json!(["floods"])) }).to_string(),
     );
     hand_in("no settings", "notes.txt", String::new());
-    let products = || fs::read(folder.path("class/=1+1/data/products.json")).unwrap();
+    let products = || fs::read_to_string(folder.path("class/=1+1/data/products.json")).unwrap();
     let before = products();
 
-    let mut assignment: Value =
-        serde_json::from_str(include_str!("../../docs/course/assignments/4-saving.json")).unwrap();
-    assignment["checks"][0]["points"] = json!(0.5);
+    let check =
+        |name: &str, points: f64, step| json!({ "name": name, "points": points, "steps": [step] });
+    let assignment = json!({ "checks": [
+        check("a", 0.5, json!({ "resource": "mcp://products" })),
+        check("b", 1.0, json!({ "tool": "change_price", "arguments": { "id": 3, "price": 15 }, "answers": [{ "action": "accept" }] })),
+        check("c", 2.0, json!({ "tool": "remove_product", "arguments": { "id": 11 }, "answers": [{ "action": "accept" }] })),
+    ] });
     let flags = "--lang es --class class --report marks.json --report marks.csv --report marks.xml";
     let (code, report) = mark(&folder, &assignment, &flags.split(' ').collect::<Vec<_>>());
     let mut first = sheet(&folder);
-    assert_eq!((code, pluck(&first, "points")), (1, json!([1.5, 3.5, 0, 0, 0])), "{report}");
+    assert_eq!(
+        (code, pluck(&first, "points")),
+        (1, json!([1.5, 3.5, null, null, null])),
+        "{report}"
+    );
     assert_eq!(pluck(&first, "passesProtocol"), json!([true, true, false, false, false]));
-    assert_mentions(&first[2]["checks"][3]["why"], &["Falta un módulo"]);
+    assert_mentions(&first[2]["checks"][2]["why"], &["No module named"]);
     let text = |name| fs::read_to_string(folder.path(name)).unwrap();
     assert_mentions(
         text("marks.csv"),
-        &["\u{feff}Estudiante;", "\r\n'=1+1;0,5;1;0;0;1,5;3,5;aprueba\r\n\"Iñigo; &b\";0,5;"],
+        &[
+            "\u{feff}Estudiante;",
+            "\r\n'=1+1;0,5;1;0;1,5;3,5;aprueba;",
+            "\r\n\"Iñigo; &b\";0,5;",
+            "\r\ncrashes;;;;;3,5;;",
+        ],
     );
     assert_mentions(
         text("marks.xml"),
-        &[r#"<testsuite name="Iñigo; &amp;b" tests="5" failures="0">"#],
+        &[
+            r#"<testsuite name="Iñigo; &amp;b" tests="4" failures="0" errors="0">"#,
+            "No module named 'mcp'&quot;</error>",
+        ],
     );
 
     // Under Wine the flood takes half a minute, so it is marked only once.

@@ -6,6 +6,7 @@ mod errand;
 mod ledger;
 mod mistaken;
 mod office;
+mod pupil;
 mod workbench;
 
 use std::process::{ExitCode, Termination};
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
         "ledger" => ledger::main(),
         "mistaken" => mistaken::main(),
         "office" => office::main(),
+        "pupil" => pupil::main(),
         "workbench" => workbench::main(),
         other => panic!("{other} is not the name of a program here"),
     }

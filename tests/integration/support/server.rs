@@ -26,7 +26,7 @@ pub fn example(name: &str, args: &[&str]) -> Command {
         |name| Path::new(BINARY).with_file_name("examples").join(format!("{name}{EXE_SUFFIX}"));
     static LINKED: std::sync::Once = std::sync::Once::new();
     LINKED.call_once(|| {
-        for name in ["clumsy", "ledger", "mistaken", "office", "workbench"] {
+        for name in ["clumsy", "ledger", "mistaken", "office", "pupil", "workbench"] {
             let _ = fs::remove_file(built(name));
             let _ = fs::hard_link(built("test_servers"), built(name));
         }
