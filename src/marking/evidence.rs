@@ -4,7 +4,7 @@
 //! everything. No single reply tells these from a right answer, but the other steps do.
 
 use super::assignment::{Check, Kind, Step};
-use super::expectation::{Answer, expectation_of, meets_what_it_asks_for};
+use super::expectation::{Answer, meets_what_it_asks_for};
 use super::student::Miss;
 use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
@@ -47,11 +47,11 @@ impl Evidence {
                 "Esto solo cuenta si {name} funciona, y el paso que lo mostraría está en blanco."
             ));
         }
-        let got = words!(
-            "that, but it does not count, because {name} gave no right answer in any other step",
-            "eso, pero no cuenta, porque {name} no ha respondido bien en ningún otro paso"
+        let expected = words!(
+            "a right answer from {name} in another step. Until it works, this step earns nothing",
+            "una respuesta correcta de {name} en otro paso. Mientras no funcione, este paso no puntúa"
         );
-        Miss::failed(expectation_of(step), got)
+        Miss::failed(expected, words!("no right answer", "ninguna respuesta correcta"))
     }
 }
 

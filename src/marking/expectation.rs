@@ -77,9 +77,10 @@ fn meets(step: &Step, key: &str, expected: &Value, sent: &Value, answer: &Answer
             let rules = Rules { is_whole: true, texts_in_any_case: false, ..loose };
             readings.any(|reading| reading.fits(expected, rules))
         }
-        "includes" if expected.is_array() || expected.is_object() => {
-            readings.any(|reading| reading.fits(expected, loose))
+        "includes" if expected.is_array() => {
+            readings.any(|reading| reading.only_list().unwrap_or(reading).fits(expected, loose))
         }
+        "includes" if expected.is_object() => readings.any(|reading| reading.fits(expected, loose)),
         "includes" => readings.any(|reading| reading.has_anywhere(expected, loose)),
         "number" => {
             let sent = numbers_sent(step, sent);

@@ -246,15 +246,18 @@ fn is_data(path: &Path) -> bool {
     is_data_file(path) || (!is_packages && entries.any(|entry| is_data_file(&entry.path())))
 }
 
-/// Lays the assignment's files over the project's folder. The student may keep their own
-/// `data/books.json` in another folder of the copy, and that one is replaced too.
+/// Lays the assignment's files over the project's folder. A student may keep their own `books.json`
+/// in another folder of the copy, and that one is replaced too.
 fn lay_files(files: &Path, copy: &Path, project: &Path) -> io::Result<()> {
-    let names = files_inside(files)?;
-    let search = Search::list(copy).map_err(io::Error::other)?;
-    for folder in search.folders() {
-        if folder == project || names.iter().any(|name| folder.join(name).is_file()) {
-            for name in &names {
-                mirror(&files.join(name), &folder.join(name), &|_| false)?;
+    let paths = files_inside(files)?;
+    let own_files = Search::list(copy).map_err(io::Error::other)?.files;
+    for path in &paths {
+        mirror(&files.join(path), &project.join(path), &|_| false)?;
+        let name = path.file_name();
+        let is_the_only_one = paths.iter().filter(|other| other.file_name() == name).count() == 1;
+        for own in &own_files {
+            if own.ends_with(path) || (is_the_only_one && own.file_name() == name) {
+                mirror(&files.join(path), own, &|_| false)?;
             }
         }
     }

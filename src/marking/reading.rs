@@ -36,6 +36,15 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// Gives the list in an object such as `{"count":1,"books":[…]}`, if it has just one.
+    pub fn only_list(self) -> Option<Self> {
+        let mut lists = self.json()?.members().filter(|(_, value)| value.kind() == JsonKind::List);
+        match (lists.next(), lists.next()) {
+            (Some((_, list)), None) => Some(Self::Json(list)),
+            _ => None,
+        }
+    }
+
     fn items(self) -> Option<Vec<Self>> {
         match self {
             Self::Texts(texts) => Some(texts.iter().map(|text| Self::Text(text)).collect()),

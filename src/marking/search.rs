@@ -94,10 +94,6 @@ impl Search {
         Ok(search)
     }
 
-    pub fn folders(&self) -> &[PathBuf] {
-        &self.folders
-    }
-
     /// As a last resort, a command that names no file runs in the innermost folder that holds all.
     pub fn add_plain(&mut self, command: &[String]) {
         if command.is_empty() || named_file(command).is_some() {
@@ -147,7 +143,7 @@ impl Search {
         Ok(())
     }
 
-    /// A Rust or a C# project has a usual command.
+    /// A Rust, C# or Node project has a usual command.
     fn add_usual(&mut self) -> Result<(), Words> {
         if let Some(folder) = self.only_folder(|folder| has(folder, "Cargo.toml"))? {
             let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
@@ -157,6 +153,9 @@ impl Search {
         }
         if let Some(folder) = self.only_folder(|folder| has(folder, ".csproj"))? {
             self.add(&folder, HostCommand::of(["dotnet", "run"]));
+        }
+        if let Some(folder) = self.only_folder(|folder| has(folder, "package.json"))? {
+            self.add(&folder, HostCommand::of(["npm", "start", "--silent"]));
         }
         Ok(())
     }
@@ -215,8 +214,8 @@ impl Search {
         if found.len() > 1 {
             let names = list(found.iter().map(|folder| self.shown(folder)));
             return Err(words!(
-                "Several folders could be the project: {names}. Mark the right one with --project.",
-                "Varias carpetas podrían ser el proyecto: {names}. Evalúa la correcta con --project."
+                "Several folders could be the project: {names}. Leave only the right one, unpacked, and mark again.",
+                "Varias carpetas podrían ser el proyecto: {names}. Deja solo la correcta, descomprimida, y vuelve a evaluar."
             ));
         }
         Ok(found.pop())

@@ -135,6 +135,8 @@ fn letter_case_and_wrapping_do_not_hide_an_answer() {
         (no_loan.clone(), text(r#""[{\u0022book\u0022:4}]""#), false),
         (no_loan.clone(), text(r#""[{\u0022book\u0022:3}]""#), true),
         (no_loan, json!({ "content": [] }), true),
+        (json!({ "includes": [{ "id": 1 }] }), text(r#"{"count":1,"books":[{"id":1}]}"#), true),
+        (json!({ "includes": [{ "id": 1 }] }), text(r#"{"free":[],"lent":[{"id":1}]}"#), false),
         (json!({ "includes": { "loan_id": 1 } }), text(r#"{"LoanId":1}"#), true),
         (json!({ "includes": { "id": 1 } }), text(r#"{"Id":1,"id":2}"#), false),
         (json!({ "equals": { "id": 1 } }), text(r#"{"Id":1}"#), true),

@@ -85,6 +85,15 @@ fn a_student_gets_the_teachers_mark_any_number_of_times() {
 }
 
 #[test]
+fn the_starting_data_replaces_a_students_own_wherever_they_keep_it() {
+    let folder = Folder::empty();
+    hand_in(&folder, "ana", on_stdio(json!({ "args": ["--stdio", "datos"] })));
+    put(&folder, "ana/datos/loans.json", r#"[{"id":1,"book":4}]"#);
+    first_loan(&folder);
+    assert_eq!(mark(&folder, &["--project", "ana"]).0[0]["points"], 1);
+}
+
+#[test]
 fn settings_that_do_not_work_here_give_way_to_the_teachers_command() {
     let folder = Folder::empty();
     hand_in(
@@ -205,7 +214,7 @@ fn an_error_or_an_absence_earns_nothing_from_a_tool_that_never_works() {
     assign(&folder, json!([error, absence, last]), json!({}));
     let (marks, report) = mark(&folder, &["--class", "class"]);
     assert_eq!((pluck(&marks, "points"), report.contains("warning")), (json!([2, 0, 0]), false));
-    assert_mentions(&marks[1]["feedback"], &["FAIL c0", "gave no right answer", "hint: Hint 0."]);
+    assert_mentions(&marks[1]["feedback"], &["FAIL c0", "no right answer", "hint: Hint 0."]);
 
     assign(&folder, json!([error, absence]), json!({}));
     let (marks, report) = mark(&folder, &["--class", "class"]);
