@@ -39,6 +39,8 @@ pub fn write(folder: &Path, language: Language) -> io::Result<()> {
         ("Cargo.lock", format!("{lock}{own_lock}")),
         ("README.md", language.pick(readme).replace("{name}", &name)),
         ("assignment.json", include_str!("starter/assignment.json").to_owned()),
+        ("start/data/books.json", include_str!("starter/books.json").to_owned()),
+        ("start/data/loans.json", "[]\n".to_owned()),
         ("src/main.rs", include_str!("starter/main.rs").to_owned()),
         ("data/books.json", include_str!("starter/books.json").to_owned()),
         ("data/loans.json", "[]\n".to_owned()),

@@ -11,6 +11,7 @@ mod command;
 mod confirmations;
 mod cost;
 mod course;
+mod course_assignments;
 mod docs;
 mod errors;
 mod faults;

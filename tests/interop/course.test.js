@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { inAppBridge, visit } from "./browser.js";
-import { BINARY, blocksOf, freePort, freshClone, run, runIn, scratch, serve } from "./support.js";
+import { BINARY, blocksOf, freePort, freshClone, ROOT, run, runIn, scratch, serve } from "./support.js";
 
 /** Each chapter, and the folder in which its text says to begin. */
 const CHAPTERS = [
@@ -22,7 +22,7 @@ const CHAPTERS = [
   ["7-your-project", "mcp-aula"],
   ["8-a-page", "my-library"],
 ];
-const STARTS_A_SERVER = /^cargo run(?!.*--new)|--inspect/;
+const STARTS_A_SERVER = /^cargo run(?!.*--(new|assignment))|--inspect/;
 
 /** Pastes above the line that the text names. Otherwise, an item replaces the one with the same name. */
 function edit(file, code, instruction) {
@@ -100,6 +100,11 @@ async function follow(t, page, shell, start, env) {
       }
       assert.ok(output.includes(shows ?? ""), `${code}should show ${shows}, and gave\n${output}`);
       compared += shows ? 1 : 0;
+      // Marking leaves no trace, so a running server earns the same again.
+      if (/--assignment.*--verify/.test(code)) {
+        await type(code);
+        assert.ok(output.includes(shows), output);
+      }
     }
   }
   assert.ok(compared >= 2);
@@ -151,6 +156,22 @@ test("the course", async (t) => {
     const flags = ["--assignment", join(project, "assignment.json"), "--class", handedIn];
     const { stdout } = await run(BINARY, flags, { env: { ...process.env, ...env } });
     assert.match(stdout, /Ana María: 1 of 1. Protocol: passes/);
+  });
+
+  await t.test("it earns full marks twice more, and keeps its loans", async () => {
+    const loans = () => readFileSync(join(project, "data/loans.json"), "utf8");
+    const before = loans();
+    const ofChapters = ["7-your-project", "8-a-page"].map((name) => join(ROOT, `docs/course/assignments/${name}.json`));
+    // With --self, nothing is compiled again.
+    for (const file of ["assignment.json", ...ofChapters]) {
+      for (const time of ["first", "second"]) {
+        const { stdout } = await run(join(built, "debug/my-library"), ["--assignment", file, "--self"], {
+          cwd: project,
+        });
+        assert.match(stdout, /Points: (\d) of \1\./, `${file}, the ${time} time`);
+      }
+    }
+    assert.equal(loans(), before);
   });
 
   await t.test("its page's button works, in the explorer and in the official AppBridge", async (t) => {
