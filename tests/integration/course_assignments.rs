@@ -51,7 +51,7 @@ fn each_assignment_says_what_to_build_and_gives_an_empty_server_nothing() {
     for file in files {
         let how = ["--project", "project", "--", server, "--stdio", "nothing"];
         let printed = assert_earns(0, marking(command(&[]), &file, &how), &folder, &file);
-        assert!(!printed.contains("WARNING_TEXT"), "{printed}");
+        assert!(!printed.contains("warning:"), "{printed}");
 
         // An empty line parts the English from the Spanish, and so does a slash in a hint.
         let assignment = read_json(&file);
