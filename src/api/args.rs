@@ -58,6 +58,11 @@ impl Args {
         &self.sent
     }
 
+    /// Gives the arguments both as they were sent and as they were read.
+    pub(crate) fn in_both_forms(&self) -> Value {
+        Value::Array(vec![self.sent.clone(), self.checked.clone()])
+    }
+
     pub(crate) fn check(declared: &[Arg], given: &Value) -> Result<Self, Explanation> {
         let checked = check_members(declared, given.as_object().unwrap_or(&Map::new()), "")?;
         Ok(Self {

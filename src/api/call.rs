@@ -26,7 +26,8 @@ pub type Handler = Box<dyn FnMut(&Data, &Args, &mut Call) -> Result<Content>>;
 
 /// The call that a handler is answering: who made it, and the way to talk back to them.
 ///
-/// Your handler runs again from the top after each question, so **ask first, and change things last**.
+/// Your handler runs again from the top after each question. Its changes to the data are written only
+/// once, but anything else that it does before it asks, such as sending a mail, happens again.
 ///
 /// ```
 /// use mcp_aula::Arg;
@@ -40,6 +41,8 @@ pub type Handler = Box<dyn FnMut(&Data, &Args, &mut Call) -> Result<Content>>;
 pub struct Call<'a> {
     pub(crate) user: Option<&'a User>,
     pub(crate) abilities: Abilities,
+    /// This is true if the server has restarted, and no longer knows what the client can do.
+    pub(crate) is_session_forgotten: bool,
     pub(crate) form_style: Style,
     pub(crate) answers: &'a mut Answers,
     /// The different questions that this run has asked under each key.
@@ -115,13 +118,16 @@ impl Call<'_> {
     }
 
     /// Asks the user to fill in a form, like [`ask`](Self::ask). It gives `None` if the user
-    /// declines or cancels.
+    /// declines or cancels, or if the client cannot show a form.
     pub fn ask_or_skip(
         &mut self,
         key: &str,
         message: &str,
         fields: impl IntoIterator<Item = Arg>,
     ) -> Result<Option<Args>> {
+        if !self.can_ask() && !self.is_session_forgotten {
+            return Ok(None);
+        }
         let fields: Vec<_> = fields.into_iter().collect();
         Ok(self.show_form(key, message, &fields)?.ok())
     }

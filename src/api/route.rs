@@ -5,7 +5,7 @@ use super::user::User;
 use crate::Result;
 use crate::data::{Data, read_value_in_any_case};
 use crate::protocol::errors::not_json;
-use crate::text::encoding::form_value;
+use crate::text::encoding::{form_value, percent_decode};
 use crate::text::explanation::{Explanation, explain};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -70,6 +70,16 @@ impl HttpRequest {
             )
             .into()
         })
+    }
+
+    /// Gives every value that the client sent, in a JSON body, a form or the URL.
+    pub(crate) fn sent_values(&self) -> Value {
+        let mut values = vec![serde_json::from_str(&self.body).unwrap_or_default()];
+        for pair in self.body.split('&').chain(self.query.split('&')) {
+            let value = pair.split_once('=').unwrap_or_default().1;
+            values.extend(percent_decode(&value.replace('+', " ")).map(Value::String));
+        }
+        Value::Array(values)
     }
 
     /// A JSON body as a struct of yours.

@@ -6,7 +6,7 @@ use crate::{Arg, Data, Server};
 pub fn register(server: &mut Server) {
     server
         .prompt("explore_table", "Get a short tour of one table", |data, args| {
-            let outline = data.describe(Some(args.text("table")?))?.to_text();
+            let outline = data.for_client().describe(Some(args.text("table")?))?.to_text();
             Ok(format!(
                 "Give me a short tour of the table described below. Say what one record stands for. \
                  Look at a few records with query_records, and find three facts worth knowing with \
@@ -18,7 +18,8 @@ pub fn register(server: &mut Server) {
 
     server
         .prompt("answer_question", "Answer a question from the data alone", |data, args| {
-            let (question, outline) = (args.text("question")?, data.describe(None)?.to_text());
+            let (question, outline) =
+                (args.text("question")?, data.for_client().describe(None)?.to_text());
             Ok(format!(
                 "Answer my question from the tables described below, in the question's language. \
                  Get every figure from query_records or aggregate_records, and say which filters \

@@ -25,18 +25,20 @@ pub fn register(server: &mut Server) {
     let table = "One table to describe in detail. Leave it out to list them all.";
     server
         .tool("describe_data", DESCRIBE, |data, args| {
-            data.describe(args.text("table").ok().filter(|name| !name.is_empty()))
+            data.for_client().describe(args.text("table").ok().filter(|name| !name.is_empty()))
         })
         .arg(Arg::text("table", table).optional())
         .read_only()
         .open_world(false);
     server
-        .tool("query_records", QUERY, |data, args| data.query(args.as_sent()))
+        .tool("query_records", QUERY, |data, args| data.for_client().query(args.as_sent()))
         .args(Arg::for_query())
         .read_only()
         .open_world(false);
     server
-        .tool("aggregate_records", AGGREGATE, |data, args| data.aggregate(args.as_sent()))
+        .tool("aggregate_records", AGGREGATE, |data, args| {
+            data.for_client().aggregate(args.as_sent())
+        })
         .args(Arg::for_aggregate())
         .app(include_str!("chart.html"))
         .read_only()

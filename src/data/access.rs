@@ -4,12 +4,15 @@
 //! gets round it: not the whole file, not a table around them, and not a table inside them.
 
 use super::columns::field_path::after_word;
+use super::copies::{self, InheritedRule};
 use super::errors::MissingScope;
 use super::files::store::Store;
 use super::tables::document::Document;
 use super::tables::layout::Layout;
 use super::tables::source::Source;
-use std::cell::Cell;
+use serde_json::Value;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 #[derive(Clone, Default)]
 pub struct Rules {
@@ -18,6 +21,8 @@ pub struct Rules {
     pub is_allow_list: bool,
     /// The last result of [`Rules::has_stray_rule`], after the count of file changes at that time.
     stray: Cell<Option<(u64, bool)>>,
+    /// The same, for [`Rules::for_copies`].
+    copies: RefCell<Option<(u64, Rc<[InheritedRule]>)>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -47,6 +52,14 @@ pub enum Asker {
     Handler,
 }
 
+/// What the queries of an author's handler need, on a server that has hidden tables.
+pub struct HandlerQueries {
+    /// What the client gave the handler.
+    pub sent: Value,
+    /// A hidden table that the running query has used.
+    pub hidden_table: Option<String>,
+}
+
 /// Why a table may not be used.
 pub enum Barrier {
     Hidden,
@@ -69,7 +82,9 @@ impl Rules {
             Viewer::Stranger => &[],
         };
         let (mut needed, mut is_allowed) = (Vec::new(), !self.closes_unnamed_tables(store));
-        for (table, rule) in &self.rules {
+        let copies = self.for_copies(store);
+        let inherited = copies.iter().map(|copy| (&copy.table, &self.rules[copy.rule].1));
+        for (table, rule) in self.rules.iter().map(|(table, rule)| (table, rule)).chain(inherited) {
             let Some(path) = after_word(table, file) else { continue };
             let named = path.zip(part).and_then(|(path, part)| part.document.table_at(path));
             if let Some(part) = part {
@@ -97,6 +112,22 @@ impl Rules {
             Ok(()) if is_allowed => None,
             Ok(()) => Some(Barrier::Hidden),
         }
+    }
+
+    /// Gives the tables that take the rule of a protected one, because their names say that they
+    /// are copies of it. Where unnamed tables are closed, such a copy is closed already.
+    pub fn for_copies(&self, store: &Store) -> Rc<[InheritedRule]> {
+        if let Some((file_changes, copies)) = &*self.copies.borrow()
+            && *file_changes == store.file_changes
+        {
+            return copies.clone();
+        }
+        let mut copies = Vec::new();
+        if !self.closes_unnamed_tables(store) {
+            let names: Vec<_> = self.rules.iter().map(|(table, _)| table.as_str()).collect();
+            copies = copies::find(&names, store);
+        }
+        self.copies.borrow_mut().insert((store.file_changes, copies.into())).1.clone()
     }
 
     pub fn closes_unnamed_tables(&self, store: &Store) -> bool {

@@ -4,6 +4,7 @@
 //! [`Data`] that applies that viewer's rules. So no code can have full access by forgetting a call.
 
 use super::access::{Rule, Rules, Viewer, is_one_table};
+use super::copies::InheritedRule;
 use super::files::file::Origin;
 use super::files::sample;
 use super::files::store::{Changes, Store};
@@ -22,12 +23,20 @@ pub struct Database {
     listing: Vec<Listed>,
     /// What is wrong with the rules, as of the last change to the files.
     pub rule_mistakes: Vec<String>,
+    /// The copies of protected tables that the log has named.
+    logged_copies: Rc<[InheritedRule]>,
 }
 
 impl Database {
     pub fn new() -> Self {
         let store = Rc::new(RefCell::new(Store::new()));
-        Self { store, rules: Rc::default(), listing: Vec::new(), rule_mistakes: Vec::new() }
+        Self {
+            store,
+            rules: Rc::default(),
+            listing: Vec::new(),
+            rule_mistakes: Vec::new(),
+            logged_copies: Rc::default(),
+        }
     }
 
     pub fn for_caller(&self, scopes: &[String]) -> Data {
@@ -59,6 +68,7 @@ impl Database {
         self.store.borrow_mut().open(paths);
         self.listing = self.for_owner().listing();
         self.rule_mistakes = self.check_rules();
+        self.log_new_copies();
     }
 
     pub fn open_sample(&mut self) {
@@ -86,6 +96,7 @@ impl Database {
                 log::warn!("event=problem detail={mistake:?}");
             }
             self.rule_mistakes = mistakes;
+            self.log_new_copies();
         }
         changes
     }
@@ -105,6 +116,20 @@ impl Database {
 
     fn for_viewer(&self, viewer: Viewer) -> Data {
         Data::new(self.store.clone(), self.rules.clone(), viewer)
+    }
+
+    fn log_new_copies(&mut self) {
+        let copies = self.rules.for_copies(&self.store.borrow());
+        for copy in copies.iter().filter(|copy| !self.logged_copies.contains(copy)) {
+            let original = &self.rules.rules[copy.rule].0;
+            let detail = format!(
+                "{} looks like a copy of {original}, so it has the same access rule. If it is not, \
+                 rename it, or name it in public_tables",
+                copy.table
+            );
+            log::warn!("event=protected-copy detail={detail:?}");
+        }
+        self.logged_copies = copies;
     }
 
     /// Lists the rules that name no table, or that name more than their author may have meant.

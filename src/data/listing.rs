@@ -89,27 +89,30 @@ impl Data {
         (!names.is_empty()).then(|| explain!("skips-spreadsheets", "The server reads only JSON, so it skips {files}. Convert it to JSON, as docs/data.md shows.", files = list(&names)))
     }
 
-    /// Says where the data comes from. A host may start the server in a folder that its author
-    /// does not expect.
+    /// A host may start the server in a folder that its author does not expect. A whole path tells of
+    /// the machine and its user, so only the log gets that.
     pub(super) fn where_it_looked(&self) -> Option<Explanation> {
         let whole =
             |path: &Path| std::path::absolute(path).unwrap_or_default().display().to_string();
         let paths = &self.store.borrow().paths;
         if self.is_sample() {
-            let folder = whole(Path::new("data"));
+            log::info!(
+                "event=unknown-table detail={:?}",
+                format!("there is no folder {}", whole(Path::new("data")))
+            );
             Some(explain!(
                 "only-the-sample",
-                "The server has only its built-in sample, because there is no folder {folder}. Start it with the path of your data.",
-                folder,
+                "The server has only its built-in sample, because it found no folder named data. Start it with the path of your data.",
             ))
         } else if paths.is_empty() || self.is_restricted() {
             None
         } else {
-            Some(explain!(
-                "looked-in",
-                "The server looked in {paths}.",
-                paths = list(paths.iter().map(|path| whole(path)))
-            ))
+            let folders = list(paths.iter().map(|path| whole(path)));
+            log::info!(
+                "event=unknown-table detail={:?}",
+                format!("the server looked in {folders}")
+            );
+            Some(explain!("looked-in", "The server's log says in which folders it looked."))
         }
     }
 

@@ -1,9 +1,10 @@
 //! [`Data`]: looks files and tables up by name, for one caller and one call.
 
-use super::access::{Asker, Barrier, Rules, Viewer};
+use super::access::{Asker, Barrier, HandlerQueries, Rules, Viewer};
+use super::files::file::File;
 use super::files::store::{Changes, Store, file_names_in};
-use super::save::lock::Locks;
-use super::save::reads::Reads;
+use super::save::reads::{Read, Reads, changed_meanwhile};
+use super::save::unwritten::Unwritten;
 use super::tables::source::Source;
 use super::tables::table::Table;
 use crate::Result;
@@ -20,12 +21,16 @@ use std::rc::Rc;
 /// [`update`](Self::update) and [`remove`](Self::remove), or a whole table with
 /// [`load`](Self::load) and [`save`](Self::save). Ask questions with [`query`](Self::query),
 /// [`aggregate`](Self::aggregate) and [`describe`](Self::describe).
+///
+/// A call sees its own changes at once. They are written together when its handler returns `Ok`.
+/// After an error, a panic or a question, nothing is written.
 //
 // Each group of its methods is beside the code that does the work:
 // - data/lookup.rs finds a table by its name, and data/listing.rs lists the tables.
 // - data/privacy.rs keeps what the caller may not see out of lists and errors.
 // - data/save/by_id.rs has `get`, `insert`, `update` and `remove`.
 // - data/save/whole_table.rs has `load` and `save`, and data/save/change.rs the steps of every change.
+// - data/save/transaction.rs writes the changes when the call ends.
 // - query/methods.rs has `query`, `aggregate` and `describe`.
 pub struct Data {
     /// A handler only has `&Data`. The `RefCell` lets it reload a changed file, and save one.
@@ -34,12 +39,12 @@ pub struct Data {
     pub(super) viewer: Viewer,
     /// The tables that this call has read in any way, to notice when somebody else changes them.
     pub(super) reads: RefCell<Reads>,
-    /// A call holds these from its first change to its end, so its changes stay together.
-    pub(super) locks: RefCell<Locks>,
+    /// The changes that are written when this call's handler returns `Ok`.
+    pub(super) unwritten: RefCell<Unwritten>,
+    /// This is set while an author's handler runs, whose queries may use the hidden tables.
+    pub(super) handler: RefCell<Option<HandlerQueries>>,
     /// The tables that this call has loaded, as they were then.
     pub(super) loaded: RefCell<Vec<Loaded>>,
-    /// The names of the tables that this call has changed.
-    pub(super) saved: RefCell<Vec<String>>,
 }
 
 pub struct Loaded {
@@ -72,12 +77,8 @@ impl Data {
     }
 
     pub(super) fn new(store: Rc<RefCell<Store>>, rules: Rc<Rules>, viewer: Viewer) -> Self {
-        let (reads, locks, loaded, saved) = Default::default();
-        Self { store, rules, viewer, reads, locks, loaded, saved }
-    }
-
-    pub(crate) fn has_saved(&self) -> bool {
-        !self.saved.borrow().is_empty()
+        let (reads, unwritten, handler, loaded) = Default::default();
+        Self { store, rules, viewer, reads, unwritten, handler, loaded }
     }
 
     /// Whether a file or a table is among some changes, and the caller may know of it.
@@ -87,6 +88,18 @@ impl Data {
         let in_changed_file = || file_names_in(&key).any(|file| changes.files.contains(file));
         (changes.files.contains(&key) || !is_file && in_changed_file())
             && self.barrier_to(name).is_none()
+    }
+
+    /// Whether some changes include a table that this caller's handlers may use.
+    pub(crate) fn is_changed_for_handlers(&self, changes: &Changes) -> bool {
+        let is_usable = |name: &str| matches!(self.find_for(name, Asker::Handler), Ok(Some(_)));
+        changes.files.iter().any(|file| {
+            let found = self.store.borrow().find(file);
+            let mut tables = found.iter().flat_map(|source| &source.document.listed_tables);
+            self.is_changed(file, changes)
+                || is_usable(file)
+                || tables.any(|table| is_usable(&table.name))
+        })
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<Option<Source>> {
@@ -103,10 +116,11 @@ impl Data {
             .next()
             .map(|(name, file)| (name.to_lowercase(), file.is_large()));
         if let Some((key, false)) = file {
-            self.store.borrow_mut().look_at(&key);
+            self.look_at_file(&key);
         }
-        self.note_read(name);
-        self.find(name)?.ok_or_else(|| self.unknown_table(name).into())
+        self.note_read(name)?;
+        self.find_for(name, self.asker_of_query(name))?
+            .ok_or_else(|| self.unknown_table(name).into())
     }
 
     /// As [`source`](Self::source), for a handler, which may also use the hidden tables.
@@ -132,19 +146,41 @@ impl Data {
     /// Finds a table for `get` or `load`, as its file is at this moment.
     pub(super) fn read_source(&self, name: &str) -> Result<Source> {
         self.look_at_table(name);
-        self.note_read(name);
+        self.note_read(name)?;
         self.handler_source(name)
     }
 
     /// Reloads the table's file, since an editor or another process may just have written it.
     pub(super) fn look_at_table(&self, name: &str) {
-        let mut store = self.store.borrow_mut();
-        let key = store.find(name).map_or(name.to_lowercase(), |s| s.document.name.to_lowercase());
-        store.look_at(&key);
+        let found = self.store.borrow().find(name);
+        self.look_at_file(&found.map_or(name.to_lowercase(), |it| it.document.name.to_lowercase()));
     }
 
-    fn note_read(&self, name: &str) {
-        self.reads.borrow_mut().note(name, self.store.borrow().find(name));
+    /// A call that has read one table from before another process's commit must not read a second
+    /// from after it. So it goes on with the tables as they were, unless it holds the lock.
+    fn look_at_file(&self, key: &str) {
+        let mut store = self.store.borrow_mut();
+        let has_read = self.reads.borrow().commits_seen.is_some();
+        if !has_read || store.commits.locks.is_held() || store.commits.are_as_seen() {
+            store.look_at(key);
+        }
+    }
+
+    fn note_read(&self, name: &str) -> Result<()> {
+        let store = self.store.borrow();
+        let mut reads = self.reads.borrow_mut();
+        // A commit has begun in the very instant in which a file was being reloaded.
+        let has_moved_on =
+            *reads.commits_seen.get_or_insert(store.commits.count) != store.commits.count;
+        let is_outdated = |read: &Read| !read.is_same_as(store.find(&read.name).as_ref());
+        if has_moved_on
+            && !store.commits.locks.is_held()
+            && let Some(read) = reads.tables.iter().find(|read| is_outdated(read))
+        {
+            return Err(changed_meanwhile(self.shown_name(&read.name)));
+        }
+        reads.note(name, store.find(name));
+        Ok(())
     }
 
     /// Whether `insert` may create a file by this name. This is the only place where a name
@@ -154,8 +190,9 @@ impl Data {
             return false;
         }
         let key = name.to_lowercase();
-        if self.store.borrow().files.get(&key).is_none_or(|file| !file.watched.path.exists()) {
-            self.store.borrow_mut().look_at(&key);
+        let is_there = |file: &File| file.unsaved.is_some() || file.watched.path.exists();
+        if !self.store.borrow().files.get(&key).is_some_and(is_there) {
+            self.look_at_file(&key);
         }
         let is_allowed = match self.barrier(name, None, Asker::Handler) {
             Some(Barrier::Hidden) => self.rules.names(name),

@@ -4,16 +4,20 @@
 //! database that the caller is allowed to have.
 //!
 //! - `lookup` defines `Data` and finds a table by its name. `listing` lists the files.
-//! - `access` has the rules for who may use a table. `privacy` applies them to lists and errors.
+//! - `access` has the rules for who may use a table. `privacy` applies them to lists and errors,
+//!   and `copies` to a file such as `loans copy.json`.
 //! - `errors` has the errors that the server must tell from others.
 //! - `files/` loads the files and reloads them when they change.
 //! - `json/` reads JSON text, and `tables/` finds the tables in it.
 //! - `columns/` stores each field of a table so that queries are quick.
 //! - `save/` has the methods with which a handler reads and changes records.
+//! - `disk/` writes the files of a call, all or none.
 
 mod access;
 mod columns;
+mod copies;
 mod database;
+mod disk;
 mod errors;
 mod files;
 mod json;

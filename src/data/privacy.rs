@@ -1,6 +1,6 @@
 //! Keeps the names and values that a caller may not see out of the lists and errors of [`Data`].
 
-use super::access::{Asker, Barrier, Rule, Viewer};
+use super::access::{Asker, Barrier, HandlerQueries, Rule, Viewer};
 use super::errors::{Harmless, MissingScope};
 use super::files::file::File;
 use super::files::store::file_names_in;
@@ -9,6 +9,7 @@ use super::lookup::Data;
 use super::tables::source::Source;
 use crate::Result;
 use crate::text::explanation::{Explanation, explain};
+use serde_json::Value;
 use std::path::Path;
 
 impl Data {
@@ -106,7 +107,8 @@ impl Data {
             }
             let failure = explain!(
                 "private-failure",
-                "The server could not use a table that is private. Its log says why."
+                "The server could not use a table that is private. The server's log has the cause, \
+                 on a line with event=private-error."
             );
             if error.is::<Problem>() {
                 return Problem::new(Path::new("data"), failure).into();
@@ -115,7 +117,7 @@ impl Data {
         })
     }
 
-    /// Runs a `change` to a table. If it fails, the error also says what this call has saved.
+    /// Runs a `change` to a table, and names the table in its error.
     pub(super) fn report_change(
         &self,
         table: &str,
@@ -135,33 +137,63 @@ impl Data {
             }
             other => other,
         });
-        let mut saved = self.saved.borrow_mut();
-        match outcome {
-            Ok(()) => {
-                let name = self.shown_name(table);
-                if !saved.iter().any(|other| other == name) {
-                    saved.push(name.to_owned());
-                }
-                Ok(())
+        outcome.map_err(|error| {
+            if error.is::<MissingScope>() {
+                return error;
             }
-            Err(error) if saved.is_empty() && error.is::<MissingScope>() => Err(error),
-            Err(error) if saved.is_empty() => {
-                Err(explain!("nothing-changed", "{error} Nothing was changed.", error).into())
-            }
-            Err(error) => {
-                let names = saved.join(", ");
-                Err(explain!(
-                    "earlier-changes-saved",
-                    "{error} This call's earlier changes to {names} were saved.",
-                    error,
-                    names
-                )
-                .into())
-            }
+            explain!("nothing-changed", "{error} Nothing was changed.", error).into()
+        })
+    }
+
+    /// From now on, queries are an author's, and may use the hidden tables. `sent` is what the
+    /// client gave the handler.
+    pub(crate) fn begin_handler(&self, sent: impl FnOnce() -> Value) {
+        if self.rules.rules.iter().any(|(_, rule)| *rule == Rule::Hidden) {
+            self.handler.replace(Some(HandlerQueries { sent: sent(), hidden_table: None }));
+        }
+    }
+
+    /// The built-in tools query for the client, so they never see a hidden table.
+    pub(crate) fn for_client(&self) -> &Self {
+        self.handler.take();
+        self
+    }
+
+    /// A handler may pass a client's arguments on to a query. So a table that the client has named
+    /// is looked up as the client would.
+    pub(super) fn asker_of_query(&self, table: &str) -> Asker {
+        let mut handler = self.handler.borrow_mut();
+        let Some(handler) = handler.as_mut() else { return Asker::Client };
+        if has_text(&handler.sent, &table.to_lowercase()) {
+            return Asker::Client;
+        }
+        if self.is_private(table) && self.handler_source(table).is_ok() {
+            handler.hidden_table = Some(table.to_owned());
+        }
+        Asker::Handler
+    }
+
+    /// Runs a query. If it has used a hidden table, only the log gets its error.
+    pub(crate) fn query_discreetly<T>(&self, query: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = query();
+        let hidden_table = self.handler.borrow_mut().as_mut().and_then(|it| it.hidden_table.take());
+        match hidden_table {
+            Some(table) => self.discreetly(&table, || outcome),
+            None => outcome,
         }
     }
 
     fn is_private(&self, table: &str) -> bool {
         self.viewer == Viewer::Stranger || self.barrier_to(table).is_some()
+    }
+}
+
+/// Says whether a value has this text at any depth, in any letter case.
+fn has_text(value: &Value, lower_case: &str) -> bool {
+    match value {
+        Value::String(text) => text.trim().to_lowercase() == lower_case,
+        Value::Array(items) => items.iter().any(|item| has_text(item, lower_case)),
+        Value::Object(members) => members.values().any(|member| has_text(member, lower_case)),
+        _ => false,
     }
 }

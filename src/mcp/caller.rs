@@ -25,6 +25,12 @@ pub trait Outbox {
         false
     }
 
+    /// Says whether the client has hung up while the server kept its request waiting. That wait was
+    /// in line behind other requests, and `for_lock` more.
+    fn has_given_up(&mut self, _channel: Channel, _for_lock: std::time::Duration) -> bool {
+        false
+    }
+
     fn is_open(&self, _channel: Channel) -> bool {
         true
     }

@@ -8,9 +8,8 @@ use super::reply::Reply;
 use super::server::Server;
 use super::state::pending::CallState;
 use crate::api::{Args, Call, Content, HandlerReport};
-use crate::protocol::errors::{INTERNAL_ERROR, RpcError, SESSION_ENDED, forgotten};
+use crate::protocol::errors::{RpcError, SESSION_ENDED, forgotten};
 use crate::protocol::json_rpc;
-use crate::text::explanation::explain;
 use serde_json::json;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -79,9 +78,12 @@ pub fn run(
         };
         shared_outbox.borrow_mut().send(caller.channel, &notification);
     };
+    let is_session_forgotten =
+        revision.has_handshake() && caller.session.is_some() && declared.revision.is_none();
     let mut call = Call {
         user: caller.user,
         abilities,
+        is_session_forgotten,
         form_style: revision.form_style(),
         answers: &mut progress.answers,
         asked: BTreeMap::new(),
@@ -91,15 +93,29 @@ pub fn run(
         lacking: None,
         announced: Vec::new(),
     };
-    let result = handler(data, args, &mut call);
+    data.begin_handler(|| args.in_both_forms());
+    let mut result = handler(data, args, &mut call);
     let Call { unanswered, lacking, announced, .. } = call;
-    clients.announced.extend(announced);
 
-    let is_forgotten =
-        revision.has_handshake() && caller.session.is_some() && declared.revision.is_none();
+    // A call saves all of its changes or none. Subscribers hear of none that were not saved.
+    let has_changes = data.has_changes();
+    if has_changes {
+        result = result.and_then(|content| {
+            if let HandlerOf::Tool(index) = which {
+                server.tools[index].structured(&content)?;
+            }
+            data.commit(|waited| outbox.has_given_up(caller.channel, waited))?;
+            Ok(content)
+        });
+    }
+    data.end_call();
+    if result.is_ok() || !has_changes {
+        server.clients.announced.extend(announced);
+    }
+
     match (result, lacking) {
         // A 404 tells a client to initialize again, and so to declare once more what it can do.
-        (Err(_), Some(_)) if is_forgotten && !data.has_saved() => {
+        (Err(_), Some(_)) if is_session_forgotten => {
             Err(RpcError::new(SESSION_ENDED, forgotten()).with_data("sessionEnded", json!(true)))
         }
         (Err(error), Some(capability)) => match revision.missing_capability(capability, &error) {
@@ -112,14 +128,6 @@ pub fn run(
                 "event=question-dropped detail=\"the handler went on without its answer: put ? after ask\""
             );
             Ok(Turn::Done(Ok(content)))
-        }
-        (Err(_), _) if data.has_saved() => {
-            let message = explain!(
-                "saved-then-asked",
-                "The handler saved data and then asked a question. It would save again when the answer \
-                           came, so the call ends here. The first save was made. Ask first, and save last."
-            );
-            Err(RpcError::new(INTERNAL_ERROR, message))
         }
         (Err(_), _) => {
             questions::ask(server, incoming, outbox, unanswered, progress).map(Turn::Asked)

@@ -13,7 +13,7 @@ use serde_json::Value;
 impl Data {
     /// What `describe_data` gives: every table in outline, or one with its values.
     pub fn describe(&self, table: Option<&str>) -> Result<Content> {
-        let description = describe(self, table)?;
+        let description = self.query_discreetly(|| describe(self, table))?;
         Ok(Content::json(&description)?.with_notes(description.explanations))
     }
 
@@ -27,7 +27,8 @@ impl Data {
     /// });
     /// ```
     pub fn query(&self, arguments: &Value) -> Result<Content> {
-        as_content(question(&Arg::for_query(), arguments)?.records(self)?)
+        let question = question(&Arg::for_query(), arguments)?;
+        as_content(self.query_discreetly(|| question.records(self))?)
     }
 
     /// This is `query` for the explorer, whose search box also finds numbers.
@@ -39,7 +40,8 @@ impl Data {
 
     /// What `aggregate_records` gives for these arguments.
     pub fn aggregate(&self, arguments: &Value) -> Result<Content> {
-        as_content(question(&Arg::for_aggregate(), arguments)?.groups(self)?)
+        let question = question(&Arg::for_aggregate(), arguments)?;
+        as_content(self.query_discreetly(|| question.groups(self))?)
     }
 }
 

@@ -37,6 +37,11 @@ impl Connection {
         body::is_still_to_come(&self.raw)
     }
 
+    /// Gives the longest time that the request can have waited in line.
+    pub fn time_in_line(&self) -> Duration {
+        self.since.map_or(Duration::ZERO, |since| self.started.saturating_duration_since(since))
+    }
+
     pub fn has_unread_body(&self) -> bool {
         !matches!(self.body, BodyState::Read | BodyState::Unframed)
     }

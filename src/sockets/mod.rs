@@ -23,5 +23,5 @@ mod write_buffer;
 pub use body::{BodyFault, read_within};
 pub use connection::Connection;
 pub use listener::Listener;
-pub use open_responses::OpenResponse;
-pub use timeouts::has_deadlines;
+pub use open_responses::{Channel, OpenResponse};
+pub use timeouts::{has_deadlines, is_timeout};

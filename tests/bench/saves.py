@@ -73,6 +73,8 @@ with tempfile.TemporaryDirectory() as scratch:
         report(Path(scratch), records, ["insert", "update", "remove", "save_one", "save_all"], rounds)
     for keys in [20_000, 200_000]:
         report(Path(scratch), [{f"k{n}": n for n in range(keys)}], ["save_wide"], 3)
+    runs = sorted(change(Path(scratch), [order(n) for n in range(1, 11)], "insert_1000")[1] for _ in range(3))
+    print(f"1,000 inserts in one call: {runs[1] * 1e3:.0f} ms ({runs[0] * 1e3:.0f} to {runs[2] * 1e3:.0f})")
     for processes in [1, 2, 8]:
         rates = sorted(saves_per_second(Path(scratch), processes) for _ in range(3))
         print(f"{processes} processes: {rates[1]:.0f} saves a second ({rates[0]:.0f} to {rates[2]:.0f})")

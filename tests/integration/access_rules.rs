@@ -205,3 +205,116 @@ fn a_guest_may_use_whatever_needs_no_scope() {
     assert_eq!(statuses, [200, 403, 401]);
     assert_eq!(server.http("GET /payroll", &[], "").status, 401);
 }
+
+fn pupil_with_hidden_loans() -> std::process::Command {
+    let mut pupil = example("pupil", &[]);
+    pupil.env("PUPIL", "hides");
+    pupil
+}
+
+fn hiding_loans(folder: &Folder) -> mcp_aula::Server {
+    let mut server = mcp_aula::Server::new("Test");
+    mcp_aula::add_builtins(server.data_from(folder.path("data")).hide_table("loans"));
+    server
+}
+
+#[test]
+fn a_copy_of_a_protected_table_is_protected() {
+    let secret = r#"[{"id":1,"note":"secret"}]"#;
+    let in_a_file = r#"{"staff":[{"note":"secret"}],"rooms":[{"id":1}]}"#;
+    let copies = [
+        "loans copy",
+        "Loans (1)",
+        "loans-PC-ANA",
+        "Copia de loans",
+        "loans2",
+        "loansOld",
+        "loans.old",
+    ];
+    let folder =
+        Folder::with(&[("loans.json", secret), ("sloans.json", "[]"), ("db.json", in_a_file)]);
+    folder.write("db copy.json", in_a_file);
+    folder.write("backup.json", in_a_file.replace("staff", "loans"));
+    for name in copies {
+        folder.write(&format!("{name}.json"), secret);
+    }
+    let mut server = hiding_loans(&folder);
+    server.table_needs_scope("db.staff", "staff");
+    let mut client = mcp_aula::Client::in_memory(server);
+    let mut reads = |table| client.call_tool("query_records", json!({ "table": table })).is_ok();
+    for table in copies.into_iter().chain(["db copy.staff", "backup.loans"]) {
+        assert!(!reads(table), "{table}");
+    }
+    for table in ["sloans", "db copy.rooms", "backup.rooms"] {
+        assert!(reads(table), "{table}");
+    }
+    assert!(client.read("mcp://backup").is_err() && client.read("mcp://db%20copy").is_err());
+
+    let server = Folder::with(&[("loans.json", secret)]).serve_with(pupil_with_hidden_loans());
+    server.folder.write("loans copy.json", secret);
+    server.wait_for_log("loans copy looks like a copy of loans");
+    assert!(!server.uris().to_string().contains("loans"));
+}
+
+#[test]
+fn a_handler_may_query_a_hidden_table_unless_the_client_has_named_it() {
+    let folder = Folder::with(&[
+        ("loans.json", r#"[{"id":1,"who":"Ana"}]"#),
+        ("books.json", r#"[{"id":1}]"#),
+    ]);
+    let mut server = hiding_loans(&folder);
+    server.tool("count", "", |data, _| data.aggregate(&json!({ "table": "loans" })));
+    server.tool("wrong", "", |data, _| data.query(&json!({ "table": "loans", "sort": "nothing" })));
+    server
+        .tool("any", "", |data, args| data.query(args.as_sent()))
+        .args(mcp_aula::Arg::for_query());
+    let mut client = mcp_aula::Client::in_memory(server);
+    assert_mentions(client.call_tool("count", json!({})).unwrap().to_text(), &[r#"[{"count":1}]"#]);
+    let error = client.call_tool("wrong", json!({})).unwrap_err().to_string();
+    assert!(error.contains("log has the cause") && !error.contains("who"), "{error}");
+    let join = json!([{ "table": "loans", "on": "id" }]);
+    for tool in ["any", "query_records"] {
+        for arguments in [
+            json!({ "table": "LOANS" }),
+            json!({ "table": "books", "join": join }),
+            json!({ "table": "books", "join": join.to_string().replace('l', "\\u006c") }),
+        ] {
+            assert_mentions(client.call_tool(tool, arguments).unwrap_err(), &["Unknown table"]);
+        }
+    }
+}
+
+#[test]
+fn a_subscriber_to_an_authors_resource_hears_of_a_hidden_tables_change() {
+    let server = Folder::with(&[("loans.json", "[]")]).serve_with(pupil_with_hidden_loans());
+    let mut stream = server.stream(&[]);
+    server.call("resources/subscribe", json!({ "uri": "pupil://count" }));
+    server.call_tool("lend", json!({}));
+    assert_eq!(stream.event().unwrap()["params"]["uri"], "pupil://count");
+}
+
+#[test]
+fn no_error_tells_a_client_where_the_servers_files_are() {
+    let folder = Folder::with(&[("broken.json", "[")]);
+    let data = folder.path("data");
+    let above = data.parent().unwrap().file_name().unwrap().to_str().unwrap();
+    let server = folder.serve_with(command(&[data.to_str().unwrap()]));
+    let [unknown, broken] = ["nothing", "broken"]
+        .map(|table| server.tool_error("query_records", json!({ "table": table })));
+    assert!(
+        !format!("{unknown} {broken} {}", server.health()).contains(above),
+        "{unknown} {broken}"
+    );
+    assert_mentions(
+        server.wait_for_log("event=unknown-table").split("event=unknown-table").nth(1).unwrap(),
+        &[above],
+    );
+}
+
+#[test]
+fn ask_or_skip_goes_on_for_a_client_that_has_no_forms() {
+    let mut server = mcp_aula::Server::new("Test");
+    server.tool_with("ask", "", |_, _, call| Ok(call.ask_or_skip("sure", "Sure?", [])?.is_none()));
+    let mut client = mcp_aula::Client::in_memory(server);
+    assert_eq!(client.call_tool("ask", json!({})).unwrap().to_text(), "true");
+}

@@ -172,11 +172,6 @@ fn an_id_is_never_given_twice() {
         // An editor takes the new record out.
         folder.write(file, text);
         gives(4);
-        for broken in ["", "{", r#"{"t":"x"}"#] {
-            folder.write(file, text);
-            folder.write(".mcp-aula-ids.json", broken);
-            gives(3);
-        }
     }
 
     let mut server = mcp_aula::Server::new("Test");

@@ -48,9 +48,9 @@ fn an_unknown_table_says_where_the_server_looked() {
     let ask = |server: Server| server.tool_error("query_records", json!({ "table": "loans" }));
     assert_mentions(
         ask(Folder::empty().serve()),
-        &["only its built-in sample", "there is no folder"],
+        &["only its built-in sample", "found no folder named data"],
     );
-    assert_mentions(ask(Folder::with(&[]).serve()), &["The server looked in"]);
+    assert_mentions(ask(Folder::with(&[]).serve()), &["in which folders it looked"]);
 }
 
 #[test]

@@ -169,7 +169,7 @@ fn a_stuck_holder_of_the_lock_stops_saves_with_an_error_and_does_not_stop_reads(
     folder.write(&format!(".saving-{}", "0".repeat(32)), "[");
     folder.write(".saving-grace", "This file is somebody's own.");
     let insert = || run_in(&folder, |data| data.insert("t", &json!({})).map(drop));
-    assert_mentions(insert().unwrap_err(), &["locked for", "Nothing was changed"]);
+    assert_mentions(insert().unwrap_err(), &["keeping its folder locked", "Nothing was changed"]);
     assert_eq!(run_in(&folder, |data| data.load::<Value>("t").map(drop)), Ok(()));
     drop(lock);
     assert_eq!((insert(), folder.names()), (Ok(()), vec![".saving-grace".into(), "t.json".into()]));

@@ -352,23 +352,17 @@ fn what_was_loaded_is_remembered_for_each_call_and_table() {
         assert_eq!(outcome.is_err(), is_refused);
         assert_eq!(fs::read_to_string(folder.path("data/db.json")).unwrap(), edited_text);
     }
-
-    let server = office("[]");
-    server.call_tool("add_note", json!({ "text": "a" }));
-    server.folder.write("notes.json", "[ ]");
-    server.call("tools/call", json!({ "name": "save_then_ask" }));
-    assert_eq!(server.folder.json("notes.json"), json!([{ "id": 1, "text": "early" }]));
 }
 
 #[test]
-fn a_failure_names_what_the_call_had_saved() {
+fn a_change_that_fails_takes_back_the_calls_earlier_ones() {
     let folder = Folder::with(&[("a.json", "[]"), ("b.json", "{}")]);
     let error = run_in(&folder, |data| {
         data.save("a", &[json!({})])?;
         data.save::<Value>("b", &[])
     });
-    let error = error.unwrap_err();
-    assert!(error.contains("changes to a were saved") && !error.contains("Nothing"), "{error}");
+    assert_mentions(error.unwrap_err(), &["Cannot save b", "Nothing was changed"]);
+    assert_eq!(folder.json("a.json"), json!([]));
 }
 
 #[test]

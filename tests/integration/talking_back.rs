@@ -323,11 +323,6 @@ fn http_with_sse_carries_replies_and_questions_on_its_stream() {
 }
 
 #[test]
-fn a_handler_that_saves_before_it_asks_is_stopped() {
-    ask(&office(), json!({ "name": "save_then_ask" })).assert_error(200, -32603, &["Ask first"]);
-}
-
-#[test]
 fn a_session_with_no_version_header_keeps_its_revision_and_numbers_are_offered_as_texts() {
     let server = office();
     let own = session(&server);

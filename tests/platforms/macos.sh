@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the tests with accepted sockets that inherit no timeouts. That is one trait of macOS, and no Mac.
+# Runs the tests with accepted sockets that inherit no timeouts, and with no fsync. Those are two traits of macOS, and no Mac.
 set -eu
 cd "$(dirname "$0")/../.."
 cargo test --no-run

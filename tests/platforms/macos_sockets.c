@@ -1,4 +1,5 @@
-// Makes a socket that Linux accepts start with no timeouts, as it does on macOS.
+// Makes a socket that Linux accepts start with no timeouts, as it does on macOS. It also makes
+// fsync unsupported, as it is there in a folder on the network.
 
 #define _GNU_SOURCE
 #include <sys/socket.h>
@@ -19,4 +20,10 @@ int accept4(int listener, struct sockaddr *peer, socklen_t *size, int flags) {
         setsockopt(accepted, SOL_SOCKET, SO_SNDTIMEO, &never, sizeof never);
     }
     return accepted;
+}
+
+int fsync(int file) {
+    (void)file;
+    errno = ENOTSUP;
+    return -1;
 }

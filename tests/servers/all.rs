@@ -1,5 +1,6 @@
 //! Every program that the tests start. The tests make a link to this one under each program's name.
 
+mod bank;
 mod clumsy;
 mod conformance;
 mod errand;
@@ -14,6 +15,7 @@ use std::process::{ExitCode, Termination};
 fn main() -> ExitCode {
     let path = std::env::current_exe().unwrap();
     match path.file_stem().unwrap().to_str().unwrap() {
+        "bank" => bank::main(),
         "clumsy" => clumsy::main().report(),
         "conformance" => conformance::main(),
         "errand" => errand::main().report(),

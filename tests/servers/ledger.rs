@@ -3,6 +3,7 @@
 
 use mcp_aula::{Server, Value, json};
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
 #[derive(Deserialize, Serialize)]
 struct Order {
@@ -32,6 +33,26 @@ pub fn main() -> std::process::ExitCode {
         let mut orders: Vec<Value> = data.load("orders")?;
         orders[0]["status"] = json!("lost");
         data.save("orders", &orders)
+    });
+    server.tool("insert_1000", "", |data, _| {
+        for _ in 0..1000 {
+            data.insert("orders", &json!({ "status": "new" }))?;
+        }
+        Ok(())
+    });
+    server.route("POST /twice", |data, request| {
+        data.insert("orders", &json!({}))?;
+        data.insert("orders", &json!({}))?;
+        if request.field("then")? == "fail" { Err("It fails on purpose.".into()) } else { Ok(()) }
+    });
+    // This keeps other requests waiting until a file appears, and for a long time after that.
+    server.route("POST /slow", |_, _| {
+        log::info!("event=slow");
+        while !std::path::Path::new("data/go-on").exists() {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        std::thread::sleep(Duration::from_millis(1500));
+        Ok(())
     });
     add_shared_tools(&mut server);
     server.run()

@@ -139,10 +139,6 @@ fn add_writers(server: &mut Server) {
             Ok(format!("Removed {name}."))
         },
     );
-    server.tool_with("save_then_ask", "Does it in the wrong order", |data, _, call| {
-        data.save("notes", &[Note { id: 1, text: "early".into() }])?;
-        call.ask("sure", "Sure?", []).map(drop)
-    });
 }
 
 fn add_users(server: &mut Server) {

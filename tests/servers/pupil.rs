@@ -12,6 +12,12 @@ pub fn main() -> ExitCode {
         });
     }
     let mut server = Server::new("Pupil");
+    if mistake == "hides" {
+        server.hide_table("loans");
+        server.resource("pupil://count", "Counts the loans", |data| {
+            Ok(data.load::<Value>("loans")?.len())
+        });
+    }
     server.tool("lend", "Lends, and counts the loans", |data, _| {
         data.insert("loans", &json!({ "book": 4 }))?;
         Ok(data.load::<Value>("loans")?.len())

@@ -2,9 +2,11 @@
 
 use super::catalog::Catalogs;
 use super::watched::Watched;
+use crate::data::disk::hash::hash_of;
 use crate::data::tables::declared_types::DeclaredTypes;
 use crate::data::tables::document::Document;
 use crate::data::tables::source::Source;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 /// A smaller file is reloaded as soon as it changes. A larger one may have to wait.
@@ -16,6 +18,24 @@ pub struct File {
     pub origin: Origin,
     /// This is true when the file has changed on the disk and has not been reloaded yet.
     pub is_behind: bool,
+    /// The file with the changes of the call that is running. Only that call can see them.
+    pub unsaved: Option<Unsaved>,
+}
+
+pub struct Unsaved {
+    pub document: Rc<Document>,
+    pub byte_order_mark: &'static str,
+    /// The text of a file of JSON Lines. Any other file's text is its document's.
+    pub lines: Option<String>,
+    /// Where the file really is. A table in memory has no such place.
+    pub real_path: Option<PathBuf>,
+}
+
+impl Unsaved {
+    /// Gives the whole text of the file, in two pieces.
+    pub fn pieces(&self) -> [&str; 2] {
+        [self.byte_order_mark, self.lines.as_deref().unwrap_or(self.document.text.as_str())]
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,13 +54,14 @@ impl File {
         origin: Origin,
     ) -> Self {
         let declared_types = Rc::new(catalogs.declared_types(&watched.path, key));
-        Self { watched, declared_types, origin, is_behind: false }
+        Self { watched, declared_types, origin, is_behind: false, unsaved: None }
     }
 
     /// Gives `None` if the file has never loaded successfully.
     pub fn source(&self) -> Option<Source> {
+        let unsaved = self.unsaved.as_ref().map(|unsaved| &unsaved.document);
         Some(Source {
-            document: self.watched.good.clone()?,
+            document: unsaved.or(self.watched.good.as_ref())?.clone(),
             inner: None,
             declared_types: self.declared_types.clone(),
             stale: self.watched.problem.clone(),
@@ -48,9 +69,11 @@ impl File {
         })
     }
 
-    pub fn accept_saved(&mut self, document: Rc<Document>, hash: u64) {
-        self.watched.accept(Ok(document));
-        self.watched.note_written(hash);
+    /// The unsaved text has been written, so it need not be read again.
+    pub fn accept_unsaved(&mut self) {
+        let Some(unsaved) = self.unsaved.take() else { return };
+        self.watched.note_written(hash_of(&unsaved.pieces().map(str::as_bytes)));
+        self.watched.accept(Ok(unsaved.document));
         self.is_behind = false;
     }
 
@@ -58,6 +81,7 @@ impl File {
     pub fn refresh(&mut self) -> bool {
         self.is_behind = false;
         self.origin == Origin::Disk
+            && self.unsaved.is_none()
             && self.watched.refresh(|path, bytes| {
                 Document::parse(path, bytes, &self.declared_types)
                     .inspect(|document| document.index())

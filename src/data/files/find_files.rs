@@ -1,6 +1,8 @@
 //! Finds the data files and catalogs among the paths on the command line.
 
 use super::catalog;
+use crate::data::disk::commit::UNSAVED_ENDING;
+use crate::data::disk::id_file;
 use crate::data::json::problem::Problem;
 use crate::data::tables::document::{Format, name_of};
 use crate::text::explanation::explain;
@@ -44,7 +46,13 @@ impl FoundFiles {
                 path.join(catalog::FILE_NAME)
             };
             if catalog.exists() && !scan.catalogs.contains(&catalog) {
-                scan.catalogs.push(catalog);
+                scan.catalogs.push(catalog.clone());
+            }
+            let ids = catalog.with_file_name(id_file::FILE_NAME);
+            if let Err(cause) = id_file::read(ids.parent().unwrap_or(path))
+                && !scan.problems.contains(&Problem::new(&ids, cause.clone()))
+            {
+                scan.problems.push(Problem::new(&ids, cause));
             }
         }
         // A map is often published both as `x.json` and as `x.geojson`. The first is the one to serve.
@@ -76,6 +84,15 @@ impl FoundFiles {
     fn add_file(&mut self, path: PathBuf) {
         let name = name_of(&path);
         if name.starts_with(['.', '_']) {
+            return;
+        }
+        if path.extension().is_some_and(|ending| ending == UNSAVED_ENDING) {
+            let cause = explain!(
+                "unsaved-version",
+                "a call was cut short, and its file was edited before the call could be finished. \
+                 This is the call's version. Copy what is missing into the file, and delete this one."
+            );
+            self.problems.push(Problem::new(&path, cause));
             return;
         }
         if Format::of(&path).is_none() {

@@ -1,11 +1,12 @@
 //! Keeps the loaded files in step with the disk, and notes what changed.
 
 use super::catalog::{self, Catalog, Catalogs};
+use super::commits::Commits;
 use super::file::{File, Origin};
 use super::find_files::FoundFiles;
 use super::reload_timing::ReloadTiming;
 use super::watched::{Departed, Watched};
-use crate::data::json::problem::Problem;
+use crate::data::json::problem::{Problem, shown_path};
 use crate::data::tables::document::{Document, name_of, uri_of};
 use crate::data::tables::source::Source;
 use crate::text::explanation::explain;
@@ -29,6 +30,7 @@ pub struct Store {
     /// The highest id that each table in memory has had. Tables on the disk have a file for this.
     pub used_ids: BTreeMap<String, i64>,
     pub paths: Vec<PathBuf>,
+    pub commits: Commits,
     path_problems: Vec<Problem>,
     clashes: Vec<Problem>,
     pub skipped: BTreeSet<PathBuf>,
@@ -64,6 +66,7 @@ impl Store {
             changes: Changes::default(),
             used_ids: BTreeMap::new(),
             paths: Vec::new(),
+            commits: Commits::default(),
             path_problems: Vec::new(),
             clashes: Vec::new(),
             skipped: BTreeSet::new(),
@@ -74,9 +77,12 @@ impl Store {
     }
 
     pub fn open(&mut self, paths: Vec<PathBuf>) {
+        self.commits = Commits::in_folders_of(&paths);
         self.paths = paths;
-        self.sync(true);
-        (self.changes, self.timing) = (Changes::default(), ReloadTiming::new());
+        self.reload(|store| store.sync(true));
+        self.changes = Changes::default();
+        self.file_changes += 1;
+        self.timing = ReloadTiming::new();
     }
 
     pub fn keep_in_memory(&mut self, path: &Path, text: &str, origin: Origin) {
@@ -102,23 +108,46 @@ impl Store {
 
     pub fn look(&mut self, reloads_large_files: bool) {
         let known = self.problems();
-        self.sync(reloads_large_files);
+        self.reload(|store| store.sync(reloads_large_files));
         self.log_problems_beyond(&known);
     }
 
-    /// Looks at one file, however large.
+    /// Reloads this file now if it has changed, even one so large that it would usually wait.
     pub fn look_at(&mut self, key: &str) {
         let known = self.problems();
-        let is_gone = |file: &File| file.origin == Origin::Disk && !file.watched.path.exists();
-        match self.files.get_mut(key) {
-            Some(file) if file.watched.problem.is_none() && !is_gone(file) => {
+        self.reload(|store| match store.files.get_mut(key) {
+            Some(file) if file.unsaved.is_some() => {}
+            Some(file)
+                if file.watched.problem.is_none()
+                    && (file.origin != Origin::Disk || file.watched.path.exists()) =>
+            {
                 if file.refresh() {
-                    self.note_change(key.to_owned());
+                    store.note_change(key.to_owned());
                 }
             }
-            _ => self.sync(true),
-        }
+            _ => store.sync(true),
+        });
         self.log_problems_beyond(&known);
+    }
+
+    /// Runs `read`, which reloads some files. If another process has committed several files, it
+    /// reloads them all instead, so that the store never holds half of a call.
+    fn reload(&mut self, read: impl FnOnce(&mut Self)) {
+        if self.commits.are_as_seen() {
+            let changes_before = self.file_changes;
+            read(self);
+            if self.file_changes == changes_before || self.commits.are_as_seen() {
+                return;
+            }
+        }
+        let started = Instant::now();
+        loop {
+            let has_settled = self.commits.wait_until_settled(started);
+            self.sync(true);
+            if !has_settled || self.commits.are_as_seen() {
+                return;
+            }
+        }
     }
 
     /// Gives the files that a name could be in: one with that whole name, or with its start.
@@ -149,7 +178,8 @@ impl Store {
 
     pub fn problems_outside_files(&self) -> impl Iterator<Item = &Problem> {
         let in_catalogs = self.catalogs.0.iter().flat_map(|catalog| &catalog.problem);
-        self.path_problems.iter().chain(&self.clashes).chain(in_catalogs)
+        let in_folders = self.path_problems.iter().chain(&self.commits.problem);
+        in_folders.chain(&self.clashes).chain(in_catalogs)
     }
 
     fn log_problems_beyond(&self, known: &[Problem]) {
@@ -174,7 +204,8 @@ impl Store {
             }
             self.sync_catalogs(&scan.catalogs);
             reloading = self.sync_files(scan.files, reloads_large_files);
-            (self.skipped, self.path_problems) = (scan.skipped, scan.problems);
+            self.skipped = scan.skipped;
+            self.path_problems = scan.problems;
             if !self.changes.files.is_empty() {
                 self.clashes = self.hidden_tables();
             }
@@ -208,8 +239,9 @@ impl Store {
         found: BTreeMap<String, Vec<PathBuf>>,
         reloads_large: bool,
     ) -> Duration {
-        let is_gone =
-            |key: &String, file: &File| file.origin == Origin::Disk && !found.contains_key(key);
+        let is_gone = |key: &String, file: &File| {
+            file.origin == Origin::Disk && file.unsaved.is_none() && !found.contains_key(key)
+        };
         let gone: Vec<_> =
             self.files.iter().filter(|(k, f)| is_gone(k, f)).map(|(k, _)| k.clone()).collect();
         self.departed_files
@@ -223,7 +255,7 @@ impl Store {
             let file = self.files.entry(key.clone()).or_insert_with(|| {
                 File::new(self.departed_files.recall(&paths[0]), &self.catalogs, &key, Origin::Disk)
             });
-            if file.origin != Origin::Disk {
+            if file.origin != Origin::Disk || file.unsaved.is_some() {
                 continue;
             }
             if !paths.contains(&file.watched.path) {
@@ -265,7 +297,7 @@ impl Store {
 }
 
 fn clash(file: &Path, other: &Path, name: &str) -> Problem {
-    let (other, uri) = (other.display().to_string(), uri_of(name));
+    let (other, uri) = (shown_path(other), uri_of(name));
     Problem::new(
         file,
         explain!(

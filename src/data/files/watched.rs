@@ -1,10 +1,9 @@
 //! A file that is read again when it changes, and keeps its last good version when it breaks.
 
+use crate::data::disk::hash::hash_of;
 use crate::data::json::problem::Problem;
 use crate::text::explanation::explain;
 use std::fs;
-use std::hash::{DefaultHasher, Hasher};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -128,25 +127,7 @@ impl<T> Watched<T> {
         let bytes = fs::read(&self.path)?;
         self.stamp = Some((modified, size));
         self.is_settled = !modified.elapsed().is_ok_and(|age| age < CLOCK_GRAIN);
-        let previous_hash = self.content_hash.replace(hash_of(&bytes));
+        let previous_hash = self.content_hash.replace(hash_of(&[&bytes]));
         Ok((previous_hash != self.content_hash).then_some(bytes))
-    }
-}
-
-pub fn hash_of(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
-}
-
-/// The same as [`hash_of`] a file's bytes, without holding them all in memory.
-pub fn hash_of_file(path: &Path) -> io::Result<u64> {
-    let (mut file, mut hasher) = (fs::File::open(path)?, DefaultHasher::new());
-    let mut piece = vec![0; 64 << 10];
-    loop {
-        match file.read(&mut piece)? {
-            0 => return Ok(hasher.finish()),
-            size => hasher.write(&piece[..size]),
-        }
     }
 }

@@ -27,12 +27,7 @@ struct Place {
 
 impl Problem {
     pub fn new(file: &Path, cause: Explanation) -> Self {
-        Self {
-            file: file.display().to_string(),
-            place: None,
-            cause: cause.to_string(),
-            explanation: cause,
-        }
+        Self { file: shown_path(file), place: None, cause: cause.to_string(), explanation: cause }
     }
 
     /// Gives the cause with its file and its place.
@@ -60,6 +55,13 @@ impl Problem {
         let right = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(EXCERPT_CHARS);
         Self { place: Some(Place { line, column, excerpt: left.chain(right).collect() }), ..self }
     }
+}
+
+/// Clients read problems too. A whole path tells of the machine and its user, so only its last two
+/// names are shown.
+pub fn shown_path(file: &Path) -> String {
+    let above = file.ancestors().nth(2).filter(|above| above.is_absolute());
+    above.and_then(|above| file.strip_prefix(above).ok()).unwrap_or(file).display().to_string()
 }
 
 /// Gives the place of whatever follows this text. Columns count characters, as editors do.

@@ -2,8 +2,8 @@
 //!
 //! A change replaces only that record's stretch of the file's text, so nothing else can change.
 
-use super::change::{Edit, OpenTable};
 use super::ids::{self, Entry, entries_in};
+use super::open_table::{Edit, OpenTable};
 use super::patch::patched;
 use super::spacing::{self, colon_of, refill, replaced, written_like};
 use super::whole_table::read_record;

@@ -3,8 +3,11 @@
 use crate::Result;
 use crate::data::errors::Harmless;
 use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::file_text::range_in;
+use crate::data::tables::document::Document;
 use crate::data::tables::id::{is_id, own_id};
 use crate::data::tables::layout::{Layout, keyed_records};
+use crate::data::tables::table::Table;
 use crate::text::explanation::explain;
 use crate::text::quoting::clip;
 
@@ -134,4 +137,20 @@ fn checked(id: Cell<'_>) -> Result<Cell<'_>> {
         )
         .into()),
     }
+}
+
+/// Gives a table's key in the id file. One table may have several names, such as `db` and
+/// `db.users`, so the key is made from the table's place in its file.
+pub fn key_of(document: &Document, table: &Table) -> String {
+    let (text, place) = (document.text.as_str(), range_in(&table.text.whole, table.value().0));
+    let (mut key, mut outer) = (document.name.to_lowercase(), document.text.value());
+    let holds_table = |value: Cell| range_in(text, value.0).contains(&place.start);
+    while range_in(text, outer.0) != place {
+        let items = outer.items().enumerate().map(|(index, item)| (index.to_string().into(), item));
+        let mut steps = outer.members().chain(items);
+        let Some((step, inner)) = steps.find(|(_, inner)| holds_table(*inner)) else { break };
+        key = format!("{key}.{step}");
+        outer = inner;
+    }
+    key
 }

@@ -1,7 +1,9 @@
 //! Remembers the tables that a call has read, so that it cannot save a decision that rests on data
 //! which has changed since. Otherwise two processes could both see a book as free, and both lend it.
 
+use crate::data::errors::Harmless;
 use crate::data::tables::source::Source;
+use crate::text::explanation::explain;
 use std::rc::Rc;
 
 /// One table, as a call first saw it.
@@ -15,15 +17,19 @@ pub struct Read {
 }
 
 #[derive(Default)]
-pub struct Reads(pub Vec<Read>);
+pub struct Reads {
+    pub tables: Vec<Read>,
+    /// How many commits of several files the store had seen at the first read.
+    pub commits_seen: Option<u64>,
+}
 
 impl Reads {
     /// The first read of a table is the one that counts. But after a refusal, the handler may read
     /// the table again and start over.
     pub fn note(&mut self, name: &str, seen: Option<Source>) {
-        self.0.retain(|read| !(read.is_outdated && read.name == name));
-        if self.0.iter().all(|read| read.name != name) {
-            self.0.push(Read { name: name.to_owned(), seen, is_outdated: false });
+        self.tables.retain(|read| !(read.is_outdated && read.name == name));
+        if self.tables.iter().all(|read| read.name != name) {
+            self.tables.push(Read { name: name.to_owned(), seen, is_outdated: false });
         }
     }
 }
@@ -39,4 +45,13 @@ impl Read {
             _ => false,
         }
     }
+}
+
+pub fn changed_meanwhile(table: &str) -> crate::Error {
+    Harmless(explain!(
+        "changed-meanwhile",
+        "Somebody else changed {table} after this call had read it. Try again.",
+        table
+    ))
+    .into()
 }

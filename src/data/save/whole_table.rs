@@ -1,9 +1,9 @@
 //! `load` and `save`: a whole table, as a list of the handler's structs.
 
-use super::change::{Edit, OpenTable};
 use super::compare::fingerprint;
 use super::lists::{Lists, Place};
 use super::merge::{MAX_COMPARED_ITEMS, too_long};
+use super::open_table::{Edit, OpenTable};
 use super::round_trip::{is_value, round_trip};
 use super::spacing::refill;
 use crate::Result;

@@ -59,9 +59,18 @@ pub fn uri_of(name: &str) -> String {
 impl Document {
     pub fn parse(
         path: &Path,
-        mut bytes: Vec<u8>,
+        bytes: Vec<u8>,
         declared_types: &DeclaredTypes,
     ) -> Result<Rc<Self>, Problem> {
+        Ok(Self::parse_keeping_lines(path, bytes, declared_types)?.0)
+    }
+
+    /// For JSON Lines, this also gives back the lines, which the document itself does not keep.
+    pub fn parse_keeping_lines(
+        path: &Path,
+        mut bytes: Vec<u8>,
+        declared_types: &DeclaredTypes,
+    ) -> Result<(Rc<Self>, Option<String>), Problem> {
         let is_lines =
             Format::of(path) == Some(Format::JsonLines) || json_lines::starts_like_lines(&bytes);
         let unfinished = if is_lines { json_lines::unfinished_line(&bytes) } else { None };
@@ -87,8 +96,8 @@ impl Document {
             has_unfinished_line: unfinished.is_some(),
             main_tables,
         };
-        document.check(declared_types, lines)?;
-        Ok(Rc::new(document))
+        document.check(declared_types, lines.as_deref())?;
+        Ok((Rc::new(document), lines))
     }
 
     /// The table that has the file's own name.
@@ -127,7 +136,7 @@ impl Document {
 
     /// Checks the values against the catalog. `lines` is the file's original text if it is JSON
     /// Lines.
-    fn check(&self, declared_types: &DeclaredTypes, lines: Option<String>) -> Result<(), Problem> {
+    fn check(&self, declared_types: &DeclaredTypes, lines: Option<&str>) -> Result<(), Problem> {
         let json = self.text.as_str();
         if self.own_table().is_none() && self.main_tables.is_empty() {
             declared_types
@@ -137,7 +146,7 @@ impl Document {
         for table in &self.main_tables {
             let Some(mismatch) = declared_types.mismatch(table, true) else { continue };
             let problem = Problem::new(&self.path, mismatch.cause);
-            let Some(text) = &lines else { return Err(problem.at(json, mismatch.offset)) };
+            let Some(text) = lines else { return Err(problem.at(json, mismatch.offset)) };
             // The offset is in the list made of the lines, and the reader needs one in the file.
             let line = json_lines::lines_in(text).nth(mismatch.row as usize).unwrap_or(text);
             let record = offset_in(json, table.records().cells.cell(mismatch.row).0);

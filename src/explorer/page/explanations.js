@@ -92,14 +92,15 @@ export const EXPLANATIONS = {
 
   // Finding a table.
   "only-the-sample":
-    "El servidor solo tiene sus datos de ejemplo, porque no existe la carpeta {folder}. Arráncalo con la ruta de tus datos.",
-  "looked-in": "El servidor ha buscado en {paths}.",
+    "El servidor solo tiene sus datos de ejemplo, porque no ha encontrado ninguna carpeta llamada data. Arráncalo con la ruta de tus datos.",
+  "looked-in": "El registro del servidor dice en qué carpetas ha buscado.",
   "name-it-in-a-rule": "Nómbrala en public_tables, table_needs_scope o hide_table.",
   "for-a-new-table": "Para crear una tabla, usa data.insert o añade un archivo .json que contenga [].",
   "unknown-table": "No existe la tabla {name}. Las tablas son: {tables}.",
   "tables-closed":
     "Una regla de acceso nombra una tabla que no existe, así que están cerradas todas las tablas que ninguna regla nombra. El registro del servidor dice qué regla corregir.",
-  "private-failure": "El servidor no ha podido usar una tabla privada. Su registro dice por qué.",
+  "private-failure":
+    "El servidor no ha podido usar una tabla privada. La causa está en el registro del servidor, en una línea con event=private-error.",
   "item-not-object":
     "{name} no es una tabla, porque el elemento {number} es {item}, y no un objeto. Léelo entero, como {uri}.",
   "not-a-table":
@@ -112,7 +113,15 @@ export const EXPLANATIONS = {
   // Saving.
   "cannot-save": "No se puede guardar {table}: {error}{point}",
   "nothing-changed": "{error} No se ha cambiado nada.",
-  "earlier-changes-saved": "{error} Los cambios anteriores de esta llamada en {names} sí se han guardado.",
+  "record-unreadable": "no se puede leer el archivo {file}. Revisa las tablas a mano y después bórralo",
+  "other-folder-gone": "la misma llamada cambió la carpeta {path}, que no está. Devuélvela a su sitio",
+  "commit-cut-short": "un guardado anterior se quedó a medias y no se puede terminar: {cause}",
+  "commit-unfinished": "un guardado se quedó a medias, así que las tablas pueden no cuadrar entre sí: {cause}.",
+  "unsaved-version":
+    "una llamada se quedó a medias, y alguien editó su archivo antes de que pudiera terminarse. Esta es la versión de la llamada. Copia en el archivo lo que falte y borra esta.",
+  "ids-unreadable":
+    "no se puede leer el archivo {file}, así que podría repetirse un id antiguo. Debe ser un objeto con el id más alto de cada tabla, como {example}. Tras un conflicto de git, quédate con el número mayor.",
+  "client-gave-up": "El cliente ha dejado de esperar antes de que le llegara el turno.",
   "key-is-fixed": "update no puede cambiar el id de un registro que lo tiene como clave. Usa data.insert y data.remove",
   "rows-have-no-ids": "sus registros son filas de valores, que no tienen id. Conviértelos en objetos",
   "record-not-object": "Un registro debe ser un struct o un objeto JSON. No se ha cambiado nada.",
@@ -153,7 +162,7 @@ export const EXPLANATIONS = {
   "folder-not-written": "no se ha podido escribir en su carpeta: {error}",
   "not-locked": "no se ha podido bloquear su carpeta: {error}. Mueve los datos a un disco local",
   "lock-is-held":
-    "otro proceso lleva {seconds} s bloqueando su carpeta. Prueba otra vez, o para el otro servidor que la usa",
+    "otro proceso mantiene bloqueada su carpeta. Vuelve a intentarlo, o detén el otro servidor que usa esta carpeta",
   "list-not-read-whole":
     "una lista cambiada tiene elementos que tu struct no lee enteros. Haz que el struct nombre todos los campos, y guarda los elementos en un Vec",
   "list-too-long":
@@ -217,8 +226,6 @@ export const EXPLANATIONS = {
   "needs-meta": "Esta petición necesita params._meta, con al menos {needed}.",
   "header-differs": "La cabecera {name} es {found}, y el cuerpo dice {body}.",
   "header-missing": "Falta la cabecera {name}, que según el cuerpo debe ser {body}.",
-  "saved-then-asked":
-    "El manejador ha guardado datos y después ha hecho una pregunta. Volvería a guardar al llegar la respuesta, así que la llamada acaba aquí. El primer guardado sí se ha hecho. Pregunta primero y guarda al final.",
   "asked-too-often":
     "Esta llamada ha preguntado {max_rounds} veces al cliente, así que se ha detenido. Comprueba que cada respuesta encaja en su formulario.",
   "bad-answers": "params.inputResponses debe ser un objeto, con una respuesta en cada clave.",

@@ -130,7 +130,7 @@ pub fn news_for(
         // The handler of a registered resource may read any table, so any change may affect it.
         found @ Some(_) => {
             announced.iter().any(|other| server.resource_at(other) == found)
-                || changes.files.iter().any(|file| data.is_changed(file, changes))
+                || data.is_changed_for_handlers(changes)
         }
         None => name_in(uri).is_some_and(|name| data.is_changed(&name, changes)),
     };

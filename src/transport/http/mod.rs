@@ -5,9 +5,11 @@
 //! - `message` defines the request and the response as plain data, and `headers` holds the headers.
 //! - `endpoint` opens event streams, and `other_paths` answers every path but `/mcp`.
 //! - `streams` turns a response into an event stream, and `log_and_trace` records each exchange.
+//! - `hang_up` finds out whether a client that has waited long is still there.
 
 mod endpoint;
 mod guard;
+mod hang_up;
 mod headers;
 mod log_and_trace;
 mod message;
@@ -25,7 +27,7 @@ pub use read_write::{read_request, receive_requests, write_response};
 
 use crate::mcp::{self, Server};
 use crate::sockets::Listener;
-use streams::{Held, Streams};
+use streams::Streams;
 
 /// The accept loop. It owns the `Server`, with all its data, and answers one request at a time. So
 /// no other code needs a thread or a lock.
@@ -44,12 +46,7 @@ pub fn serve(mut server: Server, listener: Listener, guard: &Guard) -> ! {
             let mut response = routes::answer(&mut server, guard, &request, &mut streams);
 
             // Send: the response is written now, before the next request is touched.
-            let sent = match streams.take_back(&mut response) {
-                Held::Unused(connection) => {
-                    write_response(&mut streams.listener, *connection, &response)
-                }
-                Held::Streaming(sent) => sent,
-            };
+            let sent = streams.respond(&mut response);
             log_and_trace::record(&mut streams.trace, request, response, sent, started.elapsed());
         }
         // Between requests, the server reloads changed files and tells their subscribers.

@@ -2,10 +2,11 @@
 
 use super::guard::{Guard, Identity, refuse_scope};
 use super::message::{Refusal, Request, Response};
+use super::streams::Streams;
 use crate::api::{Content, HttpError, HttpRequest, scopes_of};
 use crate::data::{Data, MissingScope, Problem, explanation_of};
-use crate::explorer::{self, Trace, views};
-use crate::mcp::Server;
+use crate::explorer::{self, views};
+use crate::mcp::{Outbox, Server};
 use crate::protocol::errors::panicked;
 use crate::text::encoding::to_json;
 use crate::text::explanation::explain;
@@ -31,12 +32,13 @@ pub fn answer(
     guard: &Guard,
     request: &Request,
     identity: &Identity,
-    trace: &Trace,
+    streams: &mut Streams,
 ) -> Result<Response, Refusal> {
     let path = request.path.as_str();
     if server.routes.iter().any(|route| route.path == path) {
-        return answer_route(server, guard, request, identity);
+        return answer_route(server, guard, request, identity, streams);
     }
+    let trace = &streams.trace;
     let response = match path {
         "/" if request.lists("Accept", "text/html") => page_file(request)?,
         "/" | "/health" => health(server, identity),
@@ -150,6 +152,7 @@ fn answer_route(
     guard: &Guard,
     request: &Request,
     identity: &Identity,
+    streams: &mut Streams,
 ) -> Result<Response, Refusal> {
     let method = if request.method == "HEAD" { "GET" } else { &request.method };
     let here = server.routes.iter().filter(|route| route.path == request.path);
@@ -183,7 +186,13 @@ fn answer_route(
     let (route, scopes) = (&mut server.routes[index], scopes_of(given.user.as_ref()));
     let result = catch_unwind(AssertUnwindSafe(|| {
         MissingScope::check(&route.scopes, scopes)?;
-        (route.handler)(&data, &given)
+        data.begin_handler(|| given.sent_values());
+        let content = (route.handler)(&data, &given)?;
+        // The response to a HEAD has no body, so it cannot be begun early.
+        data.commit(|waited| {
+            request.method != "HEAD" && streams.has_given_up(request.channel, waited)
+        })?;
+        Ok(content)
     }));
     let response = match result
         .unwrap_or_else(|_| Err(HttpError::explained(500, panicked()).into()))

@@ -78,7 +78,7 @@ pub fn write_response(
 }
 
 /// A response starts with a status line such as `HTTP/1.1 200 OK`, the headers and a blank line.
-fn head_of(response: &Response, reuse_headers: &str) -> Vec<u8> {
+pub fn head_of(response: &Response, reuse_headers: &str) -> Vec<u8> {
     let reason = tiny_http::StatusCode(response.status).default_reason_phrase();
     let mut head = String::with_capacity(512);
     head.extend(["HTTP/1.1 ", &response.status.to_string(), " ", reason, "\r\n"]);

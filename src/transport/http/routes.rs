@@ -48,7 +48,7 @@ fn route(
         return Err(refusal.clone());
     }
     if !request.is_for_mcp() {
-        return other_paths::answer(server, guard, request, identity, &streams.trace);
+        return other_paths::answer(server, guard, request, identity, streams);
     }
     let method = request.method.as_str();
     if method == "OPTIONS" {

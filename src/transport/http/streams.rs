@@ -2,6 +2,7 @@
 //! response that stays open, which is called an event stream.
 
 use super::guard::Guard;
+use super::hang_up::BegunResponse;
 use super::message::{Request, Response};
 use super::read_write::{Sent, write_response};
 use crate::api::User;
@@ -10,6 +11,11 @@ use crate::logging;
 use crate::mcp::{Channel, Outbox};
 use crate::sockets::{Connection, Listener};
 use std::collections::HashMap;
+use std::time::Duration;
+
+/// MCP says that a lost connection does not cancel a request. So we take a client to have given up
+/// only if we have kept it waiting for this long.
+const LONG_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Streams {
     pub listener: Listener,
@@ -26,11 +32,14 @@ struct Current {
     /// it.
     stream_head: Option<Response>,
     held: Held,
+    time_in_line: Duration,
 }
 
 /// What has become of a request's connection while it was being answered.
-pub enum Held {
+enum Held {
     Unused(Box<Connection>),
+    /// We have sent the first letters of the response, to see whether the client is still there.
+    Begun(BegunResponse),
     /// The response has become an event stream, and its head is sent.
     Streaming(Sent),
 }
@@ -43,12 +52,13 @@ impl Streams {
     pub fn hold(&mut self, connection: Connection, request: &Request, guard: &Guard) {
         let stream_head =
             request.header("Origin").map(|_| guard.with_cors(request, Response::stream()));
+        let time_in_line = connection.time_in_line();
         let held = Held::Unused(Box::new(connection));
-        self.current = Some(Current { channel: request.channel, stream_head, held });
+        self.current = Some(Current { channel: request.channel, stream_head, held, time_in_line });
     }
 
-    /// If progress has made the response a stream, this sends the reply as that stream's last event.
-    pub fn take_back(&mut self, response: &mut Response) -> Held {
+    /// Writes the response. If progress has made it a stream, the reply is that stream's last event.
+    pub fn respond(&mut self, response: &mut Response) -> Sent {
         if let Some(Current { channel, held: Held::Streaming(_), .. }) = self.current
             && !response.is_stream
         {
@@ -56,7 +66,11 @@ impl Streams {
             self.close(channel);
             (response.status, response.is_stream) = (200, true);
         }
-        self.current.take().expect("a request is being answered").held
+        match self.current.take().expect("a request is being answered").held {
+            Held::Unused(connection) => write_response(&mut self.listener, *connection, response),
+            Held::Begun(begun) => begun.finish(&mut self.listener, response),
+            Held::Streaming(sent) => sent,
+        }
     }
 
     /// Adds the messages that were sent on streams to the trace.
@@ -119,6 +133,20 @@ impl Outbox for Streams {
         self.begin_stream(channel);
         self.listener.open_responses.probe(channel);
         !self.is_open(channel)
+    }
+
+    fn has_given_up(&mut self, channel: Channel, for_lock: Duration) -> bool {
+        let has_waited_long = |current: &mut Current| {
+            current.channel == channel && current.time_in_line + for_lock > LONG_WAIT
+        };
+        let Some(mut current) = self.current.take_if(has_waited_long) else { return false };
+        if let Held::Unused(connection) = current.held {
+            current.held = Held::Begun(BegunResponse::on(*connection));
+        }
+        match &self.current.insert(current).held {
+            Held::Begun(begun) => begun.has_hung_up,
+            _ => self.has_gone(channel),
+        }
     }
 
     fn is_open(&self, channel: Channel) -> bool {

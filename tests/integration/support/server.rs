@@ -26,7 +26,7 @@ pub fn example(name: &str, args: &[&str]) -> Command {
         |name| Path::new(BINARY).with_file_name("examples").join(format!("{name}{EXE_SUFFIX}"));
     static LINKED: std::sync::Once = std::sync::Once::new();
     LINKED.call_once(|| {
-        for name in ["clumsy", "ledger", "mistaken", "office", "pupil", "workbench"] {
+        for name in ["bank", "clumsy", "ledger", "mistaken", "office", "pupil", "workbench"] {
             let _ = fs::remove_file(built(name));
             let _ = fs::hard_link(built("test_servers"), built(name));
         }
@@ -97,12 +97,12 @@ impl Folder {
         fs::remove_file(self.path("data").join(name)).unwrap();
     }
 
-    /// The files in the data folder, apart from the two that a saving server keeps there.
+    /// The files in the data folder, apart from those that a saving server keeps there.
     pub fn names(&self) -> Vec<String> {
         let entries = fs::read_dir(self.path("data")).unwrap().flatten();
         let mut names: Vec<_> =
             entries.map(|entry| entry.file_name().into_string().unwrap()).collect();
-        names.retain(|name| ![".mcp-aula.lock", ".mcp-aula-ids.json"].contains(&name.as_str()));
+        names.retain(|name| !name.starts_with(".mcp-aula") && name != ".saving-done");
         names.sort();
         names
     }

@@ -29,13 +29,20 @@ impl Stdio {
     }
 
     pub fn receive(&mut self) -> Value {
+        self.receive_unless_ended().expect("the server has ended")
+    }
+
+    pub fn receive_unless_ended(&mut self) -> Option<Value> {
         let mut line = String::new();
-        self.output.read_line(&mut line).unwrap();
-        serde_json::from_str(&line).unwrap_or_else(|error| panic!("{error}: {line:?}"))
+        if self.output.read_line(&mut line).unwrap_or(0) == 0 {
+            return None;
+        }
+        Some(serde_json::from_str(&line).unwrap_or_else(|error| panic!("{error}: {line:?}")))
     }
 
     pub fn kill(mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+        let _ = self.process.kill();
+        self.process.wait().unwrap();
     }
 
     /// Closes stdin. The server must then exit well, with nothing more to say.
