@@ -146,6 +146,10 @@ impl Data {
     /// Finds a table for `get` or `load`, as its file is at this moment.
     pub(super) fn read_source(&self, name: &str) -> Result<Source> {
         self.look_at_table(name);
+        // A query's result can say that its data is stale, and a plain record cannot.
+        if let Some(problem) = &self.store.borrow().commits.problem {
+            return Err(problem.clone().into());
+        }
         self.note_read(name)?;
         self.handler_source(name)
     }
@@ -228,7 +232,11 @@ impl Data {
                 None => {}
             }
             if let Some(source) = found {
-                return Ok(Some(self.with_discreet_problem(source)));
+                let mut source = self.with_discreet_problem(source);
+                if source.stale.is_none() {
+                    source.stale = store.commits.problem.clone();
+                }
+                return Ok(Some(source));
             }
             if let (None, Some(problem)) = (&file.watched.good, &file.watched.problem) {
                 return Err(problem.clone().into());

@@ -165,6 +165,12 @@ impl Data {
         let mut handler = self.handler.borrow_mut();
         let Some(handler) = handler.as_mut() else { return Asker::Client };
         if has_text(&handler.sent, &table.to_lowercase()) {
+            if self.is_private(table) {
+                let detail = format!(
+                    "the client sent the text {table}, so the handler's query cannot use that table"
+                );
+                log::warn!("event=private-error detail={detail:?}");
+            }
             return Asker::Client;
         }
         if self.is_private(table) && self.handler_source(table).is_ok() {

@@ -234,8 +234,15 @@ fn a_commit_that_cannot_be_finished_is_never_healthy_and_stops_saves() {
     fs::rename(folder.path("more"), folder.path("elsewhere")).unwrap();
     let refusal = run_in(&folder, |data| data.remove("a", "7")).unwrap_err();
     assert_mentions(refusal, &["cut short", "more"]);
+    let refusal = run_in(&folder, |data| data.load::<Value>("a").map(drop)).unwrap_err();
+    assert_mentions(refusal, &["half done"]);
     let server = folder.serve();
     assert_eq!(server.health()["status"], "degraded");
+    assert_mentions(
+        &server.tool("query_records", json!({ "table": "a" }))["stale"],
+        &["half done"],
+    );
+    assert_mentions(&server.read("mcp://a")["result"]["metadata"]["stale"], &["half done"]);
     fs::rename(server.folder.path("elsewhere"), server.folder.path("more")).unwrap();
     eventually("it is finished", || server.health()["status"] == "healthy");
     assert_eq!(on_disk(&server.folder).len(), 3);
