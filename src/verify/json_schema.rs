@@ -11,7 +11,8 @@ use serde_json::Value;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// A schema can refer to itself, so the check stops at this depth, or when it has done too much work.
-const MAX_DEPTH: usize = 300;
+/// A debug build on Windows has stack for little more.
+const MAX_DEPTH: usize = 100;
 /// Work is counted in bytes read. Any value gets the first amount, and the second for each byte.
 const BASIC_WORK: usize = 200_000_000;
 const WORK_FOR_EACH_BYTE: usize = 100;

@@ -31,7 +31,8 @@ pub fn example(name: &str, args: &[&str]) -> Command {
             let _ = fs::hard_link(built("test_servers"), built(name));
         }
     });
-    let program = built(name);
+    // Under Wine, the path has no drive until this adds one.
+    let program = std::path::absolute(built(name)).unwrap();
     assert!(program.exists(), "--test leaves the examples unbuilt: run cargo build --examples");
     command_for(&program, args)
 }
