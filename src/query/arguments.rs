@@ -2,8 +2,9 @@
 //!
 //! A model knows a tool only by these descriptions, so they are written for a model to read.
 
-use super::filter::{MAX_CONDITIONS, OPERATORS};
+use super::filter::MAX_CONDITIONS;
 use super::metric::METRICS;
+use super::op::OPERATORS;
 use super::page::{DEFAULT_LIMIT, MAX_LIMIT};
 use crate::api::Arg;
 

@@ -1,35 +1,13 @@
-//! The ops of a condition, and the work of those that are about order: `lt`, `lte`, `gt` and `gte`.
+//! The ops that are about order: `lt`, `lte`, `gt` and `gte`.
 
 use super::Result;
 use super::field::Field;
+use super::op::Op;
 use super::refusals::{self, Use};
 use super::view::View;
 use crate::data::{Amount, Cell, Decimal, DecimalMark, FieldKind, Meaning, Type, is_currency};
 use crate::text::fold_accents::without_case_or_accents;
-use serde::Deserialize;
 use std::cmp::Ordering;
-
-#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum Op {
-    #[default]
-    Eq,
-    Ne,
-    Lt,
-    Lte,
-    Gt,
-    Gte,
-    Contains,
-    In,
-    Missing,
-    Present,
-}
-
-impl Op {
-    pub fn is_about_order(self) -> bool {
-        matches!(self, Self::Lt | Self::Lte | Self::Gt | Self::Gte)
-    }
-}
 
 /// Says for each of the field's codes whether its value is on the right side of `bound`.
 pub fn verdicts(
@@ -58,6 +36,7 @@ pub fn verdicts(
         return Err(refusals::cannot_compare(view, field, bound));
     }
     refusals::if_bound_has_two_readings(field, bound)?;
+    refusals::if_multiplier_is_missing(field, rows, bound)?;
 
     // Amounts seldom repeat, so it matters that they are compared as whole numbers.
     if let Some(scaled) = field.scaled()
@@ -96,15 +75,15 @@ pub fn verdicts(
 pub fn number_for<'a>(field: &Field, amount: &Amount<'a>) -> Option<Decimal<'a>> {
     let statistics = field.statistics();
     let is_written = statistics.quoted_numbers.any() || statistics.amounts.any();
-    let is_price = statistics.units.is_empty() && is_currency(&amount.unit);
-    if !(amount.unit.is_empty() || statistics.units.contains(&*amount.unit) || is_price) {
+    let is_price = statistics.units.is_empty() && is_currency(&amount.unit_name);
+    if !(amount.unit.is_empty() || statistics.units.contains_key(&*amount.unit) || is_price) {
         return None;
     }
     match (amount.number(DecimalMark::Point), amount.number(DecimalMark::Comma)) {
         // `1,500` has two readings, and only the field's own way of writing can choose one.
         (Some(one), Some(other)) if one != other => match field.reading.kind {
             FieldKind::Numbers(DecimalMark::Comma) => Some(other),
-            _ => Some(one).filter(|_| is_written || !amount.has_comma()),
+            _ => Some(one).filter(|_| is_written || !amount.has_mark(',')),
         },
         (one, other) => one.or(other),
     }

@@ -211,7 +211,7 @@ impl<'a> FieldOutline<'a> {
         };
         let units = statistics
             .units
-            .iter()
+            .values()
             .filter(|_| matches!(reading.kind, FieldKind::Numbers(_)))
             .collect();
         let list = route.lists.last();

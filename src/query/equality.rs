@@ -2,6 +2,7 @@
 
 use super::Result;
 use super::comparison::{has_form_of_date_part, number_for};
+use super::enye::keep_same_spelling;
 use super::field::Field;
 use super::key::{Key, is_code};
 use super::refusals::{self, Spellings};
@@ -15,6 +16,9 @@ pub fn verdicts(view: &View, field: &Field, rows: &[u32], values: &[String]) -> 
     refusals::if_objects(field, rows, values)?;
     if let Some(verdicts) = for_plain_numbers(field, values) {
         return Ok(verdicts);
+    }
+    for value in values {
+        refusals::if_multiplier_is_missing(field, rows, value)?;
     }
     let (verdicts, absent) = find(view, field, values)?;
     for (position, value) in absent.into_iter().enumerate() {
@@ -49,11 +53,19 @@ pub fn contains(
     if !has_only_lists && !has_texts(field) && field.statistics().present > 0 {
         return Err(refusals::contains_needs_text(field));
     }
-    let (wanted, mut inside) = (without_case_or_accents(part), Vec::new());
-    for cell in field.column().cells.values() {
+    let wanted = without_case_or_accents(part);
+    let mut matches = Vec::new();
+    for (code, cell) in field.column().cells.values().enumerate() {
         view.deadline.spend(cell.0.len())?;
         let is_value = !cell.is_null() && !cell.is_list_or_object();
-        inside.push(is_value && without_case_or_accents(cell.plain()).contains(&*wanted));
+        if is_value && without_case_or_accents(cell.plain()).contains(&*wanted) {
+            matches.push((code, cell));
+        }
+    }
+    keep_same_spelling(&mut matches, part);
+    let mut inside = vec![false; field.column().cells.values().len()];
+    for (code, _) in matches {
+        inside[code] = true;
     }
     let first_inside = inside.iter().position(|&verdict| verdict);
     if !has_only_lists || field.reading.is_chosen_as_text() {
@@ -104,8 +116,7 @@ fn find<'v>(
         positions_of.entry(key_for(field, Cell(quoted))).or_default().push(position);
     }
 
-    let (mut verdicts, mut is_found) =
-        (vec![false; cells.values().len()], vec![false; values.len()]);
+    let mut matches_of = vec![Vec::new(); values.len()];
     let mut spellings = Spellings::default();
     let wants_numbers = reading.is_chosen_as_text()
         || positions_of.keys().any(|key| matches!(key, Key::Number(..)));
@@ -129,13 +140,21 @@ fn find<'v>(
         }
         for position in positions {
             spellings.add(field, position, cell)?;
-            (verdicts[code], is_found[position]) = (true, true);
+            matches_of[position].push((code, cell));
         }
     }
 
-    // If the field has no "7", then 7 can only mean its "07".
+    let mut verdicts = vec![false; cells.values().len()];
     let mut absent = Vec::new();
-    for (value, _) in values.iter().zip(is_found).filter(|(_, is_found)| !is_found) {
+    for (value, mut matches) in values.iter().zip(matches_of) {
+        keep_same_spelling(&mut matches, value);
+        for &(code, _) in &matches {
+            verdicts[code] = true;
+        }
+        if !matches.is_empty() {
+            continue;
+        }
+        // If the field has no "7", then 7 can only mean its "07".
         let (number, mut is_found) = (Decimal::parse(value.trim()), false);
         let may_differ = is_code(value.trim())
             || reading.kind == FieldKind::Text
@@ -173,11 +192,10 @@ fn key_for<'a>(field: &Field, value: Cell<'a>) -> Key<'a> {
 /// A value such as `cheap` could never equal a price, and no matches would look like a true answer.
 fn could_be_in(field: &Field, value: &str) -> bool {
     let (statistics, quoted) = (field.statistics(), serde_json::json!(value).to_string());
-    let could_be_word = (statistics.words.any() || statistics.placeholders.any())
-        && !value.contains(|c: char| c.is_ascii_digit());
+    let is_placeholder = statistics.placeholders.any() && field.reading.has_no_value(Cell(&quoted));
     has_form_of_date_part(field, value)
         && match field.reading.kind {
-            _ if could_be_word || statistics.present == 0 => true,
+            _ if is_placeholder || statistics.present == 0 => true,
             FieldKind::Numbers(_) => {
                 let amount = Amount::of(Cell(&quoted));
                 let fits = |amount: &Amount| {
@@ -185,7 +203,6 @@ fn could_be_in(field: &Field, value: &str) -> bool {
                         || statistics.has_plain_numbers
                 };
                 amount.filter(fits).and_then(|amount| number_for(field, &amount)).is_some()
-                    || statistics.words.any()
             }
             FieldKind::Dates(_) | FieldKind::Clocks => field.reading.time_in(value).is_some(),
             FieldKind::Text => {

@@ -3,8 +3,8 @@
 //! A condition judges each different value once. Its verdicts are a list with an item for each of
 //! the column's codes.
 
-use super::comparison::Op;
 use super::field::Field;
+use super::op::Op;
 use super::view::View;
 use super::{Result, comparison, equality, refusals};
 use crate::text::explanation::explain;
@@ -13,8 +13,6 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 
 pub const MAX_CONDITIONS: usize = 20;
-pub const OPERATORS: [&str; 10] =
-    ["eq", "ne", "lt", "lte", "gt", "gte", "contains", "in", "missing", "present"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -117,6 +115,11 @@ impl Condition {
         Self { field: field.to_owned(), value: Some(value.to_owned()), ..Self::default() }
     }
 
+    /// Writes a condition from [`equals`](Self::equals) as an item of a tool's `where`.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({ "field": self.field, "value": self.value })
+    }
+
     /// Gives the verdicts, and the field that they are about. For `ne` they are those of `eq`.
     fn judge<'a>(
         &self,
@@ -137,7 +140,7 @@ impl Condition {
             field = view.items_of(&field);
         }
         refusals::if_beside_opened_list(view, &field)?;
-        refusals::if_year_meets_epoch(&field, values)?;
+        refusals::if_year_meets_epoch(&field, self.op, values, self.not)?;
         let verdicts = match self.op {
             Op::Contains => equality::contains(view, &whole, &field, rows, &values[0])?,
             op if op.is_about_order() => {

@@ -97,7 +97,10 @@ impl Metric {
                     Values::of(view, &field, rows, &field.codes(rows))?.number_of_code;
             }
             MetricOp::Sum | MetricOp::Avg => {
-                refusals::settle_order(view, &mut field, rows, Use::Sum { is_by_unit })?
+                refusals::settle_order(view, &mut field, rows, Use::Sum { is_by_unit })?;
+                if !is_by_unit {
+                    view.notes.on_unit(&field);
+                }
             }
             MetricOp::Min | MetricOp::Max => {
                 refusals::settle_order(view, &mut field, rows, Use::Extreme { is_by_unit })?

@@ -5,8 +5,8 @@
 //!
 //! - Start at `run`, which takes a query through its steps: `join`, `search`, `filter`, `groups`,
 //!   `metric`, `order` and `page`.
-//! - `equality` and `comparison` test the values of a condition. `key` says which values are the
-//!   same, and `sum` adds them exactly.
+//! - `equality` and `comparison` test the values of a condition, as its `op` asks. `key` and `enye`
+//!   say which values are the same, and `sum` adds them exactly.
 //! - `view` holds the rows, and finds each `field` that the query names.
 //! - `refusals/` finds the questions that have two readings, and `notes` has the facts.
 //! - `describe` outlines the tables, and `deadline` stops a query that takes too long.
@@ -16,6 +16,7 @@ mod arguments;
 mod comparison;
 mod deadline;
 mod describe;
+mod enye;
 mod equality;
 mod field;
 mod filter;
@@ -25,6 +26,7 @@ mod key;
 mod methods;
 mod metric;
 mod notes;
+mod op;
 mod order;
 mod page;
 mod refusals;

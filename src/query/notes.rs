@@ -128,6 +128,26 @@ impl Notes {
         }
     }
 
+    /// A sum is a plain number, so this says which unit it is in.
+    pub fn on_unit(&self, field: &Field) {
+        let units = &field.statistics().units;
+        let unit = match &field.reading.unit {
+            Some(chosen) => units.get(chosen),
+            None if field.reading.has_several_units => None,
+            None => units.values().next(),
+        };
+        if let Some(unit) = unit
+            && matches!(field.reading.kind, FieldKind::Numbers(_))
+        {
+            self.add(explain!(
+                "in-unit",
+                "The figures of {field} are in {unit}.",
+                field = quote(&field.name),
+                unit = quote(unit)
+            ));
+        }
+    }
+
     pub fn on_counted_as_missing(&self, field: &Field, cell: Cell) {
         self.add(explain!(
             "counted-as-missing",

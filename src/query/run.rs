@@ -75,6 +75,7 @@ impl Query {
         }
         let keys = self.group_by.iter().map(|name| view.field(name)?.single_valued());
         let mut keys: Vec<_> = keys.collect::<Result<_>>()?;
+        refusals::if_totals_are_counted(&view, &rows, &keys)?;
         let measures = metrics.iter().map(|metric| metric.prepare(&view, &rows, &self.group_by));
         let mut measures: Vec<_> = measures.collect::<Result<_>>()?;
         let names: Vec<_> =

@@ -1,6 +1,7 @@
 //! Looks for a text in every text value of a row, nested and joined ones included.
 
 use super::Result;
+use super::enye::keep_same_spelling;
 use super::view::{Part, Role, View};
 use crate::data::{Cell, Decimal};
 use crate::text::explanation::explain;
@@ -8,6 +9,8 @@ use crate::text::fold_accents::without_case_or_accents;
 use crate::text::quoting::quote;
 
 struct Search<'a> {
+    as_typed: &'a str,
+    /// This is the same text, with no capitals or accents.
     text: &'a str,
     /// The explorer searches all that a person sees, so also numbers, `true` and `false`.
     reads_any_value: bool,
@@ -22,7 +25,7 @@ pub fn keep_matches(
     if text.is_empty() {
         return Ok(rows);
     }
-    let search = Search { text: &without_case_or_accents(text), reads_any_value };
+    let search = Search { as_typed: text, text: &without_case_or_accents(text), reads_any_value };
     let tables = view.parts.iter().filter(|part| !matches!(part.role, Role::Item { .. }));
     let hits = tables.map(|part| Ok((part, hits_in(view, part, &search)?)));
     let hits: Vec<_> = hits.collect::<Result<_>>()?;
@@ -63,8 +66,18 @@ fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
         members => members.columns.iter().map(|(_, column)| column).collect(),
     };
     for column in columns.into_iter().chain(part.table.keys()) {
-        let judge = |cell: Cell| view.deadline.spend(cell.0.len()).map(|()| holds(cell, search));
-        let verdicts: Vec<_> = column.cells.values().map(judge).collect::<Result<_>>()?;
+        let mut matches = Vec::new();
+        for (code, cell) in column.cells.values().enumerate() {
+            view.deadline.spend(cell.0.len())?;
+            if holds(cell, search) {
+                matches.push((code, cell));
+            }
+        }
+        keep_same_spelling(&mut matches, search.as_typed);
+        let mut verdicts = vec![false; column.cells.values().len()];
+        for (code, _) in matches {
+            verdicts[code] = true;
+        }
         for (row, code) in column.cells.coded_rows() {
             hits[row as usize] |= verdicts[code];
         }

@@ -213,9 +213,11 @@ impl View {
         };
         let declared = part.source.declared_types.declared(&part.table.name, &path);
         let ends = route.lists.first().zip(route.lists.last());
+        let chosen =
+            if route.needs_letter_case { Some(ReadAs::Exact) } else { self.chosen_for(name) };
         Field {
             name: name.to_owned(),
-            reading: part.table.reading(&route.column, declared, self.chosen_for(name)),
+            reading: part.table.reading(&route.column, declared, chosen),
             table: &part.table.name,
             path,
             lists: ends.map(|(first, last)| (part.name_for(&first.0), part.name_for(&last.0))),

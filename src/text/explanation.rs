@@ -58,6 +58,14 @@ impl Explanation {
         &self.0.text
     }
 
+    /// Says whether this, or a sentence inside it, gives arguments to add to a tool's call.
+    pub fn suggests_arguments(&self) -> bool {
+        self.0.values.iter().any(|(name, filling)| match filling {
+            Filling::Text(_) => *name == "send",
+            Filling::Sentences(sentences) => sentences.iter().any(Self::suggests_arguments),
+        })
+    }
+
     /// Adds more sentences after this one.
     pub fn followed_by(self, others: impl IntoIterator<Item = Self>) -> Self {
         let others: Vec<_> = others.into_iter().collect();

@@ -45,8 +45,14 @@ pub fn list(choices: impl IntoIterator<Item = impl AsRef<str>>) -> List {
 /// Lists the choices like [`list`], and says that there are `more` which were not collected.
 pub fn list_with_more(choices: impl IntoIterator<Item = impl AsRef<str>>, more: usize) -> List {
     let mut choices = choices.into_iter();
-    let shown = choices.by_ref().take(MAX_LISTED).map(|c| clip(c.as_ref(), MAX_LISTED_CHARS));
-    List { shown: shown.collect(), more: choices.count() + more }
+    let mut shown = Vec::new();
+    for choice in choices.by_ref().take(MAX_LISTED) {
+        let choice = clip(choice.as_ref(), MAX_LISTED_CHARS);
+        // Without quotes, nobody would see the spaces in `' Color '`.
+        let has_outer_spaces = choice.trim() != choice;
+        shown.push(if has_outer_spaces { format!("'{choice}'") } else { choice });
+    }
+    List { shown, more: choices.count() + more }
 }
 
 impl Fills for List {

@@ -49,6 +49,7 @@ mod schemas;
 mod scopes;
 mod sharing;
 mod stdio;
+mod suggestions;
 mod support;
 mod talking_back;
 mod templates;

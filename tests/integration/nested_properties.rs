@@ -136,7 +136,8 @@ fn any_spelling_and_shape_gives_the_answer_of_the_plain_values() {
         let ((year, month, day, _), cents) = (rows.iter().max().unwrap(), rows.iter().map(|row| row.3).sum::<i64>());
         prop_assert_eq!(result["records"][0]["sum"].as_f64(), Some(cents as f64 / 100.0));
         prop_assert_eq!(&result["records"][0]["last"], &json!(format!("{year}-{month:02}-{day:02}")));
-        prop_assert_eq!(result.get("notes"), None);
+        let mut notes = result["notes"].as_array().into_iter().flatten();
+        prop_assert!(notes.all(|note| note.to_string().contains("The figures of 'paid' are in")));
         Ok(())
     });
     outcome.unwrap();

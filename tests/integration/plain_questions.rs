@@ -101,7 +101,7 @@ fn a_handler_loads_such_a_table_and_cannot_save_it() {
 #[test]
 fn a_word_among_times_of_day_is_refused() {
     let server = serve(&column(json!(["09:00", "18:00", "Several"])));
-    let answers = [ts(json!(["18:00"])), ts(json!(["18:00", "Several"]))];
+    let answers = [ts(json!(["18:00"]))];
     offers(&server, only(is("t", "gte", "17:00"), "t"), &["\"Several\""], &answers);
     check(
         &serve(&column(json!(["Dune", "1984", "Emma"]))),
@@ -184,9 +184,10 @@ fn amounts_with_one_currency_sign_are_numbers() {
             .collect();
         let result = serve(&format!("[{}]", records.join(",")))
             .tool("aggregate_records", on_x(metric("sum", "t")).1);
+        let sign = if values.contains('$') { '$' } else { '€' };
         assert_eq!(
-            (result["records"][0]["m"].as_f64(), result.get("notes")),
-            (Some(sum), None),
+            (result["records"][0]["m"].as_f64(), &result["notes"]),
+            (Some(sum), &json!([format!("The figures of 't' are in '{sign}'.")])),
             "{values}"
         );
     }
@@ -197,7 +198,7 @@ fn amounts_with_one_currency_sign_are_numbers() {
     offers(&mixed, metric("sum", "t"), &["different units"], &[m(12), m(6)]);
     let by_unit = json!([{ "t.unit": "€", "m": 12 }, { "t.unit": "$", "m": 6 }]);
     check(&mixed, with(metric("sum", "t"), "groupBy", "t.unit"), by_unit, &[]);
-    check(&serve(&column(json!(["5 €", "6"]))), metric("sum", "t"), m(11), &[]);
+    check(&serve(&column(json!(["5 €", "6"]))), metric("sum", "t"), m(11), &["in '€'"]);
 }
 
 #[test]

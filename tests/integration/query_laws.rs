@@ -103,7 +103,7 @@ fn a_unit_quotes_or_capitals_change_no_answer() {
     let server = Folder::with(&[]).serve();
     let number =
         prop_oneof![-3..12_i64, 990..1010_i64, 0..200_000_i64].prop_map(|n| n as f64 / 8.0);
-    let forms = ["{}", " {} ", "{} kg", "{}KG", "${}", "{} €", "{}%", "{} días"];
+    let forms = ["{}", " {} ", "{} litres", "{}KG", "${}", "{} €", "{}%", "{} días"];
     let cases = (
         vec(proptest::option::weighted(0.9, number), 1..9),
         select(forms.to_vec()),
@@ -158,6 +158,7 @@ fn follow(server: &Server, arguments: &Value, calls_left: usize) -> Result<(), S
         "holds objects",
         "is for texts and lists",
         "decimal commas",
+        "Choose a field of numbers or dates",
     ];
     if calls_left == 0 || next.is_empty() && !dead_ends.iter().any(|words| refusal.contains(words))
     {

@@ -83,12 +83,21 @@ fn prepare(server: &Server, rows: &[Row], filters: &[Filter]) -> (Value, Vec<usi
     (
         conditions.collect(),
         (0..rows.len())
-            .filter(|&id| filters.iter().all(|filter| keeps(filter, &rows[id])))
+            .filter(|&id| filters.iter().all(|filter| keeps(filter, &rows[id], rows)))
             .collect(),
     )
 }
 
-fn keeps(filter: &Filter, row: &Row) -> bool {
+fn keeps(filter: &Filter, row: &Row, all: &[Row]) -> bool {
+    // `ANO` and `año` are two words, unless the table lacks the one that was asked for.
+    if let Filter::Word(op @ ("eq" | "ne" | "contains"), (asked, "ano")) = *filter {
+        let is_same = |row: &Row| {
+            row.word.is_some_and(|word| word.1 == "ano" && (word.0 == "ANO") == (asked == "ANO"))
+        };
+        if all.iter().any(is_same) {
+            return is_same(row) != (op == "ne");
+        }
+    }
     let (op, ordering) = match *filter {
         Filter::Word("contains", part) => {
             return row.word.is_some_and(|word| {

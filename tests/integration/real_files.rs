@@ -207,12 +207,13 @@ fn the_catalog_settles_what_is_ambiguous() {
     let declared = |values, entry: &str| {
         Folder::with(&[("x.json", &column(values)), ("_catalog.json", entry)]).serve()
     };
-    for values in [json!(["1,234", "5,678"]), json!(["1,5", "2.5"])] {
+    for (values, fix) in [(json!(["1,234", "5,678"]), entry), (json!(["1,5", "2.5"]), "in one way")]
+    {
         let server = serve(&column(values));
         for question in [metric("sum", "t"), json!({ "sort": "t" }), when("t", "gt", "1")] {
-            refuses(&server, question, &["ambiguous", entry]);
+            refuses(&server, question, &["ambiguous", fix]);
         }
-        assert_mentions(run(&server.folder, &["--check"]).1, &[entry]);
+        assert_mentions(run(&server.folder, &["--check"]).1, &[fix]);
     }
     check(&declared(json!(["1,234", "5,678"]), entry), metric("sum", "t"), m(6.912), &[]);
     check(

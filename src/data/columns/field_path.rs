@@ -4,12 +4,14 @@
 
 use super::column::Column;
 use super::dictionary::CellsBuilder;
+use super::statistics::add_unit;
 use crate::data::json::amount::Amount;
 use crate::data::json::cell::Cell;
 use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list, quote};
 use crate::text::timestamp::{FirstInDate, Timestamp};
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// The parts of a date that a query can name, each with an example of its values.
@@ -29,6 +31,8 @@ pub struct FieldPath {
     /// This is true if the last word is not a key, but a position in a list, a part of a date or a
     /// unit.
     is_derived: bool,
+    /// This is true for units that only letter case tells apart, such as `mW` and `MW`.
+    pub needs_letter_case: bool,
     /// If the field is a part of a date, this has an example of its values, and the column of
     /// dates.
     pub date_part: Option<(&'static str, Rc<Column>)>,
@@ -36,8 +40,15 @@ pub struct FieldPath {
 
 impl FieldPath {
     pub fn start(column: &Rc<Column>) -> Self {
-        let (name, column, lists) = (String::new(), column.clone(), Vec::new());
-        Self { name, column, lists, depth: 0, is_derived: false, date_part: None }
+        Self {
+            name: String::new(),
+            column: column.clone(),
+            lists: Vec::new(),
+            depth: 0,
+            is_derived: false,
+            needs_letter_case: false,
+            date_part: None,
+        }
     }
 
     /// Says whether the path has only keys, and no list or part of a date.
@@ -46,7 +57,7 @@ impl FieldPath {
     }
 
     /// Finds the field with exactly this name, or else the one that differs from it only in letter
-    /// case.
+    /// case or outer spaces.
     pub fn follow(&self, path: &str) -> Result<Option<Self>, Explanation> {
         let mut routes = self.routes(&path.to_lowercase());
         let distance = |route: &Self| (route.is_derived, !route.lists.is_empty());
@@ -128,9 +139,16 @@ impl FieldPath {
             }
         }
         if path == "unit" && statistics.amounts.any() {
-            let unit_of = |cell: Cell| Some(Amount::of(cell)?.unit.into_owned());
+            let mut names = BTreeMap::new();
+            for amount in self.column.cells.values().filter_map(Amount::of) {
+                add_unit(&mut names, amount);
+            }
+            let unit_of = |cell: Cell| names.get(&*Amount::of(cell)?.unit).cloned();
+            let in_lower_case: BTreeSet<_> =
+                names.values().map(|name| name.to_lowercase()).collect();
             return vec![Self {
                 is_derived: true,
+                needs_letter_case: in_lower_case.len() < names.len(),
                 ..self.step(path, derived(&self.column, unit_of))
             }];
         }
@@ -151,14 +169,15 @@ impl FieldPath {
     }
 }
 
-/// If `path` starts with `word` in any letter case: what follows its dot, or `None` if nothing does.
+/// If `path` starts with `word`, but for letter case and outer spaces, this gives what follows its dot,
+/// or `None` if nothing does.
 pub fn after_word<'a>(path: &'a str, word: &str) -> Option<Option<&'a str>> {
     // A letter's length in bytes can differ from its capital's, so the path is cut at a dot.
     let (start, rest) = match path.match_indices('.').nth(word.matches('.').count()) {
         Some((dot, _)) => (&path[..dot], Some(&path[dot + 1..])),
         None => (path, None),
     };
-    lower_case(start).eq(lower_case(word)).then_some(rest)
+    lower_case(start.trim()).eq(lower_case(word.trim())).then_some(rest)
 }
 
 /// Greek writes a capital sigma in two ways in lower case, and they count as one here.

@@ -196,9 +196,12 @@ pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
 fn as_numbers(statistics: &Statistics) -> (FieldKind, bool) {
     let (points, commas) = (statistics.sure_points.any(), statistics.sure_commas.any());
     let mark = if commas { DecimalMark::Comma } else { DecimalMark::Point };
-    let has_doubt = statistics.unsure_commas.any()
-        || statistics.unsure_points.any() && !statistics.types.contains(&Type::Number);
-    (FieldKind::Numbers(mark), if points || commas { points && commas } else { has_doubt })
+    // Each mark needs evidence of its own: `"1.500.000"` does not show what `"90,000"` means.
+    let has_json_points = statistics.types.contains(&Type::Number) && !commas;
+    let doubts_points =
+        statistics.unsure_points.any() && !statistics.explains_points && !has_json_points;
+    let doubts_commas = statistics.unsure_commas.any() && !statistics.explains_commas;
+    (FieldKind::Numbers(mark), points && commas || doubts_points || doubts_commas)
 }
 
 fn as_dates(statistics: &Statistics) -> (FieldKind, bool) {

@@ -2,12 +2,13 @@
 
 use super::dictionary::Cells;
 use super::placeholders::is_placeholder_for_a_figure;
-use crate::data::json::amount::{Amount, is_currency};
+use crate::data::json::amount::Amount;
 use crate::data::json::cell::{Cell, JsonKind, Type};
 use crate::data::json::decimal::DecimalMark::{Comma, Point};
+use crate::data::json::unit::is_currency;
 use crate::text::quoting::clip;
 use crate::text::timestamp::{FirstInDate, Timestamp};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Texts with more endings than this, such as `12 Main St`, are not amounts with units.
 pub const MAX_UNITS: usize = 8;
@@ -21,16 +22,21 @@ pub struct Statistics {
     pub quoted_numbers: Share,
     /// Texts that hold a number with a unit or a currency sign.
     pub amounts: Share,
-    /// The different units of those texts. It has at most one more than `MAX_UNITS`.
-    pub units: BTreeSet<String>,
+    /// The different units of those texts, each with its shortest name. It has at most one more
+    /// than `MAX_UNITS`.
+    pub units: BTreeMap<String, String>,
     /// Whether some number other than zero has no unit.
     pub has_plain_numbers: bool,
     /// Whether some quoted number has a zero in front, as in `"007"`.
     pub has_codes: bool,
-    /// Numbers such as `"9.5"`, in which the point must mark the decimals.
+    /// Numbers such as `"9.5"` or `"1,500,000"`, which can be read only with a decimal point.
     pub sure_points: Share,
-    /// Numbers such as `"9,5"`, in which the comma must mark the decimals.
+    /// Numbers such as `"9,5"` or `"1.500.000"`, which can be read only with a decimal comma.
     pub sure_commas: Share,
+    /// Whether one of those sure numbers has a point, and so shows what a point means here.
+    pub explains_points: bool,
+    /// Whether one of them has a comma.
+    pub explains_commas: bool,
     /// Numbers such as `"1.279"`, in which the point could mark decimals or thousands.
     pub unsure_points: Share,
     /// Numbers such as `"1,279"`, in which the comma could mark decimals or thousands.
@@ -104,7 +110,7 @@ impl Statistics {
     /// as the `K` in `1.2K`, it may not be.
     pub fn has_several_units(&self) -> bool {
         self.units.len() > 1
-            || self.has_plain_numbers && self.units.iter().any(|unit| !is_currency(unit))
+            || self.has_plain_numbers && self.units.values().any(|unit| !is_currency(unit))
     }
 
     fn add_text(&mut self, cell: Cell, count: usize) {
@@ -146,8 +152,12 @@ impl Statistics {
             (_, None) => self.sure_points.add(cell, count),
             (None, _) => self.sure_commas.add(cell, count),
             _ if with_point == with_comma => {}
-            _ if cell.0.contains(',') => self.unsure_commas.add(cell, count),
+            _ if amount.has_mark(',') => self.unsure_commas.add(cell, count),
             _ => self.unsure_points.add(cell, count),
+        }
+        if with_point.is_none() || with_comma.is_none() {
+            self.explains_points |= amount.has_mark('.');
+            self.explains_commas |= amount.has_mark(',');
         }
         if amount.unit.is_empty() {
             self.quoted_numbers.add(cell, count);
@@ -156,7 +166,7 @@ impl Statistics {
         } else {
             self.amounts.add(cell, count);
             if self.units.len() <= MAX_UNITS {
-                self.units.insert(amount.unit.into_owned());
+                add_unit(&mut self.units, amount);
             }
         }
         true
@@ -174,6 +184,14 @@ impl Share {
         }
         self.cells += count;
         self.different += 1;
+    }
+}
+
+/// Keeps the shortest name of each unit, which is its singular if the field has that.
+pub fn add_unit(units: &mut BTreeMap<String, String>, amount: Amount) {
+    let name = units.entry(amount.unit.into_owned()).or_insert_with(|| amount.unit_name.clone());
+    if amount.unit_name.len() < name.len() {
+        *name = amount.unit_name;
     }
 }
 

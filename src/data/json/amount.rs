@@ -2,18 +2,18 @@
 
 use super::cell::{Cell, JsonKind};
 use super::decimal::{Decimal, DecimalMark};
+use super::unit::{self, is_currency};
 use std::borrow::Cow;
 
-const CURRENCY_SIGNS: [char; 11] = ['$', '€', '£', '¥', '₹', '₡', '₲', '¢', '₩', '₽', '₱'];
-const CURRENCY_WORDS: [&str; 6] = ["S/", "S/.", "Bs", "Bs.", "Rs", "Rs."];
 const MAX_PREFIX_BYTES: usize = 16;
-const MAX_UNIT_CHARS: usize = 20;
 
 pub struct Amount<'a> {
     figure: &'a str,
     is_quoted: bool,
     is_negative: bool,
-    /// The unit or the currency, in lower case and singular. A plain number has an empty one.
+    /// The unit or the currency, as a message shows it. A plain number has an empty one.
+    pub unit_name: String,
+    /// Two amounts have the same unit if this is the same. It may not be a real word.
     pub unit: Cow<'a, str>,
 }
 
@@ -24,6 +24,7 @@ impl<'a> Amount<'a> {
                 figure: cell.0,
                 is_quoted: false,
                 is_negative: false,
+                unit_name: String::new(),
                 unit: "".into(),
             });
         }
@@ -36,15 +37,17 @@ impl<'a> Amount<'a> {
         let is_code = before.len() == 3
             && before.bytes().all(|byte| byte.is_ascii_uppercase())
             && text[..start].ends_with(' ');
-        if !(before.is_empty() || is_code || is_currency(before)) || !is_unit(after) {
+        if !(before.is_empty() || is_code || is_currency(before)) || !unit::is_unit(after) {
             return None;
         }
-        let unit = singular([before, after].concat().to_lowercase());
-        Some(Self { figure: &text[start..end], is_quoted: true, is_negative, unit: unit.into() })
+        let unit_name = unit::name_of(before, after);
+        let unit = unit::stem_of(&unit_name).into();
+        Some(Self { figure: &text[start..end], is_quoted: true, is_negative, unit_name, unit })
     }
 
-    pub fn has_comma(&self) -> bool {
-        self.figure.contains(',')
+    /// Says whether the digits have this point or comma among them.
+    pub fn has_mark(&self, mark: char) -> bool {
+        self.figure.contains(mark)
     }
 
     pub fn number(&self, mark: DecimalMark) -> Option<Decimal<'a>> {
@@ -54,14 +57,6 @@ impl<'a> Amount<'a> {
         let number = Decimal::parse_written(self.figure, mark)?;
         Some(if self.is_negative { number.negated() } else { number })
     }
-}
-
-pub fn is_currency(unit: &str) -> bool {
-    let is_sign = unit.chars().count() <= 4
-        && unit.contains(CURRENCY_SIGNS)
-        && (unit.ends_with(CURRENCY_SIGNS) || unit.eq_ignore_ascii_case("u$s"))
-        && unit.chars().all(|c| c.is_alphabetic() || CURRENCY_SIGNS.contains(&c));
-    is_sign || CURRENCY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(unit))
 }
 
 /// Finds the first digit, or a decimal mark just before it. An escape such as `\u20ac`, which is how
@@ -101,36 +96,4 @@ fn unescaped(part: &str) -> Cow<'_, str> {
     } else {
         part.into()
     }
-}
-
-fn is_unit(text: &str) -> bool {
-    let letters = text.replace("m2", "m").replace("m3", "m");
-    let is_allowed =
-        |c: char| c.is_alphabetic() || "%‰°²³/.'\"+ ".contains(c) || CURRENCY_SIGNS.contains(&c);
-    // Years before Christ count backwards, so they are not amounts.
-    let is_era =
-        || ["bc", "bce", "ac", "adec"].contains(&&*text.to_lowercase().replace(['.', ' '], ""));
-    text.is_empty()
-        || text.chars().count() <= MAX_UNIT_CHARS
-            && text.matches(' ').count() <= 2
-            && letters.chars().all(is_allowed)
-            && !is_era()
-}
-
-/// Gives `1 day` and `2 days` one unit, and `1st` and `2nd` too.
-fn singular(mut unit: String) -> String {
-    if ["st", "nd", "rd"].contains(&&*unit) {
-        return "th".to_owned();
-    }
-    unit.truncate(unit.trim_end_matches('.').len());
-    if unit.ends_with("ses")
-        || unit.ends_with("nes")
-        || unit.ends_with("res")
-        || unit.ends_with("des")
-    {
-        unit.truncate(unit.len() - 2);
-    } else if unit.len() > 2 && unit.ends_with('s') && !unit.ends_with("/s") && unit != "mes" {
-        unit.pop();
-    }
-    unit
 }

@@ -4,7 +4,7 @@
 //! - `syntax` checks a file once, when it is loaded. `json_lines` does that for one value a line.
 //! - `problem` describes what is wrong with a file, and where.
 //! - `file_text` holds the text, `cell` is one value in it, and `split` finds where each value ends.
-//! - `amount` splits a number from its unit. `decimal` compares numbers exactly.
+//! - `amount` splits a number from its `unit`. `decimal` compares numbers exactly.
 //! - `into_struct` reads a record into a handler's struct, with the help of `map_key`.
 
 pub mod amount;
@@ -17,3 +17,4 @@ pub mod map_key;
 pub mod problem;
 pub mod split;
 pub mod syntax;
+pub mod unit;

@@ -70,6 +70,7 @@ fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
     let start_of_word = before.trim_end_matches(char::is_alphabetic).len();
     let word = json[start_of_word..].split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let said = |start| message.starts_with(start);
+    let ends_in_digit_and_comma = matches!(before.as_bytes(), [.., b'0'..=b'9', b',']);
     match rest.chars().next().unwrap_or_default() {
         _ if said("EOF") => explain!(
             "json-ends-early",
@@ -131,6 +132,10 @@ fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
         '{' if said("key must") || said("expected `,` or `}`") => {
             explain!("json-brace", "a }} is missing before this record. Close the one before it.")
         }
+        '0'..='9' if said("key must") && ends_in_digit_and_comma => explain!(
+            "json-decimal-comma",
+            "this number has a comma in it. Write its decimals after a point, as in 899.99, and no mark for thousands."
+        ),
         _ if said("key must") => {
             explain!("json-bare-key", "this is a key without quotes. Put it in double quotes.")
         }

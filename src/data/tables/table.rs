@@ -3,6 +3,7 @@
 use super::id::is_id_key;
 use super::layout::{Layout, keyed_records};
 use super::side_by_side::SideBySide;
+use super::totals::{self, Totals};
 use crate::data::columns::column::Column;
 use crate::data::columns::dictionary::CellsBuilder;
 use crate::data::columns::field_path::{DATE_PARTS, FieldPath};
@@ -33,6 +34,7 @@ pub struct Table {
     records: OnceCell<Rc<Column>>,
     keys: OnceCell<Option<Rc<Column>>>,
     has_decimal_commas: OnceCell<bool>,
+    totals: OnceCell<Vec<Totals>>,
 }
 
 /// The first fields of a table, nested ones included.
@@ -45,8 +47,8 @@ pub struct Outline {
 
 impl Table {
     pub fn new(name: String, text: Rc<FileText>, layout: Layout, count: usize) -> Rc<Self> {
-        let (records, keys, has_decimal_commas) = Default::default();
-        Rc::new(Self { name, text, layout, count, records, keys, has_decimal_commas })
+        let (records, keys, has_decimal_commas, totals) = Default::default();
+        Rc::new(Self { name, text, layout, count, records, keys, has_decimal_commas, totals })
     }
 
     /// Decides how one of this table's fields is read. If its commas could mark decimals or
@@ -74,11 +76,25 @@ impl Table {
             for field in self.outline().fields {
                 let statistics = field.column.statistics();
                 if matches!(usual_kind(statistics), (FieldKind::Numbers(_), _)) {
-                    has_commas |= statistics.sure_commas.any();
+                    has_commas |= statistics.sure_commas.any() && statistics.explains_commas;
                     has_points |= statistics.sure_points.any();
                 }
             }
             has_commas && !has_points
+        })
+    }
+
+    /// Finds the records that only add up the others, as the last row of a spreadsheet often does.
+    pub fn totals(&self) -> &[Totals] {
+        self.totals.get_or_init(|| {
+            let mut columns = self.records().members().columns.clone();
+            columns.extend(self.keys().map(|keys| (KEY_FIELD.to_owned(), keys.clone())));
+            let mut found = totals::labels_in(&columns);
+            found.retain(|totals| {
+                let mut fields = self.outline().fields.into_iter().filter(FieldPath::is_plain);
+                fields.any(|field| totals.add_up(&field.column))
+            });
+            found
         })
     }
 

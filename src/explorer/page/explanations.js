@@ -75,6 +75,8 @@ export const EXPLANATIONS = {
   "json-nan": "{word} no es un número de JSON. Escribe null si falta el valor.",
   "json-two-commas": "hay dos comas seguidas. Quita una.",
   "json-brace": "falta una } antes de este registro. Cierra el anterior.",
+  "json-decimal-comma":
+    "este número lleva una coma. Escribe los decimales tras un punto, como en 899.99, y no separes los miles.",
   "json-bare-key": "esta clave no tiene comillas. Ponla entre comillas dobles.",
   "json-value": "falta un valor. Escribe un texto entre comillas dobles, un número, true, false o null.",
   "json-expected": "falta {sign}. Corrige el JSON aquí o justo antes.",
@@ -287,7 +289,12 @@ export const EXPLANATIONS = {
     "{field} está en una lista tan larga como la que abre 'each'. {fix} Si vale cualquiera de sus elementos, añade {send}.",
   "if-plain-numbers": "Si son simples números, añade {send}.",
   "year-meets-epoch":
-    "Los valores de {field} parecen instantes, contados desde 1970 en unidades de {step} s. En ellas, {value} va de {first} a {last}, en UTC. Compara con esos números, como en {example}. {plain}",
+    "Los valores de {field} parecen instantes, contados desde 1970 en unidades de {step} s. En ellas, {value} empieza en {first} y acaba en {next}, en UTC. {choices}",
+  "replace-condition": "En lugar de esa condición, usa {conditions}.",
+  "needs-multiplier":
+    "{field} contiene cantidades como {amount}, así que no está claro qué cuenta {value}. Escríbelo igual, con su unidad.",
+  "ask-a-tool":
+    "Una lectura no puede resolver este filtro. Llama a la herramienta query_records con {call} y elige allí. {refusal}",
   "dates-in-both-orders": "Las fechas de {name} son ambiguas: tiene tanto {one} como {other}.",
   "short-years":
     "Las fechas de {name} son ambiguas: {date} no tiene siglo. Las dos opciones lo leen entre 1969 y 2068.",
@@ -298,14 +305,19 @@ export const EXPLANATIONS = {
   "decimals-or-thousands": "Los números de {name} son ambiguos: el signo de {number} puede marcar decimales o miles.",
   "if-decimal-comma": "Si la coma marca los decimales y el punto los miles, añade {send}.",
   "if-decimal-point": "Si el punto marca los decimales y la coma los miles, añade {send}.",
-  "then-missing": "Los valores como {value} contarán entonces como ausentes.",
+  "leaves-out": "Eso deja fuera los registros con {values}.",
+  "or-correct-file": "Para usar todos los registros, escribe todos los valores del archivo de la misma forma.",
   "or-in-catalog": "Una entrada como {entry} en _catalog.json lo resuelve para todas las consultas.",
   "not-a-number": "{name} contiene números, pero también {value}, que no lo es.",
   "not-a-date": "{name} contiene fechas u horas, pero también {value}, que no tiene esa forma.",
   "count-as-missing": "Para contar esos valores como ausentes, añade {send}.",
   "no-values": "Ningún registro tiene en {field} un número ni otro valor, solo marcas como {value}.",
   "for-one-unit": "Para los que están en {unit}, añade {send}.",
-  "different-units": "Las cantidades de {field} tienen unidades distintas: {value} no está en {unit}. {choices}",
+  "for-items-in-unit": "Para tener una fila por cada elemento en {unit}, añade {send}.",
+  "different-units":
+    "Las cantidades de {field} tienen unidades distintas, y estas herramientas no las convierten: {value} no está en {unit}. {choices}",
+  "total-or-record":
+    "Donde {field} es {label}, {table} parece guardar el total de los demás registros. Si es así, añade {send}. Si es un registro más, añade {other}.",
   "count-inner-table": "Para contar lo que contiene, usa una de las tablas {tables}.",
   "count-items": "Para contar los elementos de su lista, añade {send}.",
   "keys-are-fields":
@@ -316,7 +328,8 @@ export const EXPLANATIONS = {
   "blank-list": "'{name}' ha llegado como un texto vacío. Si no querías ninguno, omítelo.",
   "text-order":
     "{field} contiene textos como {value}. Solo se pueden ordenar letra a letra, y así 10 va antes que 9. {choices}",
-  "order-as-text": "Para el orden alfabético, añade {send}.",
+  "order-as-text": "Si son códigos y quieres el orden alfabético, añade {send}.",
+  "choose-orderable": "Elige un campo de números o de fechas.",
   "choose-numbers": "Elige un campo de números.",
   "cannot-add": "No se puede sumar {field}, que contiene {value}. {fix}",
   "only-numbers": "Para usar solo sus números, añade {send}.",
@@ -328,8 +341,10 @@ export const EXPLANATIONS = {
     "Con 'each', {field} se repite en cada elemento de un registro. Para contarlo una vez por registro, omite 'each'. Para contarlo una vez por elemento, añade {send}.",
   "lists-whole": "Para tomar cada lista como un solo valor, añade {send}.",
   "holds-lists": "{field} contiene listas, como {list}. Para tener una fila por elemento, añade {send}. {whole}",
-  "holds-objects":
-    "{field} contiene objetos, que no se pueden ordenar ni comparar con un valor. Usa uno de sus campos: {inner}. {others}",
+  "holds-objects": "{field} contiene objetos, que no se pueden ordenar, sumar ni comparar con un valor. {choices}",
+  "use-inner-field": "Usa uno de sus campos: {inner}.",
+  "partial-inner-fields":
+    "Cada uno de estos campos está solo en algunos registros, así que deja fuera los demás: {inner}.",
   "descending-needs-sort": "'descending' necesita 'sort'. Nombra el campo por el que ordenar.",
   "name-twice": "El resultado tendría {name} dos veces. Quita uno, o cambia el nombre de una métrica con 'as'.",
   "cannot-sort-groups": "No se pueden ordenar los grupos por {sort}. Ordena por uno de estos: {names}. {advice}",

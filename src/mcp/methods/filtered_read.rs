@@ -68,8 +68,8 @@ pub fn read(
 
     let view = view.map_err(RpcError::invalid_params)?;
     view.notes.on_table(data, source);
-    let rows =
-        matching_rows(&view, view.all_rows(), &conditions).map_err(RpcError::invalid_params)?;
+    let rows = matching_rows(&view, view.all_rows(), &conditions)
+        .map_err(|refusal| RpcError::invalid_params(for_a_read(refusal, source, &conditions)))?;
     let (text, count) = match &address.id {
         Some(id) => {
             (record_with_id(&view, rows, id, params["uri"].as_str().unwrap_or_default())?, 1)
@@ -77,6 +77,20 @@ pub fn read(
         None => (list_of_records(&view.main().table, &rows), rows.len()),
     };
     Ok((FileText::new(text).escaped(), Metadata { count, notes: view.notes.finish(), ..metadata }))
+}
+
+/// A refusal may suggest arguments that only a tool takes. This then gives the call to add them to.
+fn for_a_read(refusal: Explanation, source: &Source, conditions: &[Condition]) -> Explanation {
+    if !refusal.suggests_arguments() {
+        return refusal;
+    }
+    let conditions: Vec<_> = conditions.iter().map(Condition::to_json).collect();
+    explain!(
+        "ask-a-tool",
+        "A read cannot settle this filter. Call the tool query_records with {call} instead, and choose there. {refusal}",
+        call = serde_json::json!({ "table": source.name(), "where": conditions }),
+        refusal,
+    )
 }
 
 /// Reads the filter that the lesson uses: `{"uri":"mcp://customers","country":"España"}`.

@@ -1,17 +1,13 @@
 //! Refuses a condition whose value does not fit its field, or fits it in two ways.
 
-use super::{argument, read_as};
-use crate::data::{Cell, Decimal, DecimalMark, FieldKind, Layout, Type, example};
+use super::read_as;
+use crate::data::{Amount, Cell, Decimal, DecimalMark, FieldKind, Layout, example, is_multiplier};
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::query::view::{Role, View};
 use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list, quote};
-use crate::text::timestamp::Timestamp;
 use serde_json::json;
-
-const WORDS_FOR_TIME: [&str; 9] =
-    ["time", "date", "fecha", "hora", "created", "updated", "epoch", "_at", "_ts"];
 
 /// The error for a comparison such as `price > "cheap"`.
 pub fn cannot_compare(view: &View, field: &Field, value: &str) -> Explanation {
@@ -26,7 +22,7 @@ pub fn cannot_compare(view: &View, field: &Field, value: &str) -> Explanation {
             explain!(
                 "write-amount",
                 "Write a number with one of the field's units: {units}.",
-                units = list(units)
+                units = list(units.values())
             )
         }
         (_, FieldKind::Numbers(_)) => {
@@ -89,6 +85,31 @@ pub fn if_bound_has_two_readings(field: &Field, bound: &str) -> Result<()> {
         decimals = bound.replace('.', ","),
         thousands = bound.replace('.', ""),
     ))
+}
+
+/// Against `"31 millones"`, a plain number may count millions, or ones.
+pub fn if_multiplier_is_missing(field: &Field, rows: &[u32], value: &str) -> Result<()> {
+    let has_multiplier = |amount: &Amount| is_multiplier(&amount.unit_name);
+    let quoted = json!(value).to_string();
+    if !matches!(field.reading.kind, FieldKind::Numbers(_))
+        || !field.statistics().units.values().any(|unit| is_multiplier(unit))
+        || Amount::of(Cell(&quoted)).is_none_or(|amount| !amount.unit.is_empty())
+        || Decimal::parse(value.trim()).is_some_and(Decimal::is_zero)
+    {
+        return Ok(());
+    }
+    for (_, cell) in field.values_in(rows) {
+        if Amount::of(cell).as_ref().is_some_and(has_multiplier) {
+            return Err(explain!(
+                "needs-multiplier",
+                "{field} holds amounts such as {amount}, so it is not clear what {value} counts. Write it in the same way, with its unit.",
+                field = quote(&field.name),
+                amount = example(cell),
+                value = quote(value),
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Many files write a flag only when it is true.
@@ -160,69 +181,4 @@ pub fn if_beside_opened_list(view: &View, field: &Field) -> Result<()> {
         fix,
         send = read_as(field, "object"),
     ))
-}
-
-/// A year or a date is probably meant as a moment, if the field counts time from 1970.
-pub fn if_year_meets_epoch(field: &Field, values: &[String]) -> Result<()> {
-    let Some((start, end)) = values.first().and_then(|value| seconds_in(value)) else {
-        return Ok(());
-    };
-    let is_untold =
-        field.reading.chosen.is_none() && matches!(field.reading.kind, FieldKind::Numbers(_));
-    let Some(factor) = is_untold.then(|| epoch_factor(field)).flatten() else { return Ok(()) };
-    let (first, last) = (start * factor, end * factor - 1);
-    let between = [("gte", first), ("lte", last)]
-        .map(|(op, value)| json!({ "field": field.name, "op": op, "value": value.to_string() }));
-    let plain = explain!(
-        "if-plain-numbers",
-        "If they are plain numbers, add {send}.",
-        send = read_as(field, "number")
-    );
-    Err(explain!(
-        "year-meets-epoch",
-        "The values of {field} look like times, counted from 1970 in units of {step} s. In those, {value} runs from {first} to {last}, in UTC. \
-         Compare with these numbers, as in {example}. {plain}",
-        field = quote(&field.name),
-        step = 1.0 / factor as f64,
-        value = quote(&values[0]),
-        first,
-        last,
-        example = argument("where", json!(between)),
-        plain = Decimal::parse(values[0].trim()).map(|_| plain),
-    ))
-}
-
-/// Gives the seconds since 1970 at which a year or a date starts and ends.
-fn seconds_in(value: &str) -> Option<(i64, i64)> {
-    let start_of = |date: &str| Some(Timestamp::parse(date)?.instant().0);
-    Some(match value.trim().parse::<u16>() {
-        Ok(year @ 1900..=2100) => {
-            (start_of(&format!("{year}-01-01"))?, start_of(&format!("{}-01-01", year + 1))?)
-        }
-        _ => (start_of(value)?, start_of(value)? + if value.contains(':') { 1 } else { 86_400 }),
-    })
-}
-
-/// Gives 1 if a field's numbers look like seconds since 1970, and 1000 if like milliseconds. Large
-/// numbers are not enough: either the name says so, or they all fall within a few decades.
-fn epoch_factor(field: &Field) -> Option<i64> {
-    let numbers = field
-        .column()
-        .cells
-        .values()
-        .take(1000)
-        .filter_map(|cell| cell.plain().parse::<f64>().ok());
-    let mut sizes: Vec<_> = numbers.map(f64::abs).collect();
-    sizes.sort_by(f64::total_cmp);
-    let (factor, decades) = match *sizes.get(sizes.len() / 2)? {
-        1e8..5e9 => (1, 1.5e9..2.2e9),
-        1e10..5e12 => (1000, 3e11..2.2e12),
-        _ => return None,
-    };
-    let name = field.name.to_lowercase();
-    let has_name =
-        WORDS_FOR_TIME.iter().any(|word| name.contains(word)) || name == "ts" || name == "at";
-    let has_fractions = field.statistics().types.contains(&Type::Number);
-    (has_name || !has_fractions && sizes.iter().all(|size| decades.contains(size)))
-        .then_some(factor)
 }

@@ -1,6 +1,6 @@
 //! The errors for a field of numbers or dates that is ambiguous, or has a value of another kind.
 
-use super::{read_as, text_order};
+use super::{left_out_by, read_as};
 use crate::data::{Cell, FieldKind, Meaning, ReadAs, Reading, Type, example};
 use crate::query::Result;
 use crate::query::field::Field;
@@ -22,108 +22,104 @@ pub fn as_dates(mut field: Field) -> Result<Field> {
         && !field.reading.skips_strays()
         && let Some(cell) = field.column().cells.values().find(is_stray)
     {
-        return Err(stray(&field, cell, true));
+        return Err(stray(&field, cell));
     }
     Ok(field)
 }
 
 /// The error for numbers whose decimal mark, or dates whose day, could be either one.
 pub fn ambiguous(field: &Field) -> Explanation {
-    let (statistics, name) = (field.statistics(), quote(&field.name));
-    let (cause, mut choices, first_type) = if matches!(field.reading.kind, FieldKind::Dates(_)) {
-        let (days, months, short) =
-            (&statistics.days_first, &statistics.months_first, &statistics.short_years);
-        let cause = if days.any() && months.any() {
-            explain!(
-                "dates-in-both-orders",
-                "The dates in {name} are ambiguous: it has both {one} and {other}.",
-                name,
-                one = days.example,
-                other = months.example
-            )
-        } else if short.any() {
-            explain!(
-                "short-years",
-                "The dates in {name} are ambiguous: {date} has no century. Either choice reads it as 1969 to 2068.",
-                name,
-                date = short.example
-            )
-        } else {
-            explain!(
-                "day-or-month",
-                "The dates in {name} are ambiguous: in {date}, either number may be the day.",
-                name,
-                date = statistics.other_dates.example
-            )
-        };
-        let choices = vec![
-            explain!(
-                "if-day-first",
-                "If the day is first, add {send}.",
-                send = read_as(field, "date-day-first")
-            ),
-            explain!(
-                "if-month-first",
-                "If the month is first, add {send}.",
-                send = read_as(field, "date-month-first")
-            ),
-        ];
-        (cause, choices, Type::DateDayFirst)
-    } else {
-        let (points, commas) = (&statistics.sure_points, &statistics.sure_commas);
-        let unsure = if statistics.unsure_commas.any() {
-            &statistics.unsure_commas
-        } else {
-            &statistics.unsure_points
-        };
-        let cause = if points.any() {
-            explain!(
-                "both-decimal-marks",
-                "The numbers in {name} are ambiguous: it has both {one} and {other}.",
-                name,
-                one = points.example,
-                other = commas.example
-            )
-        } else {
-            explain!(
-                "decimals-or-thousands",
-                "The numbers in {name} are ambiguous: the mark in {number} may be for decimals or for thousands.",
-                name,
-                number = unsure.example
-            )
-        };
-        let choices = vec![
-            explain!(
+    let (cause, types) = match field.reading.kind {
+        FieldKind::Dates(_) => (doubt_of_dates(field), [Type::DateDayFirst, Type::DateMonthFirst]),
+        _ => (doubt_of_numbers(field), [Type::DecimalComma, Type::DecimalPoint]),
+    };
+    let mut choices = Vec::new();
+    for chosen in types {
+        let send = read_as(field, &chosen.to_string());
+        choices.push(match chosen {
+            Type::DateDayFirst => {
+                explain!("if-day-first", "If the day is first, add {send}.", send)
+            }
+            Type::DateMonthFirst => {
+                explain!("if-month-first", "If the month is first, add {send}.", send)
+            }
+            Type::DecimalComma => explain!(
                 "if-decimal-comma",
                 "If a comma marks decimals and a point thousands, add {send}.",
-                send = read_as(field, "decimal-comma")
+                send
             ),
-            explain!(
+            _ => explain!(
                 "if-decimal-point",
                 "If a point marks decimals and a comma thousands, add {send}.",
-                send = read_as(field, "decimal-point")
+                send
             ),
-        ];
-        (cause, choices, Type::DecimalComma)
-    };
-    if statistics.words.any() {
-        choices.push(explain!(
-            "then-missing",
-            "Values such as {value} will then count as missing.",
-            value = statistics.words.example
-        ));
+        });
+        choices.extend(left_out_by(field, chosen));
     }
-    let entry = json!({ field.table: { "fields": { &field.path: first_type } } });
-    choices.push(explain!(
-        "or-in-catalog",
-        "An entry such as {entry} in _catalog.json settles it for every query.",
-        entry
-    ));
+    let every_value_fits = choices.len() == types.len();
+    let entry = json!({ field.table: { "fields": { &field.path: types[0] } } });
+    choices.push(if every_value_fits {
+        explain!(
+            "or-in-catalog",
+            "An entry such as {entry} in _catalog.json settles it for every query.",
+            entry
+        )
+    } else {
+        explain!("or-correct-file", "To use every record, write all the file's values in one way.")
+    });
     cause.followed_by(choices)
 }
 
+fn doubt_of_dates(field: &Field) -> Explanation {
+    let (statistics, name) = (field.statistics(), quote(&field.name));
+    if statistics.days_first.any() && statistics.months_first.any() {
+        return explain!(
+            "dates-in-both-orders",
+            "The dates in {name} are ambiguous: it has both {one} and {other}.",
+            name,
+            one = statistics.days_first.example,
+            other = statistics.months_first.example
+        );
+    }
+    if statistics.short_years.any() {
+        return explain!(
+            "short-years",
+            "The dates in {name} are ambiguous: {date} has no century. Either choice reads it as 1969 to 2068.",
+            name,
+            date = statistics.short_years.example
+        );
+    }
+    explain!(
+        "day-or-month",
+        "The dates in {name} are ambiguous: in {date}, either number may be the day.",
+        name,
+        date = statistics.other_dates.example
+    )
+}
+
+fn doubt_of_numbers(field: &Field) -> Explanation {
+    let (statistics, name) = (field.statistics(), quote(&field.name));
+    if statistics.sure_points.any() && statistics.sure_commas.any() {
+        return explain!(
+            "both-decimal-marks",
+            "The numbers in {name} are ambiguous: it has both {one} and {other}.",
+            name,
+            one = statistics.sure_points.example,
+            other = statistics.sure_commas.example
+        );
+    }
+    let doubts_commas = statistics.unsure_commas.any() && !statistics.explains_commas;
+    let unsure = if doubts_commas { &statistics.unsure_commas } else { &statistics.unsure_points };
+    explain!(
+        "decimals-or-thousands",
+        "The numbers in {name} are ambiguous: the mark in {number} may be for decimals or for thousands.",
+        name,
+        number = unsure.example
+    )
+}
+
 /// The error for a value that is neither a placeholder nor of its field's kind.
-pub fn stray(field: &Field, cell: Cell, needs_figures: bool) -> Explanation {
+pub fn stray(field: &Field, cell: Cell) -> Explanation {
     let (name, value) = (quote(&field.name), example(cell));
     let (cause, usual) = match field.reading.kind {
         FieldKind::Numbers(_) => (
@@ -148,10 +144,8 @@ pub fn stray(field: &Field, cell: Cell, needs_figures: bool) -> Explanation {
     // A choice in the query replaces the catalog's, so it must repeat the decimal mark or the order.
     let reading =
         field.reading.declared.filter(|told| told.includes(Type::String) && *told != Type::String);
-    let send = read_as(field, &reading.unwrap_or(usual).to_string());
-    let leave_out =
-        explain!("count-as-missing", "To count such values as missing, add {send}.", send);
-    cause.followed_by(
-        [leave_out].into_iter().chain((!needs_figures).then(|| text_order::as_text(field))),
-    )
+    let chosen = reading.unwrap_or(usual);
+    let send = read_as(field, &chosen.to_string());
+    let choice = explain!("count-as-missing", "To count such values as missing, add {send}.", send);
+    cause.followed_by([choice].into_iter().chain(left_out_by(field, chosen)))
 }

@@ -1,12 +1,13 @@
 //! Refuses a question that has two readings. Each error names the cause, and then gives one sentence
-//! for each reading, with the arguments to send for it.
+//! for each reading, with the arguments to send for it. A choice that leaves out some records says which.
 //!
 //! - `order` is about sorting, comparing and adding up a field. It uses `figures` for numbers and
 //!   dates, and `text_order` for texts that look like those.
-//! - `conditions` is about a condition's value, `values` about lists, objects and spellings, and
-//!   `tables` about a table as a whole.
+//! - `conditions` is about a condition's value, and `epoch` about a date against seconds since 1970.
+//! - `values` is about lists, objects and spellings, and `tables` about a table as a whole.
 
 mod conditions;
+mod epoch;
 pub mod figures;
 mod order;
 mod tables;
@@ -14,13 +15,19 @@ mod text_order;
 mod values;
 
 pub use conditions::*;
+pub use epoch::if_year_meets_epoch;
 pub use figures::ambiguous;
 pub use order::settle_order;
 pub use tables::*;
 pub use values::*;
 
 use super::field::Field;
+use crate::data::{Cell, ReadAs, Reading, Type, example};
+use crate::text::explanation::{Explanation, explain};
+use crate::text::quoting::list_with_more;
 use serde_json::{Value, json};
+
+const MAX_SHOWN_VALUES: usize = 5;
 
 /// What a query does with a field. `is_by_unit` means that each group has one unit.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,4 +45,20 @@ fn argument(name: &str, value: Value) -> String {
 
 fn read_as(field: &Field, reading: &str) -> String {
     format!(r#""readAs":[{{"field":{},"as":"{reading}"}}]"#, json!(field.name))
+}
+
+/// Names the values that would count as missing if the field were read as this type.
+fn left_out_by(field: &Field, chosen: Type) -> Option<Explanation> {
+    let reading = Reading::of(field.statistics(), None, Some(ReadAs::Type(chosen)));
+    let is_lost = |cell: &Cell| reading.is_missing(*cell) && !reading.has_no_value(*cell);
+    leaving_out(field.column().cells.values().filter(is_lost).collect())
+}
+
+fn leaving_out(values: Vec<Cell>) -> Option<Explanation> {
+    if values.is_empty() {
+        return None;
+    }
+    let shown = values.iter().take(MAX_SHOWN_VALUES).map(|cell| example(*cell));
+    let values = list_with_more(shown, values.len().saturating_sub(MAX_SHOWN_VALUES));
+    Some(explain!("leaves-out", "That leaves out the records with {values}.", values))
 }

@@ -1,15 +1,17 @@
 //! Decides whether a field has one order in the rows that a query uses.
 
 use super::figures::{ambiguous, stray};
-use super::{Use, argument, text_order, values};
-use crate::data::{Amount, Cell, FieldKind, JsonKind, Meaning, ReadAs, Reading, Type, example};
+use super::{Use, argument, leaving_out, text_order, values};
+use crate::data::{Amount, Cell, FieldKind, JsonKind, Meaning, Reading, Type, example};
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::query::view::View;
-use crate::text::explanation::explain;
+use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::quote;
 use serde_json::json;
 use std::collections::HashMap;
+
+const MAX_OFFERED_UNITS: usize = 3;
 
 /// Fails unless the field's values in these rows can be ordered in only one way. It then completes
 /// the field's reading for those rows.
@@ -60,7 +62,7 @@ pub fn settle_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) 
     for &cell in &cells {
         view.deadline.spend(cell.0.len() + 20)?;
         match field.reading.meaning(cell) {
-            Meaning::Stray => return Err(stray(field, cell, matches!(purpose, Use::Sum { .. }))),
+            Meaning::Stray => return Err(stray(field, cell)),
             Meaning::Missing => {
                 view.notes.on_counted_as_missing(field, cell);
                 break;
@@ -75,55 +77,69 @@ pub fn settle_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) 
 }
 
 /// Chooses the unit of the condition's value, or else the commonest one. It fails if some row has
-/// another, unless the query has asked for just the numbers.
+/// another.
 fn choose_unit(field: &mut Field, cells: &[Cell], purpose: Use) -> Result<()> {
     let mut units: HashMap<_, (usize, usize)> = HashMap::new();
     for (position, &cell) in cells.iter().enumerate() {
-        if let Some(amount) = Amount::of(cell).filter(|_| !matches!(cell.0, "0" | r#""0""#)) {
+        // A plain zero is the same in any unit.
+        if let Some(amount) = Amount::of(cell)
+            && !matches!(cell.0, "0" | r#""0""#)
+        {
             units.entry(amount.unit).or_insert((0, position)).0 += 1;
         }
     }
     let mut units: Vec<_> = units.into_iter().collect();
     units.sort_by_key(|(_, (count, first))| (std::cmp::Reverse(*count), *first));
+    let Some((commonest, _)) = units.first() else { return Ok(()) };
     let asked = if let Use::Comparison { unit, .. } = purpose { unit } else { "" };
-    let Some(commonest) = units.first().map(|(unit, _)| &**unit) else { return Ok(()) };
     let unit = if asked.is_empty() { commonest } else { asked };
     field.reading.unit = Some(unit.to_owned());
-    let other = units.iter().find(|(other, _)| other != unit);
-    let wants_numbers =
-        matches!(field.reading.chosen, Some(ReadAs::Type(Type::Number | Type::Integer)));
-    let Some((_, (_, position))) = other.filter(|_| !wants_numbers) else { return Ok(()) };
-
-    let offered = if asked.is_empty() {
-        units.iter().take(3).map(|(unit, _)| &**unit).collect()
-    } else {
-        vec![asked]
+    let Some((_, (_, other))) = units.iter().find(|(other, _)| other != unit) else {
+        return Ok(());
     };
-    let each =
-        field.lists.as_ref().map_or(String::new(), |(_, list)| argument("each", json!(list)) + ",");
-    let mut choices = Vec::new();
-    for unit in offered {
-        let send = each.clone()
-            + &argument(
-                "where",
-                json!([{ "field": format!("{}.unit", field.name), "value": unit }]),
-            );
-        choices.push(explain!(
-            "for-one-unit",
-            "For those in {unit}, add {send}.",
-            unit = quote(unit),
-            send
-        ));
+    // `cannot_compare` will list the field's units.
+    if !asked.is_empty() && !field.statistics().units.contains_key(asked) {
+        return Ok(());
     }
-    if !matches!(purpose, Use::Sum { .. }) {
-        choices.push(text_order::as_text(field));
+
+    let mut choices = Vec::new();
+    if asked.is_empty() {
+        for (unit, _) in units.iter().take(MAX_OFFERED_UNITS) {
+            choices.extend(for_one_unit(field, cells, unit));
+        }
+    } else {
+        choices = for_one_unit(field, cells, asked);
     }
     Err(explain!(
         "different-units",
-        "The amounts in {field} have different units: {value} is not in {unit}. {choices}",
+        "The amounts in {field} have different units, which these tools cannot convert: {value} is not in {unit}. {choices}",
         field = quote(&field.name),
-        value = example(cells[*position]),
-        unit = quote(unit),
+        value = example(cells[*other]),
+        unit = quote(name_of(field, unit)),
         choices,
     ))
+}
+
+fn for_one_unit(field: &Field, cells: &[Cell], unit: &str) -> Vec<Explanation> {
+    let name = name_of(field, unit);
+    let send =
+        argument("where", json!([{ "field": format!("{}.unit", field.name), "value": name }]));
+    let choice = match &field.lists {
+        None => {
+            explain!("for-one-unit", "For those in {unit}, add {send}.", unit = quote(name), send)
+        }
+        Some((_, list)) => explain!(
+            "for-items-in-unit",
+            "For a row for each item in {unit}, add {send}.",
+            unit = quote(name),
+            send = format!("{},{send}", argument("each", json!(list)))
+        ),
+    };
+    let is_other = |cell: &Cell| Amount::of(*cell).is_none_or(|amount| amount.unit != unit);
+    let others = cells.iter().copied().filter(is_other).collect();
+    [choice].into_iter().chain(leaving_out(others)).collect()
+}
+
+fn name_of<'a>(field: &'a Field, unit: &'a str) -> &'a str {
+    field.statistics().units.get(unit).map_or(unit, String::as_str)
 }

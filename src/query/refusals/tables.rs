@@ -1,13 +1,17 @@
 //! Refuses a question about a table whose records may not be the ones that the caller means.
 
 use super::{argument, read_as};
-use crate::data::{Cell, Data, Layout, MAX_KEYS_OF_A_RECORD};
+use crate::data::{
+    Cell, Data, FieldKind, Layout, MAX_KEYS_OF_A_RECORD, Meaning, ReadAs, Table, Type, example,
+};
 use crate::query::Result;
+use crate::query::field::Field;
 use crate::query::notes::larger_tables;
 use crate::query::view::View;
 use crate::text::explanation::explain;
-use crate::text::quoting::{clip, list};
+use crate::text::quoting::{clip, list, quote};
 use serde_json::{Value, json};
+use std::rc::Rc;
 
 /// Fails if a count would give 1 for an object that only holds the real records.
 pub fn if_only_a_wrapper(data: &Data, view: &View) -> Result<()> {
@@ -49,30 +53,84 @@ pub fn if_only_a_wrapper(data: &Data, view: &View) -> Result<()> {
     ))
 }
 
-/// Fails if the rows include a first row that is all words, above a row that is not.
+/// Fails if the rows include a first record that is all words, above records that are not.
 pub fn if_headings_are_counted(view: &View, rows: &[u32]) -> Result<()> {
     let table = &view.main().table;
-    let has_first_row = rows.first().is_some_and(|&row| view.main().own_row(row) == 0);
-    if table.layout != Layout::Lists(Vec::new()) || !has_first_row || view.chosen_for("0").is_some()
-    {
+    if rows.first().is_none_or(|&row| view.main().own_row(row) != 0) {
         return Ok(());
     }
-    let is_word =
-        |cell: Cell| cell.text().is_some_and(|text| text.starts_with(char::is_alphabetic));
-    let [first, second] = [0, 1].map(|row| table.records().cells.cell(row));
-    let Some(heading) =
-        first.items().next().filter(|_| first.items().all(is_word) && !second.items().all(is_word))
-    else {
+    let Some((name, heading)) = a_heading_of(table) else { return Ok(()) };
+    // A choice of `number` is about the field's values, and does not say what the first record is.
+    let chosen = view.chosen_for(&name);
+    if chosen.is_some() && (name == "0" || chosen == Some(ReadAs::Type(Type::Object))) {
         return Ok(());
-    };
+    }
     Err(explain!(
         "headings-or-record",
         "The first row of {table} looks like headings: {row}. If it is, add {send}. If it is a record, add {other}.",
         table = table.name,
-        row = clip(&first.compact(), 400),
-        send = argument("where", json!([{ "field": "0", "op": "ne", "value": heading.plain() }])),
-        other = read_as(&view.field("0")?, "object"),
+        row = clip(&table.records().cells.cell(0).compact(), 400),
+        send = argument("where", json!([{ "field": name, "op": "ne", "value": heading.plain() }])),
+        other = read_as(&view.field(&name)?, "object"),
     ))
+}
+
+/// If a table's first record looks like headings, this gives a field and its heading.
+fn a_heading_of(table: &Table) -> Option<(String, Cell<'_>)> {
+    let is_word =
+        |cell: Cell| cell.text().is_some_and(|text| text.starts_with(char::is_alphabetic));
+    let [first, second] = [0, 1].map(|row| table.records().cells.cell(row));
+    if table.layout == Layout::Lists(Vec::new()) {
+        let has_headings = first.items().all(is_word) && !second.items().all(is_word);
+        return if has_headings { Some(("0".to_owned(), first.items().next()?)) } else { None };
+    }
+    if table.layout != Layout::Objects
+        || first.members().nth(1).is_none()
+        || !first.members().all(|(_, value)| is_word(value) || value.is_null() || value.is_blank())
+    {
+        return None;
+    }
+    // A heading is the only word in a column of numbers or dates.
+    for (name, column) in &table.records().members().columns {
+        let heading = column.cells.cell(0);
+        if is_word(heading) && !is_word(column.cells.cell(1)) {
+            let reading = table.reading(column, None, None);
+            if reading.kind != FieldKind::Text
+                && column.statistics().words.cells == 1
+                && matches!(reading.meaning(heading), Meaning::Stray)
+            {
+                return Some((name.clone(), heading));
+            }
+        }
+    }
+    None
+}
+
+/// Fails if a metric would take in both some records and the record that is their total.
+pub fn if_totals_are_counted(view: &View, rows: &[u32], keys: &[Field]) -> Result<()> {
+    for totals in view.main().table.totals() {
+        // Grouped by its label, a total stays apart from the records that it adds up.
+        let is_apart = keys.iter().any(|key| Rc::ptr_eq(key.column(), &totals.column));
+        if is_apart || view.chosen_for(&totals.field).is_some() {
+            continue;
+        }
+        let is_total =
+            |&row: &u32| totals.column.cells.code(view.main().own_row(row)) == totals.code;
+        if rows.iter().any(is_total) && !rows.iter().all(is_total) {
+            let label = totals.column.cells.value(totals.code);
+            let condition = json!([{ "field": totals.field, "op": "ne", "value": label.plain() }]);
+            return Err(explain!(
+                "total-or-record",
+                "Where {field} is {label}, {table} seems to hold the total of its other records. If so, add {send}. If that is a record like the others, add {other}.",
+                field = quote(&totals.field),
+                label = example(label),
+                table = view.main().table.name,
+                send = argument("where", condition),
+                other = read_as(&view.field(&totals.field)?, "string"),
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// A form leaves an unused argument blank, and PowerShell does the same to one that it has lost.

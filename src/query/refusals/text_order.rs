@@ -1,12 +1,13 @@
 //! Refuses to order texts letter by letter when they look like figures, as `9-12` and `13-17` do.
 
-use super::{Use, read_as};
+use super::{Use, left_out_by, read_as};
 use crate::data::{Amount, Cell, Type, example};
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::text::explanation::{Explanation, explain};
 use crate::text::month_names::month_number;
 use crate::text::quoting::quote;
+use crate::text::timestamp::Timestamp;
 
 /// This many values are enough to tell what a field of text is like.
 const SAMPLE: usize = 1000;
@@ -36,11 +37,28 @@ pub fn check(field: &Field, cells: &[Cell], purpose: Use) -> Result<()> {
         return Ok(());
     }
     let shown = cells.iter().find(|cell| looks_like_figure(&cell.plain())).unwrap_or(&cells[0]);
-    let mut choices = vec![as_text(field)];
+    let mut choices = Vec::new();
+    // Letters never give the order of amounts, months or times of day.
+    let has_own_order = |cell: &Cell| {
+        let text = cell.plain();
+        Amount::of(*cell).is_some()
+            || names_a_month(&text)
+            || Timestamp::parse_clock(&text).is_some()
+    };
+    if !cells.iter().any(has_own_order) {
+        choices.push(explain!(
+            "order-as-text",
+            "If they are codes, and you want the order of their letters, add {send}.",
+            send = read_as(field, "string")
+        ));
+    }
     let bound_is_word =
         matches!(purpose, Use::Comparison { bound, .. } if !looks_like_figure(bound));
     if !bound_is_word {
         choices.extend(as_figures(field));
+    }
+    if choices.is_empty() {
+        choices.push(explain!("choose-orderable", "Choose a field of numbers or dates."));
     }
     Err(explain!(
         "text-order",
@@ -49,14 +67,6 @@ pub fn check(field: &Field, cells: &[Cell], purpose: Use) -> Result<()> {
         value = example(*shown),
         choices,
     ))
-}
-
-pub fn as_text(field: &Field) -> Explanation {
-    explain!(
-        "order-as-text",
-        "For the order of the letters, add {send}.",
-        send = read_as(field, "string")
-    )
 }
 
 pub fn not_numbers(field: &Field, cell: Cell) -> Explanation {
@@ -73,18 +83,16 @@ pub fn not_numbers(field: &Field, cell: Cell) -> Explanation {
 
 fn as_figures(field: &Field) -> Option<Explanation> {
     if has_numbers(field) {
-        return Some(explain!(
-            "only-numbers",
-            "To use only its numbers, add {send}.",
-            send = read_as(field, "number")
-        ));
+        let send = read_as(field, "number");
+        let choice = explain!("only-numbers", "To use only its numbers, add {send}.", send);
+        return Some(choice.followed_by(left_out_by(field, Type::Number)));
     }
-    let dates = explain!(
-        "only-dates",
-        "To use only its dates, add {send}.",
-        send = read_as(field, "datetime")
-    );
-    field.statistics().has_dates().then_some(dates)
+    if field.statistics().has_dates() {
+        let send = read_as(field, "datetime");
+        let choice = explain!("only-dates", "To use only its dates, add {send}.", send);
+        return Some(choice.followed_by(left_out_by(field, Type::Datetime)));
+    }
+    None
 }
 
 fn has_numbers(field: &Field) -> bool {

@@ -1,6 +1,6 @@
 //! Refuses values that can be taken in two ways: lists, objects, and numbers that may be versions.
 
-use super::{argument, read_as};
+use super::{argument, leaving_out, left_out_by, read_as};
 use crate::data::{Cell, DecimalMark, FieldKind, JsonKind, Type, example};
 use crate::query::Result;
 use crate::query::field::Field;
@@ -120,24 +120,50 @@ pub(super) fn has_lists(field: &Field, list: Cell, may_stay_whole: bool) -> Expl
 }
 
 pub(super) fn has_objects(field: &Field) -> Explanation {
-    let inner = list(
-        field.column().members().columns.iter().map(|(key, _)| format!("{}.{key}", field.name)),
-    );
-    let reading = match field.reading.kind {
-        FieldKind::Numbers(_) => "number",
-        FieldKind::Dates(_) | FieldKind::Clocks => "datetime",
-        FieldKind::Text => "string",
-    };
-    let others = explain!(
-        "count-as-missing",
-        "To count such values as missing, add {send}.",
-        send = read_as(field, reading)
-    );
+    let all = field.statistics().present;
+    let mut whole = Vec::new();
+    let mut partial = Vec::new();
+    for (key, column) in &field.column().members().columns {
+        let name = format!("{}.{key}", field.name);
+        match column.cells.coded_rows().count() {
+            count if count >= all => whole.push(name),
+            count => partial.push(format!("{name} ({count}/{all})")),
+        }
+    }
+    let mut choices = Vec::new();
+    if !whole.is_empty() {
+        choices.push(explain!(
+            "use-inner-field",
+            "Use a field inside them: {inner}.",
+            inner = list(whole)
+        ));
+    }
+    if !partial.is_empty() {
+        choices.push(explain!(
+            "partial-inner-fields",
+            "Only some records have each of these fields, so it leaves out the others: {inner}.",
+            inner = list(partial)
+        ));
+    }
+    if field.statistics().types.len() > 1 {
+        let chosen = match field.reading.kind {
+            FieldKind::Numbers(_) => Type::Number,
+            FieldKind::Dates(_) | FieldKind::Clocks => Type::Datetime,
+            FieldKind::Text => Type::String,
+        };
+        let send = read_as(field, &chosen.to_string());
+        choices.push(explain!(
+            "count-as-missing",
+            "To count such values as missing, add {send}.",
+            send
+        ));
+        let objects = field.column().cells.values().filter(|cell| cell.kind() == JsonKind::Object);
+        choices.extend(left_out_by(field, chosen).or_else(|| leaving_out(objects.collect())));
+    }
     explain!(
         "holds-objects",
-        "{field} holds objects, which cannot be sorted or compared with a value. Use a field inside them: {inner}. {others}",
+        "{field} holds objects, which cannot be sorted, added up or compared with a value. {choices}",
         field = quote(&field.name),
-        inner,
-        others = (field.statistics().types.len() > 1).then_some(others),
+        choices,
     )
 }
