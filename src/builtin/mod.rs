@@ -1,6 +1,7 @@
 //! The three `tools` and two `prompts` that come with the server. They are registered through the
-//! public API, just as a student's are. `chart.html` is the page of `aggregate_records`.
+//! public API, just as a student's are. `chart/` is the page of `aggregate_records`.
 
+mod chart;
 mod prompts;
 mod tools;
 

@@ -2,6 +2,7 @@
 //!
 //! A model knows a tool only by these descriptions, so they are written for a model to read.
 
+use super::chart;
 use crate::{Arg, Server};
 
 const DESCRIBE: &str = "\
@@ -40,7 +41,7 @@ pub fn register(server: &mut Server) {
             data.for_client().aggregate(args.as_sent())
         })
         .args(Arg::for_aggregate())
-        .app(include_str!("chart.html"))
+        .app(&chart::page())
         .read_only()
         .open_world(false);
 }

@@ -33,6 +33,7 @@ const ASSETS: &[(&str, &str)] = &[
     ("lesson.js", include_str!("page/lesson.js")),
     ("menu.js", include_str!("page/menu.js")),
     ("mermaid.js", include_str!("page/mermaid.js")),
+    ("notes.js", include_str!("../builtin/chart/notes.js")),
     ("pager.js", include_str!("page/pager.js")),
     ("question.js", include_str!("page/question.js")),
     ("resources.js", include_str!("page/resources.js")),

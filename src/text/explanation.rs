@@ -30,7 +30,7 @@ pub enum Filling {
 }
 
 /// Makes an [`Explanation`] from its code, its English text and its values. Each code also needs
-/// its Spanish text in `explorer/page/explanations.js`.
+/// its Spanish text in `explorer/page/explanations.js`, or for a note in `builtin/chart/notes.js`.
 ///
 /// ```text
 /// explain!("unknown-table", "Unknown table {name}. The tables are: {tables}.", name = quote(name), tables)

@@ -33,10 +33,10 @@ fn only_a_client_that_has_apps_is_told_of_a_page() {
     }
     assert_eq!(server.uris(), json!(["mcp://customers", "mcp://products"]));
     let page = &server.read("ui://aggregate_records")["result"]["contents"][0];
-    assert_eq!(
-        (&page["mimeType"], &page["text"]),
-        (&json!(MIME_TYPE), &json!(include_str!("../../src/builtin/chart.html")))
-    );
+    assert_eq!(page["mimeType"], MIME_TYPE);
+    let html = page["text"].as_str().unwrap();
+    assert!(html.starts_with("<!doctype html>") && html.contains("ui/initialize"));
+    assert!(!html.contains("\nimport "), "a host loads no other file");
 }
 
 #[test]

@@ -100,7 +100,10 @@ fn every_explanation_has_its_spanish_with_the_same_values() {
         let is_name = |name: &&str| name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
         names.filter(is_name).map(str::to_owned).collect()
     };
-    let script = include_str!("../../src/explorer/page/explanations.js");
+    let script = concat!(
+        include_str!("../../src/explorer/page/explanations.js"),
+        include_str!("../../src/builtin/chart/notes.js"),
+    );
     let mut spanish = BTreeMap::new();
     for entry in script.replace(":\n    ", ": ").lines().filter_map(|line| line.split_once(": ")) {
         spanish.insert(entry.0.trim().trim_matches('"').to_owned(), names_in(entry.1));

@@ -13,7 +13,7 @@ export const MARKUP = `<img src=x onerror="document.title='broken'"><b id="injec
 export const ERAS = ["Handshake", "2026-07-28"];
 
 const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
+export const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
 after(() => browser.close());
 
 /** Starts a server and opens its page, which must log no error and call no other origin. */
