@@ -23,4 +23,9 @@ export const NOTES = {
   "unmatched-key":
     "Algunos valores de {on}, como {key}, no aparecen en el campo {to} de {table}, así que su registro unido es null.",
   "in-unit": "Las cifras de {field} están en {unit}.",
+  "no-values": "Ningún registro tiene en {field} un número ni otro valor, solo marcas como {value}.",
+  "wrong-type":
+    "registro {record}, campo {field}: el tipo debe ser {declared}, y hay {value}. Corrige el valor, o su tipo en _catalog.json.",
+  "no-items": "(no hay)",
+  "and-more": "{items} y {more} más",
 };

@@ -46,8 +46,6 @@ export const EXPLANATIONS = {
 
   // Lists, and sentences that are put together.
   several: "{first} {others}",
-  "no-items": "(no hay)",
-  "and-more": "{items} y {more} más",
 
   // Why a file cannot be used.
   "folder-unreadable": "no se puede leer: {error}. Restáurala o arranca sin ella.",
@@ -85,8 +83,6 @@ export const EXPLANATIONS = {
   "json-expected-either": "falta {one} o {other}. Corrige el JSON aquí o justo antes.",
   "json-other": "el JSON no es válido: {error}. Corrígelo aquí o justo antes.",
   "catalog-needs-objects": "_catalog.json declara campos, así que cada elemento debe ser un objeto.",
-  "wrong-type":
-    "registro {record}, campo {field}: el tipo debe ser {declared}, y hay {value}. Corrige el valor, o su tipo en _catalog.json.",
   "private-problem": "una carpeta, un catálogo o un nombre tiene un problema. El registro del servidor dice cuál.",
   "private-file-broken": "el archivo está roto. El registro del servidor dice dónde.",
   "data-file-broken": "Hay un archivo de datos roto. El registro del servidor dice dónde.",
@@ -313,7 +309,6 @@ export const EXPLANATIONS = {
   "not-a-number": "{name} contiene números, pero también {value}, que no lo es.",
   "not-a-date": "{name} contiene fechas u horas, pero también {value}, que no tiene esa forma.",
   "count-as-missing": "Para contar esos valores como ausentes, añade {send}.",
-  "no-values": "Ningún registro tiene en {field} un número ni otro valor, solo marcas como {value}.",
   "for-one-unit": "Para los que están en {unit}, añade {send}.",
   "for-items-in-unit": "Para tener una fila por cada elemento en {unit}, añade {send}.",
   "different-units":
