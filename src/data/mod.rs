@@ -30,6 +30,7 @@ mod tables;
 pub use access::Rule;
 pub use columns::column::Column;
 pub use columns::field_path::{FieldPath, after_word, date_parts};
+pub use columns::placeholders::is_label_of_total;
 pub use columns::read_as::{FieldKind, Meaning, ReadAs, Reading};
 pub use columns::statistics::{Statistics, example};
 pub use columns::whole_numbers::Scaled;

@@ -203,6 +203,7 @@ fn could_be_in(field: &Field, value: &str) -> bool {
                         || statistics.has_plain_numbers
                 };
                 amount.filter(fits).and_then(|amount| number_for(field, &amount)).is_some()
+                    || statistics.words.any()
             }
             FieldKind::Dates(_) | FieldKind::Clocks => field.reading.time_in(value).is_some(),
             FieldKind::Text => {

@@ -17,7 +17,7 @@ pub const MAX_CONDITIONS: usize = 20;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Condition {
-    field: String,
+    pub field: String,
     op: Op,
     value: Option<String>,
     values: Vec<String>,

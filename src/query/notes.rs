@@ -149,9 +149,16 @@ impl Notes {
     }
 
     pub fn on_counted_as_missing(&self, field: &Field, cell: Cell) {
+        let is_lost = |cell: Cell| {
+            let is_skipped = cell.is_list_or_object() && field.reading.skips_strays();
+            !cell.is_blank() && (is_skipped || field.reading.is_missing(cell))
+        };
+        let lost = field.column().cells.tally().filter(|(cell, _)| is_lost(*cell));
         self.add(explain!(
             "counted-as-missing",
-            "In {field}, values such as {value} count as missing.",
+            "In {field}, values such as {value} count as missing: {count} of the table's {all}.",
+            count = lost.map(|(_, count)| count).sum::<usize>(),
+            all = field.statistics().present,
             field = quote(&field.name),
             value = example(cell)
         ));

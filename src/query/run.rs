@@ -68,10 +68,14 @@ impl Query {
         let (view, rows) = self.select(data)?;
         let metrics =
             if self.metrics.is_empty() { &[Metric::default()] } else { &self.metrics[..] };
-        let is_plain =
-            self.each.is_empty() && self.conditions.is_empty() && self.group_by.is_empty();
+        let is_plain = self.each.is_empty() && self.group_by.is_empty();
         if is_plain && metrics.iter().all(Metric::counts_records) {
-            refusals::if_only_a_wrapper(data, &view)?;
+            if self.conditions.is_empty() {
+                refusals::if_only_a_wrapper(data, &view)?;
+            }
+            for condition in &self.conditions {
+                refusals::if_one_record_is_counted(&view, &view.field(&condition.field)?)?;
+            }
         }
         let keys = self.group_by.iter().map(|name| view.field(name)?.single_valued());
         let mut keys: Vec<_> = keys.collect::<Result<_>>()?;

@@ -192,7 +192,7 @@ fn each_mark_needs_evidence_of_its_own() {
     refuses(
         &pesos,
         metric("sum", "t"),
-        &["\"90,000\"", "leaves out the records with \"1.500.000\""],
+        &["\"90,000\"", "leaves out 1 of the table's 3 values: \"1.500.000\""],
     );
     refuses(&field(json!(["1,500,000", "90.000"])), metric("sum", "t"), &["\"90.000\""]);
     check(&field(json!(["1.500.000", "30.000"])), metric("sum", "t"), m(1_530_000), &[]);
@@ -260,6 +260,19 @@ fn a_total_is_not_added_to_what_it_adds_up() {
     check(&table("Total", 100), with(metric("sum", "t"), "search", "total"), m(100), &[]);
     check(&table("Total Recall", 7), metric("sum", "t"), m(107), &[]);
     check(&table("Puno", 100), metric("sum", "t"), m(200), &[]);
+
+    let series = [("Ica. Total", 30), ("Ica. Men", 14), ("Ica. Women", 16), ("Puno. Men", 9)];
+    let series = series.map(|(name, value)| json!({ "k": name, "years": [{ "t": value }] }));
+    let of_ica =
+        json!({ "each": "years", "search": "ica", "metrics": metric("sum", "years.t")["metrics"] });
+    offers(&serve(&json!(series).to_string()), of_ica, &["Ica. Total"], &[m(30), m(60)]);
+}
+
+#[test]
+fn the_items_of_a_tables_only_record_are_not_counted_as_one() {
+    let server = serve(r#"[{"id":1,"years":[{"t":-1},{"t":-2},{"t":3}]}]"#);
+    let below_zero = with(when("years.t", "lt", "0"), "metrics", json!([{ "as": "m" }]));
+    offers(&server, below_zero, &["one record"], &[m(2)]);
 }
 
 #[test]

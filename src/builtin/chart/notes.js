@@ -17,7 +17,7 @@ export const NOTES = {
   "different-items":
     "Las condiciones dentro de {list} se cumplen en un mismo elemento en {same} de estos {all} registros. Para obtener esos elementos, añade {send}.",
   "absent-value": "Ningún registro tiene {value} en {field}. Los valores más parecidos son: {nearest}.",
-  "counted-as-missing": "En {field}, los valores como {value} cuentan como ausentes.",
+  "counted-as-missing": "En {field}, los valores como {value} cuentan como ausentes: {count} de los {all} de la tabla.",
   "differ-in-accents":
     "En {field}, {one} y {other} solo se distinguen por una tilde o un punto final, y cuentan como dos valores.",
   "unmatched-key":

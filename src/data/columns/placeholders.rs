@@ -1,10 +1,15 @@
-//! Recognises what publishers write in a field when they have no value for it.
+//! Recognises what publishers write in a field when they have no value for it, or for a total.
+
+use crate::data::json::cell::Cell;
 
 #[rustfmt::skip]
 const PLACEHOLDERS: [&str; 22] = [
     "n/a", "na", "n.a.", "n.a", "#n/a", "n/d", "nd", "n.d.", "n.d", "s/d", "s.d.", "s.d", "s/i", "nan",
     "null", "unknown", "no data", "desconocido", "desconocida", "sin datos", "sin dato", "no disponible",
 ];
+
+const WORDS_FOR_TOTAL: [&str; 6] = ["total", "totales", "totals", "subtotal", "suma", "sum"];
+const MAX_LABEL_BYTES: usize = 100;
 
 pub fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
@@ -18,4 +23,13 @@ pub fn is_placeholder_for_a_figure(text: &str) -> bool {
     is_placeholder(text)
         || text.trim().eq_ignore_ascii_case("none")
         || text.trim().chars().all(|c| c == '*')
+}
+
+/// Says whether a value is a short text with a word such as `Total`.
+pub fn is_label_of_total(cell: Cell) -> bool {
+    let is_total =
+        |word: &str| WORDS_FOR_TOTAL.iter().any(|total| total.eq_ignore_ascii_case(word));
+    cell.0.len() <= MAX_LABEL_BYTES
+        && cell.0.starts_with('"')
+        && cell.0.split(|c: char| !c.is_alphabetic()).any(is_total)
 }

@@ -197,5 +197,9 @@ pub fn add_unit(units: &mut BTreeMap<String, String>, amount: Amount) {
 
 /// Shortens a value so that it can be quoted in a message.
 pub fn example(cell: Cell) -> String {
-    clip(&Cell(&clip(cell.0, 400)).compact(), 40)
+    match cell.text() {
+        // This shows `€` where the file has the escape `\u20ac`.
+        Some(text) => clip(&serde_json::json!(clip(&text, 400)).to_string(), 40),
+        None => clip(&Cell(&clip(cell.0, 400)).compact(), 40),
+    }
 }

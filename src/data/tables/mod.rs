@@ -6,7 +6,6 @@
 //! - `id` says which member of a record is its id.
 //! - `side_by_side` makes records out of a file that is written column by column.
 //! - `paging` notices when a file says that its table is one page of more.
-//! - `totals` notices records that only add up the others.
 //! - A `source` is what a name such as `db.posts` stands for: a whole file, or one table.
 
 pub mod declared_types;
@@ -18,4 +17,3 @@ pub mod paging;
 pub mod side_by_side;
 pub mod source;
 pub mod table;
-pub mod totals;

@@ -3,11 +3,11 @@
 use super::id::is_id_key;
 use super::layout::{Layout, keyed_records};
 use super::side_by_side::SideBySide;
-use super::totals::{self, Totals};
 use crate::data::columns::column::Column;
 use crate::data::columns::dictionary::CellsBuilder;
 use crate::data::columns::field_path::{DATE_PARTS, FieldPath};
 use crate::data::columns::members::members_of;
+use crate::data::columns::placeholders::is_label_of_total;
 use crate::data::columns::read_as::{FieldKind, ReadAs, Reading, usual_kind};
 use crate::data::json::cell::{Cell, Type};
 use crate::data::json::decimal::DecimalMark;
@@ -34,7 +34,7 @@ pub struct Table {
     records: OnceCell<Rc<Column>>,
     keys: OnceCell<Option<Rc<Column>>>,
     has_decimal_commas: OnceCell<bool>,
-    totals: OnceCell<Vec<Totals>>,
+    fields_with_totals: OnceCell<Vec<String>>,
 }
 
 /// The first fields of a table, nested ones included.
@@ -47,8 +47,17 @@ pub struct Outline {
 
 impl Table {
     pub fn new(name: String, text: Rc<FileText>, layout: Layout, count: usize) -> Rc<Self> {
-        let (records, keys, has_decimal_commas, totals) = Default::default();
-        Rc::new(Self { name, text, layout, count, records, keys, has_decimal_commas, totals })
+        let (records, keys, has_decimal_commas, fields_with_totals) = Default::default();
+        Rc::new(Self {
+            name,
+            text,
+            layout,
+            count,
+            records,
+            keys,
+            has_decimal_commas,
+            fields_with_totals,
+        })
     }
 
     /// Decides how one of this table's fields is read. If its commas could mark decimals or
@@ -84,17 +93,13 @@ impl Table {
         })
     }
 
-    /// Finds the records that only add up the others, as the last row of a spreadsheet often does.
-    pub fn totals(&self) -> &[Totals] {
-        self.totals.get_or_init(|| {
+    /// Names the fields in which some record has a label such as `Total`.
+    pub fn fields_with_totals(&self) -> &[String] {
+        self.fields_with_totals.get_or_init(|| {
             let mut columns = self.records().members().columns.clone();
             columns.extend(self.keys().map(|keys| (KEY_FIELD.to_owned(), keys.clone())));
-            let mut found = totals::labels_in(&columns);
-            found.retain(|totals| {
-                let mut fields = self.outline().fields.into_iter().filter(FieldPath::is_plain);
-                fields.any(|field| totals.add_up(&field.column))
-            });
-            found
+            columns.retain(|(_, column)| column.cells.values().any(is_label_of_total));
+            columns.into_iter().map(|(name, _)| name).collect()
         })
     }
 

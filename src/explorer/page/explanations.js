@@ -303,7 +303,9 @@ export const EXPLANATIONS = {
   "decimals-or-thousands": "Los números de {name} son ambiguos: el signo de {number} puede marcar decimales o miles.",
   "if-decimal-comma": "Si la coma marca los decimales y el punto los miles, añade {send}.",
   "if-decimal-point": "Si el punto marca los decimales y la coma los miles, añade {send}.",
-  "leaves-out": "Eso deja fuera los registros con {values}.",
+  "leaves-out": "Eso deja fuera {count} de los {all} valores de la tabla: {values}.",
+  "only-one-record":
+    "{table} tiene un solo registro, así que esta cuenta daría 0 o 1. Para contar los elementos de su lista, añade {send}.",
   "or-correct-file": "Para usar todos los registros, escribe todos los valores del archivo de la misma forma.",
   "or-in-catalog": "Una entrada como {entry} en _catalog.json lo resuelve para todas las consultas.",
   "not-a-number": "{name} contiene números, pero también {value}, que no lo es.",

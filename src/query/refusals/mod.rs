@@ -5,6 +5,7 @@
 //!   dates, and `text_order` for texts that look like those.
 //! - `conditions` is about a condition's value, and `epoch` about a date against seconds since 1970.
 //! - `values` is about lists, objects and spellings, and `tables` about a table as a whole.
+//! - `totals` is about a record that adds up the others.
 
 mod conditions;
 mod epoch;
@@ -12,6 +13,7 @@ pub mod figures;
 mod order;
 mod tables;
 mod text_order;
+mod totals;
 mod values;
 
 pub use conditions::*;
@@ -19,6 +21,7 @@ pub use epoch::if_year_meets_epoch;
 pub use figures::ambiguous;
 pub use order::settle_order;
 pub use tables::*;
+pub use totals::if_totals_are_counted;
 pub use values::*;
 
 use super::field::Field;
@@ -50,15 +53,20 @@ fn read_as(field: &Field, reading: &str) -> String {
 /// Names the values that would count as missing if the field were read as this type.
 fn left_out_by(field: &Field, chosen: Type) -> Option<Explanation> {
     let reading = Reading::of(field.statistics(), None, Some(ReadAs::Type(chosen)));
-    let is_lost = |cell: &Cell| reading.is_missing(*cell) && !reading.has_no_value(*cell);
-    leaving_out(field.column().cells.values().filter(is_lost).collect())
+    leaving_out(field, |cell| reading.is_missing(cell) && !reading.has_no_value(cell))
 }
 
-fn leaving_out(values: Vec<Cell>) -> Option<Explanation> {
-    if values.is_empty() {
+fn leaving_out(field: &Field, is_lost: impl Fn(Cell) -> bool) -> Option<Explanation> {
+    let lost: Vec<_> = field.column().cells.tally().filter(|(cell, _)| is_lost(*cell)).collect();
+    if lost.is_empty() {
         return None;
     }
-    let shown = values.iter().take(MAX_SHOWN_VALUES).map(|cell| example(*cell));
-    let values = list_with_more(shown, values.len().saturating_sub(MAX_SHOWN_VALUES));
-    Some(explain!("leaves-out", "That leaves out the records with {values}.", values))
+    let shown = lost.iter().take(MAX_SHOWN_VALUES).map(|(cell, _)| example(*cell));
+    Some(explain!(
+        "leaves-out",
+        "That leaves out {count} of the table's {all} values: {values}.",
+        count = lost.iter().map(|(_, count)| count).sum::<usize>(),
+        all = field.statistics().present,
+        values = list_with_more(shown, lost.len().saturating_sub(MAX_SHOWN_VALUES)),
+    ))
 }

@@ -105,10 +105,10 @@ fn choose_unit(field: &mut Field, cells: &[Cell], purpose: Use) -> Result<()> {
     let mut choices = Vec::new();
     if asked.is_empty() {
         for (unit, _) in units.iter().take(MAX_OFFERED_UNITS) {
-            choices.extend(for_one_unit(field, cells, unit));
+            choices.extend(for_one_unit(field, unit));
         }
     } else {
-        choices = for_one_unit(field, cells, asked);
+        choices = for_one_unit(field, asked);
     }
     Err(explain!(
         "different-units",
@@ -120,7 +120,7 @@ fn choose_unit(field: &mut Field, cells: &[Cell], purpose: Use) -> Result<()> {
     ))
 }
 
-fn for_one_unit(field: &Field, cells: &[Cell], unit: &str) -> Vec<Explanation> {
+fn for_one_unit(field: &Field, unit: &str) -> Vec<Explanation> {
     let name = name_of(field, unit);
     let send =
         argument("where", json!([{ "field": format!("{}.unit", field.name), "value": name }]));
@@ -135,9 +135,8 @@ fn for_one_unit(field: &Field, cells: &[Cell], unit: &str) -> Vec<Explanation> {
             send = format!("{},{send}", argument("each", json!(list)))
         ),
     };
-    let is_other = |cell: &Cell| Amount::of(*cell).is_none_or(|amount| amount.unit != unit);
-    let others = cells.iter().copied().filter(is_other).collect();
-    [choice].into_iter().chain(leaving_out(others)).collect()
+    let is_other = |cell: Cell| Amount::of(cell).is_none_or(|amount| amount.unit != unit);
+    [choice].into_iter().chain(leaving_out(field, is_other)).collect()
 }
 
 fn name_of<'a>(field: &'a Field, unit: &'a str) -> &'a str {

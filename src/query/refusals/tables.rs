@@ -2,16 +2,15 @@
 
 use super::{argument, read_as};
 use crate::data::{
-    Cell, Data, FieldKind, Layout, MAX_KEYS_OF_A_RECORD, Meaning, ReadAs, Table, Type, example,
+    Cell, Data, FieldKind, Layout, MAX_KEYS_OF_A_RECORD, Meaning, ReadAs, Table, Type,
 };
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::query::notes::larger_tables;
 use crate::query::view::View;
 use crate::text::explanation::explain;
-use crate::text::quoting::{clip, list, quote};
+use crate::text::quoting::{clip, list};
 use serde_json::{Value, json};
-use std::rc::Rc;
 
 /// Fails if a count would give 1 for an object that only holds the real records.
 pub fn if_only_a_wrapper(data: &Data, view: &View) -> Result<()> {
@@ -106,31 +105,15 @@ fn a_heading_of(table: &Table) -> Option<(String, Cell<'_>)> {
     None
 }
 
-/// Fails if a metric would take in both some records and the record that is their total.
-pub fn if_totals_are_counted(view: &View, rows: &[u32], keys: &[Field]) -> Result<()> {
-    for totals in view.main().table.totals() {
-        // Grouped by its label, a total stays apart from the records that it adds up.
-        let is_apart = keys.iter().any(|key| Rc::ptr_eq(key.column(), &totals.column));
-        if is_apart || view.chosen_for(&totals.field).is_some() {
-            continue;
-        }
-        let is_total =
-            |&row: &u32| totals.column.cells.code(view.main().own_row(row)) == totals.code;
-        if rows.iter().any(is_total) && !rows.iter().all(is_total) {
-            let label = totals.column.cells.value(totals.code);
-            let condition = json!([{ "field": totals.field, "op": "ne", "value": label.plain() }]);
-            return Err(explain!(
-                "total-or-record",
-                "Where {field} is {label}, {table} seems to hold the total of its other records. If so, add {send}. If that is a record like the others, add {other}.",
-                field = quote(&totals.field),
-                label = example(label),
-                table = view.main().table.name,
-                send = argument("where", condition),
-                other = read_as(&view.field(&totals.field)?, "string"),
-            ));
-        }
-    }
-    Ok(())
+/// A condition inside a list keeps or drops the whole record, so a table of one record gives 0 or 1.
+pub fn if_one_record_is_counted(view: &View, field: &Field) -> Result<()> {
+    let (1, Some((_, list))) = (view.count, &field.lists) else { return Ok(()) };
+    Err(explain!(
+        "only-one-record",
+        "{table} has one record, so this count would be 0 or 1. To count the items of its list, add {send}.",
+        table = view.main().table.name,
+        send = argument("each", json!(list)),
+    ))
 }
 
 /// A form leaves an unused argument blank, and PowerShell does the same to one that it has lost.

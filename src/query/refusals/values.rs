@@ -157,8 +157,10 @@ pub(super) fn has_objects(field: &Field) -> Explanation {
             "To count such values as missing, add {send}.",
             send
         ));
-        let objects = field.column().cells.values().filter(|cell| cell.kind() == JsonKind::Object);
-        choices.extend(left_out_by(field, chosen).or_else(|| leaving_out(objects.collect())));
+        choices.extend(
+            left_out_by(field, chosen)
+                .or_else(|| leaving_out(field, |cell| cell.is_list_or_object())),
+        );
     }
     explain!(
         "holds-objects",
