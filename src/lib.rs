@@ -19,13 +19,12 @@
 
 mod api;
 mod builtin;
+mod classroom;
 mod cli;
 mod client;
 mod data;
 mod explorer;
-mod inspect;
 mod logging;
-mod marking;
 mod mcp;
 mod protocol;
 mod query;
@@ -33,7 +32,6 @@ mod security;
 mod sockets;
 mod text;
 mod transport;
-mod verify;
 
 pub use api::{
     Arg, Args, Call, Content, HttpError, HttpRequest, Level, Prompt, Resource, Route, Tool, User,

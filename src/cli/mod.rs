@@ -2,19 +2,19 @@
 //! lines that a person sees when the server starts. `new_project` makes a crate for a student, with
 //! the source that `build.rs` has listed.
 
-mod new_project;
 mod options;
 mod report;
 mod values;
 
+use crate::classroom::marking::{self, Marking, Reports};
+use crate::classroom::{inspect, new_project, verify};
 use crate::data::write_sample;
-use crate::marking::{self, Marking, Reports};
 use crate::mcp::Server;
 use crate::security::shared_token::SharedToken;
 use crate::sockets::Listener;
 use crate::text::words::{Language, words};
 use crate::transport::{http, stdio};
-use crate::{VERSION, inspect, logging, verify};
+use crate::{VERSION, logging};
 use options::{Action, HELP, Options};
 use report::{print, say};
 use std::ffi::OsString;

@@ -4,10 +4,10 @@ use super::values::{
     read, read_allowed_host, read_allowed_origin, read_answer, read_call, read_decimal_mark,
     read_host, read_project_url,
 };
+use crate::classroom::verify::{Launch, Target};
 use crate::client::Url;
 use crate::text::quoting::quote;
 use crate::text::words::Language;
-use crate::verify::{Launch, Target};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ffi::OsString;

@@ -113,7 +113,7 @@ fn the_assignments_start_with_the_data_that_the_chapters_show() {
         ("shop/data/customers", "src/data/files/sample/customers.json"),
         ("shop/data/products", "src/data/files/sample/products.json"),
         ("shop/data/orders", "src/data/files/sample/extensions/orders.json"),
-        ("library/data/books", "src/cli/starter/books.json"),
+        ("library/data/books", "src/classroom/starter/books.json"),
     ] {
         assert_eq!(read_json(&assignment(copy)), read_json(&in_clone(original)), "{copy}");
     }

@@ -6,7 +6,7 @@ use std::fs;
 
 /// Brings in the starter's own test.
 #[allow(dead_code)]
-#[path = "../../src/cli/starter/main.rs"]
+#[path = "../../src/classroom/starter/main.rs"]
 mod starter;
 
 #[test]

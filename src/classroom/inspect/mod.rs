@@ -24,12 +24,12 @@ mod watch;
 
 pub use host::{COPY_FLAG, copy_stdin};
 
+use crate::classroom::verify::Target;
 use crate::security::redact;
 use crate::security::shared_token::SharedToken;
 use crate::sockets::Listener;
 use crate::text::explanation::explain;
 use crate::transport::http::{Guard, Refusal, receive_requests};
-use crate::verify::Target;
 use front::{Front, HeldRequest};
 use host::Host;
 use std::time::Duration;

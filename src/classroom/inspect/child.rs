@@ -2,15 +2,15 @@
 //! crash or a rebuild. The client's handshake is then repeated for it.
 
 use super::watch::{Sender, Watch, from_server, remark};
+use crate::classroom::verify::Launch;
+use crate::classroom::verify::outline::outline_of;
+use crate::classroom::verify::probe::Answer;
+use crate::classroom::verify::stdio_server::{self, start_of};
 use crate::client::{ProcessEvent, ServerProcess};
 use crate::protocol::json_rpc::is_meant_as_message;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::printable;
 use crate::text::words::{Words, words};
-use crate::verify::Launch;
-use crate::verify::outline::outline_of;
-use crate::verify::probe::Answer;
-use crate::verify::stdio_server::{self, start_of};
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::ffi::OsString;

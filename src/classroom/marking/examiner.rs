@@ -7,12 +7,12 @@ use super::project::{Project, ProjectCopy};
 use super::search::Plan;
 use super::server::{MarkedServer, NoReply};
 use super::student::{Findings, Miss, Outcome};
+use crate::classroom::verify::report::Report;
+use crate::classroom::verify::stdio_server::StdioServer;
+use crate::classroom::verify::{self, Settings, Target};
 use crate::client::Url;
 use crate::text::quoting::list;
 use crate::text::words::{Words, words};
-use crate::verify::report::Report;
-use crate::verify::stdio_server::StdioServer;
-use crate::verify::{self, Settings, Target};
 use std::path::Path;
 
 /// A project with more files than this takes too long to copy twice.

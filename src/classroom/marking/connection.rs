@@ -2,12 +2,12 @@
 
 use super::forms::completed;
 use super::ports;
+use crate::classroom::verify::outline::outline_of;
+use crate::classroom::verify::stdio_server::{StdioServer, how_it_ended};
+use crate::classroom::verify::{Launch, TIMEOUTS_TO_BUILD, Target};
 use crate::client::{Client, ClientError, ClientErrorKind, ClientMessage, Transport, Url};
 use crate::text::quoting::{clip, quote};
 use crate::text::words::{Words, words};
-use crate::verify::outline::outline_of;
-use crate::verify::stdio_server::{StdioServer, how_it_ended};
-use crate::verify::{Launch, TIMEOUTS_TO_BUILD, Target};
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::collections::VecDeque;

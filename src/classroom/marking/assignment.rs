@@ -2,10 +2,10 @@
 
 use super::members::{Mistake, items_of, member_of, only_keys, text_of, texts_of};
 use super::secrets::Secrets;
+use crate::classroom::verify::outline::in_full;
 use crate::data::{Cell, JsonKind, Problem, check_json, decode, line_and_column_after, range_in};
 use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
-use crate::verify::outline::in_full;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

@@ -2,6 +2,8 @@
 
 use super::clients::{Clients, Identity};
 use super::faults::{self, Checks, Question};
+use crate::classroom::verify::outline::outline_of;
+use crate::classroom::verify::probe::Answer;
 use crate::data::Cell;
 use crate::explorer::{Exchange, Relayed, Trace, summary_of};
 use crate::mcp::{MessageKind, Summary};
@@ -9,8 +11,6 @@ use crate::text::encoding::{one_or_many, to_json};
 use crate::text::quoting::{clip, printable};
 use crate::text::words::{Words, words};
 use crate::transport::http::{Headers, Refusal, Request};
-use crate::verify::outline::outline_of;
-use crate::verify::probe::Answer;
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, VecDeque};
 use std::net::{IpAddr, Ipv4Addr};

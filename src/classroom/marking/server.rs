@@ -3,10 +3,10 @@
 
 use super::connection::{Connection, TIMEOUTS_TO_START, cause_of, message_by};
 use super::ports;
+use crate::classroom::verify::stdio_server::StdioServer;
+use crate::classroom::verify::{Launch, Target};
 use crate::client::{ClientError, ClientErrorKind, Url};
 use crate::text::words::{Words, words};
-use crate::verify::stdio_server::StdioServer;
-use crate::verify::{Launch, Target};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 

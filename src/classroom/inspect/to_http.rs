@@ -3,13 +3,13 @@
 use super::front::{Front, HeldRequest};
 use super::watch::{Sender, Watch, from_server, origin_of, remark};
 use super::{Inspected, LONGEST_WAIT, MAX_WAITING, faults};
+use crate::classroom::verify::no_http_reply;
+use crate::classroom::verify::outline::outline_of;
+use crate::classroom::verify::probe::Answer;
 use crate::client::{Download, Events, Url};
 use crate::text::explanation::explain;
 use crate::text::words::words;
 use crate::transport::http::{Refusal, Request, Response};
-use crate::verify::no_http_reply;
-use crate::verify::outline::outline_of;
-use crate::verify::probe::Answer;
 use serde_json::Value;
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, TcpStream};

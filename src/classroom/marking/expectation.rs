@@ -3,12 +3,12 @@
 use super::assignment::{Kind, Step};
 use super::numbers::is_the_only_one;
 use super::reading::{Reading, Rules, member_in_any_case};
+use crate::classroom::verify::check_shape::text_of;
+use crate::classroom::verify::outline::outline;
 use crate::data::Cell;
 use crate::text::encoding::{base64_decode, one_or_many};
 use crate::text::quoting::{clip, on_one_line};
 use crate::text::words::{Words, words};
-use crate::verify::check_shape::text_of;
-use crate::verify::outline::outline;
 use serde_json::Value;
 use std::borrow::Cow;
 

@@ -1,13 +1,13 @@
 //! Says in words what is wrong with a server's message, using the checks of `--verify`.
 
+use crate::classroom::verify::outline::outline;
+use crate::classroom::verify::probe::Answer;
+use crate::classroom::verify::report::{Finding, Verdict};
+use crate::classroom::verify::{check_shape, envelope, output_schema};
 use crate::mcp::Summary;
 use crate::protocol::errors::{INTERNAL_ERROR, RpcError};
 use crate::protocol::json_rpc::{self, Message};
 use crate::text::words::{Words, words};
-use crate::verify::outline::outline;
-use crate::verify::probe::Answer;
-use crate::verify::report::{Finding, Verdict};
-use crate::verify::{check_shape, envelope, output_schema};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 

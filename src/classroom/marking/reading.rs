@@ -1,9 +1,9 @@
 //! Compares one reading of an answer with a value that a step expects.
 
 use super::numbers::{Written, is_near, numbers_in, values_of};
+use crate::classroom::verify::outline::{checked, outline};
 use crate::data::{Cell, JsonKind, is_same_name};
 use crate::text::fold_accents::{with_separate_accents, without_case};
-use crate::verify::outline::{checked, outline};
 use serde_json::Value;
 use std::borrow::Cow;
 

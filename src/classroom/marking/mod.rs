@@ -37,11 +37,11 @@ mod student;
 pub use scratch::{CLEAN_UP_FLAG, clean_up};
 pub use sheet::Reports;
 
+use crate::classroom::verify::report::Report;
+use crate::classroom::verify::{Settings, Target};
 use crate::client::Url;
 use crate::text::quoting::list;
 use crate::text::words::{Words, words};
-use crate::verify::report::Report;
-use crate::verify::{Settings, Target};
 use assignment::{Assignment, Kind};
 use class::{Class, Submission};
 use examiner::Examiner;
