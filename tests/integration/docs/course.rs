@@ -7,12 +7,12 @@ use std::path::Path;
 
 /// Brings in the tests that chapter 3 and its solution have.
 #[allow(dead_code)]
-#[path = "../../docs/course/programs/tools_solution.rs"]
+#[path = "../../../docs/course/programs/tools_solution.rs"]
 mod tools_solution;
 
 /// Brings in the test of chapter 4.
 #[allow(dead_code)]
-#[path = "../../docs/course/programs/saving.rs"]
+#[path = "../../../docs/course/programs/saving.rs"]
 mod saving;
 
 const CHAPTERS: [&str; 8] = [

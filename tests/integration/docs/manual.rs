@@ -3,7 +3,7 @@
 use crate::support::*;
 
 const LESSONS: [&str; 2] =
-    [include_str!("../../docs/lesson.md"), include_str!("../../docs/lesson.es.md")];
+    [include_str!("../../../docs/lesson.md"), include_str!("../../../docs/lesson.es.md")];
 
 /// Each fenced block, with the text before it.
 fn blocks(page: &str) -> Vec<(&str, &str)> {
@@ -56,7 +56,7 @@ fn the_students_server_lists_purchases() {
 #[test]
 fn the_tools_examples_give_their_records() {
     let server = Folder::with_orders().serve();
-    let blocks = blocks(include_str!("../../docs/tools.md"));
+    let blocks = blocks(include_str!("../../../docs/tools.md"));
     let parse =
         |block: &str| serde_json::from_str::<Value>(block.trim_start_matches("json")).unwrap();
     assert_eq!(blocks.len(), 8);

@@ -6,7 +6,7 @@ use std::fs;
 
 /// Brings in the starter's own test.
 #[allow(dead_code)]
-#[path = "../../src/classroom/starter/main.rs"]
+#[path = "../../../src/classroom/starter/main.rs"]
 mod starter;
 
 #[test]
@@ -24,7 +24,7 @@ fn the_crate_gets_a_name_that_cargo_accepts_and_no_path_of_this_machine() {
             assert!(!read(file).contains(env!("CARGO_MANIFEST_DIR")), "{file}");
         }
         assert!(!read("Cargo.lock").contains("proptest"));
-        assert_eq!(read("mcp-aula/src/lib.rs"), include_str!("../../src/lib.rs"));
+        assert_eq!(read("mcp-aula/src/lib.rs"), include_str!("../../../src/lib.rs"));
     }
 }
 

@@ -1,0 +1,3 @@
+//! The JSON-RPC envelope.
+
+mod parser_properties;

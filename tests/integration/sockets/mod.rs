@@ -1,0 +1,4 @@
+//! Slow, large and many requests.
+
+mod faults;
+mod limits;

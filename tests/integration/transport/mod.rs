@@ -1,0 +1,5 @@
+//! HTTP and stdio.
+
+mod http;
+mod sharing;
+mod stdio;
