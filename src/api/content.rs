@@ -1,7 +1,7 @@
 //! What a handler returns, and how that looks in a tool result, a prompt and a resource.
 
 use crate::Result;
-use crate::data::{Cell, JsonKind, read_in_any_case};
+use crate::data::{JsonKind, JsonSlice, read_in_any_case};
 use crate::protocol::messages::{Block, Contents};
 use crate::text::encoding::{base64_decode, base64_encode};
 use crate::text::explanation::Explanation;
@@ -57,7 +57,7 @@ impl Content {
     /// Anything that serde can write, as JSON. A tool also gives an object as `structuredContent`.
     pub fn json(value: &impl Serialize) -> Result<Self> {
         // The JSON may have line breaks, and they must go: on stdio, a message is one line.
-        let json = Cell(serde_json::to_string(value)?.trim()).compact();
+        let json = JsonSlice(serde_json::to_string(value)?.trim()).compact();
         Ok(Self::single(PartKind::Json, "application/json", json))
     }
 
@@ -101,7 +101,7 @@ impl Content {
         let text = self.to_text();
         // Our own reader expects valid JSON, so this checks that first.
         serde_json::from_str::<Value>(&text)?;
-        Ok(read_in_any_case(Cell(text.trim()))?)
+        Ok(read_in_any_case(JsonSlice(text.trim()))?)
     }
 
     pub(crate) fn with_notes(mut self, notes: Vec<Explanation>) -> Self {
@@ -184,9 +184,9 @@ impl Content {
         }])
     }
 
-    fn only_json(&self) -> Option<Cell<'_>> {
+    fn only_json(&self) -> Option<JsonSlice<'_>> {
         match &self.0[..] {
-            [ContentPart { kind: PartKind::Json, body, uri: None, .. }] => Some(Cell(body)),
+            [ContentPart { kind: PartKind::Json, body, uri: None, .. }] => Some(JsonSlice(body)),
             _ => None,
         }
     }

@@ -5,7 +5,7 @@ use super::field::Field;
 use super::op::Op;
 use super::refusals::{self, Use};
 use super::view::View;
-use crate::data::{Amount, Cell, Decimal, DecimalMark, FieldKind, Meaning, Type, is_currency};
+use crate::data::{Amount, Decimal, DecimalMark, FieldKind, JsonSlice, Meaning, Type, is_currency};
 use crate::text::fold_accents::without_case_or_accents;
 use std::cmp::Ordering;
 
@@ -18,7 +18,7 @@ pub fn verdicts(
     bound: &str,
 ) -> Result<Vec<bool>> {
     let quoted = serde_json::json!(bound).to_string();
-    let amount = Amount::of(Cell(&quoted));
+    let amount = Amount::of(JsonSlice(&quoted));
     let unit = amount.as_ref().map_or("", |amount| &amount.unit);
     refusals::settle_order(view, field, rows, Use::Comparison { bound, unit })?;
 

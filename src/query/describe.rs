@@ -8,7 +8,7 @@ use super::refusals;
 use super::view::View;
 use crate::Result;
 use crate::data::{
-    Cell, Column, Data, DecimalMark, FieldKind, FieldPath, Reading, Source, Type, uri_of,
+    Column, Data, DecimalMark, FieldKind, FieldPath, JsonSlice, Reading, Source, Type, uri_of,
 };
 use crate::text::explanation::{Explanation, in_english};
 use crate::text::quoting::clip;
@@ -77,9 +77,9 @@ struct FieldOutline<'a> {
     each: Option<&'a str>,
     missing: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    min: Option<Cell<'a>>,
+    min: Option<JsonSlice<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    max: Option<Cell<'a>>,
+    max: Option<JsonSlice<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     distinct: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -88,7 +88,7 @@ struct FieldOutline<'a> {
 
 #[derive(Serialize)]
 struct CommonValue<'a> {
-    value: Cell<'a>,
+    value: JsonSlice<'a>,
     count: usize,
 }
 

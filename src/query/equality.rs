@@ -7,7 +7,7 @@ use super::field::Field;
 use super::key::{Key, is_code};
 use super::refusals::{self, Spellings};
 use super::view::View;
-use crate::data::{Amount, Cell, Decimal, FieldKind, JsonKind, Type};
+use crate::data::{Amount, Decimal, FieldKind, JsonKind, JsonSlice, Type};
 use crate::text::fold_accents::without_case_or_accents;
 use std::collections::HashMap;
 
@@ -47,7 +47,7 @@ pub fn contains(
     refusals::if_objects(field, rows, items)?;
     let has_texts =
         |field: &Field| field.statistics().types.iter().any(|&t| Type::String.includes(t));
-    let is_text = |cell: Cell| cell.text().is_some() && !whole.reading.has_no_value(cell);
+    let is_text = |cell: JsonSlice| cell.text().is_some() && !whole.reading.has_no_value(cell);
     let has_only_lists =
         whole.statistics().lists.any() && !whole.column().cells.values().any(is_text);
     if !has_only_lists && !has_texts(field) && field.statistics().present > 0 {
@@ -113,7 +113,7 @@ fn find<'v>(
     for (position, (value, quoted)) in values.iter().zip(&quoted).enumerate() {
         let time = reading.time_in(value).filter(|_| !is_literal && !reading.is_ambiguous);
         times.extend(time.map(|time| (position, time)));
-        positions_of.entry(key_for(field, Cell(quoted))).or_default().push(position);
+        positions_of.entry(key_for(field, JsonSlice(quoted))).or_default().push(position);
     }
 
     let mut matches_of = vec![Vec::new(); values.len()];
@@ -175,7 +175,7 @@ fn find<'v>(
     Ok((verdicts, absent))
 }
 
-fn key_for<'a>(field: &Field, value: Cell<'a>) -> Key<'a> {
+fn key_for<'a>(field: &Field, value: JsonSlice<'a>) -> Key<'a> {
     let key = Key::for_condition(value, &field.reading);
     let is_about_numbers = matches!(field.reading.kind, FieldKind::Numbers(_))
         && !field.reading.is_ambiguous
@@ -192,12 +192,13 @@ fn key_for<'a>(field: &Field, value: Cell<'a>) -> Key<'a> {
 /// A value such as `cheap` could never equal a price, and no matches would look like a true answer.
 fn could_be_in(field: &Field, value: &str) -> bool {
     let (statistics, quoted) = (field.statistics(), serde_json::json!(value).to_string());
-    let is_placeholder = statistics.placeholders.any() && field.reading.has_no_value(Cell(&quoted));
+    let is_placeholder =
+        statistics.placeholders.any() && field.reading.has_no_value(JsonSlice(&quoted));
     has_form_of_date_part(field, value)
         && match field.reading.kind {
             _ if is_placeholder || statistics.present == 0 => true,
             FieldKind::Numbers(_) => {
-                let amount = Amount::of(Cell(&quoted));
+                let amount = Amount::of(JsonSlice(&quoted));
                 let fits = |amount: &Amount| {
                     !(field.reading.has_several_units && amount.unit.is_empty())
                         || statistics.has_plain_numbers

@@ -1,7 +1,7 @@
 //! A field that a query names: looked up once, and then read row by row.
 
 use super::Result;
-use crate::data::{Cell, Column, FieldKind, FieldPath, Reading, Scaled, Statistics, Type};
+use crate::data::{Column, FieldKind, FieldPath, JsonSlice, Reading, Scaled, Statistics, Type};
 use crate::text::explanation::explain;
 use crate::text::quoting::{List, list, quote};
 use serde_json::json;
@@ -47,7 +47,7 @@ impl Field<'_> {
         self.code_finder()(row)
     }
 
-    pub fn cell(&self, row: u32) -> Cell<'_> {
+    pub fn cell(&self, row: u32) -> JsonSlice<'_> {
         self.column().cells.value(self.code(row))
     }
 
@@ -64,7 +64,7 @@ impl Field<'_> {
     }
 
     /// Gives each different value that these rows have, with its code. Null is left out.
-    pub fn values_in(&self, rows: &[u32]) -> Vec<(usize, Cell<'_>)> {
+    pub fn values_in(&self, rows: &[u32]) -> Vec<(usize, JsonSlice<'_>)> {
         let cells = &self.column().cells;
         let mut is_used = vec![false; cells.values().len()];
         if self.lists.is_none() {

@@ -5,7 +5,7 @@ use super::field::Field;
 use super::key::Key;
 use super::refusals::{self, Spellings};
 use super::view::View;
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::text::explanation::explain;
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -32,7 +32,7 @@ pub struct Values<'a> {
     /// Codes with the same value, such as those of `"Lima"` and `"LIMA"`, have the same number.
     pub number_of_code: Vec<u32>,
     /// The commonest spelling of each value.
-    spellings: Vec<Cell<'a>>,
+    spellings: Vec<JsonSlice<'a>>,
     /// How many rows have each value.
     sizes: Vec<usize>,
 }
@@ -92,7 +92,7 @@ impl<'a> Groups<'a> {
     }
 
     /// Gives a group's value for the field at this position in `groupBy`.
-    pub fn label(&self, group: usize, position: usize) -> Cell<'a> {
+    pub fn label(&self, group: usize, position: usize) -> JsonSlice<'a> {
         let mut number = group;
         for parts in self.splits[position..].iter().rev() {
             number = parts[number].0 as usize;
@@ -129,19 +129,20 @@ impl<'a> Values<'a> {
             let cell = cells.value(code);
             view.deadline.spend(cell.0.len() + 20)?;
             let is_missing = !field.reading.is_exact() && field.reading.is_missing(cell);
-            let value = number(Key::of(if is_missing { Cell::NULL } else { cell }, &field.reading))?
-                as usize;
+            let value =
+                number(Key::of(if is_missing { JsonSlice::NULL } else { cell }, &field.reading))?
+                    as usize;
             values.number_of_code[code] = value as u32;
             values.sizes.resize(values.sizes.len().max(value + 1), 0);
             values.sizes[value] += counts[code] as usize;
             seen.add(field, value, cell)?;
             if value == values.spellings.len() {
                 let is_empty = is_missing && (cell.is_blank() || cell.is_list_or_object());
-                values.spellings.push(if is_empty { Cell::NULL } else { cell });
+                values.spellings.push(if is_empty { JsonSlice::NULL } else { cell });
                 highest_counts.push(counts[code]);
             } else if is_missing {
                 // A lone placeholder keeps its name. Several ways of having no value are all null.
-                values.spellings[value] = Cell::NULL;
+                values.spellings[value] = JsonSlice::NULL;
             } else if counts[code] > highest_counts[value] {
                 (values.spellings[value], highest_counts[value]) = (cell, counts[code]);
             }

@@ -4,7 +4,7 @@ use super::Result;
 use super::field::{Field, NO_ROW};
 use super::key::Key;
 use super::view::{Part, Role, View};
-use crate::data::{Cell, JsonKind, Scaled, Source, Type, example};
+use crate::data::{JsonKind, JsonSlice, Scaled, Source, Type, example};
 use crate::text::explanation::explain;
 use crate::text::fold_accents::without_case;
 use crate::text::quoting::quote;
@@ -124,7 +124,7 @@ fn match_other_spellings(
 ) -> Result<()> {
     // A number cannot keep the zero in front of "08001".
     let has_numbers = on.statistics().numbers.any() || to.statistics().numbers.any();
-    let loose = |cell: Cell| {
+    let loose = |cell: JsonSlice| {
         let text = without_case(cell.plain().trim()).into_owned();
         text.parse::<i128>().ok().filter(|_| has_numbers).map_or(text, |number| number.to_string())
     };

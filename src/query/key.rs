@@ -1,6 +1,6 @@
 //! Says which values are the same. Conditions, groups and joins all use it, and so they agree.
 
-use crate::data::{Amount, Cell, Decimal, FieldKind, JsonKind, Reading};
+use crate::data::{Amount, Decimal, FieldKind, JsonKind, JsonSlice, Reading};
 use crate::text::fold_accents::{without_case, without_case_or_accents};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -20,7 +20,7 @@ pub enum Key<'a> {
 
 impl<'a> Key<'a> {
     /// Keeps every spelling of a text apart. Only JSON's own numbers are compared by value.
-    pub fn exact(cell: Cell<'a>) -> Self {
+    pub fn exact(cell: JsonSlice<'a>) -> Self {
         match cell.kind() {
             JsonKind::Text => Self::Text(cell.plain()),
             JsonKind::List => Self::List(cell.items().map(Self::exact).collect()),
@@ -32,7 +32,7 @@ impl<'a> Key<'a> {
     }
 
     /// Ignores letter case, outer spaces, quotes, and the way in which a number or a date is written.
-    pub fn of(cell: Cell<'a>, reading: &Reading) -> Self {
+    pub fn of(cell: JsonSlice<'a>, reading: &Reading) -> Self {
         let mut items = cell.items();
         match (items.next(), items.next()) {
             _ if reading.is_exact() || cell.is_null() => Self::exact(cell),
@@ -44,7 +44,7 @@ impl<'a> Key<'a> {
     }
 
     /// Is like [`of`](Self::of), but it also ignores accents, as a condition does.
-    pub fn for_condition(cell: Cell<'a>, reading: &Reading) -> Self {
+    pub fn for_condition(cell: JsonSlice<'a>, reading: &Reading) -> Self {
         match Self::of(cell, reading) {
             Self::Word(word) if !cell.is_null() => Self::Text(word.into()),
             Self::Text(text) if !reading.is_exact() => Self::Text(without_case_or_accents(text)),
@@ -56,7 +56,7 @@ impl<'a> Key<'a> {
         Self::Number(number, "".into())
     }
 
-    fn of_figure(cell: Cell<'a>, reading: &Reading) -> Option<Self> {
+    fn of_figure(cell: JsonSlice<'a>, reading: &Reading) -> Option<Self> {
         match reading.kind {
             _ if reading.is_chosen_as_text() => None,
             _ if cell.kind() == JsonKind::Number => cell.number().map(Self::plain_number),
@@ -89,7 +89,7 @@ pub fn is_code(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
-fn trimmed(cell: Cell<'_>) -> Cow<'_, str> {
+fn trimmed(cell: JsonSlice<'_>) -> Cow<'_, str> {
     match cell.plain() {
         Cow::Borrowed(text) => text.trim().into(),
         Cow::Owned(text) => text.trim().to_owned().into(),

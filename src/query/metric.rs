@@ -7,7 +7,7 @@ use super::order::Ordered;
 use super::refusals::{self, Use};
 use super::sum::Sum;
 use super::view::View;
-use crate::data::{Cell, Decimal, Meaning, Reading, example};
+use crate::data::{Decimal, JsonSlice, Meaning, Reading, example};
 use crate::text::explanation::explain;
 use crate::text::quoting::quote;
 use serde::Deserialize;
@@ -152,7 +152,7 @@ impl Measure<'_> {
             }
             MetricOp::Min | MetricOp::Max => Ok(self.extreme(field, rows)?.0.to_owned()),
             MetricOp::Sum | MetricOp::Avg => match self.sum(field, group, rows)? {
-                (_, 0) => Ok(Cell::NULL.0.to_owned()),
+                (_, 0) => Ok(JsonSlice::NULL.0.to_owned()),
                 (sum, _) if self.op == MetricOp::Sum => Ok(sum.to_string()),
                 (sum, count) => {
                     let sum: f64 = sum.to_string().parse().expect("a sum is a number");
@@ -204,7 +204,7 @@ impl Measure<'_> {
     }
 
     /// Finds the smallest or the largest value. If several are equal, it gives the first.
-    fn extreme<'f>(&self, field: &'f Field, rows: &[u32]) -> Result<Cell<'f>> {
+    fn extreme<'f>(&self, field: &'f Field, rows: &[u32]) -> Result<JsonSlice<'f>> {
         let (place_of, mut best) = (Ordered::by(field), None);
         for &row in rows {
             let place = place_of(row);
@@ -216,6 +216,6 @@ impl Measure<'_> {
                 best = Some((place, row));
             }
         }
-        Ok(best.map_or(Cell::NULL, |(_, row)| field.cell(row)))
+        Ok(best.map_or(JsonSlice::NULL, |(_, row)| field.cell(row)))
     }
 }

@@ -2,7 +2,7 @@
 //! of more. A plain question on clean data gets none.
 
 use super::field::Field;
-use crate::data::{Cell, Column, Data, FieldKind, JsonKind, Layout, Source, example};
+use crate::data::{Column, Data, FieldKind, JsonKind, JsonSlice, Layout, Source, example};
 use crate::text::explanation::{Explanation, explain};
 use crate::text::fold_accents::without_case_or_accents;
 use crate::text::quoting::{clip, list, quote};
@@ -148,8 +148,8 @@ impl Notes {
         }
     }
 
-    pub fn on_counted_as_missing(&self, field: &Field, cell: Cell) {
-        let is_lost = |cell: Cell| {
+    pub fn on_counted_as_missing(&self, field: &Field, cell: JsonSlice) {
+        let is_lost = |cell: JsonSlice| {
             let is_skipped = cell.is_list_or_object() && field.reading.skips_strays();
             !cell.is_blank() && (is_skipped || field.reading.is_missing(cell))
         };
@@ -165,8 +165,8 @@ impl Notes {
     }
 
     /// `values` has each different value of the field once.
-    pub fn on_accents(&self, field: &Field, values: &[Cell]) {
-        let is_simple = |cell: &Cell| cell.plain().is_ascii() && !cell.0.ends_with(".\"");
+    pub fn on_accents(&self, field: &Field, values: &[JsonSlice]) {
+        let is_simple = |cell: &JsonSlice| cell.plain().is_ascii() && !cell.0.ends_with(".\"");
         if field.reading.is_exact() || values.iter().all(is_simple) {
             return;
         }
@@ -185,7 +185,7 @@ impl Notes {
         }
     }
 
-    pub fn on_unmatched_key(&self, on: &Field, to: &Field, key: Cell) {
+    pub fn on_unmatched_key(&self, on: &Field, to: &Field, key: JsonSlice) {
         self.add(explain!(
             "unmatched-key",
             "Some values of {on}, such as {key}, do not appear in the field {to} of {table}, so their joined record is null.",
@@ -195,7 +195,7 @@ impl Notes {
 }
 
 /// Gives the values that share the most pairs of letters with a text.
-fn nearest_values<'a>(column: &'a Column, wanted: &str) -> Vec<Cell<'a>> {
+fn nearest_values<'a>(column: &'a Column, wanted: &str) -> Vec<JsonSlice<'a>> {
     let pairs_in = |text: &str| -> HashSet<(char, char)> {
         let text = without_case_or_accents(clip(text, 60));
         " ".chars().chain(text.chars()).zip(text.chars()).collect()

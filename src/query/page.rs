@@ -3,7 +3,7 @@
 use super::Result;
 use super::deadline::Deadline;
 use super::order::Ordered;
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::text::explanation::{Explanation, explain, in_english};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -106,7 +106,7 @@ impl Page {
     pub fn fill(self, record_at: impl Fn(usize) -> Result<String>) -> Result<QueryResult> {
         let (mut records, mut bytes) = (Vec::new(), 0);
         for index in self.indexes {
-            let record = Cell(&record_at(index)?).compact();
+            let record = JsonSlice(&record_at(index)?).compact();
             bytes += record.len() + ",".len();
             if bytes > MAX_RECORD_BYTES && !records.is_empty() {
                 break;

@@ -11,7 +11,7 @@ use super::page::{DEFAULT_LIMIT, Page, QueryResult};
 use super::refusals::{self, Use};
 use super::view::{Choice, View, advice_if_computed};
 use super::{Result, search};
-use crate::data::{Cell, Data, Meaning};
+use crate::data::{Data, JsonSlice, Meaning};
 use crate::text::explanation::explain;
 use crate::text::quoting::{list, quote};
 use serde::Deserialize;
@@ -110,10 +110,10 @@ impl Query {
             let values: Vec<_> = values.collect::<Result<_>>()?;
             let meaning = |cell| match reading {
                 Some(reading) => reading.meaning(cell),
-                None => Cell::number(cell).map_or(Meaning::Missing, Meaning::Number),
+                None => JsonSlice::number(cell).map_or(Meaning::Missing, Meaning::Number),
             };
             page.sort(
-                |group| Ordered::of(meaning(Cell(&values[group]))),
+                |group| Ordered::of(meaning(JsonSlice(&values[group]))),
                 self.descending,
                 &view.deadline,
             )?;

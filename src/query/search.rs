@@ -3,7 +3,7 @@
 use super::Result;
 use super::enye::keep_same_spelling;
 use super::view::{Part, Role, View};
-use crate::data::{Cell, Decimal};
+use crate::data::{Decimal, JsonSlice};
 use crate::text::explanation::explain;
 use crate::text::fold_accents::without_case_or_accents;
 use crate::text::quoting::quote;
@@ -38,7 +38,7 @@ pub fn keep_matches(
         if is_match && view.main().rows.is_some() {
             let record = view.record(row, &[]);
             view.deadline.spend(view.main().cell(row).0.len() + record.len())?;
-            is_match = holds(Cell(&record), &search);
+            is_match = holds(JsonSlice(&record), &search);
         }
         kept.extend(is_match.then_some(row));
     }
@@ -85,6 +85,6 @@ fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
     Ok(hits)
 }
 
-fn holds(cell: Cell, search: &Search) -> bool {
+fn holds(cell: JsonSlice, search: &Search) -> bool {
     cell.has_text(search.text, search.reads_any_value)
 }

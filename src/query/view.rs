@@ -10,7 +10,8 @@ use super::field::Field;
 use super::notes::Notes;
 use super::refusals::figures::as_dates;
 use crate::data::{
-    Cell, Column, FieldKind, FieldPath, ReadAs, Source, Table, after_word, date_parts, range_in,
+    Column, FieldKind, FieldPath, JsonSlice, ReadAs, Source, Table, after_word, date_parts,
+    range_in,
 };
 use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list_with_more, quote};
@@ -143,7 +144,7 @@ impl View {
         let member = |name: &str, value: &str| format!("{}:{value}", json!(name));
         let mut members: Vec<_> = fields.iter().map(|f| member(&f.name, &f.json(row))).collect();
         if fields.is_empty() {
-            let own = self.main().as_object(row, Cell(&self.with_items(0, row)));
+            let own = self.main().as_object(row, JsonSlice(&self.with_items(0, row)));
             let own = own[1..own.len() - 1].trim();
             if !own.is_empty() {
                 members.push(own.to_owned());
@@ -279,11 +280,11 @@ impl Part {
         }
     }
 
-    pub fn cell(&self, row: u32) -> Cell<'_> {
+    pub fn cell(&self, row: u32) -> JsonSlice<'_> {
         self.column().cells.cell(self.own_row(row))
     }
 
-    fn as_object(&self, row: u32, record: Cell) -> String {
+    fn as_object(&self, row: u32, record: JsonSlice) -> String {
         if record.is_null() {
             record.0.to_owned()
         } else {

@@ -4,7 +4,7 @@ use super::clients::{Clients, Identity};
 use super::faults::{self, Checks, Question};
 use crate::classroom::verify::outline::outline_of;
 use crate::classroom::verify::probe::Answer;
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::explorer::{Exchange, Relayed, Trace, summary_of};
 use crate::mcp::{MessageKind, Summary};
 use crate::text::encoding::{one_or_many, to_json};
@@ -183,7 +183,7 @@ impl Watch {
             self.changes += u64::from(summary.method.ends_with("/list_changed"));
             fault = faults::of_server_call(&to_json(message));
         } else if let Value::Array(batch) = message {
-            for (item, whole) in batch.iter().zip(Cell(answer.body.trim()).items()) {
+            for (item, whole) in batch.iter().zip(JsonSlice(answer.body.trim()).items()) {
                 summary.error = summary.error.or(summary_of(&to_json(item)).error);
                 summary.is_tool_error |= item["result"]["isError"] == true;
                 let Some(awaited) = self.take_awaited(&sender.route, &item["id"]) else { continue };

@@ -3,7 +3,9 @@
 use super::members::{Mistake, items_of, member_of, only_keys, text_of, texts_of};
 use super::secrets::Secrets;
 use crate::classroom::verify::outline::in_full;
-use crate::data::{Cell, JsonKind, Problem, check_json, decode, line_and_column_after, range_in};
+use crate::data::{
+    JsonKind, JsonSlice, Problem, check_json, decode, line_and_column_after, range_in,
+};
 use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
 use serde_json::{Value, json};
@@ -97,7 +99,7 @@ impl Assignment {
         };
         let text = decode(path, bytes).map_err(not_json)?;
         check_json(path, &text, &text).map_err(not_json)?;
-        assignment(Cell(text.trim()), path).map_err(|(part, mistake)| {
+        assignment(JsonSlice(text.trim()), path).map_err(|(part, mistake)| {
             let (line, column) = line_and_column_after(&text[..range_in(&text, part.0).start]);
             words!(
                 "{file}, line {line}, column {column}:",
@@ -112,7 +114,7 @@ impl Assignment {
     }
 }
 
-fn assignment<'a>(file: Cell<'a>, path: &Path) -> Result<Assignment, Mistake<'a>> {
+fn assignment<'a>(file: JsonSlice<'a>, path: &Path) -> Result<Assignment, Mistake<'a>> {
     only_keys(file, &["title", "description", "files", "env", "checks"])?;
     let mut checks: Vec<Check> = Vec::new();
     for (index, item) in items_of(file, "checks")?.enumerate() {
@@ -141,7 +143,7 @@ fn assignment<'a>(file: Cell<'a>, path: &Path) -> Result<Assignment, Mistake<'a>
     })
 }
 
-fn files_of<'a>(file: Cell<'a>, path: &Path) -> Result<Option<PathBuf>, Mistake<'a>> {
+fn files_of<'a>(file: JsonSlice<'a>, path: &Path) -> Result<Option<PathBuf>, Mistake<'a>> {
     let Some(name) = member_of(file, "files", JsonKind::Text)? else { return Ok(None) };
     let beside = path.with_file_name(&*name.plain());
     match beside.canonicalize() {
@@ -157,7 +159,7 @@ fn files_of<'a>(file: Cell<'a>, path: &Path) -> Result<Option<PathBuf>, Mistake<
     }
 }
 
-fn check(check: Cell) -> Result<Check, Mistake> {
+fn check(check: JsonSlice) -> Result<Check, Mistake> {
     only_keys(check, &["name", "points", "hint", "steps"])?;
     let name = text_of(check, "name")?.filter(|name| !name.trim().is_empty());
     let name = name.ok_or((
@@ -184,7 +186,7 @@ fn check(check: Cell) -> Result<Check, Mistake> {
     Ok(Check { name, points, hint: text_of(check, "hint")?, steps })
 }
 
-fn step(step: Cell) -> Result<Step, Mistake> {
+fn step(step: JsonSlice) -> Result<Step, Mistake> {
     only_keys(step, &STEP_KEYS)?;
     let (kind, target) =
         match (text_of(step, "tool")?, text_of(step, "resource")?, text_of(step, "prompt")?) {
@@ -202,7 +204,7 @@ fn step(step: Cell) -> Result<Step, Mistake> {
             }
         };
     let arguments = member_of(step, "arguments", JsonKind::Object)?;
-    let mut values = arguments.into_iter().flat_map(Cell::members);
+    let mut values = arguments.into_iter().flat_map(JsonSlice::members);
     if let Some((_, value)) =
         values.find(|(_, value)| kind == Kind::Prompt && value.kind() != JsonKind::Text)
     {
@@ -215,7 +217,8 @@ fn step(step: Cell) -> Result<Step, Mistake> {
         ));
     }
     let mut answers = Vec::new();
-    for answer in member_of(step, "answers", JsonKind::List)?.into_iter().flat_map(Cell::items) {
+    for answer in member_of(step, "answers", JsonKind::List)?.into_iter().flat_map(JsonSlice::items)
+    {
         only_keys(answer, &["action", "content"])?;
         member_of(answer, "content", JsonKind::Object)?;
         if !matches!(text_of(answer, "action")?.as_deref(), Some("accept" | "decline" | "cancel")) {
@@ -230,9 +233,9 @@ fn step(step: Cell) -> Result<Step, Mistake> {
         answers.push(in_full(answer));
     }
     let must_fail = match step.member("error") {
-        None | Some(Cell("false")) => Some(false),
-        Some(Cell("true")) => Some(true),
-        Some(Cell(r#""either""#)) => None,
+        None | Some(JsonSlice("false")) => Some(false),
+        Some(JsonSlice("true")) => Some(true),
+        Some(JsonSlice(r#""either""#)) => None,
         Some(other) => {
             return Err((
                 other,
@@ -258,7 +261,7 @@ fn step(step: Cell) -> Result<Step, Mistake> {
     })
 }
 
-fn within_of(step: Cell) -> Result<f64, Mistake> {
+fn within_of(step: JsonSlice) -> Result<f64, Mistake> {
     let Some(given) = member_of(step, "within", JsonKind::Number)? else { return Ok(0.0) };
     let keys = ["number", "equals", "includes", "lacks", "resultIncludes"];
     match given.0.parse() {

@@ -5,7 +5,7 @@ use super::numbers::is_the_only_one;
 use super::reading::{Reading, Rules, member_in_any_case};
 use crate::classroom::verify::check_shape::text_of;
 use crate::classroom::verify::outline::outline;
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::text::encoding::{base64_decode, one_or_many};
 use crate::text::quoting::{clip, on_one_line};
 use crate::text::words::{Words, words};
@@ -15,7 +15,7 @@ use std::borrow::Cow;
 const MAX_SHOWN_CHARS: usize = 300;
 
 pub struct Answer<'a> {
-    result: Cell<'a>,
+    result: JsonSlice<'a>,
     /// The texts of the tool's content, the resource's contents or the prompt's messages.
     texts: Vec<Cow<'a, str>>,
     /// An image has no text, but it is not an empty answer.
@@ -100,7 +100,7 @@ fn meets(step: &Step, key: &str, expected: &Value, sent: &Value, answer: &Answer
 }
 
 fn numbers_sent(step: &Step, sent: &Value) -> Vec<String> {
-    let mut numbers = Reading::Json(Cell(&sent.to_string())).numbers();
+    let mut numbers = Reading::Json(JsonSlice(&sent.to_string())).numbers();
     if step.kind == Kind::Resource && sent.get("uri").is_none() {
         numbers.extend(Reading::Text(&step.target).numbers());
     }
@@ -125,10 +125,10 @@ fn described(key: &str, value: &Value, within: f64) -> Words {
 }
 
 impl<'a> Answer<'a> {
-    pub fn of_result(result: Cell<'a>) -> Self {
+    pub fn of_result(result: JsonSlice<'a>) -> Self {
         let lists =
             ["content", "contents", "messages"].into_iter().filter_map(|key| result.member(key));
-        let mut parts = lists.flat_map(Cell::items);
+        let mut parts = lists.flat_map(JsonSlice::items);
         let texts: Vec<_> = parts.clone().filter_map(text_in).collect();
         let is_only_binary = texts.is_empty() && parts.next().is_some();
         let is_error = result.member("isError").is_some_and(|flag| flag.0 == "true");
@@ -137,7 +137,7 @@ impl<'a> Answer<'a> {
 
     pub fn of_error(message: &'a str) -> Self {
         Self {
-            result: Cell::NULL,
+            result: JsonSlice::NULL,
             texts: vec![message.into()],
             is_only_binary: false,
             is_error: true,
@@ -157,7 +157,7 @@ impl<'a> Answer<'a> {
         let whole = self.result.member("structuredContent").filter(|_| key != "resultIncludes");
         let text = match whole.unwrap_or(self.result) {
             json if self.texts.is_empty() || key == "resultIncludes" => {
-                Cell(&clip(json.0, 5000)).compact()
+                JsonSlice(&clip(json.0, 5000)).compact()
             }
             _ => self
                 .texts
@@ -189,7 +189,7 @@ impl<'a> Answer<'a> {
         }
         match &self.texts[..] {
             [only] => readings.push(Reading::Text(only)),
-            [] if structured.is_none() => readings.push(Reading::Json(Cell::NULL)),
+            [] if structured.is_none() => readings.push(Reading::Json(JsonSlice::NULL)),
             _ => {}
         }
         // FastMCP wraps whatever is not an object, and so says whether that is a list.
@@ -206,7 +206,7 @@ impl<'a> Answer<'a> {
 }
 
 /// Finds the text in a block of content, in a resource's contents or in a prompt's message.
-fn text_in(part: Cell) -> Option<Cow<str>> {
+fn text_in(part: JsonSlice) -> Option<Cow<str>> {
     if let Some(inner) = part.member("content").or(part.member("resource")) {
         return text_in(inner);
     }

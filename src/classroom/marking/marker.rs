@@ -8,7 +8,7 @@ use super::server::{MarkedServer, NoReply, is_refusal};
 use super::student::{Miss, Outcome};
 use crate::classroom::verify::outline::checked;
 use crate::client::{Client, ClientError, ClientErrorKind};
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::protocol::errors::{INTERNAL_ERROR, METHOD_NOT_FOUND};
 use crate::text::quoting::{clip, list, quote};
 use crate::text::words::{Words, words};
@@ -218,7 +218,7 @@ impl Marker<'_> {
 }
 
 fn has_error_flag(result: &RawValue) -> bool {
-    Cell(result.get()).member("isError").is_some_and(|flag| flag.0 == "true")
+    JsonSlice(result.get()).member("isError").is_some_and(|flag| flag.0 == "true")
 }
 
 fn names_of(client: &mut Client, kind: Kind) -> crate::Result<Vec<String>> {

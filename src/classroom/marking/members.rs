@@ -1,13 +1,13 @@
 //! Reads one member of an object in an assignment, and says if it is of the wrong kind.
 
-use crate::data::{Cell, JsonKind};
+use crate::data::{JsonKind, JsonSlice};
 use crate::text::quoting::{list, quote};
 use crate::text::words::{Words, words};
 
 /// The part of the file that is wrong, and what is wrong with it.
-pub type Mistake<'a> = (Cell<'a>, Words);
+pub type Mistake<'a> = (JsonSlice<'a>, Words);
 
-pub fn only_keys<'a>(object: Cell<'a>, known: &[&str]) -> Result<(), Mistake<'a>> {
+pub fn only_keys<'a>(object: JsonSlice<'a>, known: &[&str]) -> Result<(), Mistake<'a>> {
     let keys = list(known);
     if object.kind() != JsonKind::Object {
         return Err((
@@ -34,10 +34,10 @@ pub fn only_keys<'a>(object: Cell<'a>, known: &[&str]) -> Result<(), Mistake<'a>
 }
 
 pub fn member_of<'a>(
-    object: Cell<'a>,
+    object: JsonSlice<'a>,
     key: &str,
     kind: JsonKind,
-) -> Result<Option<Cell<'a>>, Mistake<'a>> {
+) -> Result<Option<JsonSlice<'a>>, Mistake<'a>> {
     let Some(wrong) = object.member(key).filter(|member| member.kind() != kind) else {
         return Ok(object.member(key));
     };
@@ -52,12 +52,12 @@ pub fn member_of<'a>(
     ))
 }
 
-pub fn text_of<'a>(object: Cell<'a>, key: &str) -> Result<Option<String>, Mistake<'a>> {
+pub fn text_of<'a>(object: JsonSlice<'a>, key: &str) -> Result<Option<String>, Mistake<'a>> {
     Ok(member_of(object, key, JsonKind::Text)?.map(|text| text.plain().into_owned()))
 }
 
 /// Reads a member that is one text or a list of them.
-pub fn texts_of<'a>(object: Cell<'a>, key: &str) -> Result<Vec<String>, Mistake<'a>> {
+pub fn texts_of<'a>(object: JsonSlice<'a>, key: &str) -> Result<Vec<String>, Mistake<'a>> {
     let Some(given) = object.member(key) else { return Ok(Vec::new()) };
     let items = if given.kind() == JsonKind::List { given.items().collect() } else { vec![given] };
     let mut texts = Vec::new();
@@ -75,10 +75,10 @@ pub fn texts_of<'a>(object: Cell<'a>, key: &str) -> Result<Vec<String>, Mistake<
 }
 
 pub fn items_of<'a>(
-    object: Cell<'a>,
+    object: JsonSlice<'a>,
     key: &str,
-) -> Result<impl Iterator<Item = Cell<'a>>, Mistake<'a>> {
-    let items = member_of(object, key, JsonKind::List)?.map(Cell::items);
+) -> Result<impl Iterator<Item = JsonSlice<'a>>, Mistake<'a>> {
+    let items = member_of(object, key, JsonKind::List)?.map(JsonSlice::items);
     items.filter(|items| items.clone().next().is_some()).ok_or((
         object,
         words!(

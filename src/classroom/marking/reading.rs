@@ -2,7 +2,7 @@
 
 use super::numbers::{Written, is_near, numbers_in, values_of};
 use crate::classroom::verify::outline::{checked, outline};
-use crate::data::{Cell, JsonKind, is_same_name};
+use crate::data::{JsonKind, JsonSlice, is_same_name};
 use crate::text::fold_accents::{with_separate_accents, without_case};
 use serde_json::Value;
 use std::borrow::Cow;
@@ -10,7 +10,7 @@ use std::borrow::Cow;
 /// One way to read an answer, or a part of one.
 #[derive(Clone, Copy)]
 pub enum Reading<'a> {
-    Json(Cell<'a>),
+    Json(JsonSlice<'a>),
     /// This stands for a string, and also for the JSON that the text may hold.
     Text(&'a str),
     /// Python's SDK sends a list as one text for each item.
@@ -28,7 +28,7 @@ pub struct Rules {
 }
 
 impl<'a> Reading<'a> {
-    pub fn json(self) -> Option<Cell<'a>> {
+    pub fn json(self) -> Option<JsonSlice<'a>> {
         match self {
             Self::Json(json) => Some(json),
             Self::Text(text) => checked(text.trim_start_matches('\u{feff}')).ok(),
@@ -65,7 +65,7 @@ impl<'a> Reading<'a> {
                 _ => false,
             };
             // A C# server may serialize a text once more, and so put it in quotes.
-            let unquoted = self.json().and_then(Cell::text);
+            let unquoted = self.json().and_then(JsonSlice::text);
             if is_the_text
                 || unquoted.is_some_and(|text| Reading::Text(&text).fits(expected, rules))
             {
@@ -157,13 +157,13 @@ impl<'a> Reading<'a> {
 }
 
 /// As in `load`, the exact key comes first, and letter case and underscores do not matter.
-pub fn member_in_any_case<'a>(object: Cell<'a>, key: &str) -> Option<Cell<'a>> {
+pub fn member_in_any_case<'a>(object: JsonSlice<'a>, key: &str) -> Option<JsonSlice<'a>> {
     object.member(key).or_else(|| {
         object.members().find(|(found, _)| is_same_name(found, key)).map(|(_, member)| member)
     })
 }
 
-fn values_in(json: Cell) -> impl Iterator<Item = Cell> {
+fn values_in(json: JsonSlice) -> impl Iterator<Item = JsonSlice> {
     json.items().chain(json.members().map(|(_, member)| member))
 }
 

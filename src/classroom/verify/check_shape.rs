@@ -3,7 +3,7 @@
 use super::json_schema::is_date_time;
 use super::report::{Finding, Verdict};
 use super::shapes::{self, BLOCKS, Shape};
-use crate::data::{Cell, JsonKind};
+use crate::data::{JsonKind, JsonSlice};
 use crate::mcp::revision::STATELESS;
 use crate::text::quoting::clip;
 use crate::text::words::words;
@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 /// Checks the whole `result` of a method, as this revision of MCP defines it.
-pub fn check_result(method: &str, result: Cell, revision: &str) -> Verdict {
+pub fn check_result(method: &str, result: JsonSlice, revision: &str) -> Verdict {
     let is_stateless = revision >= STATELESS.0;
     if is_stateless && text_of(result, "resultType") == "input_required" {
         return check(result, "result", &shapes::INPUT_REQUIRED, revision);
@@ -22,7 +22,7 @@ pub fn check_result(method: &str, result: Cell, revision: &str) -> Verdict {
     if method != "server/discover" {
         return Ok(());
     }
-    let versions = result.member("supportedVersions").unwrap_or(Cell::NULL);
+    let versions = result.member("supportedVersions").unwrap_or(JsonSlice::NULL);
     if versions.items().all(|version| version.plain() != revision) {
         let found = shown(versions);
         return Err(Finding::Failure(words!(
@@ -34,7 +34,7 @@ pub fn check_result(method: &str, result: Cell, revision: &str) -> Verdict {
 }
 
 /// `path` leads to the value, as in `result.contents[0]`.
-pub fn check(value: Cell, path: &str, shape: &Shape, revision: &str) -> Verdict {
+pub fn check(value: JsonSlice, path: &str, shape: &Shape, revision: &str) -> Verdict {
     match (shape, value.kind()) {
         (Shape::All(shapes), _) => {
             for shape in *shapes {
@@ -57,7 +57,7 @@ pub fn check(value: Cell, path: &str, shape: &Shape, revision: &str) -> Verdict 
             }
         }
         (Shape::Contents, JsonKind::Object) => {
-            let lacks = |key| value.member(key).is_none_or(Cell::is_null);
+            let lacks = |key| value.member(key).is_none_or(JsonSlice::is_null);
             let is_blob = lacks("text") && !lacks("blob");
             let shape = if is_blob { &shapes::BLOB_CONTENTS } else { &shapes::TEXT_CONTENTS };
             check(value, path, shape, revision)?;
@@ -71,22 +71,22 @@ pub fn check(value: Cell, path: &str, shape: &Shape, revision: &str) -> Verdict 
 }
 
 /// Shortens a value so that it can be quoted in a finding.
-pub fn shown(value: Cell) -> String {
-    clip(&Cell(&clip(value.0, 2000)).compact(), 60)
+pub fn shown(value: JsonSlice) -> String {
+    clip(&JsonSlice(&clip(value.0, 2000)).compact(), 60)
 }
 
 /// Gives an object's member as plain text, which is empty if there is no such member.
-pub fn text_of<'a>(object: Cell<'a>, key: &str) -> Cow<'a, str> {
-    object.member(key).map(Cell::plain).unwrap_or_default()
+pub fn text_of<'a>(object: JsonSlice<'a>, key: &str) -> Cow<'a, str> {
+    object.member(key).map(JsonSlice::plain).unwrap_or_default()
 }
 
 /// Finds a key that differs from the `wanted` one only in letter case or underscores.
-pub fn misspelling_of(object: Cell, wanted: &str) -> Option<String> {
+pub fn misspelling_of(object: JsonSlice, wanted: &str) -> Option<String> {
     let mut keys = object.members().map(|(key, _)| key.into_owned());
     keys.find(|key| key != wanted && key.replace('_', "").eq_ignore_ascii_case(wanted))
 }
 
-fn fits(value: Cell, shape: &Shape) -> bool {
+fn fits(value: JsonSlice, shape: &Shape) -> bool {
     let number = || value.0.parse::<f64>().unwrap_or_default();
     match (shape, value.kind()) {
         (Shape::Text, JsonKind::Text) | (Shape::Boolean | Shape::Schema, JsonKind::Boolean) => true,
@@ -103,7 +103,7 @@ fn fits(value: Cell, shape: &Shape) -> bool {
     }
 }
 
-fn mismatch(value: Cell, path: &str, shape: &Shape) -> Finding {
+fn mismatch(value: JsonSlice, path: &str, shape: &Shape) -> Finding {
     let wanted = match shape {
         Shape::Text => words!("a string", "una cadena"),
         Shape::Base64 => {
@@ -149,7 +149,13 @@ fn mismatch(value: Cell, path: &str, shape: &Shape) -> Finding {
     Finding::Failure(fault.and(fix))
 }
 
-fn check_member(object: Cell, path: &str, key: &str, shape: &Shape, revision: &str) -> Verdict {
+fn check_member(
+    object: JsonSlice,
+    path: &str,
+    key: &str,
+    shape: &Shape,
+    revision: &str,
+) -> Verdict {
     let (key, is_optional) = (key.trim_end_matches('?'), key.ends_with('?'));
     Err(Finding::Failure(match object.member(key) {
         Some(value) if value.is_null() && is_optional => words!(
@@ -175,7 +181,7 @@ fn check_member(object: Cell, path: &str, key: &str, shape: &Shape, revision: &s
     }))
 }
 
-fn check_block(block: Cell, path: &str, revision: &str) -> Verdict {
+fn check_block(block: JsonSlice, path: &str, revision: &str) -> Verdict {
     let types = Shape::OneOf(&["text", "image", "audio", "resource", "resource_link"]);
     check_member(block, path, "type", &types, revision)?;
     let kind = text_of(block, "type");
@@ -190,7 +196,7 @@ fn check_block(block: Cell, path: &str, revision: &str) -> Verdict {
     check(block, path, shape, revision)
 }
 
-fn check_schema(schema: Cell, path: &str, revision: &str) -> Verdict {
+fn check_schema(schema: JsonSlice, path: &str, revision: &str) -> Verdict {
     const TYPE: Shape =
         Shape::OneOf(&["string", "integer", "number", "boolean", "array", "object", "null"]);
     if let Some(types) = schema.member("type") {

@@ -8,7 +8,7 @@ use super::report::{Finding, Report, Verdict};
 use super::settings::{Settings, Target};
 use super::stdio_server::{StdioServer, too_large};
 use crate::client::{HeaderList, Url, mcp_headers};
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::mcp::revision::{self, LAST_WITH_HANDSHAKE, STATELESS};
 use crate::security::redact;
 use crate::text::quoting::{clip, on_one_line};
@@ -200,7 +200,7 @@ impl<'a> Checker<'a> {
         let outcome = outcome?;
         if outcome.is_ok() {
             let revision = self.revision.as_deref().unwrap_or(LAST_WITH_HANDSHAKE.0);
-            check_result(method, Cell(&self.last_result), revision)?;
+            check_result(method, JsonSlice(&self.last_result), revision)?;
         }
         Ok(outcome)
     }

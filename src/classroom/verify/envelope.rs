@@ -5,7 +5,7 @@ use super::outline::{checked, outline};
 use super::probe::Answer;
 use super::report::{Finding, Verdict};
 use super::shapes;
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::protocol::errors::METHOD_NOT_FOUND;
 use crate::text::quoting::{clip, on_one_line};
 use crate::text::words::words;
@@ -17,12 +17,12 @@ pub fn check<'a>(
     answer: &'a Answer,
     id: &Value,
     has_met: bool,
-) -> Verdict<Result<Cell<'a>, Value>> {
+) -> Verdict<Result<JsonSlice<'a>, Value>> {
     let Answer { status, content_type, body, .. } = answer;
     let parsed = checked(body);
     let is_too_deep =
         parsed.as_ref().is_err_and(|error| error.to_string().starts_with("recursion"));
-    let whole = parsed.unwrap_or(Cell::NULL);
+    let whole = parsed.unwrap_or(JsonSlice::NULL);
     let message = outline(whole);
     let found_id = clip(&message["id"].to_string(), 60);
     let misspelt = ["jsonrpc", "id", "result", "error"]

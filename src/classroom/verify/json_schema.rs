@@ -3,7 +3,7 @@
 //! Some keywords need what we lack, such as regular expressions for `pattern`. A value is then neither
 //! passed nor failed, and the outcome names the keyword.
 
-use crate::data::{Cell, JsonKind};
+use crate::data::{JsonKind, JsonSlice};
 use crate::protocol::host_rules::schemas_in;
 use crate::text::encoding::{one_or_many, percent_decode};
 use crate::text::timestamp::Timestamp;
@@ -23,7 +23,7 @@ const COMBINING: [&str; 6] = ["$ref", "allOf", "anyOf", "oneOf", "not", "if"];
 
 pub enum Doubt<'a> {
     /// The value breaks this rule. `path` leads to it from the top, as in `.items[2]`.
-    Misfit { path: String, value: Cell<'a>, keyword: &'a str, rule: &'a Value },
+    Misfit { path: String, value: JsonSlice<'a>, keyword: &'a str, rule: &'a Value },
     /// The value breaks no rule that we can check, but we could not check this keyword.
     Unchecked(&'a str),
     /// The check was stopped before it found a misfit.
@@ -32,7 +32,7 @@ pub enum Doubt<'a> {
 
 type Outcome<'a> = Result<(), Doubt<'a>>;
 
-pub fn check<'a>(value: Cell<'a>, schema: &'a Value) -> Outcome<'a> {
+pub fn check<'a>(value: JsonSlice<'a>, schema: &'a Value) -> Outcome<'a> {
     if schema["$schema"].as_str().is_some_and(|dialect| !dialect.contains("json-schema.org")) {
         return Err(Doubt::Unchecked("$schema"));
     }
@@ -83,7 +83,7 @@ struct Validator<'a> {
 }
 
 impl<'a> Validator<'a> {
-    fn check(&mut self, value: Cell<'a>, schema: &'a Value, depth: usize) -> Outcome<'a> {
+    fn check(&mut self, value: JsonSlice<'a>, schema: &'a Value, depth: usize) -> Outcome<'a> {
         if depth > MAX_DEPTH {
             return Err(Doubt::Unchecked("$ref"));
         }
@@ -99,7 +99,7 @@ impl<'a> Validator<'a> {
 
     fn apply(
         &mut self,
-        value: Cell<'a>,
+        value: JsonSlice<'a>,
         schema: &'a Value,
         keyword: &'a str,
         rule: &'a Value,
@@ -196,7 +196,7 @@ impl Doubt<'_> {
 }
 
 /// Applies a keyword that has no schema inside it. This gives `None` if we cannot.
-fn meets(value: Cell, keyword: &str, rule: &Value) -> Option<bool> {
+fn meets(value: JsonSlice, keyword: &str, rule: &Value) -> Option<bool> {
     let choices = || one_or_many(rule).iter();
     let (number, bound) = (|| value.0.parse::<f64>().ok(), rule.as_f64());
     Some(match (keyword, value.kind()) {
@@ -233,7 +233,12 @@ fn meets(value: Cell, keyword: &str, rule: &Value) -> Option<bool> {
     })
 }
 
-fn require<'a>(holds: bool, value: Cell<'a>, keyword: &'a str, rule: &'a Value) -> Outcome<'a> {
+fn require<'a>(
+    holds: bool,
+    value: JsonSlice<'a>,
+    keyword: &'a str,
+    rule: &'a Value,
+) -> Outcome<'a> {
     if holds { Ok(()) } else { Err(Doubt::Misfit { path: String::new(), value, keyword, rule }) }
 }
 
@@ -272,12 +277,12 @@ fn count_is_within<'a>(
     }
 }
 
-fn has_members(value: Cell, keys: &Value) -> bool {
+fn has_members(value: JsonSlice, keys: &Value) -> bool {
     let mut keys = keys.as_array().into_iter().flatten().filter_map(Value::as_str);
     keys.all(|key| value.member(key).is_some())
 }
 
-fn has_type(value: Cell, name: &Value) -> bool {
+fn has_type(value: JsonSlice, name: &Value) -> bool {
     match value.kind() {
         JsonKind::Null => name == "null",
         JsonKind::Boolean => name == "boolean",
@@ -290,12 +295,12 @@ fn has_type(value: Cell, name: &Value) -> bool {
     }
 }
 
-fn is_equal(value: Cell, other: &Value) -> bool {
-    hash_of(value) == hash_of(Cell(&other.to_string()))
+fn is_equal(value: JsonSlice, other: &Value) -> bool {
+    hash_of(value) == hash_of(JsonSlice(&other.to_string()))
 }
 
 /// Equal values have one hash, whatever their spelling or the order of their members.
-fn hash_of(value: Cell) -> u64 {
+fn hash_of(value: JsonSlice) -> u64 {
     let mut hasher = DefaultHasher::new();
     (value.kind() as u8).hash(&mut hasher);
     match value.kind() {

@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::envelope::unwanted;
 use super::outline::outline_of;
 use super::report::{Finding, Verdict};
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::protocol::errors::{METHOD_NOT_FOUND, RESOURCE_NOT_FOUND};
 use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
@@ -51,9 +51,14 @@ pub fn all_pages(
             Ok(mut page) => page["nextCursor"].take(),
             Err(error) => return Ok(Err(error)),
         };
-        for item in Cell(&checker.last_result).member(key).into_iter().flat_map(Cell::items) {
+        for item in
+            JsonSlice(&checker.last_result).member(key).into_iter().flat_map(JsonSlice::items)
+        {
             let name = ["uri", "uriTemplate", "name"].into_iter().find_map(|key| item.member(key));
-            items.push((name.map(Cell::plain).unwrap_or_default().into_owned(), item.0.to_owned()));
+            items.push((
+                name.map(JsonSlice::plain).unwrap_or_default().into_owned(),
+                item.0.to_owned(),
+            ));
         }
         if cursor.is_null() {
             return Ok(Ok(items));

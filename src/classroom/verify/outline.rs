@@ -1,9 +1,9 @@
 //! Reads another server's message with little memory.
 //!
 //! A `Value` of small records takes some thirty times the size of its text. So the checks read a
-//! message as a `Cell`, which is its text, or else as an outline, which leaves out most of its bulk.
+//! message as a `JsonSlice`, which is its text, or else as an outline, which leaves out most of its bulk.
 
-use crate::data::{Cell, JsonKind};
+use crate::data::{JsonKind, JsonSlice};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 use std::fmt;
@@ -14,8 +14,8 @@ const MAX_VALUES: usize = 20_000;
 const MAX_OUTER_MEMBERS: usize = 100;
 
 /// Checks that a text is JSON, and not nested too deeply.
-pub fn checked(text: &str) -> serde_json::Result<Cell<'_>> {
-    serde_json::from_str::<Valid>(text).map(|_| Cell(text.trim()))
+pub fn checked(text: &str) -> serde_json::Result<JsonSlice<'_>> {
+    serde_json::from_str::<Valid>(text).map(|_| JsonSlice(text.trim()))
 }
 
 /// Gives the outline of a message, which is null if the message is not JSON.
@@ -24,17 +24,17 @@ pub fn outline_of(bytes: &[u8]) -> Value {
     message.map(outline).unwrap_or_default()
 }
 
-pub fn outline(value: Cell) -> Value {
+pub fn outline(value: JsonSlice) -> Value {
     build(value, 0, &mut { MAX_VALUES })
 }
 
 /// Gives all of a value. serde_json's own reader would take the key `$serde_json::private::RawValue`
 /// as an instruction.
-pub fn in_full(value: Cell) -> Value {
+pub fn in_full(value: JsonSlice) -> Value {
     build(value, 0, &mut { usize::MAX })
 }
 
-fn build(value: Cell, depth: usize, room: &mut usize) -> Value {
+fn build(value: JsonSlice, depth: usize, room: &mut usize) -> Value {
     *room = room.saturating_sub(1);
     match value.kind() {
         JsonKind::List => value

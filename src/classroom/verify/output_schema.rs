@@ -3,12 +3,12 @@
 use super::check_shape::shown;
 use super::json_schema::{self, Doubt};
 use super::report::{Finding, Verdict};
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::text::quoting::clip;
 use crate::text::words::words;
 use serde_json::Value;
 
-pub fn check(tool: &Value, result: Cell) -> Verdict {
+pub fn check(tool: &Value, result: JsonSlice) -> Verdict {
     let schema = &tool["outputSchema"];
     let has = |key, json| result.member(key).is_some_and(|member| member.0 == json);
     if schema.is_null() || has("isError", "true") || has("resultType", r#""input_required""#) {

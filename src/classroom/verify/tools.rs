@@ -6,7 +6,7 @@ use super::lists::{Item, list, parsed};
 use super::report::{Finding, Verdict};
 use super::{apps, declarations, output_schema};
 use crate::client::{Events, argument_headers};
-use crate::data::Cell;
+use crate::data::JsonSlice;
 use crate::protocol::errors::METHOD_NOT_FOUND;
 use crate::text::quoting::{self, clip, on_one_line, quote};
 use crate::text::words::{Words, words};
@@ -100,7 +100,7 @@ fn call(checker: &mut Checker, tool: &Value, arguments: &Value, is_again: bool) 
     }
     checker.responder.declined.clear();
     let result = call_and_answer(checker, tool, arguments)?;
-    let fit = output_schema::check(tool, Cell(&checker.last_result));
+    let fit = output_schema::check(tool, JsonSlice(&checker.last_result));
     let texts = result["content"].as_array().into_iter().flatten().take(20);
     let texts: Vec<_> = texts
         .map(|block| {

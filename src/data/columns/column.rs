@@ -4,8 +4,8 @@ use super::dictionary::Cells;
 use super::members;
 use super::statistics::Statistics;
 use super::whole_numbers::Scaled;
-use crate::data::json::cell::JsonKind;
 use crate::data::json::decimal::DecimalMark;
+use crate::data::json::slice::JsonKind;
 use std::cell::OnceCell;
 use std::rc::Rc;
 

@@ -3,8 +3,8 @@
 //!
 //! Each different text gets a *code*, counting up from 1. Code 0 is null.
 
-use crate::data::json::cell::Cell;
 use crate::data::json::file_text::offset_in;
+use crate::data::json::slice::JsonSlice;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -54,19 +54,19 @@ impl Cells {
         move |row| rows.map_or(row as usize, |rows| rows.binary_search(&row).unwrap_or(usize::MAX))
     }
 
-    pub fn value(&self, code: usize) -> Cell<'_> {
+    pub fn value(&self, code: usize) -> JsonSlice<'_> {
         match code.checked_sub(1).map(|index| self.values[index]) {
-            Some([start, end]) => Cell(&self.text[start as usize..end as usize]),
-            None => Cell::NULL,
+            Some([start, end]) => JsonSlice(&self.text[start as usize..end as usize]),
+            None => JsonSlice::NULL,
         }
     }
 
-    pub fn cell(&self, row: u32) -> Cell<'_> {
+    pub fn cell(&self, row: u32) -> JsonSlice<'_> {
         self.value(self.code(row))
     }
 
     /// Gives the value of each code in order, starting with null.
-    pub fn values(&self) -> impl ExactSizeIterator<Item = Cell<'_>> + Clone {
+    pub fn values(&self) -> impl ExactSizeIterator<Item = JsonSlice<'_>> + Clone {
         (0..self.values.len() + 1).map(|code| self.value(code))
     }
 
@@ -78,12 +78,12 @@ impl Cells {
     }
 
     /// Gives each row whose value is not null, with that value.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, Cell<'_>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (u32, JsonSlice<'_>)> {
         self.coded_rows().map(|(row, code)| (row, self.value(code)))
     }
 
     /// Each value that is not null, and how many rows have it.
-    pub fn tally(&self) -> impl Iterator<Item = (Cell<'_>, usize)> {
+    pub fn tally(&self) -> impl Iterator<Item = (JsonSlice<'_>, usize)> {
         let mut counts = vec![0_u32; self.values().len()];
         for (_, code) in self.coded_rows() {
             counts[code] += 1;
@@ -108,7 +108,7 @@ impl<'a> CellsBuilder<'a> {
         }
     }
 
-    pub fn push(&mut self, row: u32, cell: Cell<'a>) {
+    pub fn push(&mut self, row: u32, cell: JsonSlice<'a>) {
         let next = self.values.len() as u32 + 1;
         let code = match cell {
             _ if cell.is_null() => 0,
@@ -124,7 +124,7 @@ impl<'a> CellsBuilder<'a> {
         self.codes.push(code);
     }
 
-    pub fn with(mut self, cells: impl IntoIterator<Item = (u32, Cell<'a>)>) -> Self {
+    pub fn with(mut self, cells: impl IntoIterator<Item = (u32, JsonSlice<'a>)>) -> Self {
         for (row, cell) in cells {
             self.push(row, cell);
         }
@@ -156,11 +156,16 @@ impl<'a> CellsBuilder<'a> {
         Cells { text: text.clone(), values, codes: by_row, rows: None }
     }
 
-    fn pushed(&self) -> impl Iterator<Item = (u32, Cell<'a>)> {
+    fn pushed(&self) -> impl Iterator<Item = (u32, JsonSlice<'a>)> {
         let text: &'a str = self.text;
         self.rows.iter().zip(&self.codes).map(move |(&row, &code)| {
             let span = code.checked_sub(1).map(|index| self.values[index as usize]);
-            (row, span.map_or(Cell::NULL, |[start, end]| Cell(&text[start as usize..end as usize])))
+            (
+                row,
+                span.map_or(JsonSlice::NULL, |[start, end]| {
+                    JsonSlice(&text[start as usize..end as usize])
+                }),
+            )
         })
     }
 }

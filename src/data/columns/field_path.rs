@@ -6,7 +6,7 @@ use super::column::Column;
 use super::dictionary::CellsBuilder;
 use super::statistics::add_unit;
 use crate::data::json::amount::Amount;
-use crate::data::json::cell::Cell;
+use crate::data::json::slice::JsonSlice;
 use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list, quote};
 use crate::text::timestamp::{FirstInDate, Timestamp};
@@ -143,7 +143,7 @@ impl FieldPath {
             for amount in self.column.cells.values().filter_map(Amount::of) {
                 add_unit(&mut names, amount);
             }
-            let unit_of = |cell: Cell| names.get(&*Amount::of(cell)?.unit).cloned();
+            let unit_of = |cell: JsonSlice| names.get(&*Amount::of(cell)?.unit).cloned();
             let in_lower_case: BTreeSet<_> =
                 names.values().map(|name| name.to_lowercase()).collect();
             return vec![Self {
@@ -216,7 +216,7 @@ pub fn date_parts(dates: &Column, form: &str, first: FirstInDate) -> Rc<Column> 
 }
 
 /// Builds a column with the text that `part_of` gives for each value of another.
-fn derived(whole: &Column, part_of: impl Fn(Cell) -> Option<String>) -> Rc<Column> {
+fn derived(whole: &Column, part_of: impl Fn(JsonSlice) -> Option<String>) -> Rc<Column> {
     let (mut text, mut spans) = (String::new(), Vec::new());
     for cell in whole.cells.values() {
         let start = text.len();
@@ -224,6 +224,7 @@ fn derived(whole: &Column, part_of: impl Fn(Cell) -> Option<String>) -> Rc<Colum
         spans.push(start..text.len());
     }
     let text = Rc::new(text);
-    let parts = whole.cells.coded_rows().map(|(row, code)| (row, Cell(&text[spans[code].clone()])));
+    let parts =
+        whole.cells.coded_rows().map(|(row, code)| (row, JsonSlice(&text[spans[code].clone()])));
     Column::new(CellsBuilder::new(&text).with(parts).finish())
 }

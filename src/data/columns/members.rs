@@ -1,7 +1,7 @@
 //! Splits a column of objects into one column for each key.
 
 use super::dictionary::{Cells, CellsBuilder};
-use crate::data::json::cell::Cell;
+use crate::data::json::slice::JsonSlice;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::BuildHasher;
@@ -45,9 +45,9 @@ pub fn split(
 
 /// An object's members, or with `headings`, a list's items under their names.
 pub fn members_of<'a>(
-    cell: Cell<'a>,
+    cell: JsonSlice<'a>,
     headings: Option<&'a [String]>,
-) -> impl Iterator<Item = (Cow<'a, str>, Cell<'a>)> {
+) -> impl Iterator<Item = (Cow<'a, str>, JsonSlice<'a>)> {
     let named_items = headings.into_iter().flat_map(move |headings| {
         let name = |index: usize| headings.get(index).map_or(index.to_string().into(), Cow::from);
         cell.items().enumerate().map(move |(index, item)| (name(index), item))

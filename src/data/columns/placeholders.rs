@@ -1,6 +1,6 @@
 //! Recognises what publishers write in a field when they have no value for it, or for a total.
 
-use crate::data::json::cell::Cell;
+use crate::data::json::slice::JsonSlice;
 
 #[rustfmt::skip]
 const PLACEHOLDERS: [&str; 22] = [
@@ -26,7 +26,7 @@ pub fn is_placeholder_for_a_figure(text: &str) -> bool {
 }
 
 /// Says whether a value is a short text with a word such as `Total`.
-pub fn is_label_of_total(cell: Cell) -> bool {
+pub fn is_label_of_total(cell: JsonSlice) -> bool {
     let is_total =
         |word: &str| WORDS_FOR_TOTAL.iter().any(|total| total.eq_ignore_ascii_case(word));
     cell.0.len() <= MAX_LABEL_BYTES

@@ -5,8 +5,8 @@
 use super::placeholders::{is_placeholder, is_placeholder_for_a_figure};
 use super::statistics::{MAX_UNITS, Share, Statistics};
 use crate::data::json::amount::Amount;
-use crate::data::json::cell::{Cell, JsonKind, Type};
 use crate::data::json::decimal::{Decimal, DecimalMark};
+use crate::data::json::slice::{JsonKind, JsonSlice, Type};
 use crate::text::timestamp::{FirstInDate, Timestamp};
 use serde::Deserialize;
 use std::borrow::Cow;
@@ -89,7 +89,7 @@ impl Reading {
         }
     }
 
-    pub fn meaning<'a>(&self, cell: Cell<'a>) -> Meaning<'a> {
+    pub fn meaning<'a>(&self, cell: JsonSlice<'a>) -> Meaning<'a> {
         if let Some(figure) = self.figure(cell) {
             return figure;
         }
@@ -104,12 +104,12 @@ impl Reading {
         }
     }
 
-    pub fn is_missing(&self, cell: Cell) -> bool {
+    pub fn is_missing(&self, cell: JsonSlice) -> bool {
         matches!(self.meaning(cell), Meaning::Missing)
     }
 
     /// Whether the value is null, blank, an empty list or a placeholder.
-    pub fn has_no_value(&self, cell: Cell) -> bool {
+    pub fn has_no_value(&self, cell: JsonSlice) -> bool {
         match cell.text() {
             None => {
                 cell.is_null() || cell.kind() == JsonKind::List && cell.items().next().is_none()
@@ -148,7 +148,7 @@ impl Reading {
     }
 
     /// Reads the value as a number or a time, if it is one and the field is of that kind.
-    fn figure<'a>(&self, cell: Cell<'a>) -> Option<Meaning<'a>> {
+    fn figure<'a>(&self, cell: JsonSlice<'a>) -> Option<Meaning<'a>> {
         match self.kind {
             FieldKind::Numbers(mark) => {
                 let amount = Amount::of(cell)?;

@@ -3,8 +3,8 @@
 use super::dictionary::Cells;
 use super::placeholders::is_placeholder_for_a_figure;
 use crate::data::json::amount::Amount;
-use crate::data::json::cell::{Cell, JsonKind, Type};
 use crate::data::json::decimal::DecimalMark::{Comma, Point};
+use crate::data::json::slice::{JsonKind, JsonSlice, Type};
 use crate::data::json::unit::is_currency;
 use crate::text::quoting::clip;
 use crate::text::timestamp::{FirstInDate, Timestamp};
@@ -113,7 +113,7 @@ impl Statistics {
             || self.has_plain_numbers && self.units.values().any(|unit| !is_currency(unit))
     }
 
-    fn add_text(&mut self, cell: Cell, count: usize) {
+    fn add_text(&mut self, cell: JsonSlice, count: usize) {
         if self.add_if_number(cell, count) {
             return;
         }
@@ -144,7 +144,7 @@ impl Statistics {
         }
     }
 
-    fn add_if_number(&mut self, cell: Cell, count: usize) -> bool {
+    fn add_if_number(&mut self, cell: JsonSlice, count: usize) -> bool {
         let Some(amount) = Amount::of(cell) else { return false };
         let (with_point, with_comma) = (amount.number(Point), amount.number(Comma));
         let Some(number) = with_point.or(with_comma) else { return false };
@@ -178,7 +178,7 @@ impl Share {
         self.cells > 0
     }
 
-    fn add(&mut self, cell: Cell, count: usize) {
+    fn add(&mut self, cell: JsonSlice, count: usize) {
         if !self.any() {
             self.example = example(cell);
         }
@@ -196,10 +196,10 @@ pub fn add_unit(units: &mut BTreeMap<String, String>, amount: Amount) {
 }
 
 /// Shortens a value so that it can be quoted in a message.
-pub fn example(cell: Cell) -> String {
+pub fn example(cell: JsonSlice) -> String {
     match cell.text() {
         // This shows `€` where the file has the escape `\u20ac`.
         Some(text) => clip(&serde_json::json!(clip(&text, 400)).to_string(), 40),
-        None => clip(&Cell(&clip(cell.0, 400)).compact(), 40),
+        None => clip(&JsonSlice(&clip(cell.0, 400)).compact(), 40),
     }
 }

@@ -3,8 +3,8 @@
 
 use super::dictionary::Cells;
 use crate::data::json::amount::Amount;
-use crate::data::json::cell::Cell;
 use crate::data::json::decimal::{Decimal, DecimalMark};
+use crate::data::json::slice::JsonSlice;
 
 pub struct Scaled {
     pub places: i64,
@@ -51,6 +51,6 @@ impl Scaled {
     }
 }
 
-fn number_in(cell: Cell<'_>, mark: DecimalMark) -> Option<Decimal<'_>> {
+fn number_in(cell: JsonSlice<'_>, mark: DecimalMark) -> Option<Decimal<'_>> {
     Amount::of(cell)?.number(mark)
 }

@@ -4,7 +4,7 @@
 //! are kept in a hidden file beside the data, such as `{"db.users":2,"orders":17}`.
 
 use super::draft::Draft;
-use crate::data::json::cell::Cell;
+use crate::data::json::slice::JsonSlice;
 use crate::text::explanation::{Explanation, explain};
 use std::collections::BTreeMap;
 use std::fs;
@@ -25,7 +25,7 @@ pub fn read(folder: &Path) -> Result<UsedIds, Explanation> {
     let text = text.trim_start_matches('\u{feff}').trim();
     let mut used: UsedIds = serde_json::from_str(text).map_err(|_| unreadable())?;
     // After a merge that kept both sides, a table is there twice, and serde has kept the last.
-    for (table, id) in Cell(text).members() {
+    for (table, id) in JsonSlice(text).members() {
         let highest = used.entry(table.into_owned()).or_default();
         *highest = id.0.parse().unwrap_or(0).max(*highest);
     }

@@ -5,8 +5,8 @@
 //! ```
 
 use super::watched::Watched;
-use crate::data::json::cell::Type;
 use crate::data::json::problem::Problem;
+use crate::data::json::slice::Type;
 use crate::data::json::syntax;
 use crate::data::tables::declared_types::DeclaredTypes;
 use serde::Deserialize;

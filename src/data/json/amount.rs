@@ -1,7 +1,7 @@
 //! A number as a file may write it: `5`, `"1.234,5"`, `"-$5"` or `"16 GB"`.
 
-use super::cell::{Cell, JsonKind};
 use super::decimal::{Decimal, DecimalMark};
+use super::slice::{JsonKind, JsonSlice};
 use super::unit::{self, is_currency};
 use std::borrow::Cow;
 
@@ -18,7 +18,7 @@ pub struct Amount<'a> {
 }
 
 impl<'a> Amount<'a> {
-    pub fn of(cell: Cell<'a>) -> Option<Self> {
+    pub fn of(cell: JsonSlice<'a>) -> Option<Self> {
         if cell.kind() == JsonKind::Number {
             return Some(Self {
                 figure: cell.0,
@@ -92,7 +92,7 @@ fn length_of_figure(text: &str) -> usize {
 /// `part` is a piece of a JSON string that does not cut an escape.
 fn unescaped(part: &str) -> Cow<'_, str> {
     if part.contains('\\') {
-        Cell(&format!("\"{part}\"")).plain().into_owned().into()
+        JsonSlice(&format!("\"{part}\"")).plain().into_owned().into()
     } else {
         part.into()
     }

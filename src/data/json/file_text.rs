@@ -1,6 +1,6 @@
 //! A loaded file's text, or a part of it. This is what `resources/read` returns.
 
-use super::cell::Cell;
+use super::slice::JsonSlice;
 use crate::text::reply_bytes::SharedJson;
 use serde_json::value::{RawValue, to_raw_value};
 use std::cell::{OnceCell, RefCell};
@@ -32,8 +32,8 @@ impl FileText {
     }
 
     /// Gives the JSON value in this text, without the white space around it.
-    pub fn value(&self) -> Cell<'_> {
-        Cell(self.as_str().trim_ascii())
+    pub fn value(&self) -> JsonSlice<'_> {
+        JsonSlice(self.as_str().trim_ascii())
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

@@ -1,7 +1,7 @@
 //! Reads a record into a student's struct: `inStock`, `InStock` and `in_stock` are one key.
 
-use super::cell::{Cell, JsonKind};
 use super::map_key::MapKey;
+use super::slice::{JsonKind, JsonSlice};
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde_json::{Error, Value};
@@ -10,12 +10,12 @@ use std::borrow::Cow;
 /// An `f64` holds every whole number up to this one exactly.
 const MAX_EXACT_DOUBLE: f64 = (1_u64 << 53) as f64;
 
-pub fn read_in_any_case<T: DeserializeOwned>(json: Cell) -> Result<T, Error> {
+pub fn read_in_any_case<T: DeserializeOwned>(json: JsonSlice) -> Result<T, Error> {
     T::deserialize(AnyCase { key: None, json })
 }
 
 pub fn read_value_in_any_case<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
-    read_in_any_case(Cell(&value.to_string()))
+    read_in_any_case(JsonSlice(&value.to_string()))
 }
 
 /// The names of the fields of `T`, or `None` if `T` is a map or a `Value` and takes any key.
@@ -43,8 +43,8 @@ pub fn plain_name(name: &str) -> String {
 #[derive(Clone, Copy)]
 struct AnyCase<'a> {
     /// The key that the value stands under, for error messages.
-    key: Option<Cell<'a>>,
-    json: Cell<'a>,
+    key: Option<JsonSlice<'a>>,
+    json: JsonSlice<'a>,
 }
 
 impl<'a> AnyCase<'a> {
@@ -86,7 +86,7 @@ impl<'a> AnyCase<'a> {
     }
 }
 
-fn field_for<'a>(key: Cow<'a, str>, object: Cell, fields: &[&'static str]) -> Cow<'a, str> {
+fn field_for<'a>(key: Cow<'a, str>, object: JsonSlice, fields: &[&'static str]) -> Cow<'a, str> {
     if fields.contains(&&*key) {
         return key;
     }

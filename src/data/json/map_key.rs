@@ -1,11 +1,11 @@
 //! Reads the key of a map as the type that a struct asks for. JSON writes every key in quotes, so
 //! the key of a `HashMap<u32, _>` is a number inside a text.
 
-use super::cell::Cell;
+use super::slice::JsonSlice;
 use serde::de::{Deserializer, IntoDeserializer, Visitor};
 use serde_json::{Error, Value};
 
-pub struct MapKey<'a>(pub Cell<'a>);
+pub struct MapKey<'a>(pub JsonSlice<'a>);
 
 macro_rules! read_between_the_quotes {
     ($($method:ident)*) => {$(

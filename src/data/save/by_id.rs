@@ -8,9 +8,9 @@ use super::patch::patched;
 use super::spacing::{self, colon_of, refill, replaced, written_like};
 use super::whole_table::read_record;
 use crate::Result;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::range_in;
 use crate::data::json::into_struct::is_same_name;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::data::lookup::Data;
 use crate::data::tables::id::{is_id, is_id_key, own_id};
 use crate::data::tables::layout::Layout;
@@ -50,7 +50,7 @@ impl Data {
         self.discreetly(table, || {
             let found = table_with_ids(&self.read_source(table)?)?;
             let entries = entries_in(&found.layout, found.value());
-            let (row, entry) = ids::find(entries, Cell(&id), self.shown_name(table))?;
+            let (row, entry) = ids::find(entries, JsonSlice(&id), self.shown_name(table))?;
             read_record(&found, row as u32, entry.record)
         })
     }
@@ -66,18 +66,22 @@ impl Data {
         self.report_change(table, || {
             if self.lock_for_new_table(table)? {
                 id = self.create_table(table, |numbering| {
-                    let id =
-                        own_id(Cell(&record)).map_or(numbering.next_id(), |id| Ok(id.0.into()))?;
-                    ids::refuse_if_taken(std::iter::empty(), Cell(&id), table)?;
-                    let record = written_like(Cell::NULL, Cell(&with_id(Cell(&record), &id)), "  ");
+                    let id = own_id(JsonSlice(&record))
+                        .map_or(numbering.next_id(), |id| Ok(id.0.into()))?;
+                    ids::refuse_if_taken(std::iter::empty(), JsonSlice(&id), table)?;
+                    let record = written_like(
+                        JsonSlice::NULL,
+                        JsonSlice(&with_id(JsonSlice(&record), &id)),
+                        "  ",
+                    );
                     Ok((id, format!("[\n  {record}\n]\n")))
                 })?;
                 return Ok(());
             }
             self.change_table(table, table_with_ids, |open| {
-                id = id_for(open, Cell(&record))?;
-                let new_id = ids::whole_number(Cell(&id));
-                Ok(Edit { new_id, ..addition(open, Cell(&record), Cell(&id))? })
+                id = id_for(open, JsonSlice(&record))?;
+                let new_id = ids::whole_number(JsonSlice(&id));
+                Ok(Edit { new_id, ..addition(open, JsonSlice(&record), JsonSlice(&id))? })
             })
         })?;
         Ok(serde_json::from_str(&id)?)
@@ -95,13 +99,13 @@ impl Data {
     ) -> Result<()> {
         let (id, changes) = (serde_json::to_string(&id)?, object_from(changes)?);
         let edit = |open: &OpenTable| {
-            let (row, entry) = ids::find(open.entries(), Cell(&id), &open.shown_name)?;
+            let (row, entry) = ids::find(open.entries(), JsonSlice(&id), &open.shown_name)?;
             let new = match entry.key.filter(|_| open.table.keys().is_some()) {
-                Some(key) => patched_under_key::<T>(entry.record, key, Cell(&changes))?,
-                None => patched::<T>(entry.record, Cell(&changes))?,
+                Some(key) => patched_under_key::<T>(entry.record, key, JsonSlice(&changes))?,
+                None => patched::<T>(entry.record, JsonSlice(&changes))?,
             };
-            let new_id = Entry { record: Cell(&new), ..entry }.id().unwrap_or(Cell::NULL);
-            if !is_id(new_id, &Cell(&id).plain()) {
+            let new_id = Entry { record: JsonSlice(&new), ..entry }.id().unwrap_or(JsonSlice::NULL);
+            if !is_id(new_id, &JsonSlice(&id).plain()) {
                 if entry.key.is_some() {
                     return Err(key_is_fixed());
                 }
@@ -117,7 +121,7 @@ impl Data {
     pub fn remove(&self, table: &str, id: impl Serialize) -> Result<()> {
         let id = serde_json::to_string(&id)?;
         let edit = |open: &OpenTable| {
-            let (_, entry) = ids::find(open.entries(), Cell(&id), &open.shown_name)?;
+            let (_, entry) = ids::find(open.entries(), JsonSlice(&id), &open.shown_name)?;
             removal(open, entry)
         };
         self.report_change(table, || self.change_table(table, table_with_ids, edit))
@@ -148,8 +152,8 @@ fn table_with_ids(source: &Source) -> Result<Rc<Table>> {
 }
 
 fn object_from(value: &impl Serialize) -> Result<String> {
-    let json = Cell(serde_json::to_string(value)?.trim()).compact();
-    if Cell(&json).kind() != JsonKind::Object {
+    let json = JsonSlice(serde_json::to_string(value)?.trim()).compact();
+    if JsonSlice(&json).kind() != JsonKind::Object {
         return Err(explain!(
             "record-not-object",
             "A record must be a struct or a JSON object. Nothing was changed."
@@ -160,7 +164,7 @@ fn object_from(value: &impl Serialize) -> Result<String> {
 }
 
 /// The id of a new record, as JSON.
-fn id_for(open: &OpenTable, record: Cell) -> Result<String> {
+fn id_for(open: &OpenTable, record: JsonSlice) -> Result<String> {
     let key = given_key(open, record);
     for given in own_id(record).into_iter().chain(key) {
         ids::refuse_if_taken(open.entries(), given, &open.shown_name)?;
@@ -172,15 +176,15 @@ fn id_for(open: &OpenTable, record: Cell) -> Result<String> {
 }
 
 /// `get` gives a keyed record's key as `_key`, which a struct may call `key`.
-fn given_key<'a>(open: &OpenTable, record: Cell<'a>) -> Option<Cell<'a>> {
-    let model = open.entries().next().map_or(Cell::NULL, |entry| entry.record);
+fn given_key<'a>(open: &OpenTable, record: JsonSlice<'a>) -> Option<JsonSlice<'a>> {
+    let model = open.entries().next().map_or(JsonSlice::NULL, |entry| entry.record);
     let is_key = |name: &str| is_same_name(name, KEY_FIELD) && model.member(name).is_none();
     let key = record.members().find(|(name, value)| is_key(name) && !value.is_null());
     key.filter(|_| open.table.layout.is_keyed()).map(|(_, value)| value)
 }
 
 /// The record with this id. A record that lacked one gets it as its first member.
-fn with_id(record: Cell, id: &str) -> String {
+fn with_id(record: JsonSlice, id: &str) -> String {
     if own_id(record).is_some() {
         return record.0.to_owned();
     }
@@ -190,13 +194,13 @@ fn with_id(record: Cell, id: &str) -> String {
     }
 }
 
-fn with_first_member(object: Cell, member: &str) -> String {
+fn with_first_member(object: JsonSlice, member: &str) -> String {
     let comma = if object.members().next().is_some() { "," } else { "" };
     format!("{{{member}{comma}{}", &object.0[1..])
 }
 
 /// The record without the members for which `is_unwanted` holds.
-fn without(record: Cell, is_unwanted: impl Fn(&str, Cell) -> bool) -> String {
+fn without(record: JsonSlice, is_unwanted: impl Fn(&str, JsonSlice) -> bool) -> String {
     let members = record.members().zip(spacing::entries(record));
     let kept = members.filter(|((name, value), _)| !is_unwanted(name, *value));
     refill(record, &kept.map(|(_, text)| text).collect::<Vec<_>>())
@@ -204,24 +208,24 @@ fn without(record: Cell, is_unwanted: impl Fn(&str, Cell) -> bool) -> String {
 
 /// The changes may repeat the record's key, as a struct from `get` does. It is not saved twice.
 fn patched_under_key<T: Serialize + DeserializeOwned>(
-    record: Cell,
-    key: Cell,
-    changes: Cell,
+    record: JsonSlice,
+    key: JsonSlice,
+    changes: JsonSlice,
 ) -> Result<String> {
     let member = format!("\"{KEY_FIELD}\":{}", key.0);
-    let new = patched::<T>(Cell(&with_first_member(record, &member)), changes)?;
-    if Cell(&new).member(KEY_FIELD).is_none_or(|now| now.plain() != key.plain()) {
+    let new = patched::<T>(JsonSlice(&with_first_member(record, &member)), changes)?;
+    if JsonSlice(&new).member(KEY_FIELD).is_none_or(|now| now.plain() != key.plain()) {
         return Err(key_is_fixed());
     }
-    let members: Vec<_> = spacing::entries(Cell(&new)).skip(1).collect();
+    let members: Vec<_> = spacing::entries(JsonSlice(&new)).skip(1).collect();
     Ok(refill(record, &members))
 }
 
 /// The edit that adds a record after the last one.
-fn addition(open: &OpenTable, record: Cell, id: Cell) -> Result<Edit> {
-    let model = open.entries().last().map_or(Cell::NULL, |entry| entry.record);
+fn addition(open: &OpenTable, record: JsonSlice, id: JsonSlice) -> Result<Edit> {
+    let model = open.entries().last().map_or(JsonSlice::NULL, |entry| entry.record);
     if open.source.document.is_lines {
-        let line = written_like(model, Cell(&with_id(record, id.0)), "");
+        let line = written_like(model, JsonSlice(&with_id(record, id.0)), "");
         let (text, ending) = (open.text.as_str(), open.line_ending());
         let is_at_line_start = text == open.byte_order_mark() || text.ends_with(['\n', '\r']);
         let added = [if is_at_line_start { "" } else { ending }, &line, ending].concat();
@@ -229,16 +233,16 @@ fn addition(open: &OpenTable, record: Cell, id: Cell) -> Result<Edit> {
     }
     let container = open.container();
     let entry = match open.table.layout {
-        Layout::Objects => written_like(model, Cell(&with_id(record, id.0)), open.indent()),
+        Layout::Objects => written_like(model, JsonSlice(&with_id(record, id.0)), open.indent()),
         Layout::Keyed { .. } => {
             let key = given_key(open, record);
-            let is_key = |value: Cell| key.is_some_and(|key| std::ptr::eq(key.0, value.0));
+            let is_key = |value: JsonSlice| key.is_some_and(|key| std::ptr::eq(key.0, value.0));
             let mut record =
                 without(record, |name, value| is_key(value) || is_id_key(name) && value.is_null());
             if own_id(model).is_some() {
-                record = with_id(Cell(&record), id.0);
+                record = with_id(JsonSlice(&record), id.0);
             }
-            let record = written_like(model, Cell(&record), "");
+            let record = written_like(model, JsonSlice(&record), "");
             format!("{}{}{record}", json!(key.unwrap_or(id).plain()), colon_of(container))
         }
         _ => return Err(open.one_object_only()),

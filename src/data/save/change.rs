@@ -8,7 +8,7 @@ use crate::data::disk::draft::{just_changed, require_writable};
 use crate::data::disk::hash::hash_of;
 use crate::data::files::file::{File, Origin, Unsaved};
 use crate::data::files::watched::{MAX_FILE_MIB, Watched};
-use crate::data::json::cell::Cell;
+use crate::data::json::slice::JsonSlice;
 use crate::data::lookup::Data;
 use crate::data::tables::document::Document;
 use crate::data::tables::source::Source;
@@ -170,7 +170,7 @@ impl Data {
         let parsed = Document::parse(&path, text.into(), &file.declared_types);
         let document = parsed.map_err(|problem| problem.explanation)?;
 
-        let highest = numbering.highest.max(whole_number(Cell(&id)).unwrap_or(0));
+        let highest = numbering.highest.max(whole_number(JsonSlice(&id)).unwrap_or(0));
         self.note_used_id(Some(&folder), key.clone(), highest);
         self.store.borrow_mut().files.insert(key, file);
         let real_path = Some(folder.join(file_name));

@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::data::errors::Harmless;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::range_in;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::data::tables::document::Document;
 use crate::data::tables::id::{is_id, own_id};
 use crate::data::tables::layout::{Layout, keyed_records};
@@ -15,20 +15,20 @@ use crate::text::quoting::clip;
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     /// In a table that is keyed by id, the key in front of the record.
-    pub key: Option<Cell<'a>>,
-    pub record: Cell<'a>,
+    pub key: Option<JsonSlice<'a>>,
+    pub record: JsonSlice<'a>,
 }
 
 impl<'a> Entry<'a> {
     /// The record's own id, or else its key.
-    pub fn id(self) -> Option<Cell<'a>> {
+    pub fn id(self) -> Option<JsonSlice<'a>> {
         own_id(self.record).or(self.key)
     }
 }
 
 pub fn entries_in<'a>(
     layout: &Layout,
-    table: Cell<'a>,
+    table: JsonSlice<'a>,
 ) -> Box<dyn Iterator<Item = Entry<'a>> + 'a> {
     if layout.is_keyed() {
         Box::new(keyed_records(table).map(|(key, record)| Entry { key: Some(key), record }))
@@ -40,7 +40,7 @@ pub fn entries_in<'a>(
 /// Finds the one entry that has this id, and its position. `table` is the name to use in an error.
 pub fn find<'a>(
     entries: impl Iterator<Item = Entry<'a>>,
-    id: Cell,
+    id: JsonSlice,
     table: &str,
 ) -> Result<(usize, Entry<'a>)> {
     let wanted = checked(id)?.plain();
@@ -64,7 +64,7 @@ pub fn find<'a>(
 
 pub fn refuse_if_taken<'a>(
     mut entries: impl Iterator<Item = Entry<'a>>,
-    id: Cell,
+    id: JsonSlice,
     table: &str,
 ) -> Result<()> {
     let wanted = checked(id)?.plain();
@@ -120,14 +120,14 @@ impl Numbering {
     }
 }
 
-pub fn whole_number(id: Cell) -> Option<i64> {
+pub fn whole_number(id: JsonSlice) -> Option<i64> {
     match id.text() {
         Some(text) => text.parse::<i64>().ok().filter(|number| number.to_string() == text),
         None => id.0.parse().ok().or_else(|| id.number()?.scaled(0)),
     }
 }
 
-fn checked(id: Cell<'_>) -> Result<Cell<'_>> {
+fn checked(id: JsonSlice<'_>) -> Result<JsonSlice<'_>> {
     match id.kind() {
         JsonKind::Text | JsonKind::Number => Ok(id),
         _ => Err(explain!(
@@ -144,7 +144,7 @@ fn checked(id: Cell<'_>) -> Result<Cell<'_>> {
 pub fn key_of(document: &Document, table: &Table) -> String {
     let (text, place) = (document.text.as_str(), range_in(&table.text.whole, table.value().0));
     let (mut key, mut outer) = (document.name.to_lowercase(), document.text.value());
-    let holds_table = |value: Cell| range_in(text, value.0).contains(&place.start);
+    let holds_table = |value: JsonSlice| range_in(text, value.0).contains(&place.start);
     while range_in(text, outer.0) != place {
         let items = outer.items().enumerate().map(|(index, item)| (index.to_string().into(), item));
         let mut steps = outer.members().chain(items);

@@ -9,7 +9,7 @@ use super::pairs::Pairs;
 use super::round_trip::RoundTrip;
 use super::unseen::{Record, Unseen};
 use crate::Result;
-use crate::data::json::cell::Cell;
+use crate::data::json::slice::JsonSlice;
 use crate::data::tables::discover::MAX_KEYS_OF_A_RECORD;
 use crate::data::tables::id::own_id;
 use crate::text::explanation::{Explanation, explain};
@@ -19,9 +19,9 @@ use std::collections::{HashMap, HashSet};
 
 /// A table's records, or a list inside one record. `merge.rs` explains the three versions.
 pub struct Lists<'a> {
-    pub file: &'a [Cell<'a>],
-    pub before: &'a [Cell<'a>],
-    pub after: &'a [Cell<'a>],
+    pub file: &'a [JsonSlice<'a>],
+    pub before: &'a [JsonSlice<'a>],
+    pub after: &'a [JsonSlice<'a>],
     pub place: Place<'a>,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Lists<'a> {
     pub fn pair_by_shared_values(&self, pairs: &mut Pairs<'a>) {
         let [first, _, ..] = pairs.gone()[..] else { return };
         for (key, _) in self.before[first].members().take(MAX_KEYS_OF_A_RECORD) {
-            let value_in = |item: Cell<'a>| item.member(&key).map(|value| value.0);
+            let value_in = |item: JsonSlice<'a>| item.member(&key).map(|value| value.0);
             let mut values = HashSet::new();
             if pairs.gone().into_iter().all(|old| values.insert(value_in(self.before[old]))) {
                 pairs.pair_by(value_in);
@@ -126,13 +126,14 @@ impl<'a> Lists<'a> {
                     that has an id can also be changed with data.update and json!"
             );
         };
-        let has_that_id = |item: &Cell| own_id(*item).is_some_and(|own| is_same_value(own, id));
+        let has_that_id =
+            |item: &JsonSlice| own_id(*item).is_some_and(|own| is_same_value(own, id));
         let new = appeared.iter().map(|&new| self.after[new]).find(has_that_id);
         let mut changes = Vec::new();
         for (key, _, value) in
             changed_members(self.before[old], new.unwrap_or(self.after[appeared[0]]))
         {
-            changes.push(format!("{}: {}", key.0, value.unwrap_or(Cell::NULL).0));
+            changes.push(format!("{}: {}", key.0, value.unwrap_or(JsonSlice::NULL).0));
         }
         let (id, changes) = (clip(id.0, 80), clip(&changes.join(", "), 200));
         let call = format!("data.update({name:?}, {id}, &json!({{ {changes} }}))");
@@ -158,8 +159,9 @@ impl<'a> Lists<'a> {
                 is_ambiguous |= other.is_some_and(|other| other.0 != old && other.1 != exact.0);
             }
         }
-        let is_rounded = |number: Cell| owners.contains_key(number.0);
-        if is_ambiguous || !owners.is_empty() && written.any(|text| holds(Cell(text), &is_rounded))
+        let is_rounded = |number: JsonSlice| owners.contains_key(number.0);
+        if is_ambiguous
+            || !owners.is_empty() && written.any(|text| holds(JsonSlice(text), &is_rounded))
         {
             return Err(explain!(
                 "digits-lost",
@@ -173,7 +175,7 @@ impl<'a> Lists<'a> {
 }
 
 /// Says whether `is_it` holds for a value, or for any value inside it.
-fn holds(value: Cell, is_it: &dyn Fn(Cell) -> bool) -> bool {
+fn holds(value: JsonSlice, is_it: &dyn Fn(JsonSlice) -> bool) -> bool {
     let mut inner = value.items().chain(value.quoted_members().map(|(_, member)| member));
     is_it(value) || inner.any(|inner| holds(inner, is_it))
 }

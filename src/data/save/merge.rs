@@ -10,8 +10,8 @@ use super::pairs::Pairs;
 use super::spacing::{colon_of, entries, refill, replaced, written_like};
 use super::unseen::Record;
 use crate::Result;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::offset_in;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::data::tables::id::own_id;
 use crate::text::explanation::explain;
 use std::borrow::Cow;
@@ -24,14 +24,14 @@ pub const MAX_COMPARED_ITEMS: usize = 2_000_000;
 /// Gives the text of `file`, which is a part of `record`, with the changes from `before` to `after`.
 pub fn merge<'a>(
     record: Record,
-    file: Cell<'a>,
-    before: Cell,
-    after: Cell,
+    file: JsonSlice<'a>,
+    before: JsonSlice,
+    after: JsonSlice,
 ) -> Result<Cow<'a, str>> {
     if is_same_value(before, after) {
         return Ok(file.0.into());
     }
-    let merged = match [file, before, after].map(Cell::kind) {
+    let merged = match [file, before, after].map(JsonSlice::kind) {
         [JsonKind::Object, JsonKind::Object, JsonKind::Object] => {
             merge_object(record, file, before, after)?
         }
@@ -43,7 +43,12 @@ pub fn merge<'a>(
     Ok(merged.into())
 }
 
-fn merge_object(record: Record, file: Cell, before: Cell, after: Cell) -> Result<String> {
+fn merge_object(
+    record: Record,
+    file: JsonSlice,
+    before: JsonSlice,
+    after: JsonSlice,
+) -> Result<String> {
     let changes = changed_members(before, after);
     let in_file = MemberIndex::of(file);
     // The new text of each changed value, by the place where it starts. `None` removes the member.
@@ -79,7 +84,12 @@ fn merge_object(record: Record, file: Cell, before: Cell, after: Cell) -> Result
     Ok(refill(file, &members))
 }
 
-fn merge_list(record: Record, file: Cell, before: Cell, after: Cell) -> Result<String> {
+fn merge_list(
+    record: Record,
+    file: JsonSlice,
+    before: JsonSlice,
+    after: JsonSlice,
+) -> Result<String> {
     if [file, after].iter().any(|list| list.items().count() > MAX_COMPARED_ITEMS) {
         return Err(too_long());
     }
@@ -94,7 +104,12 @@ fn merge_list(record: Record, file: Cell, before: Cell, after: Cell) -> Result<S
 }
 
 /// A set has no order, so the file's items stay where they are and new ones go last.
-fn merge_by_value(file: Cell, before: &[Cell], after: &[Cell], is_set: bool) -> Result<String> {
+fn merge_by_value(
+    file: JsonSlice,
+    before: &[JsonSlice],
+    after: &[JsonSlice],
+    is_set: bool,
+) -> Result<String> {
     let [seen, wanted] = [before, after]
         .map(|items| items.iter().map(|item| fingerprint(*item)).collect::<HashSet<_>>());
     let mut items = Vec::new();
@@ -135,7 +150,7 @@ impl<'a> Lists<'a> {
         self.pair_by_shared_values(&mut pairs);
         pairs.pair_by(|_| Some(()));
 
-        let model = self.file.last().copied().unwrap_or(Cell::NULL);
+        let model = self.file.last().copied().unwrap_or(JsonSlice::NULL);
         let mut texts = Vec::with_capacity(self.after.len());
         for (new, origin) in pairs.origins.into_iter().enumerate() {
             texts.push(match origin {

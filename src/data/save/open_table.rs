@@ -1,9 +1,9 @@
 //! A table that is about to be changed, and the edit that changes it.
 
 use super::ids::{Entry, Numbering, entries_in};
-use crate::data::json::cell::Cell;
 use crate::data::json::file_text::range_in;
 use crate::data::json::json_lines::lines_in;
+use crate::data::json::slice::JsonSlice;
 use crate::data::tables::source::Source;
 use crate::data::tables::table::Table;
 use crate::text::explanation::explain;
@@ -39,14 +39,14 @@ impl OpenTable {
     pub fn entries(&self) -> Box<dyn Iterator<Item = Entry<'_>> + '_> {
         if self.source.document.is_lines {
             let lines = lines_in(&self.text[self.byte_order_mark().len()..]);
-            return Box::new(lines.map(|line| Entry { key: None, record: Cell(line) }));
+            return Box::new(lines.map(|line| Entry { key: None, record: JsonSlice(line) }));
         }
         entries_in(&self.table.layout, self.container())
     }
 
     /// The table's own list or object, as a slice of `text`. JSON Lines have none.
-    pub fn container(&self) -> Cell<'_> {
-        Cell(&self.text[self.byte_order_mark().len()..][self.table.text.range.clone()])
+    pub fn container(&self) -> JsonSlice<'_> {
+        JsonSlice(&self.text[self.byte_order_mark().len()..][self.table.text.range.clone()])
     }
 
     pub fn byte_order_mark(&self) -> &'static str {

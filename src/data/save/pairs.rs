@@ -1,19 +1,19 @@
 //! Pairs the items that a handler saves with the items that it loaded.
 
-use crate::data::json::cell::Cell;
+use crate::data::json::slice::JsonSlice;
 use std::collections::HashMap;
 use std::hash::Hash;
 
 pub struct Pairs<'a> {
-    before: &'a [Cell<'a>],
-    after: &'a [Cell<'a>],
+    before: &'a [JsonSlice<'a>],
+    after: &'a [JsonSlice<'a>],
     /// For each item of `after`, its position in `before`, once it has been paired.
     pub origins: Vec<Option<usize>>,
     is_taken: Vec<bool>,
 }
 
 impl<'a> Pairs<'a> {
-    pub fn new(before: &'a [Cell<'a>], after: &'a [Cell<'a>]) -> Self {
+    pub fn new(before: &'a [JsonSlice<'a>], after: &'a [JsonSlice<'a>]) -> Self {
         Self {
             before,
             after,
@@ -23,7 +23,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// Pairs, in order, the unpaired items for which `identity` gives the same value.
-    pub fn pair_by<K: Hash + Eq>(&mut self, identity: impl Fn(Cell<'a>) -> Option<K>) {
+    pub fn pair_by<K: Hash + Eq>(&mut self, identity: impl Fn(JsonSlice<'a>) -> Option<K>) {
         let (gone, appeared) = (self.gone(), self.appeared());
         if gone.is_empty() || appeared.is_empty() {
             return;

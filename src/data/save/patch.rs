@@ -5,8 +5,8 @@ use super::merge::merge;
 use super::round_trip::{RoundTrip, round_trip};
 use super::unseen::Record;
 use crate::Result;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::into_struct::fields_of;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::text::explanation::explain;
 use crate::text::quoting::quote;
 use serde::Serialize;
@@ -14,12 +14,15 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// `file` is the record as `get` reads it, and `changes` is the handler's `T` as JSON.
-pub fn patched<T: Serialize + DeserializeOwned>(file: Cell, changes: Cell) -> Result<String> {
+pub fn patched<T: Serialize + DeserializeOwned>(
+    file: JsonSlice,
+    changes: JsonSlice,
+) -> Result<String> {
     // A struct shows which fields it names, at every depth, by reading the record.
     if let Some(Ok(seen)) = fields_of::<T>().map(|_| round_trip::<T>(file)) {
-        let before = named_part(Cell(&seen), changes, &|value, _| Ok(value.0.to_owned()))?;
-        let text = patch(file, Cell(&seen), Cell(&before), changes, &round_trip::<T>)?;
-        if let Err(error) = round_trip::<T>(Cell(&text)) {
+        let before = named_part(JsonSlice(&seen), changes, &|value, _| Ok(value.0.to_owned()))?;
+        let text = patch(file, JsonSlice(&seen), JsonSlice(&before), changes, &round_trip::<T>)?;
+        if let Err(error) = round_trip::<T>(JsonSlice(&text)) {
             return Err(explain!(
                 "old-keys-do-not-fit",
                 "update never removes a key, and with the old keys the record no longer fits your \
@@ -35,14 +38,14 @@ pub fn patched<T: Serialize + DeserializeOwned>(file: Cell, changes: Cell) -> Re
         refuse_to_drop_keys(value, new)?;
         round_trip::<Value>(value)
     })?;
-    patch(file, file, Cell(&before), changes, &|record| Ok(record.0.to_owned()))
+    patch(file, file, JsonSlice(&before), changes, &|record| Ok(record.0.to_owned()))
 }
 
 fn patch(
-    file: Cell,
-    seen: Cell,
-    before: Cell,
-    after: Cell,
+    file: JsonSlice,
+    seen: JsonSlice,
+    before: JsonSlice,
+    after: JsonSlice,
     round_trip: RoundTrip,
 ) -> Result<String> {
     Ok(merge(Record { file, seen, round_trip }, file, before, after)?.into_owned())
@@ -51,9 +54,9 @@ fn patch(
 /// Gives the part of `old` that `changes` has a value for. The merge cannot remove a key that is
 /// not in this part. `write` gives the text for each old value that a new one replaces.
 fn named_part(
-    old: Cell,
-    changes: Cell,
-    write: &dyn Fn(Cell, Cell) -> Result<String>,
+    old: JsonSlice,
+    changes: JsonSlice,
+    write: &dyn Fn(JsonSlice, JsonSlice) -> Result<String>,
 ) -> Result<String> {
     if (old.kind(), changes.kind()) != (JsonKind::Object, JsonKind::Object) {
         return write(old, changes);
@@ -69,7 +72,7 @@ fn named_part(
 
 /// A list is replaced whole. If no new item has a key that the old ones have, then the handler may
 /// never have seen that key.
-fn refuse_to_drop_keys(file: Cell, changes: Cell) -> Result<()> {
+fn refuse_to_drop_keys(file: JsonSlice, changes: JsonSlice) -> Result<()> {
     let [old_keys, new_keys] = [file, changes].map(keys_within);
     match old_keys.difference(&new_keys).next() {
         Some(key) if !new_keys.is_empty() => Err(explain!(
@@ -83,7 +86,7 @@ fn refuse_to_drop_keys(file: Cell, changes: Cell) -> Result<()> {
     }
 }
 
-fn keys_within(value: Cell) -> std::collections::BTreeSet<String> {
+fn keys_within(value: JsonSlice) -> std::collections::BTreeSet<String> {
     let mut keys = std::collections::BTreeSet::new();
     for item in value.items() {
         keys.extend(keys_within(item));

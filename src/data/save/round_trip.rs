@@ -1,17 +1,17 @@
 //! Shows how a handler's type sees a record, by reading the record and writing it again.
 
 use crate::Result;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::into_struct::read_in_any_case;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::any::type_name;
 
 /// Reads a record into the handler's type, and writes that as JSON again.
-pub type RoundTrip<'a> = &'a dyn Fn(Cell) -> Result<String>;
+pub type RoundTrip<'a> = &'a dyn Fn(JsonSlice) -> Result<String>;
 
-pub fn round_trip<T: Serialize + DeserializeOwned>(record: Cell) -> Result<String> {
+pub fn round_trip<T: Serialize + DeserializeOwned>(record: JsonSlice) -> Result<String> {
     // A `Value` takes many times the memory of its text, and the handler already holds one copy.
     if is_value::<T>() {
         let mut text = String::with_capacity(record.0.len());
@@ -27,7 +27,7 @@ pub fn is_value<T>() -> bool {
 
 /// A `Value` sorts the keys of an object, keeps the last of two equal keys, and writes each text
 /// and number in its own way.
-fn write_as_value_would(json: Cell, text: &mut String) -> Result<()> {
+fn write_as_value_would(json: JsonSlice, text: &mut String) -> Result<()> {
     match json.kind() {
         JsonKind::Object => {
             let mut members: Vec<_> = json.members().collect();

@@ -1,13 +1,13 @@
 //! Writes new JSON with the spacing, and the spelling of keys, that a file already has.
 
 use super::compare::MemberIndex;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::range_in;
 use crate::data::json::into_struct::plain_name;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use std::collections::HashMap;
 
 /// A list or an object with other `items` between its brackets, spaced as its own items are.
-pub fn refill(container: Cell, items: &[impl AsRef<str>]) -> String {
+pub fn refill(container: JsonSlice, items: &[impl AsRef<str>]) -> String {
     let text = container.0;
     let inside = &text[1..text.len() - 1];
     let (lead, tail) = if items.is_empty() {
@@ -40,7 +40,7 @@ pub fn refill(container: Cell, items: &[impl AsRef<str>]) -> String {
 }
 
 /// The text of each item of a list, or of each member of an object from its key to its value.
-pub fn entries(container: Cell<'_>) -> impl Iterator<Item = &str> {
+pub fn entries(container: JsonSlice<'_>) -> impl Iterator<Item = &str> {
     let text = container.0;
     let members = container
         .quoted_members()
@@ -49,7 +49,7 @@ pub fn entries(container: Cell<'_>) -> impl Iterator<Item = &str> {
 }
 
 /// A `new` record, written like the `model` record. With no model, `indent` is used.
-pub fn written_like(model: Cell, new: Cell, indent: &str) -> String {
+pub fn written_like(model: JsonSlice, new: JsonSlice, indent: &str) -> String {
     if new.kind() != JsonKind::Object {
         return new.0.to_owned();
     }
@@ -65,7 +65,9 @@ pub fn written_like(model: Cell, new: Cell, indent: &str) -> String {
     for (key, value) in new.quoted_members() {
         let (key, inner_model) = match in_model.get(&key.plain()) {
             Some(inner_model) => (key, inner_model),
-            None => other_spellings.remove(&plain_name(&key.plain())).unwrap_or((key, Cell::NULL)),
+            None => {
+                other_spellings.remove(&plain_name(&key.plain())).unwrap_or((key, JsonSlice::NULL))
+            }
         };
         members.push(format!("{}{colon}{}", key.0, written_like(inner_model, value, "")));
     }
@@ -80,7 +82,7 @@ pub fn written_like(model: Cell, new: Cell, indent: &str) -> String {
 }
 
 /// The text between an object's first key and its value, such as `": "`.
-pub fn colon_of(object: Cell<'_>) -> &str {
+pub fn colon_of(object: JsonSlice<'_>) -> &str {
     match object.quoted_members().next() {
         Some((key, value)) => {
             &object.0[range_in(object.0, key.0).end..range_in(object.0, value.0).start]

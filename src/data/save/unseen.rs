@@ -4,15 +4,15 @@
 use super::compare::{MemberIndex, fingerprint, is_same_value};
 use super::round_trip::RoundTrip;
 use super::spacing::replaced;
-use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 /// One record, as the file has it and as the handler's struct writes it.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
-    pub file: Cell<'a>,
-    pub seen: Cell<'a>,
+    pub file: JsonSlice<'a>,
+    pub seen: JsonSlice<'a>,
     pub round_trip: RoundTrip<'a>,
 }
 
@@ -20,18 +20,18 @@ pub struct Record<'a> {
 pub struct Unseen<'a> {
     pub fields: BTreeSet<String>,
     /// Each rounded number, as the file has it and as the struct writes it.
-    pub rounded: Vec<(Cell<'a>, Cell<'a>)>,
+    pub rounded: Vec<(JsonSlice<'a>, JsonSlice<'a>)>,
 }
 
 impl<'a> Record<'a> {
     /// `file` is a part of this record, and `seen` is that part as the struct writes it.
-    pub fn unseen_in(&self, file: Cell<'a>, seen: Cell<'a>) -> Unseen<'a> {
+    pub fn unseen_in(&self, file: JsonSlice<'a>, seen: JsonSlice<'a>) -> Unseen<'a> {
         let mut unseen = Unseen::default();
         self.find_unseen(file, seen, &mut unseen);
         unseen
     }
 
-    fn find_unseen(&self, file: Cell<'a>, seen: Cell<'a>, unseen: &mut Unseen<'a>) {
+    fn find_unseen(&self, file: JsonSlice<'a>, seen: JsonSlice<'a>, unseen: &mut Unseen<'a>) {
         match (file.kind(), seen.kind()) {
             _ if file.0 == seen.0 => {}
             (JsonKind::Object, JsonKind::Object) => self.find_in_object(file, seen, unseen),
@@ -47,7 +47,7 @@ impl<'a> Record<'a> {
         }
     }
 
-    fn find_in_object(&self, file: Cell<'a>, seen: Cell<'a>, unseen: &mut Unseen<'a>) {
+    fn find_in_object(&self, file: JsonSlice<'a>, seen: JsonSlice<'a>, unseen: &mut Unseen<'a>) {
         // Most structs have the file's keys in the file's order, and then need no index.
         let (mut in_order, in_struct) = (seen.members(), LazyCell::new(|| MemberIndex::of(seen)));
         for (key, value) in file.members() {
@@ -68,26 +68,26 @@ impl<'a> Record<'a> {
 
     /// Says whether the struct could have written `value` under another key, as `written`. That
     /// happens with `#[serde(alias)]`.
-    pub fn is_alias(&self, value: Cell, written: Cell) -> bool {
+    pub fn is_alias(&self, value: JsonSlice, written: JsonSlice) -> bool {
         let is_alike = value.is_list_or_object() && value.kind() == written.kind();
         (is_alike || is_same_value(value, written)) && self.reads(value)
     }
 
     /// Says whether the struct reads this list into a set. A set does not notice a repeated item.
-    pub fn is_set(&self, list: Cell) -> bool {
+    pub fn is_set(&self, list: JsonSlice) -> bool {
         let Some(first) = list.items().next() else { return false };
         !self.notices(first, &format!("{0},{0}", first.0))
     }
 
     /// If the struct reads this part of the record, it notices when something odd stands there.
-    fn reads(&self, part: Cell) -> bool {
+    fn reads(&self, part: JsonSlice) -> bool {
         self.notices(part, "[[{}]]")
     }
 
     /// Says whether the struct would fail or differ if the record had `text` in place of `part`.
-    fn notices(&self, part: Cell, text: &str) -> bool {
-        match (self.round_trip)(Cell(&replaced(self.file.0, part.0, text))) {
-            Ok(seen) => fingerprint(Cell(&seen)) != fingerprint(self.seen),
+    fn notices(&self, part: JsonSlice, text: &str) -> bool {
+        match (self.round_trip)(JsonSlice(&replaced(self.file.0, part.0, text))) {
+            Ok(seen) => fingerprint(JsonSlice(&seen)) != fingerprint(self.seen),
             Err(_) => true,
         }
     }

@@ -7,8 +7,8 @@ use super::open_table::{Edit, OpenTable};
 use super::round_trip::{is_value, round_trip};
 use super::spacing::refill;
 use crate::Result;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::into_struct::{fields_of, is_same_name, read_in_any_case};
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::data::lookup::{Data, Loaded};
 use crate::data::tables::document::Document;
 use crate::data::tables::layout::Layout;
@@ -123,10 +123,10 @@ impl Data {
 }
 
 /// Reads one record, and names it in the error if it does not fit the struct.
-pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: Cell) -> Result<T> {
+pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: JsonSlice) -> Result<T> {
     let read = match table.layout {
         Layout::Objects | Layout::Single => read_in_any_case(record),
-        _ => read_in_any_case(Cell(&table.as_object(row, record))),
+        _ => read_in_any_case(JsonSlice(&table.as_object(row, record))),
     };
     read.map_err(|error| misfit(table, row, error.into()))
 }
@@ -144,9 +144,12 @@ fn misfit(table: &Table, row: u32, error: crate::Error) -> crate::Error {
 }
 
 /// The last check on a written record: the next `load` must give what the handler saved.
-fn check_reads_back<T: Serialize + DeserializeOwned>(written: &str, wanted: Cell) -> Result<()> {
-    let read = round_trip::<T>(Cell(written))?;
-    if read != wanted.0 && fingerprint(Cell(&read)) != fingerprint(wanted) {
+fn check_reads_back<T: Serialize + DeserializeOwned>(
+    written: &str,
+    wanted: JsonSlice,
+) -> Result<()> {
+    let read = round_trip::<T>(JsonSlice(written))?;
+    if read != wanted.0 && fingerprint(JsonSlice(&read)) != fingerprint(wanted) {
         return Err(explain!(
             "would-not-read-back",
             "the records would not read back as they are. Check the struct's serde attributes"
@@ -212,7 +215,7 @@ fn new_text<T: Serialize + DeserializeOwned>(
         before.extend([&seen, ","]);
     }
     let (before, after) = (before + "]", serde_json::to_string(records)?);
-    let [before, after] = [&before, &after].map(|list| Cell(list).items().collect::<Vec<_>>());
+    let [before, after] = [&before, &after].map(|list| JsonSlice(list).items().collect::<Vec<_>>());
     if after.iter().any(|record| record.kind() != JsonKind::Object) {
         return Err(explain!(
             "records-not-objects",

@@ -3,8 +3,8 @@
 use super::layout::Layout;
 use super::table::Table;
 use crate::data::columns::statistics::example;
-use crate::data::json::cell::{Cell, Type};
 use crate::data::json::file_text::offset_in;
+use crate::data::json::slice::{JsonSlice, Type};
 use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::quote;
 use std::collections::BTreeMap;
@@ -50,7 +50,7 @@ impl DeclaredTypes {
             if route.is_plain() != among_plain_fields || types.iter().copied().all(fits) {
                 return None;
             }
-            let is_misfit = |(_, cell): &(u32, Cell)| !cell.data_type().is_none_or(fits);
+            let is_misfit = |(_, cell): &(u32, JsonSlice)| !cell.data_type().is_none_or(fits);
             let (row, cell) = route.column.cells.iter().find(is_misfit)?;
             let row = route.owner_of(row);
             let form = if declared == Type::Datetime { " (2025-03-01T10:30:00Z)" } else { "" };

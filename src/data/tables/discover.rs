@@ -6,8 +6,8 @@ use super::paging::{self, PageSign};
 use super::side_by_side::{ROWS, SideBySide};
 use super::table::{MAX_LISTED_NAME_BYTES, Table};
 use crate::data::columns::field_path::after_word;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::FileText;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -20,7 +20,7 @@ const MIN_ROWS_OF_DEEP_COLUMNS: usize = 10;
 
 /// Gives the main lists of objects in a file, each with its key and its length. If there is one, it
 /// takes the file's name. If there is none, the file is a single record.
-pub fn main_lists(root: Cell<'_>) -> Vec<(String, Cell<'_>, usize)> {
+pub fn main_lists(root: JsonSlice<'_>) -> Vec<(String, JsonSlice<'_>, usize)> {
     let (mut lists, mut has_other_members) = (Vec::new(), false);
     let whole = (root.kind() == JsonKind::List).then_some(("".into(), root));
     for (key, value) in root.members().chain(whole) {
@@ -28,7 +28,8 @@ pub fn main_lists(root: Cell<'_>) -> Vec<(String, Cell<'_>, usize)> {
         if is_id_key(&key) {
             return Vec::new();
         }
-        match (value.kind() == JsonKind::List).then(|| Layout::of(value, Cell::NULL)).flatten() {
+        match (value.kind() == JsonKind::List).then(|| Layout::of(value, JsonSlice::NULL)).flatten()
+        {
             Some((Layout::Objects, count)) => lists.push((key.into_owned(), value, count)),
             _ => has_other_members = true,
         }
@@ -50,7 +51,7 @@ pub fn tables_in(
     let mut search =
         Search { file_name: name, text, known_counts, found: known, page_signs: Vec::new() };
     search.keep_the_largest();
-    search.visit(name, text.value(), Cell::NULL, 0);
+    search.visit(name, text.value(), JsonSlice::NULL, 0);
     search.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
     (search.found, search.page_signs)
 }
@@ -60,8 +61,8 @@ pub fn table_at(name: &str, text: &FileText, path: &str) -> Option<Rc<Table>> {
     descend(name, text, text.value(), path)
 }
 
-fn descend(name: &str, text: &FileText, parent: Cell, path: &str) -> Option<Rc<Table>> {
-    let table = |name, value: Cell, parent| {
+fn descend(name: &str, text: &FileText, parent: JsonSlice, path: &str) -> Option<Rc<Table>> {
+    let table = |name, value: JsonSlice, parent| {
         let (layout, count) = Layout::of(value, parent)?;
         Some(Table::new(name, text.part(value.0), layout, count))
     };
@@ -87,7 +88,7 @@ fn descend(name: &str, text: &FileText, parent: Cell, path: &str) -> Option<Rc<T
         ));
     }
     let is_keyed = path == "*" && parent.kind() == JsonKind::Object;
-    by_key.or_else(|| is_keyed.then(|| table(format!("{name}.*"), parent, Cell::NULL))?)
+    by_key.or_else(|| is_keyed.then(|| table(format!("{name}.*"), parent, JsonSlice::NULL))?)
 }
 
 struct Search<'a> {
@@ -100,7 +101,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn visit(&mut self, name: &str, value: Cell, parent: Cell, depth: usize) {
+    fn visit(&mut self, name: &str, value: JsonSlice, parent: JsonSlice, depth: usize) {
         let members: Vec<_> = value.members().take(MAX_KEYS_OF_A_RECORD + 1).collect();
         let mut containers = members.iter().filter(|(_, inner)| inner.is_list_or_object());
         // An object that only wraps one other is no table. Saying so here saves reading its text
@@ -119,8 +120,8 @@ impl Search<'_> {
         }
         let text = self.text.part(value.0);
         let known = self.known_counts.get(&text.range.start).map(|&count| (Layout::Objects, count));
-        let shape = known.clone().or_else(|| Layout::of(value, Cell::NULL));
-        let first = value.items().next().unwrap_or(Cell::NULL);
+        let shape = known.clone().or_else(|| Layout::of(value, JsonSlice::NULL));
+        let first = value.items().next().unwrap_or(JsonSlice::NULL);
         let (is_table, may_hold_tables) = match &shape {
             Some((Layout::Objects, count)) => (*count > 0, *count == 1 && !has_id(first)),
             Some((Layout::Keyed { .. }, count)) => {
@@ -129,7 +130,7 @@ impl Search<'_> {
             // If the first inner list holds objects, the inner lists are pages of records, and each
             // is a table.
             Some(_) => {
-                (true, matches!(Layout::of(first, Cell::NULL), Some((Layout::Objects, 1..))))
+                (true, matches!(Layout::of(first, JsonSlice::NULL), Some((Layout::Objects, 1..))))
             }
             None => (false, true),
         };
@@ -157,7 +158,14 @@ impl Search<'_> {
     }
 
     /// `key` and `member` are in `object`, which is called `name` and stands in `parent`.
-    fn note_paging(&mut self, name: &str, key: &str, member: Cell, object: Cell, parent: Cell) {
+    fn note_paging(
+        &mut self,
+        name: &str,
+        key: &str,
+        member: JsonSlice,
+        object: JsonSlice,
+        parent: JsonSlice,
+    ) {
         let Some(total) = paging::stated_total(key, member) else { return };
         let own_key = name.rsplit('.').next().unwrap_or_default();
         let is_beside = parent.kind() == JsonKind::List
@@ -171,7 +179,14 @@ impl Search<'_> {
         }
     }
 
-    fn add(&mut self, name: &str, value: Cell, parent: Cell, layout: Layout, count: usize) {
+    fn add(
+        &mut self,
+        name: &str,
+        value: JsonSlice,
+        parent: JsonSlice,
+        layout: Layout,
+        count: usize,
+    ) {
         let is_root = parent.is_null();
         let name = match layout {
             Layout::Keyed { .. } if is_root => format!("{name}.*"),
@@ -198,7 +213,7 @@ impl Search<'_> {
 }
 
 /// Whether an object of objects is a collection: it has many, or the first two are alike.
-fn looks_keyed(object: Cell, count: usize) -> bool {
+fn looks_keyed(object: JsonSlice, count: usize) -> bool {
     let mut records = keyed_records(object).map(|(_, record)| record);
     let (Some(first), Some(second)) = (records.next(), records.next()) else { return false };
     let mut keys = first.members().take(MAX_KEYS_OF_A_RECORD);

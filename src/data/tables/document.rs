@@ -5,10 +5,10 @@ use super::discover;
 use super::layout::Layout;
 use super::paging::PageSign;
 use super::table::Table;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::{FileText, offset_in};
 use crate::data::json::json_lines;
 use crate::data::json::problem::Problem;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::data::json::syntax;
 use crate::text::encoding::percent_encode;
 use std::cmp::Reverse;
@@ -175,7 +175,7 @@ impl Document {
 fn main_tables(name: &str, text: &FileText) -> Vec<Rc<Table>> {
     let root = text.value();
     let table =
-        |name, value: Cell, layout, count| Table::new(name, text.part(value.0), layout, count);
+        |name, value: JsonSlice, layout, count| Table::new(name, text.part(value.0), layout, count);
     match (root.kind(), &discover::main_lists(root)[..]) {
         (JsonKind::Object, []) => vec![table(name.to_owned(), root, Layout::Single, 1)],
         (_, [(_, list, count)]) => vec![table(name.to_owned(), *list, Layout::Objects, *count)],

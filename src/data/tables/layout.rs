@@ -1,6 +1,6 @@
 //! The ways in which a file writes the records of a table.
 
-use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use std::collections::HashSet;
 
 /// When records are written as lists, a file often has the names of the columns under one of these
@@ -35,7 +35,7 @@ pub enum Layout {
 
 impl Layout {
     /// The layout of a value that can be a table of several records, and how many it has.
-    pub fn of(value: Cell, parent: Cell) -> Option<(Self, usize)> {
+    pub fn of(value: JsonSlice, parent: JsonSlice) -> Option<(Self, usize)> {
         match value.kind() {
             JsonKind::List => Self::of_list(value, parent),
             JsonKind::Object => Self::of_object(value),
@@ -43,7 +43,7 @@ impl Layout {
         }
     }
 
-    fn of_list(list: Cell, parent: Cell) -> Option<(Self, usize)> {
+    fn of_list(list: JsonSlice, parent: JsonSlice) -> Option<(Self, usize)> {
         let mut items = list.items();
         let Some(first) = items.next() else { return Some((Self::Objects, 0)) };
         let kind = first.is_list_or_object().then(|| first.kind())?;
@@ -57,7 +57,7 @@ impl Layout {
     }
 
     /// A few other members, such as a version or a deleted record's null, may stand among the records.
-    fn of_object(object: Cell) -> Option<(Self, usize)> {
+    fn of_object(object: JsonSlice) -> Option<(Self, usize)> {
         let (mut count, mut left_out) = (0, 0);
         for (_, value) in object.quoted_members() {
             match value.kind() {
@@ -72,9 +72,12 @@ impl Layout {
         matches!(self, Self::Keyed { .. })
     }
 
-    pub fn records<'a>(&self, table: Cell<'a>) -> impl Iterator<Item = Cell<'a>> + use<'a> {
+    pub fn records<'a>(
+        &self,
+        table: JsonSlice<'a>,
+    ) -> impl Iterator<Item = JsonSlice<'a>> + use<'a> {
         let (single, several) = match self {
-            Self::Single => (Some(table), Cell::NULL),
+            Self::Single => (Some(table), JsonSlice::NULL),
             _ => (None, table),
         };
         let keyed = keyed_records(several).map(|(_, record)| record);
@@ -83,14 +86,16 @@ impl Layout {
 }
 
 /// The members of an object that are objects themselves, each after its quoted key.
-pub fn keyed_records(object: Cell<'_>) -> impl Iterator<Item = (Cell<'_>, Cell<'_>)> {
+pub fn keyed_records(
+    object: JsonSlice<'_>,
+) -> impl Iterator<Item = (JsonSlice<'_>, JsonSlice<'_>)> {
     object.quoted_members().filter(|(_, value)| value.kind() == JsonKind::Object)
 }
 
 /// Gives the names of the columns. The list is empty unless the file has a different name for each
 /// position of the first row.
-fn headings(parent: Cell, first_row: Cell) -> Vec<String> {
-    let name_of = |column: Cell| {
+fn headings(parent: JsonSlice, first_row: JsonSlice) -> Vec<String> {
+    let name_of = |column: JsonSlice| {
         let name = NAME_KEYS.iter().find_map(|key| column.member(key)).unwrap_or(column);
         (!name.is_list_or_object()).then(|| name.plain().into_owned())
     };

@@ -1,6 +1,6 @@
 //! Recognises the members with which a web API says that a response is one page of more.
 
-use crate::data::json::cell::Cell;
+use crate::data::json::slice::JsonSlice;
 use std::ops::Range;
 
 /// These keys match in any letter case, and with or without `_`.
@@ -21,7 +21,7 @@ pub struct PageSign {
 }
 
 /// Gives the total that a member states.
-pub fn stated_total(key: &str, value: Cell) -> Option<usize> {
+pub fn stated_total(key: &str, value: JsonSlice) -> Option<usize> {
     if is_one_of(TOTAL_KEYS, key) {
         return value.member("value").unwrap_or(value).plain().parse().ok();
     }
@@ -30,7 +30,7 @@ pub fn stated_total(key: &str, value: Cell) -> Option<usize> {
 }
 
 /// An invoice has a `total` too. It counts records only beside another key that an API would send.
-pub fn may_be_an_amount(key: &str, object: Cell) -> bool {
+pub fn may_be_an_amount(key: &str, object: JsonSlice) -> bool {
     key.eq_ignore_ascii_case("total")
         && !object.members().any(|(other, _)| is_one_of(API_KEYS, &other))
 }

@@ -6,20 +6,20 @@
 //! ```
 
 use super::id::is_id_key;
-use crate::data::json::cell::{Cell, JsonKind};
+use crate::data::json::slice::{JsonKind, JsonSlice};
 
 /// The name of such a table, after the name of its object.
 pub const ROWS: &str = "rows";
 
 pub struct SideBySide<'a> {
-    columns: Vec<(String, Cell<'a>)>,
+    columns: Vec<(String, JsonSlice<'a>)>,
     pub count: usize,
     /// This is false if the object may just as well be one record, or records under their keys.
     pub is_clear: bool,
 }
 
 impl<'a> SideBySide<'a> {
-    pub fn of(object: Cell<'a>) -> Option<Self> {
+    pub fn of(object: JsonSlice<'a>) -> Option<Self> {
         let has_key =
             |wanted: &str| object.members().any(|(key, _)| key.eq_ignore_ascii_case(wanted));
         let found = Self::of_lists(object).or_else(|| Self::of_objects(object))?;
@@ -32,7 +32,7 @@ impl<'a> SideBySide<'a> {
     /// Gives the names of the columns, and the text of a JSON list with a list for each row.
     pub fn as_rows(&self) -> (Vec<String>, String) {
         let mut names = Vec::new();
-        let mut columns: Vec<Box<dyn Iterator<Item = Cell>>> = Vec::new();
+        let mut columns: Vec<Box<dyn Iterator<Item = JsonSlice>>> = Vec::new();
         // pandas' own labels for the rows are kept, unless they only count from 0.
         let labels = self.columns[0].1.quoted_members().map(|(label, _)| label);
         let are_positions =
@@ -59,10 +59,10 @@ impl<'a> SideBySide<'a> {
     }
 
     /// The columns are the longest lists of plain values, if there are at least two.
-    fn of_lists(object: Cell<'a>) -> Option<Self> {
+    fn of_lists(object: JsonSlice<'a>) -> Option<Self> {
         let (mut columns, mut count) = (Vec::new(), 1);
         for (key, list) in object.members() {
-            if list.items().any(Cell::is_list_or_object) {
+            if list.items().any(JsonSlice::is_list_or_object) {
                 continue;
             }
             let length = list.items().count();
@@ -77,8 +77,8 @@ impl<'a> SideBySide<'a> {
     }
 
     /// Every member must be an object, and all must have the same keys in the same order.
-    fn of_objects(object: Cell<'a>) -> Option<Self> {
-        let labels = |column: Cell<'a>| column.members().map(|(label, _)| label);
+    fn of_objects(object: JsonSlice<'a>) -> Option<Self> {
+        let labels = |column: JsonSlice<'a>| column.members().map(|(label, _)| label);
         let (_, first) =
             object.members().next().filter(|(_, first)| labels(*first).next().is_some())?;
         if !object.members().all(|(_, column)| {
@@ -95,12 +95,12 @@ impl<'a> SideBySide<'a> {
     }
 
     /// Says whether `of` might give a clear table, without comparing whole columns.
-    pub fn is_likely(object: Cell) -> bool {
-        let is_numbered = |column: Cell| {
+    pub fn is_likely(object: JsonSlice) -> bool {
+        let is_numbered = |column: JsonSlice| {
             column.members().next().is_some_and(|(label, _)| label.parse::<u64>().is_ok())
         };
         let is_plain_list =
-            |list: Cell| list.items().next().is_some_and(|item| !item.is_list_or_object());
+            |list: JsonSlice| list.items().next().is_some_and(|item| !item.is_list_or_object());
         let mut values = object.quoted_members().map(|(_, value)| value);
         values.next().is_some_and(is_numbered) || values.any(is_plain_list)
     }

@@ -7,9 +7,9 @@ use super::layout::Layout;
 use super::table::Table;
 use crate::data::columns::field_path::after_word;
 use crate::data::columns::statistics::example;
-use crate::data::json::cell::{Cell, JsonKind};
 use crate::data::json::file_text::FileText;
 use crate::data::json::problem::Problem;
+use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::list;
 use std::rc::Rc;
@@ -43,7 +43,7 @@ impl Source {
     pub fn emptied_list(&self) -> Option<Rc<Table>> {
         let record = self.table().ok().filter(|table| table.layout == Layout::Single)?.value();
         let is_empty_list =
-            |value: Cell| value.kind() == JsonKind::List && value.items().next().is_none();
+            |value: JsonSlice| value.kind() == JsonKind::List && value.items().next().is_none();
         let mut lists = record.members().filter(|(_, value)| is_empty_list(*value));
         match (lists.next(), lists.next()) {
             (Some((key, _)), None) if !has_id(record) => self.document.table_at(&key),

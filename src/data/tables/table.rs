@@ -9,9 +9,9 @@ use crate::data::columns::field_path::{DATE_PARTS, FieldPath};
 use crate::data::columns::members::members_of;
 use crate::data::columns::placeholders::is_label_of_total;
 use crate::data::columns::read_as::{FieldKind, ReadAs, Reading, usual_kind};
-use crate::data::json::cell::{Cell, Type};
 use crate::data::json::decimal::DecimalMark;
 use crate::data::json::file_text::FileText;
+use crate::data::json::slice::{JsonSlice, Type};
 use crate::text::explanation::Explanation;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -103,7 +103,7 @@ impl Table {
         })
     }
 
-    pub fn value(&self) -> Cell<'_> {
+    pub fn value(&self) -> JsonSlice<'_> {
         self.text.value()
     }
 
@@ -114,7 +114,8 @@ impl Table {
                 let columns = SideBySide::of(self.value()).expect("the table was found this way");
                 let (names, text) = columns.as_rows();
                 let text = Rc::new(text);
-                let cells = CellsBuilder::new(&text).with((0..).zip(Cell(&text).items())).finish();
+                let cells =
+                    CellsBuilder::new(&text).with((0..).zip(JsonSlice(&text).items())).finish();
                 return Column::with_headings(cells, Some(names));
             }
             let records = (0..).zip(self.layout.records(self.value()));
@@ -156,7 +157,7 @@ impl Table {
 
     /// Writes the `record` of this row as a JSON object. It adds the record's key, or the names of
     /// its columns, if the table has those.
-    pub fn as_object(&self, row: u32, record: Cell) -> String {
+    pub fn as_object(&self, row: u32, record: JsonSlice) -> String {
         let key = self.keys().map(|keys| (KEY_FIELD.into(), keys.cells.cell(row)));
         let headings = self.records().headings.as_deref();
         if key.is_none() && headings.is_none() {

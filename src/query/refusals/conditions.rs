@@ -1,7 +1,9 @@
 //! Refuses a condition whose value does not fit its field, or fits it in two ways.
 
 use super::read_as;
-use crate::data::{Amount, Cell, Decimal, DecimalMark, FieldKind, Layout, example, is_multiplier};
+use crate::data::{
+    Amount, Decimal, DecimalMark, FieldKind, JsonSlice, Layout, example, is_multiplier,
+};
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::query::view::{Role, View};
@@ -55,7 +57,7 @@ pub fn contains_needs_text(field: &Field) -> Explanation {
     )
 }
 
-pub fn item_or_part(field: &Field, part: &str, item: Cell) -> Explanation {
+pub fn item_or_part(field: &Field, part: &str, item: JsonSlice) -> Explanation {
     explain!(
         "item-or-part",
         "No list in {field} has the item {part}, but {item} has it inside. For whole items, use the op 'eq'. \
@@ -93,7 +95,7 @@ pub fn if_multiplier_is_missing(field: &Field, rows: &[u32], value: &str) -> Res
     let quoted = json!(value).to_string();
     if !matches!(field.reading.kind, FieldKind::Numbers(_))
         || !field.statistics().units.values().any(|unit| is_multiplier(unit))
-        || Amount::of(Cell(&quoted)).is_none_or(|amount| !amount.unit.is_empty())
+        || Amount::of(JsonSlice(&quoted)).is_none_or(|amount| !amount.unit.is_empty())
         || Decimal::parse(value.trim()).is_some_and(Decimal::is_zero)
     {
         return Ok(());

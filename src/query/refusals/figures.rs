@@ -1,7 +1,7 @@
 //! The errors for a field of numbers or dates that is ambiguous, or has a value of another kind.
 
 use super::{left_out_by, read_as};
-use crate::data::{Cell, FieldKind, Meaning, ReadAs, Reading, Type, example};
+use crate::data::{FieldKind, JsonSlice, Meaning, ReadAs, Reading, Type, example};
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::text::explanation::{Explanation, explain};
@@ -17,7 +17,7 @@ pub fn as_dates(mut field: Field) -> Result<Field> {
     if field.reading.is_ambiguous {
         return Err(ambiguous(&field));
     }
-    let is_stray = |cell: &Cell| matches!(field.reading.meaning(*cell), Meaning::Stray);
+    let is_stray = |cell: &JsonSlice| matches!(field.reading.meaning(*cell), Meaning::Stray);
     if !field.is_tidy()
         && !field.reading.skips_strays()
         && let Some(cell) = field.column().cells.values().find(is_stray)
@@ -119,7 +119,7 @@ fn doubt_of_numbers(field: &Field) -> Explanation {
 }
 
 /// The error for a value that is neither a placeholder nor of its field's kind.
-pub fn stray(field: &Field, cell: Cell) -> Explanation {
+pub fn stray(field: &Field, cell: JsonSlice) -> Explanation {
     let (name, value) = (quote(&field.name), example(cell));
     let (cause, usual) = match field.reading.kind {
         FieldKind::Numbers(_) => (

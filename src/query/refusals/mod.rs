@@ -25,7 +25,7 @@ pub use totals::if_totals_are_counted;
 pub use values::*;
 
 use super::field::Field;
-use crate::data::{Cell, ReadAs, Reading, Type, example};
+use crate::data::{JsonSlice, ReadAs, Reading, Type, example};
 use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::list_with_more;
 use serde_json::{Value, json};
@@ -56,7 +56,7 @@ fn left_out_by(field: &Field, chosen: Type) -> Option<Explanation> {
     leaving_out(field, |cell| reading.is_missing(cell) && !reading.has_no_value(cell))
 }
 
-fn leaving_out(field: &Field, is_lost: impl Fn(Cell) -> bool) -> Option<Explanation> {
+fn leaving_out(field: &Field, is_lost: impl Fn(JsonSlice) -> bool) -> Option<Explanation> {
     let lost: Vec<_> = field.column().cells.tally().filter(|(cell, _)| is_lost(*cell)).collect();
     if lost.is_empty() {
         return None;

@@ -2,7 +2,7 @@
 
 use super::figures::{ambiguous, stray};
 use super::{Use, argument, leaving_out, text_order, values};
-use crate::data::{Amount, Cell, FieldKind, JsonKind, Meaning, Reading, Type, example};
+use crate::data::{Amount, FieldKind, JsonKind, JsonSlice, Meaning, Reading, Type, example};
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::query::view::View;
@@ -39,7 +39,8 @@ pub fn settle_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) 
         cells.retain(|cell| !cell.is_list_or_object());
     }
     // A field of mixed values may have only numbers in these rows.
-    let is_number = |cell: &Cell| Amount::of(*cell).is_some_and(|amount| amount.unit.is_empty());
+    let is_number =
+        |cell: &JsonSlice| Amount::of(*cell).is_some_and(|amount| amount.unit.is_empty());
     let is_untold = field.reading.chosen.is_none() && field.reading.declared.is_none();
     if field.reading.kind == FieldKind::Text
         && is_untold
@@ -78,7 +79,7 @@ pub fn settle_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) 
 
 /// Chooses the unit of the condition's value, or else the commonest one. It fails if some row has
 /// another.
-fn choose_unit(field: &mut Field, cells: &[Cell], purpose: Use) -> Result<()> {
+fn choose_unit(field: &mut Field, cells: &[JsonSlice], purpose: Use) -> Result<()> {
     let mut units: HashMap<_, (usize, usize)> = HashMap::new();
     for (position, &cell) in cells.iter().enumerate() {
         // A plain zero is the same in any unit.
@@ -135,7 +136,7 @@ fn for_one_unit(field: &Field, unit: &str) -> Vec<Explanation> {
             send = format!("{},{send}", argument("each", json!(list)))
         ),
     };
-    let is_other = |cell: Cell| Amount::of(cell).is_none_or(|amount| amount.unit != unit);
+    let is_other = |cell: JsonSlice| Amount::of(cell).is_none_or(|amount| amount.unit != unit);
     [choice].into_iter().chain(leaving_out(field, is_other)).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use super::{argument, read_as};
 use crate::data::{
-    Cell, Data, FieldKind, Layout, MAX_KEYS_OF_A_RECORD, Meaning, ReadAs, Table, Type,
+    Data, FieldKind, JsonSlice, Layout, MAX_KEYS_OF_A_RECORD, Meaning, ReadAs, Table, Type,
 };
 use crate::query::Result;
 use crate::query::field::Field;
@@ -75,9 +75,9 @@ pub fn if_headings_are_counted(view: &View, rows: &[u32]) -> Result<()> {
 }
 
 /// If a table's first record looks like headings, this gives a field and its heading.
-fn a_heading_of(table: &Table) -> Option<(String, Cell<'_>)> {
+fn a_heading_of(table: &Table) -> Option<(String, JsonSlice<'_>)> {
     let is_word =
-        |cell: Cell| cell.text().is_some_and(|text| text.starts_with(char::is_alphabetic));
+        |cell: JsonSlice| cell.text().is_some_and(|text| text.starts_with(char::is_alphabetic));
     let [first, second] = [0, 1].map(|row| table.records().cells.cell(row));
     if table.layout == Layout::Lists(Vec::new()) {
         let has_headings = first.items().all(is_word) && !second.items().all(is_word);

@@ -1,7 +1,7 @@
 //! Refuses to order texts letter by letter when they look like figures, as `9-12` and `13-17` do.
 
 use super::{Use, left_out_by, read_as};
-use crate::data::{Amount, Cell, Type, example};
+use crate::data::{Amount, JsonSlice, Type, example};
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::text::explanation::{Explanation, explain};
@@ -13,7 +13,7 @@ use crate::text::timestamp::Timestamp;
 const SAMPLE: usize = 1000;
 
 /// `cells` has the different values that the query will order.
-pub fn check(field: &Field, cells: &[Cell], purpose: Use) -> Result<()> {
+pub fn check(field: &Field, cells: &[JsonSlice], purpose: Use) -> Result<()> {
     if let (Use::Sum { .. }, Some(&first)) = (purpose, cells.first()) {
         return Err(not_numbers(
             field,
@@ -39,7 +39,7 @@ pub fn check(field: &Field, cells: &[Cell], purpose: Use) -> Result<()> {
     let shown = cells.iter().find(|cell| looks_like_figure(&cell.plain())).unwrap_or(&cells[0]);
     let mut choices = Vec::new();
     // Letters never give the order of amounts, months or times of day.
-    let has_own_order = |cell: &Cell| {
+    let has_own_order = |cell: &JsonSlice| {
         let text = cell.plain();
         Amount::of(*cell).is_some()
             || names_a_month(&text)
@@ -69,7 +69,7 @@ pub fn check(field: &Field, cells: &[Cell], purpose: Use) -> Result<()> {
     ))
 }
 
-pub fn not_numbers(field: &Field, cell: Cell) -> Explanation {
+pub fn not_numbers(field: &Field, cell: JsonSlice) -> Explanation {
     let fix = if has_numbers(field) { as_figures(field) } else { None };
     let fix = fix.unwrap_or_else(|| explain!("choose-numbers", "Choose a field of numbers."));
     explain!(

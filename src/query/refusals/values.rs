@@ -1,7 +1,7 @@
 //! Refuses values that can be taken in two ways: lists, objects, and numbers that may be versions.
 
 use super::{argument, leaving_out, left_out_by, read_as};
-use crate::data::{Cell, DecimalMark, FieldKind, JsonKind, Type, example};
+use crate::data::{DecimalMark, FieldKind, JsonKind, JsonSlice, Type, example};
 use crate::query::Result;
 use crate::query::field::Field;
 use crate::text::explanation::{Explanation, explain};
@@ -12,12 +12,12 @@ use std::collections::HashMap;
 
 /// Remembers how each value was first spelled. `"3.1"` and `"3.10"` are one price, or two versions.
 #[derive(Default)]
-pub struct Spellings<'a>(HashMap<usize, Cell<'a>>);
+pub struct Spellings<'a>(HashMap<usize, JsonSlice<'a>>);
 
 impl<'a> Spellings<'a> {
     /// `value` is a number that stands for what the cell means.
-    pub fn add(&mut self, field: &Field, value: usize, cell: Cell<'a>) -> Result<()> {
-        let digits = |cell: Cell<'a>| cell.0.trim_matches(['"', ' ']);
+    pub fn add(&mut self, field: &Field, value: usize, cell: JsonSlice<'a>) -> Result<()> {
+        let digits = |cell: JsonSlice<'a>| cell.0.trim_matches(['"', ' ']);
         let is_untold = field.reading.chosen.is_none() && field.reading.declared.is_none();
         let may_be_version = is_untold
             && field.reading.kind == FieldKind::Numbers(DecimalMark::Point)
@@ -73,7 +73,7 @@ pub fn if_objects(field: &Field, rows: &[u32], values: &[String]) -> Result<()> 
         return Ok(());
     }
     let wanted: Vec<_> = values.iter().map(|value| without_case_or_accents(value.trim())).collect();
-    let has_one = |(_, cell): &(usize, Cell)| {
+    let has_one = |(_, cell): &(usize, JsonSlice)| {
         cell.kind() == JsonKind::Object && wanted.iter().any(|text| cell.has_text(text, true))
     };
     if types.len() == 1 || field.values_in(rows).iter().any(has_one) {
@@ -103,7 +103,7 @@ pub fn if_repeated(field: &Field, rows: &[u32]) -> Result<()> {
     ))
 }
 
-pub(super) fn has_lists(field: &Field, list: Cell, may_stay_whole: bool) -> Explanation {
+pub(super) fn has_lists(field: &Field, list: JsonSlice, may_stay_whole: bool) -> Explanation {
     let whole = explain!(
         "lists-whole",
         "To take each list as one value, add {send}.",

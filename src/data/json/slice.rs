@@ -13,7 +13,7 @@ const CHECKED: &str = "the text was checked when its file was loaded";
 
 /// The text of one valid JSON value, with no white space around it.
 #[derive(Clone, Copy)]
-pub struct Cell<'a>(pub &'a str);
+pub struct JsonSlice<'a>(pub &'a str);
 
 /// JSON's own types.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,9 +47,9 @@ pub enum Type {
     DateMonthFirst,
 }
 
-impl<'a> Cell<'a> {
+impl<'a> JsonSlice<'a> {
     /// Null also stands for a key that a record does not have.
-    pub const NULL: Self = Cell("null");
+    pub const NULL: Self = JsonSlice("null");
 
     pub fn kind(self) -> JsonKind {
         match self.0.as_bytes()[0] {
@@ -104,7 +104,7 @@ impl<'a> Cell<'a> {
 
     /// A list's items. Other values have none.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
-        Values::inside(self.0, '[').map(Cell)
+        Values::inside(self.0, '[').map(JsonSlice)
     }
 
     /// An object's keys and values, in the file's order. Other values have none.
@@ -115,7 +115,7 @@ impl<'a> Cell<'a> {
     /// Gives an object's members like [`members`](Self::members), but each key keeps its quotes and
     /// escapes.
     pub fn quoted_members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let mut values = Values::inside(self.0, '{').map(Cell);
+        let mut values = Values::inside(self.0, '{').map(JsonSlice);
         iter::from_fn(move || Some((values.next()?, values.next()?)))
     }
 
@@ -154,7 +154,7 @@ impl<'a> Cell<'a> {
 }
 
 /// A cell is written with the digits and the order of keys that its file has.
-impl Serialize for Cell<'_> {
+impl Serialize for JsonSlice<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         RawValue::from_string(self.compact()).expect(CHECKED).serialize(serializer)
     }
