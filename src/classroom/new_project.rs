@@ -96,7 +96,9 @@ fn source_text(wanted: &str) -> String {
 
 /// Gives our manifest without its tests and examples, and the names of its dependencies.
 fn library_manifest() -> (String, Vec<String>) {
-    let (mut manifest, mut dependencies, mut section) = (String::new(), Vec::new(), "");
+    let mut manifest = String::new();
+    let mut dependencies = Vec::new();
+    let mut section = "";
     let whole = source_text("Cargo.toml");
     for line in whole.lines().filter(|line| !line.starts_with('#') && !line.starts_with("readme")) {
         if line.starts_with('[') {
@@ -119,7 +121,8 @@ fn library_manifest() -> (String, Vec<String>) {
 fn lock_for(dependencies: &[String]) -> String {
     let lock = source_text("Cargo.lock");
     let packages: Vec<_> = lock.split("[[package]]\n").skip(1).collect();
-    let (mut wanted, mut kept) = (dependencies.to_vec(), BTreeSet::new());
+    let mut wanted = dependencies.to_vec();
+    let mut kept = BTreeSet::new();
     while let Some(dependency) = wanted.pop() {
         // A dependency is a name, with a version after it if two packages have that name.
         let (name, version) = dependency.split_once(' ').unwrap_or((&dependency, ""));

@@ -55,7 +55,8 @@ pub fn contents(data: &Data) -> Vec<String> {
 }
 
 pub fn addresses(addresses: &[SocketAddr], has_token: bool, has_users: bool) {
-    let (ip, port) = (addresses[0].ip(), addresses[0].port());
+    let ip = addresses[0].ip();
+    let port = addresses[0].port();
     if !ip.is_loopback() {
         let networks =
             if ip.is_unspecified() { "every network of this machine" } else { "that network" };

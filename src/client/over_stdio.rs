@@ -4,7 +4,7 @@ use super::http_client::timed_out;
 use super::process::{ProcessEvent, ServerProcess};
 use super::transport::{ClientMessage, Transport, too_large};
 use crate::Result;
-use crate::protocol::json_rpc::is_meant_as_message;
+use crate::protocol::stdout_lines::is_meant_as_message;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use std::process::Command;
 use std::time::Instant;

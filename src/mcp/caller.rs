@@ -43,7 +43,7 @@ pub struct Caller<'a> {
     pub user: Option<&'a User>,
     /// Only Streamable HTTP has these headers. On the other transports, a client keeps one channel
     /// for all its requests.
-    pub headers: Option<Headers<'a>>,
+    pub headers: Option<McpHeaders<'a>>,
     pub channel: Channel,
     /// This is true when the client can take only one reply and no progress before it. Plain curl
     /// and a request in a batch are like that.
@@ -52,7 +52,7 @@ pub struct Caller<'a> {
 
 /// MCP's own HTTP headers.
 #[derive(Clone, Copy, Default)]
-pub struct Headers<'a> {
+pub struct McpHeaders<'a> {
     pub version: Option<&'a str>,
     pub method: Option<&'a str>,
     pub name: Option<&'a str>,

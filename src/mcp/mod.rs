@@ -22,7 +22,7 @@ mod server;
 mod state;
 
 pub use between_requests::{open_stream, tick};
-pub use caller::{Caller, Channel, Headers, Outbox};
+pub use caller::{Caller, Channel, McpHeaders, Outbox};
 pub use dispatch::handle;
 pub use methods::lifecycle::malformed;
 pub use reply::{MessageKind, Outcome, Reply, Summary};

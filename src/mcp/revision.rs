@@ -3,7 +3,7 @@
 //! Up to 2025-11-25, a client opens with the `initialize` handshake. From 2026-07-28 there is none:
 //! each request says who sends it in `params._meta`, and repeats its method in HTTP headers.
 
-use super::caller::{Caller, Headers};
+use super::caller::{Caller, McpHeaders};
 use super::reply::Outcome;
 use crate::api::{Abilities, Level, Style};
 use crate::protocol::errors::{
@@ -294,7 +294,7 @@ pub fn encoded_name(name: &str) -> String {
 }
 
 /// A proxy routes by the headers and the server acts on the body, so the two must agree.
-fn check_headers(headers: Headers, request: &RpcRequest, version: &str) -> Result<(), RpcError> {
+fn check_headers(headers: McpHeaders, request: &RpcRequest, version: &str) -> Result<(), RpcError> {
     let agree = |name: &str, header: Option<&str>, body: &str| {
         if header == Some(body) {
             return Ok(());

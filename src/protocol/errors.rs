@@ -65,6 +65,29 @@ impl RpcError {
         ))
     }
 
+    /// Says why a text could not be read as an envelope. Parsing it again, as any JSON, shows that.
+    pub fn not_an_envelope(text: &str) -> Self {
+        match serde_json::from_str(text) {
+            Ok(serde_json::Value::Object(_)) => {
+                Self::not_a_request(explain!("envelope-key-repeated", "a key is repeated"))
+            }
+            Ok(_) => Self::not_an_object(),
+            Err(error) => Self::not_json(&error),
+        }
+    }
+
+    pub fn wrong_version() -> Self {
+        Self::not_a_request(explain!("jsonrpc-version", r#""jsonrpc" must be "2.0""#))
+    }
+
+    pub fn bad_id() -> Self {
+        Self::not_a_request(explain!("bad-id", r#""id" must be a string or a number"#))
+    }
+
+    pub fn bad_method() -> Self {
+        Self::not_a_request(explain!("bad-method", r#""method" must be a string"#))
+    }
+
     pub fn not_an_object() -> Self {
         Self::not_a_request(explain!("not-an-object", "it is not an object"))
     }

@@ -8,12 +8,9 @@
 
 use super::errors::RpcError;
 use crate::text::encoding::to_json;
-use crate::text::explanation::explain;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use std::collections::HashMap;
 
 /// JSON-RPC requires a response to repeat its request's id. We keep the id as text, so that it goes
 /// back exactly as it came.
@@ -39,13 +36,15 @@ pub struct RpcRequest {
     pub params: Value,
 }
 
-/// Every member that a message may have. `parse` decides what kind of message they make.
+/// Every member that a message may have. `message_in` decides what kind of message they make.
 #[derive(Deserialize)]
 struct Envelope {
-    jsonrpc: Option<Value>,
+    #[serde(default)]
+    jsonrpc: Value,
     #[serde(default, deserialize_with = "even_if_null")]
     id: Option<Id>,
-    method: Option<Value>,
+    #[serde(default)]
+    method: Value,
     #[serde(default)]
     params: Value,
     #[serde(default, deserialize_with = "even_if_null")]
@@ -72,64 +71,52 @@ pub enum Body<'a, T> {
 }
 
 pub fn parse(bytes: &[u8]) -> Message {
-    let invalid = |id, cause| Message::Invalid(id, RpcError::not_a_request(cause));
     let text = match std::str::from_utf8(bytes) {
+        // PowerShell may put a byte-order mark before the JSON.
         Ok(text) => text.trim_start_matches('\u{feff}').trim_ascii_end(),
         Err(error) => return Message::Invalid(None, RpcError::not_utf8(error)),
     };
-    let Envelope { jsonrpc, id, method, params, result, error } = match serde_json::from_str(text) {
-        Ok(envelope) if text.trim_ascii_start().starts_with('{') => envelope,
-        // The text is not an envelope. Parsing it again, as any JSON, shows what it is.
-        _ => match serde_json::from_str(text) {
-            Ok(Value::Array(_)) => {
-                return Message::Batch(serde_json::from_str(text).unwrap_or_default());
-            }
-            Ok(Value::Object(_)) => {
-                return invalid(None, explain!("envelope-key-repeated", "a key is repeated"));
-            }
-            Ok(_) => return Message::Invalid(None, RpcError::not_an_object()),
-            Err(error) => return Message::Invalid(None, RpcError::not_json(&error)),
-        },
+    let is_one_message = !text.trim_ascii_start().starts_with('[');
+    let parsed = if is_one_message {
+        serde_json::from_str(text).map(message_in)
+    } else {
+        serde_json::from_str(text).map(Message::Batch)
     };
-    // MCP requires an id to be a string or a number, and never null.
-    let is_id = |id: &Id| matches!(id.get().as_bytes()[0], b'"' | b'-' | b'0'..=b'9');
-    if jsonrpc.is_none_or(|version| version != "2.0") {
-        return invalid(
-            id.filter(is_id),
-            explain!("jsonrpc-version", r#""jsonrpc" must be "2.0""#),
-        );
-    }
-    // A request has an id and a method, a notification only a method, and a response no method.
-    match (id, method, result, error) {
-        (id, None, _, Some(error)) => {
-            Message::Response { id: id.filter(is_id), outcome: Err(error) }
-        }
-        (Some(id), ..) if !is_id(&id) => {
-            invalid(None, explain!("bad-id", r#""id" must be a string or a number"#))
-        }
-        (id @ Some(_), None, Some(result), _) => Message::Response { id, outcome: Ok(result) },
-        (Some(id), Some(Value::String(method)), ..) => {
-            Message::Request(RpcRequest { id, method, params })
-        }
-        (None, Some(Value::String(method)), ..) => Message::Notification { method, params },
-        (id, ..) => invalid(id, explain!("bad-method", r#""method" must be a string"#)),
-    }
+    parsed.unwrap_or_else(|_| Message::Invalid(None, RpcError::not_an_envelope(text)))
 }
 
-/// Says whether a line that a server printed is meant as a message, even if it is a faulty one.
-/// Anything else, such as a beginner's `print`, is not.
-pub fn is_meant_as_message(line: &[u8]) -> bool {
-    type Members = HashMap<String, IgnoredAny>;
-    let is_envelope = |members: &Members| {
-        let is_ours =
-            |key: &String| key.eq_ignore_ascii_case("jsonrpc") || key == "result" || key == "error";
-        members.keys().any(is_ours)
-    };
-    match serde_json::from_slice::<Members>(line) {
-        Ok(members) => is_envelope(&members),
-        Err(_) => serde_json::from_slice::<Vec<Members>>(line)
-            .is_ok_and(|batch| batch.first().is_some_and(|first| first.contains_key("jsonrpc"))),
+fn message_in(envelope: Envelope) -> Message {
+    let Envelope { jsonrpc, id, method, params, result, error } = envelope;
+    // MCP requires an id to be a string or a number, and never null.
+    let has_bad_id = id.as_ref().is_some_and(|id| !is_string_or_number(id));
+    let id = if has_bad_id { None } else { id };
+    if jsonrpc != "2.0" {
+        return Message::Invalid(id, RpcError::wrong_version());
     }
+
+    // A request has a method and an id. A notification has only a method.
+    let has_method = !method.is_null();
+    if !has_bad_id && let Value::String(method) = method {
+        return match id {
+            Some(id) => Message::Request(RpcRequest { id, method, params }),
+            None => Message::Notification { method, params },
+        };
+    }
+    // A response has no method. An error may lack its id, if the request could not be read.
+    if !has_method && let Some(error) = error {
+        return Message::Response { id, outcome: Err(error) };
+    }
+    if !has_method
+        && id.is_some()
+        && let Some(result) = result
+    {
+        return Message::Response { id, outcome: Ok(result) };
+    }
+    Message::Invalid(id, if has_bad_id { RpcError::bad_id() } else { RpcError::bad_method() })
+}
+
+fn is_string_or_number(id: &RawValue) -> bool {
+    id.get().starts_with(|first: char| first == '"' || first == '-' || first.is_ascii_digit())
 }
 
 /// Wraps a result, an error or a call in the envelope.

@@ -11,7 +11,7 @@ use tiny_http::ReadWrite;
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// A body must arrive within this time. The last read can add one more read timeout.
-pub const PATIENCE: Duration = Duration::from_secs(3);
+pub const TIMEOUT: Duration = Duration::from_secs(3);
 /// tiny_http reads a body of up to this size along with the head.
 const READ_AHEAD_BYTES: usize = 1024;
 const READ_BYTES: usize = 8 << 10;
@@ -140,8 +140,10 @@ fn check_framing(raw: &tiny_http::Request) -> Result<bool, BodyFault> {
 /// Reads a body into `kept`, up to the size limit. It goes on reading past the limit, because a
 /// client often cannot read our reply until it has sent everything.
 pub fn read_within(mut reader: impl Read, kept: &mut Vec<u8>) -> Received {
-    let (started, mut buffer, mut size) = (Instant::now(), [0; READ_BYTES], 0);
-    while started.elapsed() < PATIENCE {
+    let started = Instant::now();
+    let mut buffer = [0; READ_BYTES];
+    let mut size = 0;
+    while started.elapsed() < TIMEOUT {
         match reader.read(&mut buffer) {
             Ok(0) => return Received { size, error: None },
             Ok(count) => {

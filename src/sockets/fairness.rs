@@ -1,8 +1,8 @@
 //! Connections take turns, so that one which sends many requests at once delays the others by one.
 
 use super::body::{self, BodyState};
-use super::connection::Connection;
 use super::open_responses::Channel;
+use super::pending::PendingRequest;
 use std::collections::{HashMap, VecDeque};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -37,7 +37,7 @@ pub struct Turns {
 }
 
 struct Peer {
-    waiting: VecDeque<Connection>,
+    waiting: VecDeque<PendingRequest>,
     seen_at: Instant,
     is_ignored: bool,
 }
@@ -47,7 +47,8 @@ impl Turns {
     pub fn add(&mut self, request: tiny_http::Request, since: Option<Instant>) -> bool {
         let address = request.remote_addr().expect("a TCP peer has an address");
         let address = SocketAddr::new(address.ip().to_canonical(), address.port());
-        let (is_new, now) = (!self.peers.contains_key(&address), Instant::now());
+        let is_new = !self.peers.contains_key(&address);
+        let now = Instant::now();
         let new_peer = || Peer { waiting: VecDeque::new(), seen_at: now, is_ignored: false };
         let peer = self.peers.entry(address).or_insert_with(new_peer);
         peer.seen_at = now;
@@ -55,7 +56,7 @@ impl Turns {
             self.line.push_back(address);
         }
         self.last_channel += 1;
-        peer.waiting.push_back(Connection {
+        peer.waiting.push_back(PendingRequest {
             raw: request,
             peer: address,
             channel: self.last_channel,
@@ -92,14 +93,14 @@ impl Turns {
     }
 
     pub fn note_upload(&mut self, waited: Duration) {
-        self.uploading += waited.min(body::PATIENCE);
+        self.uploading += waited.min(body::TIMEOUT);
         if waited > STALL {
             self.stall_ended_at = Some(Instant::now());
         }
     }
 
-    pub fn has_waited_long(&self, connection: &Connection) -> bool {
-        self.uploading - connection.uploading > LONGEST_WAIT_FOR_UPLOADS
+    pub fn has_waited_long(&self, pending: &PendingRequest) -> bool {
+        self.uploading - pending.uploading > LONGEST_WAIT_FOR_UPLOADS
     }
 
     pub fn release(&mut self, address: SocketAddr) {
@@ -110,7 +111,7 @@ impl Turns {
 
     /// Gives the next request in line. A connection that is not free is set aside until it is
     /// released.
-    pub fn next(&mut self, mut is_free: impl FnMut(SocketAddr) -> bool) -> Option<Connection> {
+    pub fn next(&mut self, mut is_free: impl FnMut(SocketAddr) -> bool) -> Option<PendingRequest> {
         let mut address = self.next_address()?;
         while !is_free(address) {
             self.held.push(address);
@@ -120,7 +121,7 @@ impl Turns {
         if waiting.len() > 1 {
             self.served.push(address);
         }
-        Some(Connection { started: Instant::now(), ..waiting.pop_front()? })
+        Some(PendingRequest { started: Instant::now(), ..waiting.pop_front()? })
     }
 
     /// After a stall, the other uploads that were waiting may stall too. So requests with no upload go
@@ -149,9 +150,10 @@ impl Turns {
     /// out.
     pub fn ignore(&mut self, address: SocketAddr) {
         if let Some(peer) = self.peers.get_mut(&address) {
-            (peer.is_ignored, peer.seen_at) = (true, Instant::now());
-            for connection in peer.waiting.drain(..) {
-                body::discard(connection.raw);
+            peer.is_ignored = true;
+            peer.seen_at = Instant::now();
+            for pending in peer.waiting.drain(..) {
+                body::discard(pending.raw);
             }
             self.line.retain(|other| *other != address);
             self.served.retain(|other| *other != address);

@@ -2,9 +2,9 @@
 //! connection gets one request answered in each round.
 
 use super::body::{self, Abandoned, BodyFault, BodyState, Received};
-use super::connection::Connection;
 use super::fairness::Turns;
 use super::open_responses::OpenResponses;
+use super::pending::PendingRequest;
 use super::port::{self, Port};
 use super::timeouts::{LongerAccept, is_timeout};
 use std::io::{self, ErrorKind};
@@ -31,7 +31,7 @@ pub struct Listener {
     has_begun_round: bool,
     collected_at: Instant,
     round_started_at: Instant,
-    tended_at: Instant,
+    polled_at: Instant,
 }
 
 /// A body that is being read.
@@ -74,7 +74,7 @@ impl Listener {
             has_begun_round: false,
             collected_at: now,
             round_started_at: now,
-            tended_at: now,
+            polled_at: now,
         })
     }
 
@@ -88,8 +88,9 @@ impl Listener {
     }
 
     /// Starts a round with what tiny_http gave, and with every other request that has come.
-    pub fn put_in_line(&mut self, received: port::Received) {
-        let (mut first, mut busy) = (Some(received), 0);
+    pub fn put_in_line(&mut self, received: port::FromTinyHttp) {
+        let mut first = Some(received);
+        let mut busy = 0;
         for (index, port) in self.ports.iter_mut().enumerate() {
             let first = first.take().unwrap_or_else(|| port.server.try_recv());
             if port.collect(first, self.collected_at, &mut self.turns) {
@@ -105,8 +106,13 @@ impl Listener {
         }
     }
 
+    /// Says whether more requests of the present round may be waiting.
+    pub fn is_in_round(&self) -> bool {
+        self.has_begun_round
+    }
+
     /// Gives the next request of this round, whose body is still to be read.
-    pub fn next_in_line(&mut self) -> Option<Connection> {
+    pub fn next_in_line(&mut self) -> Option<PendingRequest> {
         let is_long = self.has_begun_round && self.round_started_at.elapsed() > LONGEST_ROUND;
         let next =
             if is_long { None } else { self.turns.next(|peer| self.open_responses.make_way(peer)) };
@@ -115,11 +121,11 @@ impl Listener {
     }
 
     /// Checks the headers that describe the body, before any of it is read.
-    pub fn begin_upload(&mut self, connection: &mut Connection) -> Result<Upload, BodyFault> {
-        let may_wait = connection.may_keep_us_waiting();
-        let is_too_late = may_wait && self.turns.has_waited_long(connection);
-        let length = body::length_to_read(&connection.raw, is_too_late);
-        let length = length.map_err(|refused| self.note_refused(connection, refused))?;
+    pub fn begin_upload(&mut self, pending: &mut PendingRequest) -> Result<Upload, BodyFault> {
+        let may_wait = pending.may_keep_us_waiting();
+        let is_too_late = may_wait && self.turns.has_waited_long(pending);
+        let length = body::length_to_read(&pending.raw, is_too_late);
+        let length = length.map_err(|refused| self.note_refused(pending, refused))?;
         let wait = if may_wait { Some(self.begin_wait()) } else { None };
         Ok(Upload { length, wait })
     }
@@ -127,41 +133,44 @@ impl Listener {
     /// Checks that the whole body came. `received` is how many bytes did.
     pub fn end_upload(
         &mut self,
-        connection: &mut Connection,
+        pending: &mut PendingRequest,
         upload: Upload,
         received: Received,
     ) -> Result<(), BodyFault> {
         if let Some(wait) = upload.wait {
             self.turns.note_upload(wait.started.elapsed());
         }
-        let checked = body::check_received(&connection.raw, upload.length, received);
-        checked.map_err(|refused| self.note_refused(connection, refused))
+        let checked = body::check_received(&pending.raw, upload.length, received);
+        checked.map_err(|refused| self.note_refused(pending, refused))
     }
 
     /// Sends a status, a head and a body to a request whose own body was not read. It says
     /// whether the client is still connected.
-    pub fn refuse_upload(&mut self, connection: Connection, response: (u16, &[u8], &[u8])) -> bool {
-        let drains =
-            connection.body != BodyState::Stalled && !self.turns.has_waited_long(&connection);
+    pub fn refuse_upload(
+        &mut self,
+        pending: PendingRequest,
+        response: (u16, &[u8], &[u8]),
+    ) -> bool {
+        let drains = pending.body != BodyState::Stalled && !self.turns.has_waited_long(&pending);
         let wait = if drains { Some(self.begin_wait()) } else { None };
-        let sent = self.abandoned.refuse(connection.raw, response, drains);
+        let sent = self.abandoned.refuse(pending.raw, response, drains);
         if let Some(wait) = wait {
             self.turns.note_upload(wait.started.elapsed());
         }
-        self.open_responses.ended.push((connection.peer, sent.as_ref().is_err_and(is_timeout)));
+        self.open_responses.ended.push((pending.peer, sent.as_ref().is_err_and(is_timeout)));
         sent.is_ok()
     }
 
     fn note_refused(
         &mut self,
-        connection: &mut Connection,
+        pending: &mut PendingRequest,
         (fault, state): (BodyFault, BodyState),
     ) -> BodyFault {
         // After a body with wrong length headers, we cannot tell where the next request starts.
         if matches!(state, BodyState::Unframed | BodyState::Misframed) {
-            self.to_ignore.push(connection.peer);
+            self.to_ignore.push(pending.peer);
         }
-        connection.body = state;
+        pending.body = state;
         fault
     }
 
@@ -171,11 +180,11 @@ impl Listener {
     }
 
     /// Does the chores that are due between rounds, and gives how long the loop may wait for a request.
-    pub fn tend(&mut self) -> Duration {
+    pub fn poll(&mut self) -> Duration {
         for peer in self.to_ignore.drain(..) {
             self.turns.ignore(peer);
         }
-        self.open_responses.tend();
+        self.open_responses.poll();
         for (peer, has_stalled) in self.open_responses.ended.drain(..) {
             self.turns.release(peer);
             // A stalled client would stall again, so we ignore its later requests. We ignore no
@@ -187,15 +196,15 @@ impl Listener {
         }
         // On a busy core, this lets tiny_http's threads hand in their requests all at once.
         thread::yield_now();
-        // Tending a port can free an old request that had no thread. After a stall we collect first,
+        // Polling a port can free an old request that had no thread. After a stall we collect first,
         // so that the old request does not pass for the newest.
-        if self.tended_at.elapsed() >= UPKEEP_INTERVAL && !self.turns.has_just_stalled() {
+        if self.polled_at.elapsed() >= UPKEEP_INTERVAL && !self.turns.has_just_stalled() {
             for port in &mut self.ports {
-                port.tend();
+                port.poll();
             }
             self.abandoned.release_the_gone();
             self.turns.forget_idle_peers();
-            self.tended_at = Instant::now();
+            self.polled_at = Instant::now();
         }
         if self.turns.has_waiting() || self.open_responses.is_busy() {
             return Duration::ZERO;

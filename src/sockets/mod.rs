@@ -9,19 +9,19 @@
 //! - `body` limits the size of a request's body, and the time that it may take.
 //! - `open_responses` keeps what a slow client has not taken yet, and sends it later.
 //!   `write_buffer` joins a head and a body, so that a small response takes one write.
-//! - `listener` puts these together, and gives the loop one `connection` at a time.
+//! - `listener` puts these together, and gives the loop one `pending` request at a time.
 
 mod body;
-mod connection;
 mod fairness;
 mod listener;
 mod open_responses;
+mod pending;
 mod port;
 mod timeouts;
 mod write_buffer;
 
 pub use body::{BodyFault, read_within};
-pub use connection::Connection;
 pub use listener::Listener;
 pub use open_responses::{Channel, OpenResponse};
+pub use pending::PendingRequest;
 pub use timeouts::{has_deadlines, is_timeout};

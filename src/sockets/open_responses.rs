@@ -136,7 +136,7 @@ impl OpenResponses {
 
     /// Retries the unfinished responses, and keeps idle streams alive. The listener calls it
     /// between requests.
-    pub fn tend(&mut self) {
+    pub fn poll(&mut self) {
         let started = Instant::now();
         let due = self.open.iter().filter(|(_, response)| response.is_due(started));
         let mut due: Vec<_> =

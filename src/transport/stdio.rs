@@ -33,7 +33,8 @@ pub fn serve(mut server: Server, shared_token: &SharedToken) -> io::Result<()> {
         }
 
         let status = if summary.error.is_some() { &"error" } else { &"ok" };
-        let (duration, user) = (started.elapsed(), user.as_ref().map(|user| &*user.name));
+        let duration = started.elapsed();
+        let user = user.as_ref().map(|user| &*user.name);
         log::info!(
             "{}",
             RequestLine {

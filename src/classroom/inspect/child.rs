@@ -7,7 +7,7 @@ use crate::classroom::verify::outline::outline_of;
 use crate::classroom::verify::probe::Answer;
 use crate::classroom::verify::stdio_server::{self, start_of};
 use crate::client::{ProcessEvent, ServerProcess};
-use crate::protocol::json_rpc::is_meant_as_message;
+use crate::protocol::stdout_lines::is_meant_as_message;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::printable;
 use crate::text::words::{Words, words};

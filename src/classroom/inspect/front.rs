@@ -1,8 +1,10 @@
 //! Takes HTTP requests, and holds each one until the inspected server has answered it.
 
 use super::watch::{Sender, Watch};
-use crate::sockets::{Connection, Listener};
-use crate::transport::http::{Guard, Refusal, Request, Response, read_request, write_response};
+use crate::sockets::{Listener, PendingRequest};
+use crate::transport::http::{
+    Guard, Refusal, Request, Response, read_request, receive, write_response,
+};
 use std::time::Instant;
 
 pub struct Front {
@@ -14,29 +16,29 @@ pub struct HeldRequest {
     pub request: Request,
     pub came_at: Instant,
     /// This is `None` once the response has begun.
-    connection: Option<Connection>,
+    pending: Option<PendingRequest>,
 }
 
 impl HeldRequest {
     pub fn has_begun(&self) -> bool {
-        self.connection.is_none()
+        self.pending.is_none()
     }
 }
 
 impl Front {
     pub fn next_request(&mut self) -> Option<HeldRequest> {
-        let mut connection = self.listener.next_in_line()?;
-        let request = read_request(&mut self.listener, &mut connection);
+        let mut pending = receive(&mut self.listener)?;
+        let request = read_request(&mut self.listener, &mut pending);
         self.listener.open_responses.unanswered.push(request.peer);
-        Some(HeldRequest { request, came_at: Instant::now(), connection: Some(connection) })
+        Some(HeldRequest { request, came_at: Instant::now(), pending: Some(pending) })
     }
 
     /// Sends the response, or the head of a stream. It does nothing if the response has begun.
     pub fn respond(&mut self, held: &mut HeldRequest, response: Response) {
-        let Some(connection) = held.connection.take() else { return };
+        let Some(pending) = held.pending.take() else { return };
         self.listener.open_responses.unanswered.retain(|peer| *peer != held.request.peer);
         let response = self.guard.with_cors(&held.request, response);
-        write_response(&mut self.listener, connection, &response);
+        write_response(&mut self.listener, pending, &response);
     }
 
     /// Refuses a request that never reaches the server.

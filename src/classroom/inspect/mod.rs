@@ -29,7 +29,7 @@ use crate::security::redact;
 use crate::security::shared_token::SharedToken;
 use crate::sockets::Listener;
 use crate::text::explanation::explain;
-use crate::transport::http::{Guard, Refusal, receive_requests};
+use crate::transport::http::{Guard, Refusal};
 use front::{Front, HeldRequest};
 use host::Host;
 use std::time::Duration;
@@ -86,7 +86,6 @@ pub fn run(
     };
     loop {
         front.listener.longest_wait = pause(&watch, has_host);
-        receive_requests(&mut front.listener);
         while let Some(mut held) = front.next_request() {
             match page::answer(&mut front, &held.request, server.as_mut(), &mut watch) {
                 Ok(Some(response)) => front.respond(&mut held, response),

@@ -19,9 +19,6 @@ pub fn answer(
 ) -> Result<Option<Response>, Refusal> {
     let (guard, tab) = (&front.guard, tab_of(request).unwrap_or_default());
     guard.check(request)?;
-    if let Some(refusal) = &request.unread {
-        return Err(refusal.clone());
-    }
     let admitted = guard.check_shared_token(request);
     if server.serves(&request.path) {
         if request.method == "OPTIONS" {

@@ -5,7 +5,7 @@ use super::outline::outline_of;
 use super::probe::Responder;
 use super::report::{Finding, Verdict};
 use crate::client::{ProcessEvent, ServerProcess};
-use crate::protocol::json_rpc::is_meant_as_message;
+use crate::protocol::stdout_lines::is_meant_as_message;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::{clip, quote};
 use crate::text::words::{Words, words};

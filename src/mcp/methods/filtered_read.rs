@@ -41,12 +41,12 @@ impl Metadata {
     }
 }
 
-/// Says whether a read has an id, or anything that could be a filter.
-pub fn is_wanted(address: &DataUri, params: &Value) -> bool {
+/// Says whether a read has no id, and nothing that could be a filter.
+pub fn is_plain(address: &DataUri, params: &Value) -> bool {
     let mut keys = params.as_object().into_iter().flat_map(|params| params.keys());
-    address.id.is_some()
-        || !address.query.is_empty()
-        || keys.any(|key| !PROTOCOL_PARAMS.contains(&key.as_str()))
+    address.id.is_none()
+        && address.query.is_empty()
+        && keys.all(|key| PROTOCOL_PARAMS.contains(&key.as_str()))
 }
 
 pub fn read(
@@ -122,7 +122,8 @@ fn conditions_in_uri(
     let mut pairs: Vec<_> =
         address.query.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
     let get = |wanted| pairs.iter().position(|(key, _)| *key == wanted);
-    let (field, value) = (get("field"), get("value"));
+    let field = get("field");
+    let value = get("value");
     if let Some(field) = field
         && (value.is_some() || !has_field(view.as_ref().ok(), "field")?)
     {
@@ -159,9 +160,11 @@ fn record_with_id(
     let ids = view.field(&table.id_field()).map_err(RpcError::invalid_params)?;
     let has_own_id = rows.iter().any(|&row| is_id(ids.cell(row), id));
     // A record that has an id of its own can also be found by its key.
-    let ids = table.keys().filter(|_| !has_own_id).unwrap_or(ids.column());
+    let ids = if has_own_id { ids.column() } else { table.keys().unwrap_or(ids.column()) };
     rows.retain(|&row| is_id(ids.cells.cell(row), id));
-    let (name, id, whole) = (&table.name, quote(id), uri_of(&table.name));
+    let name = &table.name;
+    let id = quote(id);
+    let whole = uri_of(name);
     match rows[..] {
         [row] => Ok(record_at(table, row)),
         [] => Err(RpcError::not_found(

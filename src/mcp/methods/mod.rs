@@ -5,6 +5,7 @@
 //!   `lists` names them.
 //! - `data_uri` takes `mcp://customers/3` apart, and `filtered_read` finds the records that it names.
 //! - `completion` suggests values for an argument, and `subscriptions` follows changes.
+//! - `registered_resources` runs the handler of an author's own resource.
 //! - `app_page` reads a tool's own page, for a host that has MCP Apps.
 
 mod app_page;
@@ -14,6 +15,7 @@ pub mod filtered_read;
 pub mod lifecycle;
 pub mod lists;
 pub mod prompts;
+mod registered_resources;
 pub mod resources;
 pub mod subscriptions;
 pub mod tools;

@@ -4,25 +4,27 @@
 //! In HTTP+SSE, of 2024-11-05, the GET comes first. Its stream names a URL to POST to, and then
 //! carries every reply.
 
+use super::guard::Identity;
 use super::message::{MESSAGES_PATH, Refusal, Request, Response};
-use super::streams::Streams;
+use super::refusals::ALLOWED_METHODS;
+use super::responder::Responder;
+use super::state::HttpState;
 use crate::api::User;
-use crate::mcp::Server;
 use crate::mcp::revision::Revision;
-use crate::mcp::{self, Caller, Headers, Outbox};
+use crate::mcp::{self, Caller, McpHeaders, Outbox, Server};
 use crate::security::random::unguessable_id;
 use crate::text::explanation::explain;
-use crate::text::reply_bytes::ReplyBytes;
 
 pub fn caller<'a>(
     request: &'a Request,
     user: Option<&'a User>,
-    streams: &Streams,
+    http: &HttpState,
 ) -> Result<Caller<'a>, Refusal> {
-    let (address, session) = (Some(request.peer.ip()), request.session());
+    let address = Some(request.peer.ip());
+    let session = request.session();
     match request.path.as_str() {
         MESSAGES_PATH => {
-            let channel = session.and_then(|session| streams.sse_stream(session, user));
+            let channel = session.and_then(|session| http.sse_stream(session, user));
             let cause = explain!(
                 "stream-closed",
                 "This session's event stream has closed, or belongs to another user. GET /sse again."
@@ -45,8 +47,8 @@ pub fn caller<'a>(
     }
 }
 
-pub fn mcp_headers_of(request: &Request) -> Headers<'_> {
-    Headers {
+pub fn mcp_headers_of(request: &Request) -> McpHeaders<'_> {
+    McpHeaders {
         version: request.header("MCP-Protocol-Version"),
         method: request.header("Mcp-Method"),
         name: request.header("Mcp-Name"),
@@ -56,13 +58,24 @@ pub fn mcp_headers_of(request: &Request) -> Headers<'_> {
 pub fn open_stream(
     server: &mut Server,
     request: &Request,
+    identity: &Identity,
+    responder: &mut Responder,
+) -> Result<Response, Refusal> {
+    let user = identity.clone()?;
+    open_stream_for(server, request, user.as_ref(), responder)
+        .map_err(|refusal| refusal.with("Allow", ALLOWED_METHODS))
+}
+
+fn open_stream_for(
+    server: &mut Server,
+    request: &Request,
     user: Option<&User>,
-    streams: &mut Streams,
+    responder: &mut Responder,
 ) -> Result<Response, Refusal> {
     if request.path == MESSAGES_PATH {
         return Err(Refusal::new(405, explain!("post-here", "Send JSON-RPC here with POST.")));
     }
-    let caller = caller(request, user, streams)?;
+    let caller = caller(request, user, responder.http)?;
     let is_sse_path = request.path == "/sse";
     match Revision::of_caller(&caller, None) {
         Err(error) => {
@@ -86,7 +99,7 @@ pub fn open_stream(
                 ),
             ));
         }
-        Ok(_) => mcp::open_stream(server, &caller, streams),
+        Ok(_) => mcp::open_stream(server, &caller, responder),
     }
     // A Streamable HTTP client has already sent `initialize`, so it has a session id or a version
     // header. Any other client is using HTTP+SSE.
@@ -95,7 +108,8 @@ pub fn open_stream(
         return Ok(Response::stream());
     }
     let session = unguessable_id();
-    streams.start_sse(
+    responder.begin_stream();
+    responder.http.start_sse(
         request.channel,
         &session,
         user,
@@ -105,14 +119,13 @@ pub fn open_stream(
 }
 
 /// Replies in the old HTTP+SSE transport. The reply goes on the client's stream, and the POST
-/// itself only gets 202.
-pub fn reply_on_stream(
-    caller: &Caller,
-    body: Option<ReplyBytes>,
-    streams: &mut Streams,
-) -> Response {
-    if let Some(body) = body {
-        streams.send(caller.channel, &body.whole());
+/// itself only gets 202. A refusal stays the POST's own response.
+pub fn move_to_stream(caller: &Caller, response: Response, responder: &mut Responder) -> Response {
+    if response.status != 200 {
+        return response;
+    }
+    if response.body.len() > 0 {
+        responder.send(caller.channel, &response.body.whole());
     }
     Response::empty(202)
 }

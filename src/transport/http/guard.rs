@@ -36,11 +36,15 @@ impl Guard {
     /// Makes the checks that every request must pass, whatever its path.
     pub fn check(&self, request: &Request) -> Result<(), Refusal> {
         self.check_host_and_origin(request)?;
-        match SINGLE_HEADERS.iter().find(|name| request.header_values(name).nth(1).is_some()) {
-            Some(name) => Err(Refusal::new(
-                400,
-                explain!("header-twice", "There are two {name} headers. Send one.", name),
-            )),
+        for name in SINGLE_HEADERS {
+            if request.header_values(name).nth(1).is_some() {
+                let cause =
+                    explain!("header-twice", "There are two {name} headers. Send one.", name);
+                return Err(Refusal::new(400, cause));
+            }
+        }
+        match &request.unread {
+            Some(refusal) => Err(refusal.clone()),
             None => Ok(()),
         }
     }
@@ -121,20 +125,34 @@ impl Guard {
             .with("Access-Control-Max-Age", "600")
     }
 
+    /// Adds the CORS headers, and notes who may see the exchange in the trace. A user's messages are
+    /// shown to that user alone, even those that were refused.
+    pub fn finish(
+        &self,
+        server: &Server,
+        request: &Request,
+        identity: Identity,
+        mut response: Response,
+    ) -> Response {
+        if let Ok(user) = identity {
+            response.user = user;
+        } else if server.authenticator.is_some() && request.bearer_token().is_some() {
+            response.is_private = true;
+        }
+        self.with_cors(request, response)
+    }
+
     /// Adds the CORS headers that let an accepted web page read the response. No other page than
     /// the explorer may read the trace.
     pub fn with_cors(&self, request: &Request, response: Response) -> Response {
-        let may_read = || request.path != "/trace" && self.check_host_and_origin(request).is_ok();
-        match request.header("Origin").filter(|_| may_read()) {
-            Some(origin) => response
-                .with("Access-Control-Allow-Origin", origin.to_owned())
-                .with(
-                    "Access-Control-Expose-Headers",
-                    "Mcp-Session-Id, Retry-After, WWW-Authenticate",
-                )
-                .with("Vary", "Origin"),
-            None => response,
+        let Some(origin) = request.header("Origin") else { return response };
+        if request.path == "/trace" || self.check_host_and_origin(request).is_err() {
+            return response;
         }
+        response
+            .with("Access-Control-Allow-Origin", origin.to_owned())
+            .with("Access-Control-Expose-Headers", "Mcp-Session-Id, Retry-After, WWW-Authenticate")
+            .with("Vary", "Origin")
     }
 
     fn accepts_origin(&self, request: &Request, origin: &str) -> bool {
@@ -189,10 +207,10 @@ fn challenge(server: &Server, request: &Request, error: Option<String>) -> Strin
     let is_plain =
         |host: &&str| host.chars().all(|c| c.is_ascii_alphanumeric() || ".-:[]".contains(c));
     let scheme = if request.lists("X-Forwarded-Proto", "https") { "https" } else { "http" };
-    let host = request.header("Host").filter(|_| has_metadata).filter(is_plain);
-    let metadata =
-        host.map(|host| format!(r#"resource_metadata="{scheme}://{host}{RESOURCE_METADATA}""#));
-    let details: Vec<_> = error.into_iter().chain(metadata).collect();
+    let mut details = Vec::from_iter(error);
+    if has_metadata && let Some(host) = request.header("Host").filter(is_plain) {
+        details.push(format!(r#"resource_metadata="{scheme}://{host}{RESOURCE_METADATA}""#));
+    }
     format!("Bearer {}", details.join(", ")).trim_end().to_owned()
 }
 

@@ -3,9 +3,8 @@
 //! tiny_http does not let us read the socket, so only a failed write can show that. Every response
 //! begins with the same letters, and so we can send those early.
 
-use super::message::Response;
-use super::read_write::{Sent, head_of};
-use crate::sockets::{Channel, Connection, Listener, OpenResponse, is_timeout};
+use super::message::{Response, Sent};
+use crate::sockets::{Channel, Listener, OpenResponse, PendingRequest, is_timeout};
 use std::io::Write;
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -23,9 +22,9 @@ pub struct BegunResponse {
 }
 
 impl BegunResponse {
-    pub fn on(connection: Connection) -> Self {
-        let (peer, channel) = connection.origin();
-        let mut socket = connection.raw.into_writer();
+    pub fn on(pending: PendingRequest) -> Self {
+        let (peer, channel) = pending.origin();
+        let mut socket = pending.raw.into_writer();
         let mut has_hung_up = false;
         for letter in FIRST_LETTERS {
             let written = socket.write_all(&[*letter]).and_then(|()| socket.flush());
@@ -36,7 +35,7 @@ impl BegunResponse {
     }
 
     pub fn finish(self, listener: &mut Listener, response: &Response) -> Sent {
-        let head = head_of(response, "Connection: close");
+        let head = response.head("Connection: close");
         let mut socket = OpenResponse::new(self.peer, self.socket, None);
         let open = &mut listener.open_responses;
         let written = socket.write_head_and_body(

@@ -1,7 +1,6 @@
 //! Tells the log and the explorer's trace of each request and its response.
 
-use super::message::{Request, Response};
-use super::read_write::Sent;
+use super::message::{Request, Response, Sent};
 use crate::explorer::{Exchange, MAX_KEPT_BYTES, Trace};
 use crate::logging::{self, RequestLine};
 use crate::security::redact;
@@ -11,18 +10,19 @@ use std::time::Duration;
 /// Records one request and its response.
 pub fn record(
     trace: &mut Trace,
-    request: Request,
+    request: &Request,
     mut response: Response,
     Sent { head, is_delivered: delivered }: Sent,
     duration: Duration,
 ) {
     let Response { summary, status, user, .. } = &mut response;
     if summary.method.is_empty() {
-        (summary.method, summary.target) = (request.method.clone(), Some(request.path.clone()));
+        summary.method = request.method.clone();
+        summary.target = Some(request.path.clone());
     }
     // Only a valid token is hidden. An invalid one is no secret, and may be a short word that
     // appears everywhere.
-    let token = request.bearer_token().filter(|_| user.is_some());
+    let token = if user.is_some() { request.bearer_token() } else { None };
     if let Some(token) = token {
         let texts = [Some(&mut summary.method), summary.target.as_mut(), summary.client.as_mut()];
         for text in texts.into_iter().flatten() {
@@ -33,7 +33,8 @@ pub fn record(
     // The explorer's own polling comes every second, and would bury the log.
     let is_background = request.header("X-Explorer-Background").is_some();
     let level = if is_background && !request.is_for_mcp() { Level::Trace } else { Level::Info };
-    let (client, user) = (Some(request.peer.ip()), user.as_ref().map(|user| &*user.name));
+    let client = Some(request.peer.ip());
+    let user = user.as_ref().map(|user| &*user.name);
     log::log!(level, "{}", RequestLine { summary, status, duration, client, user, delivered });
     let sent = response.body.start(MAX_KEPT_BYTES);
     if request.is_for_mcp() {

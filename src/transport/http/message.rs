@@ -1,4 +1,4 @@
-//! An HTTP request and an HTTP response, as plain data that does not depend on tiny_http.
+//! An HTTP request and an HTTP response, as plain data.
 
 use super::headers::Headers;
 use crate::api::User;
@@ -8,6 +8,7 @@ use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc::{self, Body};
 use crate::text::explanation::Explanation;
 use crate::text::reply_bytes::ReplyBytes;
+use crate::text::timestamp::http_date_now;
 use std::borrow::Cow;
 use std::net::SocketAddr;
 
@@ -42,6 +43,12 @@ pub struct Response {
     pub is_private: bool,
 }
 
+/// The head that was written, and whether the client is still connected.
+pub struct Sent {
+    pub head: Vec<u8>,
+    pub is_delivered: bool,
+}
+
 type Header = (&'static str, Cow<'static, str>);
 
 /// The reason why a request is refused: an HTTP status, and what the client should change.
@@ -64,15 +71,16 @@ impl Request {
         if let Some((_, rest)) =
             target.split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("http"))
         {
-            let host;
-            (host, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+            let (host, after_host) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+            target = after_host;
             for (name, value) in std::mem::replace(&mut headers, Headers::new()).to_list() {
                 headers.add(&name, if name.eq_ignore_ascii_case("Host") { host } else { &value });
             }
         }
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
         let path = if path.is_empty() { "/" } else { path }.to_owned();
-        let (method, query) = (method.to_owned(), query.to_owned());
+        let method = method.to_owned();
+        let query = query.to_owned();
         Self { peer, channel, method, path, query, headers, body: Vec::new(), unread: None }
     }
 
@@ -105,8 +113,8 @@ impl Request {
 
     pub fn bearer_token(&self) -> Option<&str> {
         let (scheme, token) = self.header("Authorization")?.split_once(' ')?;
-        Some(token.trim())
-            .filter(|token| scheme.eq_ignore_ascii_case("Bearer") && !token.is_empty())
+        let token = token.trim();
+        if scheme.eq_ignore_ascii_case("Bearer") && !token.is_empty() { Some(token) } else { None }
     }
 }
 
@@ -140,6 +148,23 @@ impl Response {
         self.headers.push((name, value.into()));
         self
     }
+
+    /// Writes the status line, the headers and a blank line. `reuse_headers` tell the client whether it
+    /// may use the connection again.
+    pub fn head(&self, reuse_headers: &str) -> Vec<u8> {
+        let reason = tiny_http::StatusCode(self.status).default_reason_phrase();
+        let mut head = String::with_capacity(512);
+        head.extend(["HTTP/1.1 ", &self.status.to_string(), " ", reason, "\r\n"]);
+        head.extend(["Date: ", &http_date_now(), "\r\n", reuse_headers, "\r\n"]);
+        head += "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n";
+        for (name, value) in &self.headers {
+            head.extend([name, ": ", value, "\r\n"]);
+        }
+        if !self.is_stream && self.status != 204 {
+            head.extend(["Content-Length: ", &self.body.len().to_string(), "\r\n"]);
+        }
+        (head + "\r\n").into_bytes()
+    }
 }
 
 impl Refusal {
@@ -156,10 +181,8 @@ impl Refusal {
     /// Builds the response. Its body is a JSON-RPC error, because an MCP client will try to read
     /// one.
     pub fn into_response(self, request: &Request) -> Response {
-        let (id, error) = (
-            id_of_no_request(request.header("MCP-Protocol-Version")),
-            RpcError::invalid_request(self.cause),
-        );
+        let id = id_of_no_request(request.header("MCP-Protocol-Version"));
+        let error = RpcError::invalid_request(self.cause);
         let mut response =
             Response::json(self.status, Some(json_rpc::write(id, Body::Failure { error })));
         response.headers.extend(self.header);

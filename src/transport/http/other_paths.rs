@@ -2,7 +2,7 @@
 
 use super::guard::{Guard, Identity, refuse_scope};
 use super::message::{Refusal, Request, Response};
-use super::streams::Streams;
+use super::responder::Responder;
 use crate::api::{Content, HttpError, HttpRequest, scopes_of};
 use crate::data::{Data, MissingScope, Problem, explanation_of};
 use crate::explorer::{self, views};
@@ -32,13 +32,13 @@ pub fn answer(
     guard: &Guard,
     request: &Request,
     identity: &Identity,
-    streams: &mut Streams,
+    responder: &mut Responder,
 ) -> Result<Response, Refusal> {
     let path = request.path.as_str();
     if server.routes.iter().any(|route| route.path == path) {
-        return answer_route(server, guard, request, identity, streams);
+        return answer_route(server, guard, request, identity, responder);
     }
-    let trace = &streams.trace;
+    let trace = &responder.http.trace;
     let response = match path {
         "/" if request.lists("Accept", "text/html") => page_file(request)?,
         "/" | "/health" => health(server, identity),
@@ -121,7 +121,8 @@ fn health(server: &Server, identity: &Identity) -> Response {
         problems.push(Problem::new(Path::new("access rules"), cause));
     }
     let status = if database.is_healthy() { "healthy" } else { "degraded" };
-    let (version, timestamp) = (&server.version, timestamp::now());
+    let version = &server.version;
+    let timestamp = timestamp::now();
     let health = Health { status, server: &server.name, version, timestamp, problems };
     Response::json(200, Some(to_json(&health)))
 }
@@ -152,7 +153,7 @@ fn answer_route(
     guard: &Guard,
     request: &Request,
     identity: &Identity,
-    streams: &mut Streams,
+    responder: &mut Responder,
 ) -> Result<Response, Refusal> {
     let method = if request.method == "HEAD" { "GET" } else { &request.method };
     let here = server.routes.iter().filter(|route| route.path == request.path);
@@ -183,14 +184,15 @@ fn answer_route(
     let headers = request.headers.to_list();
     let given = HttpRequest { query: request.query.clone(), headers, body, user };
 
-    let (route, scopes) = (&mut server.routes[index], scopes_of(given.user.as_ref()));
+    let route = &mut server.routes[index];
+    let scopes = scopes_of(given.user.as_ref());
     let result = catch_unwind(AssertUnwindSafe(|| {
         MissingScope::check(&route.scopes, scopes)?;
         data.begin_handler(|| given.sent_values());
         let content = (route.handler)(&data, &given)?;
         // The response to a HEAD has no body, so it cannot be begun early.
         data.commit(|waited| {
-            request.method != "HEAD" && streams.has_given_up(request.channel, waited)
+            request.method != "HEAD" && responder.has_given_up(request.channel, waited)
         })?;
         Ok(content)
     }));

@@ -1,4 +1,4 @@
-//! One request from tiny_http, with what we need to know to answer it.
+//! One request from tiny_http that has no response yet, with what we need to know to write one.
 
 use super::body::{self, BodyState};
 use super::open_responses::{Channel, Framing};
@@ -12,7 +12,7 @@ const REUSABLE_FOR: Duration = Duration::from_millis(800);
 
 const CLOSE: &str = "Connection: close";
 
-pub struct Connection {
+pub struct PendingRequest {
     pub raw: tiny_http::Request,
     pub(super) peer: SocketAddr,
     pub(super) channel: Channel,
@@ -26,8 +26,8 @@ pub struct Connection {
     pub started: Instant,
 }
 
-impl Connection {
-    /// The client's address, and the number of the way back to it.
+impl PendingRequest {
+    /// Gives the client's address, and the number by which an outbox finds this response.
     pub fn origin(&self) -> (SocketAddr, Channel) {
         (self.peer, self.channel)
     }
@@ -42,14 +42,17 @@ impl Connection {
         self.since.map_or(Duration::ZERO, |since| self.started.saturating_duration_since(since))
     }
 
-    pub fn has_unread_body(&self) -> bool {
-        !matches!(self.body, BodyState::Read | BodyState::Unframed)
+    pub fn is_body_read(&self) -> bool {
+        matches!(self.body, BodyState::Read | BodyState::Unframed)
     }
 
     /// Says how an event stream is sent. It is `None` for any other response.
     pub fn framing(&self, is_stream: bool) -> Option<Framing> {
+        if !is_stream {
+            return None;
+        }
         let has_chunks = *self.raw.http_version() >= HTTPVersion(1, 1);
-        is_stream.then_some(if has_chunks { Framing::Chunked } else { Framing::Bare })
+        Some(if has_chunks { Framing::Chunked } else { Framing::Bare })
     }
 
     /// Gives the headers that tell the client whether it may use the connection again.
