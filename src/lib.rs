@@ -3,7 +3,8 @@
 //!
 //! To use it, start at [`Server`]. To call a server or to test one, start at [`Client`].
 //!
-//! To read it, follow one `resources/read` through six files:
+//! To learn how a server works, first read `docs/course/scratch/scratch.rs`, which is a whole one in
+//! a single file. Then follow one `resources/read` through six files here:
 //!
 //! 1. `transport/http/mod.rs` is the accept loop.
 //! 2. `transport/http/read_write.rs` reads the `tiny_http::Request`, and later writes the response.
@@ -16,13 +17,17 @@
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs, missing_debug_implementations)]
+// A few items of the client, the trace and the transport are used only by the classroom's tools.
+#![cfg_attr(not(feature = "classroom"), allow(dead_code, unused_imports, unused_macros))]
 
 mod api;
 mod builtin;
+#[cfg(feature = "classroom")]
 mod classroom;
 mod cli;
 mod client;
 mod data;
+mod entry;
 mod explorer;
 mod logging;
 mod mcp;

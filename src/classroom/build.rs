@@ -1,4 +1,4 @@
-//! Cargo runs this before it compiles the library. It lists the library's own files, so that they are
+//! Cargo runs this before it compiles the library. It lists the server's own files, so that they are
 //! built into the program and `--new` can copy them to a student's crate.
 
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ fn main() -> io::Result<()> {
     let mut paths = vec!["Cargo.toml".to_owned()];
     add_files("src", &mut paths)?;
     // Students edit `main.rs`. It is no part of the library, which then need not be compiled again.
-    paths.retain(|path| path != "src/main.rs");
+    paths.retain(|path| path != "src/main.rs" && !path.starts_with("src/classroom/"));
     // A crate that depends on this one by its URL may have no lock file here.
     if Path::new("Cargo.lock").exists() {
         paths.push("Cargo.lock".to_owned());

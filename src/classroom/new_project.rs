@@ -1,6 +1,7 @@
 //! `--new`: makes a crate of the student's own, from the files in `starter/`.
 //!
-//! mcp-aula is on no registry, so the crate gets a copy of its source. It then builds anywhere.
+//! mcp-aula is on no registry, so the crate gets a copy of the server's source. It then builds
+//! anywhere. The copy leaves out the classroom's tools.
 
 use crate::data::write_new_files;
 use crate::text::fold_accents::without_case_or_accents;
@@ -34,7 +35,14 @@ pub fn write(folder: &Path, language: Language) -> io::Result<()> {
     let own_lock = format!(
         "[[package]]\nname = \"{name}\"\nversion = \"0.1.0\"\ndependencies = [\"mcp-aula\", \"serde\"]\n"
     );
+    let mut attributes = "mcp-aula/** linguist-vendored\n".to_owned();
+    let has_vendor = Path::new(CLONE).join("vendor").is_dir();
+    if has_vendor {
+        attributes +=
+            "# Cargo checks these files byte for byte.\nvendor/** -text linguist-vendored\n";
+    }
     let texts = [
+        (".gitattributes", attributes),
         ("Cargo.toml", manifest(&name)),
         ("Cargo.lock", format!("{lock}{own_lock}")),
         ("README.md", language.pick(readme).replace("{name}", &name)),
@@ -56,15 +64,11 @@ pub fn write(folder: &Path, language: Language) -> io::Result<()> {
         files.push((format!("mcp-aula/{path}"), bytes.to_vec()));
     }
     // A classroom with no network keeps the dependencies in the clone, and the crate needs them too.
-    if Path::new(CLONE).join("vendor").is_dir() {
+    if has_vendor {
         add_folder("vendor", &mut files)?;
         let settings =
             "[source]\ncrates-io.replace-with = \"vendored\"\nvendored.directory = \"vendor\"\n";
         files.push((".cargo/config.toml".to_owned(), settings.into()));
-        files.push((
-            ".gitattributes".to_owned(),
-            "# Cargo checks these files byte for byte.\nvendor/** -text\n".into(),
-        ));
     }
     write_new_files(&whole, &files.iter().map(|(path, bytes)| (&**path, bytes)).collect::<Vec<_>>())
 }
@@ -80,11 +84,19 @@ edition = "2024"
 mcp-aula = {{ path = "mcp-aula" }}
 serde = {{ version = "1", features = ["derive"] }}
 
+# These make the first build quicker. A panic still names its file and line.
+# To use a debugger, set `debug = true`.
 [profile.dev]
-debug = "line-tables-only"
+codegen-units = 16
+debug = false
+
+[profile.dev.package."*"]
+debug-assertions = false
+incremental = false
 
 # This makes the crate stand alone, even inside another crate's folder.
 [workspace]
+exclude = ["mcp-aula"]
 "#
     )
 }
@@ -94,13 +106,16 @@ fn source_text(wanted: &str) -> String {
     String::from_utf8_lossy(found.map_or(&[][..], |(_, bytes)| bytes)).replace("\r\n", "\n")
 }
 
-/// Gives our manifest without its tests and examples, and the names of its dependencies.
+/// Gives our manifest without its tests, examples and build script, and the names of its dependencies.
 fn library_manifest() -> (String, Vec<String>) {
     let mut manifest = String::new();
     let mut dependencies = Vec::new();
     let mut section = "";
     let whole = source_text("Cargo.toml");
-    for line in whole.lines().filter(|line| !line.starts_with('#') && !line.starts_with("readme")) {
+    for line in whole.lines() {
+        if line.starts_with('#') || line.starts_with("readme") || line.starts_with("build") {
+            continue;
+        }
         if line.starts_with('[') {
             section = line;
         }
@@ -114,6 +129,8 @@ fn library_manifest() -> (String, Vec<String>) {
             manifest.extend([line, "\n"]);
         }
     }
+    // The source names the feature `classroom`, which this copy does not have.
+    manifest += "[lints.rust]\nunexpected_cfgs = \"allow\"\n";
     (manifest, dependencies)
 }
 

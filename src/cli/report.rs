@@ -1,4 +1,4 @@
-//! What the program tells a person as it starts.
+//! What the program tells a person as it starts, or as it fails to.
 
 use crate::VERSION;
 use crate::data::{Data, uri_of};
@@ -9,6 +9,9 @@ use crate::text::quoting::{list, printable};
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::process::ExitCode;
+
+const WRONG_FLAG: u8 = 2;
 
 /// Writes a line to stderr. Unlike `eprintln!`, this does not panic if stderr is closed.
 pub fn say(line: &str) {
@@ -18,6 +21,18 @@ pub fn say(line: &str) {
 /// Writes a line to stdout.
 pub fn print(line: &str) {
     let _ = writeln!(io::stdout(), "{}", printable(line.into()));
+}
+
+pub fn exit_code(outcome: Result<ExitCode, String>) -> ExitCode {
+    outcome.unwrap_or_else(|message| {
+        say(&format!("error: {message}"));
+        ExitCode::FAILURE
+    })
+}
+
+pub fn wrong_flag(message: &str) -> ExitCode {
+    say(&format!("error: {message} Run with --help to see the options."));
+    ExitCode::from(WRONG_FLAG)
 }
 
 /// Builds the first line of the start-up report. If `paths` is `None`, the data is the built-in

@@ -40,7 +40,7 @@ impl Server {
     pub fn new(name: &str) -> Self {
         Self {
             name: name.to_owned(),
-            version: crate::VERSION.to_owned(),
+            version: "1.0.0".to_owned(),
             instructions: None,
             database: Database::new(),
             data_paths: None,
@@ -312,7 +312,7 @@ impl Server {
         self
     }
 
-    /// Sets the version that clients see. `env!("CARGO_PKG_VERSION")` is your crate's.
+    /// Sets the version that clients see, which is otherwise 1.0.0. `env!("CARGO_PKG_VERSION")` is your crate's.
     pub fn version(&mut self, version: &str) -> &mut Self {
         self.version = version.to_owned();
         self

@@ -125,5 +125,12 @@ fn every_explanation_has_its_spanish_with_the_same_values() {
 #[test]
 fn only_the_terminal_sees_every_table() {
     let users = source().into_iter().filter(|(_, code)| code.contains("for_owner()"));
-    assert_eq!(users.map(|(name, _)| name).collect::<Vec<_>>(), ["cli::mod", "data::database"]);
+    assert_eq!(users.map(|(name, _)| name).collect::<Vec<_>>(), ["cli::start", "data::database"]);
+}
+
+#[test]
+fn only_the_entry_point_imports_the_classroom() {
+    let mut users = source();
+    users.retain(|name, code| !name.starts_with("classroom::") && code.contains("classroom::"));
+    assert_eq!(users.into_keys().collect::<Vec<_>>(), ["entry"]);
 }

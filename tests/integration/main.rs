@@ -3,6 +3,7 @@
 
 mod api;
 mod architecture;
+#[cfg(feature = "classroom")]
 mod classroom;
 mod cli;
 mod client;

@@ -8,6 +8,7 @@ mod ledger;
 mod mistaken;
 mod office;
 mod pupil;
+mod released;
 mod workbench;
 
 use std::process::{ExitCode, Termination};
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         "mistaken" => mistaken::main(),
         "office" => office::main(),
         "pupil" => pupil::main(),
+        "released" => released::main(),
         "workbench" => workbench::main(),
         other => panic!("{other} is not the name of a program here"),
     }

@@ -28,11 +28,12 @@ pub fn main() -> ExitCode {
         .tool("panic", "Panics", |_, args| -> Result<Value> { panic!("{}", args.text("text")?) })
         .text_arg("text", "");
     server
-        .tool("wait_for_file", "Runs until a file exists", |_, args| {
+        .tool("wait_for_file", "Runs until a file exists, and deletes it", |_, args| {
             while !std::fs::exists(args.text("path")?)? {
                 std::thread::sleep(Duration::from_millis(10));
             }
-            Ok("It exists.")
+            std::fs::remove_file(args.text("path")?)?;
+            Ok("It existed.")
         })
         .text_arg("path", "");
     let mut calls = 0;

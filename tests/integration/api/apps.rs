@@ -50,6 +50,7 @@ fn a_page_needs_the_scopes_of_its_tool() {
     );
 }
 
+#[cfg(feature = "classroom")]
 #[test]
 fn verify_reads_each_page_and_checks_its_type() {
     for (uri, mime_type, words) in [

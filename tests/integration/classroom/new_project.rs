@@ -23,6 +23,8 @@ fn the_crate_gets_a_name_that_cargo_accepts_and_no_path_of_this_machine() {
         {
             assert!(!read(file).contains(env!("CARGO_MANIFEST_DIR")), "{file}");
         }
+        assert!(!folder.path(given).join("mcp-aula/src/classroom").exists());
+        assert_mentions(read(".gitattributes"), &["mcp-aula/** linguist-vendored"]);
         assert!(!read("Cargo.lock").contains("proptest"));
         assert_eq!(read("mcp-aula/src/lib.rs"), include_str!("../../../src/lib.rs"));
     }

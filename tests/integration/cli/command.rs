@@ -113,3 +113,11 @@ fn write_sample_overwrites_nothing() {
     assert_eq!(fs::read_dir(folder.path("data")).unwrap().count(), 1);
     assert_eq!(folder.json("customers.json"), json!([]));
 }
+
+#[cfg(not(feature = "classroom"))]
+#[test]
+fn a_server_alone_names_the_command_that_has_a_classroom_flag() {
+    let (code, output) = run(&Folder::empty(), &["--assignment", "marks.json"]);
+    assert_eq!(code, 2);
+    assert_mentions(output, &["--assignment belongs to the mcp-aula command"]);
+}

@@ -101,6 +101,7 @@ fn both_languages_show_the_programs_as_they_are() {
     }
 }
 
+#[cfg(feature = "classroom")]
 #[test]
 fn the_report_on_each_step_names_the_next() {
     let next_steps =

@@ -17,7 +17,7 @@ fn health() {
         assert_eq!(timestamp, "0000-00-00T00:00:00.000Z");
         assert_eq!(
             health,
-            json!({ "status": "healthy", "server": "Exercise1Server", "version": env!("CARGO_PKG_VERSION"), "timestamp": null })
+            json!({ "status": "healthy", "server": "Exercise1Server", "version": "1.0.0", "timestamp": null })
         );
     }
 }

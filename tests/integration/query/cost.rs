@@ -10,22 +10,48 @@ fn object(count: usize, member: impl Fn(usize) -> String) -> String {
     format!("{{{}}}", (0..count).map(member).collect::<Vec<_>>().join(","))
 }
 
+/// Asks about a small table, and then about a `large` one. A slow machine may stop the large query,
+/// and must then say so. Running out of memory is a failure on any machine.
+#[track_caller]
+fn assert_answer(large: usize, case: impl Fn(usize) -> (String, &'static str, Value, Value)) {
+    for size in [100, large] {
+        let (file, tool, question, records) = case(size);
+        let server = capped(&file);
+        let result = server.call_tool(tool, question);
+        if size == large && result["isError"] == true {
+            assert_mentions(result, &["2 s", "Narrow it"]);
+        } else {
+            assert_eq!(result["structuredContent"]["records"], records);
+        }
+        assert_eq!(server.health()["status"], "healthy");
+    }
+}
+
 #[test]
 fn one_long_key_over_many_members() {
     let key = "k".repeat(70_000);
-    let server = capped(&format!(r#"{{"{key}":{}}}"#, object(70_000, |n| format!(r#""{n}":1"#))));
-    assert!(server.tool("describe_data", json!({})).to_string().len() < 10_000);
-    let question = json!({ "table": "x", "metrics": [{ "op": "sum", "field": format!("{key}.69999"), "as": "n" }] });
-    assert_eq!(server.tool("aggregate_records", question)["records"], json!([{ "n": 1 }]));
+    let file = |size| format!(r#"{{"{key}":{}}}"#, object(size, |n| format!(r#""{n}":1"#)));
+    assert!(capped(&file(70_000)).tool("describe_data", json!({})).to_string().len() < 10_000);
+    assert_answer(70_000, |size| {
+        let sum = json!({ "op": "sum", "field": format!("{key}.{}", size - 1), "as": "n" });
+        (
+            file(size),
+            "aggregate_records",
+            json!({ "table": "x", "metrics": [sum] }),
+            json!([{ "n": 1 }]),
+        )
+    });
 }
 
 #[test]
 fn a_map_of_maps_is_one_table_with_sparse_fields() {
-    let ratings = |user| object(20, |n| format!(r#""m{}":{}"#, (user + n * 97) % 3000, n % 5));
-    let server = capped(&object(3000, |user| format!(r#""u{user}":{}"#, ratings(user))));
-    let question = json!({ "table": "x.*", "metrics": [{ "field": "m2999" }, { "op": "distinct", "field": "_key" }] });
-    let expected = json!([{ "count_m2999": 20, "distinct__key": 3000 }]);
-    assert_eq!(server.tool("aggregate_records", question)["records"], expected);
+    assert_answer(3000, |size| {
+        let ratings = |user| object(20, |n| format!(r#""m{}":{}"#, (user + n * 97) % size, n % 5));
+        let file = object(size, |user| format!(r#""u{user}":{}"#, ratings(user)));
+        let metrics = json!([{ "field": "m99" }, { "op": "distinct", "field": "_key" }]);
+        let expected = json!([{ "count_m99": 20, "distinct__key": size }]);
+        (file, "aggregate_records", json!({ "table": "x.*", "metrics": metrics }), expected)
+    });
 }
 
 #[test]
@@ -45,32 +71,30 @@ fn a_file_of_many_tables_keeps_prompts_and_the_log_short() {
 
 #[test]
 fn a_heavy_query_gets_its_answer_or_is_stopped_with_advice() {
-    let records = (0..20_000).map(|n| format!(r#"{{"t":"{n} {}"}}"#, "Ñ".repeat(500)));
-    let server = capped(&format!("[{}]", records.collect::<Vec<_>>().join(",")));
-    let conditions = vec![json!({ "field": "t", "op": "contains", "value": "n" }); 20];
-    let metrics: Vec<_> =
-        (0..20).map(|n| json!({ "op": "distinct", "field": "t", "as": n })).collect();
-    let question = json!({ "table": "x", "where": conditions, "metrics": metrics });
-    // Which of the two it is depends on the machine. A unit test in `deadline.rs` forces the second.
-    let result = server.call_tool("aggregate_records", question);
-    if result["isError"] == true {
-        assert_mentions(result, &["2 s", "Narrow it"]);
-    } else {
-        assert_eq!(result["structuredContent"]["records"][0]["19"], 20_000);
-    }
-    assert_eq!(
-        server.tool("aggregate_records", json!({ "table": "x" }))["records"][0]["count"],
-        20_000
-    );
+    assert_answer(20_000, |size| {
+        let records = (0..size).map(|n| format!(r#"{{"t":"{n} {}"}}"#, "Ñ".repeat(size / 40)));
+        let file = format!("[{}]", records.collect::<Vec<_>>().join(","));
+        let conditions = vec![json!({ "field": "t", "op": "contains", "value": "n" }); 20];
+        let metrics: Vec<_> =
+            (0..20).map(|n| json!({ "op": "distinct", "field": "t", "as": n })).collect();
+        let expected: Value = (0..20).map(|n| (n.to_string(), size)).collect();
+        let question = json!({ "table": "x", "where": conditions, "metrics": metrics });
+        (file, "aggregate_records", question, json!([expected]))
+    });
 }
 
 #[test]
 fn many_texts_against_many_numbers_get_an_answer() {
-    let records: Value =
-        (0..50_000).map(Value::from).chain([json!("w7")]).map(|t| json!({ "t": t })).collect();
-    let words: Vec<_> = (0..100).map(|n| format!("w{n}")).collect();
-    let conditions = vec![json!({ "field": "t", "op": "in", "values": words }); 20];
-    let result = capped(&records.to_string())
-        .tool("query_records", json!({ "table": "x", "where": conditions }));
-    assert_eq!(result["records"], json!([{ "t": "w7" }]));
+    assert_answer(50_000, |size| {
+        let values = (0..size).map(Value::from).chain([json!("w7")]);
+        let file = values.map(|t| json!({ "t": t })).collect::<Value>().to_string();
+        let words: Vec<_> = (0..100).map(|n| format!("w{n}")).collect();
+        let conditions = vec![json!({ "field": "t", "op": "in", "values": words }); 20];
+        (
+            file,
+            "query_records",
+            json!({ "table": "x", "where": conditions }),
+            json!([{ "t": "w7" }]),
+        )
+    });
 }

@@ -204,8 +204,11 @@ fn an_upload_that_waited_for_a_stall_goes_before_one_that_appears_after_it() {
     let large = whole_request(&(read("small") + &" ".repeat(5000)));
     let (beginning, rest) = large.split_at(large.len() - 4000);
     let mut stalled = server.connect();
-    stalled.send(beginning);
-    thread::sleep(Duration::from_secs(1));
+    // The server asks for the body when it begins to wait for it.
+    assert_eq!(
+        stalled.send(post_head("Content-Length: 5000\r\nExpect: 100-continue")).reply().status,
+        100
+    );
     let mut waiting = server.connect();
     waiting.send(&large);
     assert_eq!(stalled.reply().status, 408);
@@ -217,28 +220,23 @@ fn an_upload_that_waited_for_a_stall_goes_before_one_that_appears_after_it() {
     assert_read(&late.send(rest).reply());
 }
 
-/// The tool runs until the test lets it end, so the ping's reply can only have been written before.
+/// Each call runs until the test lets it end, so a reply can only have been written before the next.
 #[test]
 fn a_finished_reply_does_not_wait_for_the_next_handler() {
     let server = Folder::with(&[]).serve_with(example("workbench", &[]));
-    let wait_for = |name: &str| {
-        let path = server.folder.path(name);
-        let call = json!({ "name": "wait_for_file", "arguments": { "path": path } });
-        let mut connection = server.connect();
-        connection.send(whole_request(&request("tools/call", call).to_string()));
-        thread::sleep(Duration::from_millis(100));
-        connection
-    };
-    // While the first call runs, the ping and the second call come, and so are received together.
-    let mut first = wait_for("first");
-    let mut ping = server.connect();
-    ping.send(whole_request(&request("ping", json!({})).to_string()));
-    thread::sleep(Duration::from_millis(100));
-    let mut second = wait_for("second");
-    std::fs::write(server.folder.path("first"), "").unwrap();
-    assert_eq!((first.reply().status, ping.reply().status), (200, 200));
-    std::fs::write(server.folder.path("second"), "").unwrap();
-    assert_eq!(second.reply().status, 200);
+    let mut connections = vec![server.keep_busy(), server.connect(), server.connect()];
+    for connection in &mut connections[1..] {
+        connection.send(whole_request(&server.waiting_call()));
+    }
+    let (sender, statuses) = std::sync::mpsc::channel();
+    for mut connection in connections {
+        let sender = sender.clone();
+        thread::spawn(move || sender.send(connection.reply().status));
+    }
+    for _ in 0..3 {
+        std::fs::write(server.folder.path("go"), "").unwrap();
+        assert_eq!(statuses.recv_timeout(HANG), Ok(200));
+    }
 }
 
 #[test]

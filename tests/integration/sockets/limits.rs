@@ -115,15 +115,15 @@ fn ten_thousand_unanswered_requests() {
     if lacks_deadlines() {
         return;
     }
-    let server = capped(Folder::with(&[]));
+    let server = Folder::with(&[]).serve_with(example("workbench", &[]));
+    // The sockets' buffers hold only a small part of 30 MB. So once that is sent, most has piled up.
+    let padding = format!("X-Padding: {}", "x".repeat(1000));
     for (count, all_are_answered) in [(10_000, true), (30_000, false)] {
-        // While the loop waits for this body, the requests pile up.
-        let mut slow = server.connect();
-        slow.send(head("POST /mcp", &[JSON, "Content-Length: 1", "Expect: 100-continue"])).reply();
+        let mut busy = server.keep_busy();
         let mut eager = server.connect();
-        eager.send(head("GET /health", &[]).repeat(count));
-        std::thread::sleep(Duration::from_secs(1));
-        slow.send(" ").reply();
+        eager.send(head("GET /health", &[&padding]).repeat(count));
+        std::fs::write(server.folder.path("go"), "").unwrap();
+        busy.reply();
         let mut replies = String::new();
         let _ = eager.0.read_to_string(&mut replies);
         assert_eq!(replies.matches("healthy").count() == count, all_are_answered);

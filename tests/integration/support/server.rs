@@ -26,7 +26,9 @@ pub fn example(name: &str, args: &[&str]) -> Command {
         |name| Path::new(BINARY).with_file_name("examples").join(format!("{name}{EXE_SUFFIX}"));
     static LINKED: std::sync::Once = std::sync::Once::new();
     LINKED.call_once(|| {
-        for name in ["bank", "clumsy", "ledger", "mistaken", "office", "pupil", "workbench"] {
+        for name in
+            ["bank", "clumsy", "ledger", "mistaken", "office", "pupil", "released", "workbench"]
+        {
             let _ = fs::remove_file(built(name));
             let _ = fs::hard_link(built("test_servers"), built(name));
         }
@@ -164,6 +166,26 @@ impl Server {
         command.args(["--port", &self.port.to_string()]).current_dir(self.folder.path(""));
         self.process = command.stderr(log).spawn().unwrap();
         self.wait_for_log("/mcp\n");
+    }
+
+    /// Keeps the loop of the `workbench` program busy until the file `go` is written, and returns once
+    /// the loop has taken this request. The server asks for a body only when it is about to read it.
+    pub fn keep_busy(&self) -> Connection {
+        let body = self.waiting_call();
+        let length = format!("Content-Length: {}", body.len());
+        let mut connection = self.connect();
+        connection
+            .send(super::head("POST /mcp", &[JSON, VERSION, &length, "Expect: 100-continue"]));
+        assert_eq!(connection.reply().status, 100);
+        connection.send(body);
+        connection
+    }
+
+    /// A call that waits for the file `go`, and then deletes it.
+    pub fn waiting_call(&self) -> String {
+        let arguments = json!({ "path": self.folder.path("go") });
+        request("tools/call", json!({ "name": "wait_for_file", "arguments": arguments }))
+            .to_string()
     }
 
     pub fn url(&self) -> String {

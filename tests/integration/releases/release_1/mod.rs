@@ -1,15 +1,7 @@
-//! What release 1, commit 14ee77f, promised. The programs and replies here are that commit's own,
+//! What release 1, commit 14ee77f, promised. The files and replies here are that commit's own,
 //! so a change that needs an edit to them breaks somebody's program.
 
 use crate::support::*;
-
-/// These have only to compile.
-#[allow(dead_code)]
-#[path = "."]
-mod programs {
-    mod api_examples;
-    mod manual;
-}
 
 const _: () = {
     const fn crosses_threads<T: Send + Sync>() {}

@@ -1,19 +1,9 @@
-//! What release 2, commit d5d5c90, promised. The programs, replies and saved files here are that
+//! What release 2, commit d5d5c90, promised. The replies and saved files here are that
 //! commit's own, so a change that needs an edit to them breaks somebody's program.
 
 mod saved_files;
 
 use crate::support::*;
-
-/// These have only to compile. Each solution includes the program of its chapter.
-#[allow(dead_code)]
-mod programs {
-    mod api_examples;
-    mod combine_solution;
-    mod saving_solution;
-    mod tools_solution;
-    mod users_solution;
-}
 
 const _: () = {
     const fn crosses_threads<T: Send + Sync>() {}
@@ -46,6 +36,12 @@ fn its_flags_and_routes_work() {
     ] {
         assert_eq!(server.connect().send_request(line, &[], "").reply_head().status, status);
     }
+}
+
+#[cfg(feature = "classroom")]
+#[test]
+fn its_flags_of_verify_work() {
+    let server = released_files().serve();
     let flags =
         ["--verify", &server.url(), "--lang", "es", "--token", "t", "--call", "describe_data={}"];
     assert_eq!(run(&server.folder, &flags).0, 0);

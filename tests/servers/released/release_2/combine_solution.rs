@@ -7,7 +7,7 @@ mod chapter;
 use chapter::client;
 use mcp_aula::{Result, Server};
 
-fn main() -> Result<std::process::ExitCode> {
+pub fn main() -> Result<std::process::ExitCode> {
     let mut server = chapter::server()?;
     add_exercise(&mut server)?;
     Ok(server.run())

@@ -7,7 +7,7 @@ struct Customer {
     country: String,
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     let mut server = Server::new("Shop");
     mcp_aula::add_builtins(&mut server);
     server

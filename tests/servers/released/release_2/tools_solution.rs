@@ -6,7 +6,7 @@ mod chapter;
 
 use mcp_aula::{Arg, Server, json};
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     let mut server = chapter::server();
     add_exercise(&mut server);
     server.run()

@@ -7,7 +7,7 @@ mod chapter;
 use chapter::Product;
 use mcp_aula::Server;
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     let mut server = chapter::server();
     add_exercise(&mut server);
     server.run()
