@@ -77,11 +77,8 @@ pub fn parse(bytes: &[u8]) -> Message {
         Err(error) => return Message::Invalid(None, RpcError::not_utf8(error)),
     };
     let is_one_message = !text.trim_ascii_start().starts_with('[');
-    let parsed = if is_one_message {
-        serde_json::from_str(text).map(message_in)
-    } else {
-        serde_json::from_str(text).map(Message::Batch)
-    };
+    let parsed =
+        if is_one_message { serde_json::from_str(text).map(message_in) } else { batch_in(text) };
     parsed.unwrap_or_else(|_| Message::Invalid(None, RpcError::not_an_envelope(text)))
 }
 
@@ -113,6 +110,12 @@ fn message_in(envelope: Envelope) -> Message {
         return Message::Response { id, outcome: Ok(result) };
     }
     Message::Invalid(id, if has_bad_id { RpcError::bad_id() } else { RpcError::bad_method() })
+}
+
+fn batch_in(text: &str) -> serde_json::Result<Message> {
+    // A `RawValue` has no limit on nesting, so this first checks the whole text as a `Value`.
+    serde_json::from_str::<Value>(text)?;
+    Ok(Message::Batch(serde_json::from_str(text)?))
 }
 
 fn is_string_or_number(id: &RawValue) -> bool {
