@@ -106,8 +106,8 @@ impl Arg {
     /// Limits a text or a number to these choices, which completion also offers.
     pub fn one_of(self, choices: &[&str]) -> Self {
         self.with_rule(|arg| {
-            (arg.choices, arg.titles) =
-                (choices.iter().map(ToString::to_string).collect(), Vec::new());
+            arg.choices = choices.iter().map(ToString::to_string).collect();
+            arg.titles = Vec::new();
         })
     }
 

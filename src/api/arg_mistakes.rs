@@ -8,7 +8,8 @@ pub fn in_args(args: &[Arg]) -> Vec<String> {
 }
 
 fn in_arg(arg: &Arg) -> Vec<String> {
-    let (name, has_range) = (&arg.name, arg.min.or(arg.max).is_some());
+    let name = &arg.name;
+    let has_range = arg.min.or(arg.max).is_some();
     let mut mistakes = match &arg.shape {
         ArgType::List { item, .. } => in_arg(item),
         ArgType::Object(members) => in_args(members),
@@ -21,15 +22,14 @@ fn in_arg(arg: &Arg) -> Vec<String> {
         mistakes.push(format!("'{name}' is not a text or a number, so its choices are ignored"));
     }
     let unfit = |value| check_value(arg, &value, name).err();
-    mistakes.extend(
-        arg.default
-            .clone()
-            .and_then(unfit)
-            .map(|error| format!("its default does not fit: {error}")),
-    );
+    if let Some(error) = arg.default.clone().and_then(unfit) {
+        mistakes.push(format!("its default does not fit: {error}"));
+    }
     if matches!(arg.shape, ArgType::Integer | ArgType::Number) {
         let choice = arg.choices.iter().find_map(|choice| unfit(choice.as_str().into()));
-        mistakes.extend(choice.map(|error| format!("a choice does not fit: {error}")));
+        if let Some(error) = choice {
+            mistakes.push(format!("a choice does not fit: {error}"));
+        }
     }
     mistakes
 }

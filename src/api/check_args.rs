@@ -16,8 +16,8 @@ pub fn check_members(
     prefix: &str,
 ) -> Result<Value, Explanation> {
     if let Some(unknown) = given.keys().find(|key| declared.iter().all(|arg| arg.name != **key)) {
-        let (unknown, known) =
-            (quote(&format!("{prefix}{unknown}")), list(declared.iter().map(|a| &a.name)));
+        let unknown = quote(&format!("{prefix}{unknown}"));
+        let known = list(declared.iter().map(|a| &a.name));
         return Err(explain!(
             "unknown-argument",
             "Unknown argument {unknown}. The valid ones are: {known}.",

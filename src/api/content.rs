@@ -198,7 +198,8 @@ impl ContentPart {
     }
 
     fn into_contents(self, uri: &str, mime_type: Option<&str>) -> Contents {
-        let (is_text, body) = (self.is_text(), Some(self.body));
+        let is_text = self.is_text();
+        let body = Some(self.body);
         let (text, blob) = if is_text { (body, None) } else { (None, body) };
         let mime_type = Some(mime_type.map_or(self.mime_type, str::to_owned));
         Contents { uri: self.uri.unwrap_or_else(|| uri.to_owned()), mime_type, text, blob }

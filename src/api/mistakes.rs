@@ -11,10 +11,14 @@ pub fn in_tool(tool: &Tool) -> Vec<String> {
     for refusal in host_rules::refusals(&tool.name, &tool.info(false).input_schema()) {
         mistakes.push(refusal.why.to_string());
     }
-    let suggesting = tool.args.iter().filter(|arg| arg.suggest.is_some());
-    mistakes.extend(suggesting.map(|arg| {
-        format!("the argument '{}' calls suggest, but MCP offers suggestions only for prompts and templates", arg.name)
-    }));
+    for arg in &tool.args {
+        if arg.suggest.is_some() {
+            let name = &arg.name;
+            mistakes.push(format!(
+                "the argument '{name}' calls suggest, but MCP offers suggestions only for prompts and templates"
+            ));
+        }
+    }
     about("tool", &tool.name, mistakes)
 }
 
@@ -23,15 +27,18 @@ pub fn in_prompt(prompt: &Prompt) -> Vec<String> {
 }
 
 pub fn in_resource(resource: &Resource) -> Vec<String> {
-    let (template, mut mistakes) = (&resource.template, in_args(&resource.args));
-    let accented = template.names().filter(|name| !name.is_ascii());
-    mistakes.extend(
-        accented.map(|name| format!("hosts refuse {{{name}}}. Name it with A-Z, a-z, 0-9 and _")),
-    );
-    let strangers =
-        resource.args.iter().filter(|arg| template.names().all(|name| name != arg.name));
-    mistakes
-        .extend(strangers.map(|arg| format!("'{}' is declared, but is not in the URI", arg.name)));
+    let template = &resource.template;
+    let mut mistakes = in_args(&resource.args);
+    for name in template.names() {
+        if !name.is_ascii() {
+            mistakes.push(format!("hosts refuse {{{name}}}. Name it with A-Z, a-z, 0-9 and _"));
+        }
+    }
+    for arg in &resource.args {
+        if template.names().all(|name| name != arg.name) {
+            mistakes.push(format!("'{}' is declared, but is not in the URI", arg.name));
+        }
+    }
     about("resource", &template.text, mistakes)
 }
 

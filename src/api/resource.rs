@@ -65,7 +65,8 @@ impl Resource {
         for arg in self.args.iter().filter(|arg| arg.choices.is_empty()) {
             let value = values[&arg.name].as_str().unwrap_or_default();
             if could_leave_a_folder(value) {
-                let (name, value) = (&arg.name, quote(value));
+                let name = &arg.name;
+                let value = quote(value);
                 return Err(explain!(
                     "path-leaves-folder",
                     "'{name}' cannot be {value}, because that could be a path out of a folder. \
@@ -83,9 +84,11 @@ impl Resource {
     }
 
     pub(crate) fn info(&self) -> ResourceInfo {
-        let (text, none) = (self.template.text.clone(), String::new());
+        let text = self.template.text.clone();
+        let none = String::new();
         let (uri, uri_template) = if self.is_fixed() { (text, none) } else { (none, text) };
-        let (name, description) = (self.name.clone(), Some(self.description.clone()));
+        let name = self.name.clone();
+        let description = Some(self.description.clone());
         ResourceInfo { uri, uri_template, name, description, mime_type: self.mime_type.clone() }
     }
 }

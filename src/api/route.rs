@@ -77,7 +77,9 @@ impl HttpRequest {
         let mut values = vec![serde_json::from_str(&self.body).unwrap_or_default()];
         for pair in self.body.split('&').chain(self.query.split('&')) {
             let value = pair.split_once('=').unwrap_or_default().1;
-            values.extend(percent_decode(&value.replace('+', " ")).map(Value::String));
+            if let Some(text) = percent_decode(&value.replace('+', " ")) {
+                values.push(Value::String(text));
+            }
         }
         Value::Array(values)
     }

@@ -96,7 +96,9 @@ impl Schema {
     }
 
     fn with(mut self, keyword: &str, value: Option<impl Serialize>) -> Self {
-        self.rest.extend(value.map(|value| (keyword.to_owned(), json!(value))));
+        if let Some(value) = value {
+            self.rest.insert(keyword.to_owned(), json!(value));
+        }
         self
     }
 }

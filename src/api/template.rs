@@ -36,15 +36,16 @@ impl Template {
         let mut rest = uri.strip_prefix(&self.start)?;
         let mut values = Map::new();
         for (index, (name, after)) in self.parts.iter().enumerate() {
-            let value;
-            (value, rest) = if index + 1 == self.parts.len() {
+            let (value, remainder) = if index + 1 == self.parts.len() {
                 (rest.strip_suffix(after.as_str())?, "")
             } else {
                 rest.split_once(after.as_str())?
             };
-            let value =
-                percent_decode(value).filter(|_| !value.is_empty() && !value.contains('/'))?;
-            values.insert(name.clone(), value.into());
+            if value.is_empty() || value.contains('/') {
+                return None;
+            }
+            values.insert(name.clone(), percent_decode(value)?.into());
+            rest = remainder;
         }
         rest.is_empty().then_some(values.into())
     }

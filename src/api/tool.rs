@@ -176,15 +176,18 @@ impl Tool {
     }
 
     pub(crate) fn info(&self, shows_apps: bool) -> ToolInfo {
-        let uri = self.app_uri().filter(|_| shows_apps);
+        let uri = if shows_apps { self.app_uri() } else { None };
+        let output_schema = if self.output.is_empty() {
+            None
+        } else {
+            to_raw_value(&Schema::of_object(&self.output, Style::Tool)).ok()
+        };
         ToolInfo {
             name: self.name.clone(),
             description: Some(self.description.clone()),
             input_schema: to_raw_value(&Schema::of_object(&self.args, Style::Tool)).ok(),
             title: self.title.clone(),
-            output_schema: to_raw_value(&Schema::of_object(&self.output, Style::Tool))
-                .ok()
-                .filter(|_| !self.output.is_empty()),
+            output_schema,
             annotations: (!self.hints.is_empty()).then(|| self.hints.clone().into()),
             meta: uri.map(|uri| json!({ "ui": { "resourceUri": uri } })),
         }

@@ -18,8 +18,8 @@ pub fn register(server: &mut Server) {
 
     server
         .prompt("answer_question", "Answer a question from the data alone", |data, args| {
-            let (question, outline) =
-                (args.text("question")?, data.for_client().describe(None)?.to_text());
+            let question = args.text("question")?;
+            let outline = data.for_client().describe(None)?.to_text();
             Ok(format!(
                 "Answer my question from the tables described below, in the question's language. \
                  Get every figure from query_records or aggregate_records, and say which filters \

@@ -81,7 +81,8 @@ impl Rules {
             Viewer::Caller(scopes) => &scopes[..],
             Viewer::Stranger => &[],
         };
-        let (mut needed, mut is_allowed) = (Vec::new(), !self.closes_unnamed_tables(store));
+        let mut needed = Vec::new();
+        let mut is_allowed = !self.closes_unnamed_tables(store);
         let copies = self.for_copies(store);
         let inherited = copies.iter().map(|copy| (&copy.table, &self.rules[copy.rule].1));
         for (table, rule) in self.rules.iter().map(|(table, rule)| (table, rule)).chain(inherited) {
@@ -156,7 +157,8 @@ impl Rules {
 /// Under an allow-list, a file's name opens the file only if it holds one table. Otherwise a typo in
 /// the rule for one of its tables would leave that table open along with the rest.
 pub fn is_one_table(document: &Document) -> bool {
-    let (own, keyed) = (document.own_table(), format!("{}.*", document.name));
+    let own = document.own_table();
+    let keyed = format!("{}.*", document.name);
     let list = own.filter(|table| table.layout == Layout::Objects);
     document.listed_tables.iter().all(|table| {
         table.name == document.name

@@ -134,7 +134,8 @@ impl Database {
 
     /// Lists the rules that name no table, or that name more than their author may have meant.
     fn check_rules(&self) -> Vec<String> {
-        let (data, mut mistakes) = (self.for_owner(), Vec::new());
+        let data = self.for_owner();
+        let mut mistakes = Vec::new();
         let is_too_wide = |rule: &Rule, named: &Source| {
             let is_whole_file = named.inner.is_none() && !is_one_table(&named.document);
             self.rules.is_allow_list && *rule != Rule::Hidden && is_whole_file

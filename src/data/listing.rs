@@ -26,7 +26,8 @@ impl Data {
     /// Gives the tables of a file that the caller may see. A nested table is left out if another
     /// file has its name.
     pub(crate) fn tables_in(&self, file: &Source) -> Vec<Source> {
-        let (store, document) = (self.store.borrow(), &file.document);
+        let store = self.store.borrow();
+        let document = &file.document;
         let is_main = |name: &String| document.main_tables.iter().any(|main| main.name == *name);
         let tables = document.listed_tables.iter().filter(|table| {
             let is_taken =
@@ -75,8 +76,9 @@ impl Data {
     pub(crate) fn about_spreadsheets(&self) -> Option<Explanation> {
         let store = self.store.borrow();
         let mut names = Vec::new();
-        for path in store.skipped.iter().filter(|_| !self.is_restricted()) {
-            let (name, ending) = (name_of(path), path.extension().unwrap_or_default());
+        for path in &store.skipped {
+            let name = name_of(path);
+            let ending = path.extension().unwrap_or_default();
             let is_sheet = ["csv", "tsv", "xlsx", "xls", "ods"]
                 .iter()
                 .any(|known| ending.eq_ignore_ascii_case(known));
@@ -86,7 +88,14 @@ impl Data {
                 names.push(path.file_name().unwrap_or_default().to_string_lossy());
             }
         }
-        (!names.is_empty()).then(|| explain!("skips-spreadsheets", "The server reads only JSON, so it skips {files}. Convert it to JSON, as docs/data.md shows.", files = list(&names)))
+        if names.is_empty() || self.is_restricted() {
+            return None;
+        }
+        Some(explain!(
+            "skips-spreadsheets",
+            "The server reads only JSON, so it skips {files}. Convert it to JSON, as docs/data.md shows.",
+            files = list(&names)
+        ))
     }
 
     /// A host may start the server in a folder that its author does not expect. A whole path tells of
@@ -126,8 +135,10 @@ impl Data {
         let store = self.store.borrow();
         let path = &store.files.get(&name.to_lowercase())?.watched.path;
         let entry = store.catalogs.entry(path, name);
-        let is_described = entry.is_some_and(|entry| entry.description.is_some());
-        Some(path.file_name()?.to_string_lossy().into_owned()).filter(|_| !is_described)
+        if entry.is_some_and(|entry| entry.description.is_some()) {
+            return None;
+        }
+        Some(path.file_name()?.to_string_lossy().into_owned())
     }
 
     fn default_description(&self, file: &File) -> String {
@@ -158,7 +169,8 @@ impl Data {
 
     /// A number that changes with the catalog, and with any file that the caller may see.
     pub(crate) fn version(&self) -> u64 {
-        let (store, mut hasher) = (self.store.borrow(), DefaultHasher::new());
+        let store = self.store.borrow();
+        let mut hasher = DefaultHasher::new();
         for File { watched, .. } in self.shown_files(&store) {
             let loaded_at = watched.good.as_ref().map(|document| document.loaded_at);
             (&watched.path, loaded_at, watched.problem.is_some()).hash(&mut hasher);

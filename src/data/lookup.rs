@@ -77,8 +77,15 @@ impl Data {
     }
 
     pub(super) fn new(store: Rc<RefCell<Store>>, rules: Rc<Rules>, viewer: Viewer) -> Self {
-        let (reads, unwritten, handler, loaded) = Default::default();
-        Self { store, rules, viewer, reads, unwritten, handler, loaded }
+        Self {
+            store,
+            rules,
+            viewer,
+            reads: RefCell::default(),
+            unwritten: RefCell::default(),
+            handler: RefCell::default(),
+            loaded: RefCell::default(),
+        }
     }
 
     /// Whether a file or a table is among some changes, and the caller may know of it.
@@ -109,13 +116,11 @@ impl Data {
     /// Finds a table for a query. An unknown name is an error.
     pub(crate) fn source(&self, name: &str) -> Result<Source> {
         // Another process may just have saved the file. A large one is reloaded between requests.
-        let file = self
-            .store
-            .borrow()
-            .files_for(name)
-            .next()
-            .map(|(name, file)| (name.to_lowercase(), file.is_large()));
-        if let Some((key, false)) = file {
+        let small_file = match self.store.borrow().files_for(name).next() {
+            Some((name, file)) if !file.is_large() => Some(name.to_lowercase()),
+            _ => None,
+        };
+        if let Some(key) = small_file {
             self.look_at_file(&key);
         }
         self.note_read(name)?;

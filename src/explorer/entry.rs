@@ -80,33 +80,34 @@ pub struct TraceViewer<'a> {
 impl TraceEntry {
     /// Writes the entry as JSON for the page. `name` is the client's name from its `initialize`.
     pub fn show(&self, number: u64, name: Option<&str>, viewer: &TraceViewer) -> Value {
-        let (facts, head) = (&*self.facts, self.request_head.text());
+        let facts = &*self.facts;
+        let head = self.request_head.text();
         let header = |wanted: &str| {
             let mut headers = head.lines().filter_map(|line| line.split_once(": "));
             headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
         };
-        let token = header("Authorization")
-            .filter(|_| facts.user.is_some())
-            .and_then(|value| value.split_whitespace().nth(1));
+        let authorization = if facts.user.is_some() { header("Authorization") } else { None };
+        let token = authorization.and_then(|value| value.split_whitespace().nth(1));
         let hide = |text: &str| redact::without(token, &viewer.shared_token.hide_token(text));
-        let (agent, user) = (
-            clip(header("User-Agent").unwrap_or_default(), 200),
-            facts.user.as_ref().map(|user| &user.name),
-        );
+        let agent = clip(header("User-Agent").unwrap_or_default(), 200);
+        let user = facts.user.as_ref().map(|user| &user.name);
         // One tab of the page counts as one client, even when it changes revision or sends no
         // session id.
         let tab = header("X-Explorer-Tab").or(header("X-Explorer-Background"));
         let is_terminal = tab.is_none() && TYPED_BY_HAND.iter().any(|tool| agent.contains(tool));
-        let name =
-            facts.client.as_deref().or(name).or(tab.map(|_| "Explorer")).filter(|_| !is_terminal);
+        let name = match facts.client.as_deref().or(name) {
+            _ if is_terminal => None,
+            None if tab.is_some() => Some("Explorer"),
+            name => name,
+        };
         // The id is a hash, which hides the session. It stays the same after a restart.
         let mut id = DefaultHasher::new();
         let relayed_key = facts.relayed.as_ref().map(|relayed| &*relayed.client_key);
-        match tab.or(relayed_key).or(facts.session.as_deref()).filter(|_| !is_terminal) {
-            Some(key) => (user, key).hash(&mut id),
-            None => {
+        match tab.or(relayed_key).or(facts.session.as_deref()) {
+            Some(key) if !is_terminal => (user, key).hash(&mut id),
+            _ => {
                 // A client with no session gives its name in `initialize`, and never again.
-                let name = name.filter(|_| facts.method != "initialize");
+                let name = if facts.method == "initialize" { None } else { name };
                 (user, name, &agent, Some(facts.address).filter(|ip| !ip.is_loopback()))
                     .hash(&mut id);
             }
@@ -119,7 +120,7 @@ impl TraceEntry {
                     && owner.scopes.iter().all(|scope| viewer.has_scope(scope))
             })
         });
-        let target = facts.target.as_deref().filter(|_| is_own);
+        let target = if is_own { facts.target.as_deref() } else { None };
         let mut shown = json!({
             "number": number,
             "time": timestamp::format(self.time),
@@ -145,7 +146,8 @@ impl TraceEntry {
         {
             let masked = |text: &str| hide(&redact::mask(text, redact::names_a_secret(text)));
             shown["hasClient"] = json!(!client_key.is_empty());
-            (shown["tab"], shown["copy"]) = (json!(tab), json!(copy));
+            shown["tab"] = json!(tab);
+            shown["copy"] = json!(copy);
             shown["requestId"] = json!(request_id.as_deref().map(hide));
             shown["cause"] = json!(cause.as_deref().map(masked));
             shown["isOneWay"] = json!(true);

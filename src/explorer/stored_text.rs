@@ -65,10 +65,8 @@ impl StoredText {
     }
 
     pub fn text(&self) -> String {
-        let (start, end) = (
-            &self.base[..self.same_start.into()],
-            &self.base[self.base.len() - usize::from(self.same_end)..],
-        );
+        let start = &self.base[..self.same_start.into()];
+        let end = &self.base[self.base.len() - usize::from(self.same_end)..];
         String::from_utf8_lossy(&[start, &self.middle, end].concat()).into_owned()
     }
 
@@ -87,7 +85,8 @@ mod tests {
 
     #[test]
     fn every_text_comes_back_as_it_went_in() {
-        let (mut latest, long) = (Rc::default(), "x".repeat(200));
+        let mut latest = Rc::default();
+        let long = "x".repeat(200);
         let texts = [
             long.clone(),
             format!("{long}1{long}"),

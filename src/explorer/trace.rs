@@ -67,10 +67,8 @@ impl Trace {
         let Summary { kind, method, target, client, error, is_tool_error, is_question, .. } =
             exchange.summary;
         let Exchange { address, user, status, duration, .. } = exchange;
-        let (session, line) = (
-            exchange.session.map(|session| clip(session, MAX_FIELD_CHARS)),
-            exchange.line.join(" "),
-        );
+        let session = exchange.session.map(|session| clip(session, MAX_FIELD_CHARS));
+        let line = exchange.line.join(" ");
         let mut facts = Facts {
             address,
             session,
@@ -97,8 +95,9 @@ impl Trace {
         for text in texts.into_iter().flatten() {
             shorten(text, MAX_FIELD_CHARS);
         }
-        if let (Some(session), Some(name), "initialize") =
-            (&facts.session, &facts.client, &*facts.method)
+        if facts.method == "initialize"
+            && let Some(session) = &facts.session
+            && let Some(name) = &facts.client
         {
             self.remember_name(session.clone(), name.clone());
         }
@@ -174,10 +173,11 @@ impl Trace {
     pub fn show(&self, query: &str, user: Option<&User>, shared_token: &SharedToken) -> Vec<u8> {
         let number = |name| form_value(query, name).and_then(|value| value.parse::<u64>().ok());
         let viewer = TraceViewer { user, shared_token, wants_bodies: number("brief").is_none() };
-        let (dropped, after) =
-            (self.last - self.entries.len() as u64, number("after").unwrap_or(0));
+        let dropped = self.last - self.entries.len() as u64;
+        let after = number("after").unwrap_or(0);
         let later = (dropped + 1..).zip(&self.entries).filter(|(number, _)| *number > after);
-        let (mut entries, mut bytes) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut bytes = 0;
         for (number, entry) in later.take(number("limit").unwrap_or(u64::MAX) as usize) {
             let name = entry.facts.session.as_ref().and_then(|session| self.names.get(session));
             entries.push(entry.show(number, name.map(String::as_str), &viewer));
@@ -202,8 +202,10 @@ impl Trace {
         if self.names.insert(session.clone(), name).is_none() {
             self.sessions.push_back(session);
         }
-        if self.sessions.len() > MAX_NAMES {
-            self.sessions.pop_front().and_then(|oldest| self.names.remove(&oldest));
+        if self.sessions.len() > MAX_NAMES
+            && let Some(oldest) = self.sessions.pop_front()
+        {
+            self.names.remove(&oldest);
         }
     }
 
@@ -222,8 +224,8 @@ pub fn summary_of(message: &[u8]) -> Summary {
         |kind, method: &str| Summary { kind, method: method.to_owned(), ..Summary::default() };
     match json_rpc::parse(message) {
         Message::Request(request) => {
-            let (params, text) =
-                (&request.params, |value: &Value| value.as_str().map(str::to_owned));
+            let params = &request.params;
+            let text = |value: &Value| value.as_str().map(str::to_owned);
             Summary {
                 is_question: true,
                 target: text(&params["uri"]).or(text(&params["name"])),
@@ -237,8 +239,8 @@ pub fn summary_of(message: &[u8]) -> Summary {
         },
         Message::Response { outcome: Ok(result), .. } => {
             let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
-            let (is_tool_error, is_question) =
-                (result["isError"] == true, result["inputRequests"].is_object());
+            let is_tool_error = result["isError"] == true;
+            let is_question = result["inputRequests"].is_object();
             Summary { is_tool_error, is_question, ..with(MessageKind::Answer, "result") }
         }
         Message::Response { outcome: Err(error), .. } => Summary {

@@ -26,15 +26,17 @@ pub fn about(
     });
     let routes: Vec<_> = routes.map(|route| format!("{} {}", route.method, route.path)).collect();
     let data = server.database.for_caller(scopes);
-    let data_version = caller.map(|_| format!("{:x}", data.version()));
+    let is_admitted = caller.is_some();
+    let data_version = if is_admitted { Some(format!("{:x}", data.version())) } else { None };
+    let skipped = if is_admitted { data.about_spreadsheets() } else { None };
     json!({
         "run": run,
         "needsToken": has_shared_token || server.authenticator.is_some(),
-        "isAdmitted": caller.is_some(),
+        "isAdmitted": is_admitted,
         "user": caller.flatten().map(|user| &user.name),
         "routes": routes,
         "dataVersion": data_version,
-        "skipped": caller.and_then(|_| data.about_spreadsheets()).map(|note| json!({ "text": note.text(), "explanation": note })),
+        "skipped": skipped.map(|note| json!({ "text": note.text(), "explanation": note })),
         "isSample": data.is_sample(),
         "hasSpareOrders": data.has_spare_orders(),
         "isRunByCargo": std::env::var_os("CARGO").is_some(),
@@ -45,7 +47,8 @@ pub fn about(
 /// anything else.
 pub fn fields(server: &Server, data: &Data, query: &str) -> crate::Result<Content> {
     let name = table_in(server, query)?;
-    let (source, described) = (data.source(&name)?, data.describe(Some(&name))?);
+    let source = data.source(&name)?;
+    let described = data.describe(Some(&name))?;
     let length = |text: &FileText| text.value().0.len();
     let is_whole_file =
         source.table().is_ok_and(|table| length(&table.text) == length(&source.document.text));

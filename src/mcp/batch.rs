@@ -71,7 +71,8 @@ impl<'a> Batch<'a> {
             Some(error) => malformed(server, &self.caller, None, error),
             None => joined(self.replies),
         };
-        (whole.summary.kind, whole.summary.method) = (MessageKind::Batch, "batch".to_owned());
+        whole.summary.kind = MessageKind::Batch;
+        whole.summary.method = "batch".to_owned();
         whole
     }
 }
@@ -98,7 +99,9 @@ fn check(server: &Server, count: usize, caller: &Caller) -> Result<(), RpcError>
 }
 
 fn joined(replies: Vec<Reply>) -> Reply {
-    let (mut whole, mut bodies, mut methods) = (Reply::default(), Vec::new(), Vec::new());
+    let mut whole = Reply::default();
+    let mut bodies = Vec::new();
+    let mut methods = Vec::new();
     for Reply { body, summary, .. } in replies {
         whole.summary.error = whole.summary.error.or(summary.error);
         whole.summary.is_tool_error |= summary.is_tool_error;

@@ -16,7 +16,8 @@ pub fn open_stream(server: &mut Server, caller: &Caller, outbox: &mut dyn Outbox
 pub fn tick(server: &mut Server, outbox: &mut dyn Outbox) {
     server.clients.pending.expire(Instant::now(), outbox);
     server.clients.subscribers.0.retain(|subscriber| outbox.is_open(subscriber.channel));
-    let (changes, announced) = (server.database.poll(), mem::take(&mut server.clients.announced));
+    let changes = server.database.poll();
+    let announced = mem::take(&mut server.clients.announced);
     if changes.files.is_empty() && !changes.list && announced.is_empty() {
         return;
     }

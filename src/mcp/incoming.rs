@@ -48,7 +48,8 @@ impl<'a> Incoming<'a> {
             value = &value[key];
         }
         value.as_str().ok_or_else(|| {
-            let (method, path) = (&self.request.method, path.join("."));
+            let method = &self.request.method;
+            let path = path.join(".");
             RpcError::invalid_params(explain!(
                 "needs-param",
                 "{method} needs params.{path}, as a string.",
@@ -183,7 +184,8 @@ pub fn position_of<'a>(
     names: impl Iterator<Item = &'a String> + Clone,
 ) -> Result<usize, RpcError> {
     names.clone().position(|known| known == name).ok_or_else(|| {
-        let (name, names) = (quote(name), list(names));
+        let name = quote(name);
+        let names = list(names);
         RpcError::invalid_params(match kind {
             "tool" => explain!(
                 "unknown-tool",

@@ -106,8 +106,8 @@ pub fn take_answer<'a>(
         Ok(None) => Answered::NotYet(accepted()),
         Err(error) => {
             let mut refusal = malformed(server, caller, None, &error);
-            (refusal.summary.kind, refusal.summary.method) =
-                (MessageKind::Answer, "answer".to_owned());
+            refusal.summary.kind = MessageKind::Answer;
+            refusal.summary.method = "answer".to_owned();
             Answered::NotYet(refusal)
         }
     }
@@ -125,7 +125,8 @@ impl ReadyCall<'_> {
             self.waiting.end(reply.body.as_ref().map(|body| body.whole()).as_deref(), outbox);
         }
         // This is the only log line that can say how the call ended.
-        let (mut accepted, request) = (accepted(), &self.request);
+        let mut accepted = accepted();
+        let request = &self.request;
         accepted.summary.target = target_of(&request.method, &request.params).map(str::to_owned);
         accepted.summary.is_tool_error = reply.summary.is_tool_error;
         accepted

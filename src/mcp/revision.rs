@@ -124,7 +124,8 @@ impl Revision {
 
     pub fn parse(text: &str) -> Result<Self, RpcError> {
         SUPPORTED.into_iter().find(|&known| known == text).map(Self).ok_or_else(|| {
-            let (requested, supported) = (quote(text), list(SUPPORTED));
+            let requested = quote(text);
+            let supported = list(SUPPORTED);
             let message = explain!(
                 "unsupported-version",
                 "Unsupported protocol version {requested}. Use one of: {supported}.",
@@ -242,9 +243,9 @@ impl Revision {
     /// version.
     fn of_stateless(request: &RpcRequest, caller: &Caller) -> Result<Self, RpcError> {
         let meta = &request.params["_meta"];
-        let Some(version) =
-            meta[VERSION_KEY].as_str().filter(|_| meta[CAPABILITIES_KEY].is_object())
-        else {
+        let has_capabilities = meta[CAPABILITIES_KEY].is_object();
+        let version = if has_capabilities { meta[VERSION_KEY].as_str() } else { None };
+        let Some(version) = version else {
             let needed = json!({ VERSION_KEY: STATELESS.0, CAPABILITIES_KEY: {} });
             let message = explain!(
                 "needs-meta",
@@ -279,7 +280,8 @@ pub fn client_name(params: &Value) -> Option<&str> {
 
 /// Builds the `_meta` that our client sends with each request in 2026-07-28.
 pub fn metadata(client_info: &Value, capabilities: &Value) -> Value {
-    let (version, level) = (STATELESS.0, Level::Info);
+    let version = STATELESS.0;
+    let level = Level::Info;
     json!({ VERSION_KEY: version, CLIENT_INFO_KEY: client_info, CAPABILITIES_KEY: capabilities, LOG_LEVEL_KEY: level })
 }
 
@@ -319,9 +321,11 @@ fn check_headers(headers: Headers, request: &RpcRequest, version: &str) -> Resul
     };
     agree("MCP-Protocol-Version", headers.version, version)?;
     agree("Mcp-Method", headers.method, &request.method)?;
-    let is_named = matches!(&*request.method, "tools/call" | "resources/read" | "prompts/get");
+    if !matches!(&*request.method, "tools/call" | "resources/read" | "prompts/get") {
+        return Ok(());
+    }
     let is_encoded = |header: &str| header.starts_with("=?base64?") && header.ends_with("?=");
-    match target_of(&request.method, &request.params).filter(|_| is_named) {
+    match target_of(&request.method, &request.params) {
         Some(target) if headers.name.is_some_and(is_encoded) => {
             agree("Mcp-Name", headers.name, &encoded_name(target))
         }

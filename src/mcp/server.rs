@@ -327,7 +327,10 @@ impl Server {
     /// Finds the user who has this token. If the author's closure panics, the token is refused and
     /// the server goes on.
     pub(crate) fn user_of(&mut self, token: &str) -> Option<User> {
-        let user_of = self.authenticator.as_mut().filter(|_| !token.is_empty())?;
+        if token.is_empty() {
+            return None;
+        }
+        let user_of = self.authenticator.as_mut()?;
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| user_of(token))).ok()?
     }
 

@@ -91,7 +91,9 @@ impl RpcError {
 }
 
 pub fn not_json(error: &serde_json::Error) -> Explanation {
-    let (text, line, column) = (error.to_string(), error.line(), error.column());
+    let text = error.to_string();
+    let line = error.line();
+    let column = error.column();
     let error = text.rsplit_once(" at line ").map_or(&*text, |(start, _)| start);
     explain!(
         "not-json",

@@ -22,9 +22,11 @@ pub fn verdicts(
     let unit = amount.as_ref().map_or("", |amount| &amount.unit);
     refusals::settle_order(view, field, rows, Use::Comparison { bound, unit })?;
 
-    let (reading, statistics) = (&field.reading, field.statistics());
+    let reading = &field.reading;
+    let statistics = field.statistics();
     let number = amount.as_ref().and_then(|amount| number_for(field, amount));
-    let (time, text) = (reading.time_in(bound), without_case_or_accents(bound.trim()));
+    let time = reading.time_in(bound);
+    let text = without_case_or_accents(bound.trim());
     let can_compare = match reading.kind {
         FieldKind::Numbers(_) => number.is_some(),
         FieldKind::Dates(_) | FieldKind::Clocks => time.is_some(),
@@ -83,7 +85,8 @@ pub fn number_for<'a>(field: &Field, amount: &Amount<'a>) -> Option<Decimal<'a>>
         // `1,500` has two readings, and only the field's own way of writing can choose one.
         (Some(one), Some(other)) if one != other => match field.reading.kind {
             FieldKind::Numbers(DecimalMark::Comma) => Some(other),
-            _ => Some(one).filter(|_| is_written || !amount.has_mark(',')),
+            _ if is_written || !amount.has_mark(',') => Some(one),
+            _ => None,
         },
         (one, other) => one.or(other),
     }

@@ -101,7 +101,9 @@ pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
         Some(source) => vec![source],
         None => data.files().iter().flat_map(|file| data.tables_in(file)).collect(),
     };
-    let (mut description, mut bytes, deadline) = (Description::default(), 0, Deadline::start());
+    let mut description = Description::default();
+    let mut bytes = 0;
+    let deadline = Deadline::start();
     for source in &sources {
         if bytes > 2 * MAX_BYTES {
             description.omitted_tables += 1;
@@ -123,7 +125,9 @@ pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
         description.problems.push(problem.to_string());
         description.explanations.push(problem.in_full());
     }
-    if let Some(note) = data.about_spreadsheets().filter(|_| name.is_none()) {
+    if name.is_none()
+        && let Some(note) = data.about_spreadsheets()
+    {
         description.skipped = Some(note.to_string());
         description.explanations.push(note);
     }
@@ -137,7 +141,8 @@ fn describe_table(
     has_fields: bool,
     values: Option<&Deadline>,
 ) -> Result<(Box<RawValue>, Vec<Explanation>)> {
-    let (table, notes) = (source.table()?, Notes::default());
+    let table = source.table()?;
+    let notes = Notes::default();
     let outline = has_fields.then(|| table.outline());
     if has_fields {
         notes.on_table(data, source);
@@ -145,9 +150,10 @@ fn describe_table(
     }
     let describe_field = |route| {
         let field = FieldOutline::of(source, route);
-        match values.filter(|deadline| deadline.check().is_ok()) {
-            Some(_) => field.with_values(&route.column, &reading_of(source, route)),
-            None => field,
+        if values.is_some_and(|deadline| deadline.check().is_ok()) {
+            field.with_values(&route.column, &reading_of(source, route))
+        } else {
+            field
         }
     };
     let described = TableOutline {
@@ -185,7 +191,8 @@ fn reading_of(source: &Source, route: &FieldPath) -> Reading {
 
 impl<'a> FieldOutline<'a> {
     fn of(source: &Source, route: &'a FieldPath) -> Self {
-        let (statistics, reading) = (route.column.statistics(), reading_of(source, route));
+        let statistics = route.column.statistics();
+        let reading = reading_of(source, route);
         let (r#type, types) = match &statistics.covering_types()[..] {
             [] => ("null".to_owned(), Vec::new()),
             [only] => (only.to_string(), Vec::new()),
@@ -209,11 +216,8 @@ impl<'a> FieldOutline<'a> {
             FieldKind::Dates(FirstInDate::Month) => Some("date-month-first"),
             FieldKind::Text => None,
         };
-        let units = statistics
-            .units
-            .values()
-            .filter(|_| matches!(reading.kind, FieldKind::Numbers(_)))
-            .collect();
+        let is_numeric = matches!(reading.kind, FieldKind::Numbers(_));
+        let units = if is_numeric { statistics.units.values().collect() } else { Vec::new() };
         let list = route.lists.last();
         let rows = list.map_or(source.count(), |(_, list)| list.items().owners.len());
         let mut missing = rows - statistics.present;
@@ -251,7 +255,8 @@ impl<'a> FieldOutline<'a> {
         by_text.sort_by_key(|&(_, count)| Reverse(count));
         let is_whole = by_text.len() <= MAX_TALLIED_TEXTS;
         // `"Lima"` and `"LIMA"` are two texts and one value.
-        let (mut common, mut position_of) = (Vec::new(), HashMap::new());
+        let mut common = Vec::new();
+        let mut position_of = HashMap::new();
         for (value, count) in by_text.into_iter().take(MAX_TALLIED_TEXTS) {
             let position = *position_of.entry(Key::of(value, reading)).or_insert_with(|| {
                 common.push(CommonValue { value, count: 0 });

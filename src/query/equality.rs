@@ -86,9 +86,15 @@ pub fn contains(
 
 /// Ids seldom repeat, so it matters that they are compared as whole numbers.
 fn for_plain_numbers(field: &Field, values: &[String]) -> Option<Vec<bool>> {
-    let (scaled, mut wanted) = (field.scaled().filter(|_| field.is_tidy())?, Vec::new());
+    if !field.is_tidy() {
+        return None;
+    }
+    let scaled = field.scaled()?;
+    let mut wanted = Vec::new();
     for value in values {
-        wanted.extend(Decimal::parse(value.trim())?.scaled(scaled.places));
+        if let Some(number) = Decimal::parse(value.trim())?.scaled(scaled.places) {
+            wanted.push(number);
+        }
     }
     wanted.sort_unstable();
     Some(
@@ -106,13 +112,19 @@ fn find<'v>(
     field: &Field,
     values: &'v [String],
 ) -> Result<(Vec<bool>, Vec<&'v String>)> {
-    let (reading, cells) = (&field.reading, &field.column().cells);
+    let reading = &field.reading;
+    let cells = &field.column().cells;
     let is_literal = reading.is_exact() || reading.is_chosen_as_text();
     let quoted: Vec<_> = values.iter().map(|value| serde_json::json!(value).to_string()).collect();
-    let (mut positions_of, mut times) = (HashMap::<Key, Vec<usize>>::new(), Vec::new());
+    let mut positions_of = HashMap::<Key, Vec<usize>>::new();
+    let mut times = Vec::new();
     for (position, (value, quoted)) in values.iter().zip(&quoted).enumerate() {
-        let time = reading.time_in(value).filter(|_| !is_literal && !reading.is_ambiguous);
-        times.extend(time.map(|time| (position, time)));
+        if !is_literal
+            && !reading.is_ambiguous
+            && let Some(time) = reading.time_in(value)
+        {
+            times.push((position, time));
+        }
         positions_of.entry(key_for(field, JsonSlice(quoted))).or_default().push(position);
     }
 
@@ -155,7 +167,8 @@ fn find<'v>(
             continue;
         }
         // If the field has no "7", then 7 can only mean its "07".
-        let (number, mut is_found) = (Decimal::parse(value.trim()), false);
+        let number = Decimal::parse(value.trim());
+        let mut is_found = false;
         let may_differ = is_code(value.trim())
             || reading.kind == FieldKind::Text
             || reading.is_exact()
@@ -166,11 +179,14 @@ fn find<'v>(
                 let is_text =
                     cell.text().is_some() && (is_literal || reading.declared == Some(Type::String));
                 if !is_text && Decimal::parse(&cell.plain()) == number {
-                    (verdicts[code], is_found) = (true, true);
+                    verdicts[code] = true;
+                    is_found = true;
                 }
             }
         }
-        absent.extend((!is_found).then_some(value));
+        if !is_found {
+            absent.push(value);
+        }
     }
     Ok((verdicts, absent))
 }
@@ -181,7 +197,10 @@ fn key_for<'a>(field: &Field, value: JsonSlice<'a>) -> Key<'a> {
         && !field.reading.is_ambiguous
         && !field.reading.is_exact()
         && !is_code(&value.plain());
-    let Some(amount) = Amount::of(value).filter(|_| is_about_numbers) else { return key };
+    if !is_about_numbers {
+        return key;
+    }
+    let Some(amount) = Amount::of(value) else { return key };
     match number_for(field, &amount) {
         Some(number) if field.reading.has_several_units => Key::Number(number, amount.unit),
         Some(number) => Key::plain_number(number),
@@ -191,7 +210,8 @@ fn key_for<'a>(field: &Field, value: JsonSlice<'a>) -> Key<'a> {
 
 /// A value such as `cheap` could never equal a price, and no matches would look like a true answer.
 fn could_be_in(field: &Field, value: &str) -> bool {
-    let (statistics, quoted) = (field.statistics(), serde_json::json!(value).to_string());
+    let statistics = field.statistics();
+    let quoted = serde_json::json!(value).to_string();
     let is_placeholder =
         statistics.placeholders.any() && field.reading.has_no_value(JsonSlice(&quoted));
     has_form_of_date_part(field, value)

@@ -53,7 +53,8 @@ impl Field<'_> {
 
     /// Gives a function that works as [`code`](Self::code) does, and is quicker in a long loop.
     pub fn code_finder(&self) -> impl Fn(u32) -> usize {
-        let (own_rows, code_of) = (self.rows, self.column().cells.code_finder());
+        let own_rows = self.rows;
+        let code_of = self.column().cells.code_finder();
         move |row| code_of(own_rows.map_or(row, |rows| rows[row as usize]))
     }
 
@@ -104,7 +105,8 @@ impl Field<'_> {
 
     /// Gives a function from a row to its whole number, if the field can be [`scaled`](Self::scaled).
     pub fn number_finder(&self) -> Option<impl Fn(u32) -> Option<i64>> {
-        let (own_rows, number_of) = (self.rows, self.scaled()?.number_finder(&self.column().cells));
+        let own_rows = self.rows;
+        let number_of = self.scaled()?.number_finder(&self.column().cells);
         Some(move |row| number_of(own_rows.map_or(row, |rows| rows[row as usize])))
     }
 

@@ -78,7 +78,8 @@ pub fn matching_rows(
 /// It finds all the verdicts first, so that no lookup waits for the one before it.
 fn keep(rows: &mut Vec<u32>, is_wanted: impl Fn(u32) -> bool) {
     let verdicts: Vec<bool> = rows.iter().map(|&row| is_wanted(row)).collect();
-    let (all, mut kept) = (&mut rows[..], 0);
+    let all = &mut rows[..];
+    let mut kept = 0;
     for (index, is_wanted) in verdicts.into_iter().enumerate() {
         all[kept] = all[index];
         kept += usize::from(is_wanted);
@@ -157,7 +158,8 @@ impl Condition {
     fn values(&self) -> Result<&[String]> {
         // Forms and models fill in an empty text for what they do not use.
         let has_value = self.value.as_ref().is_some_and(|value| !value.is_empty());
-        let (has_values, field) = (!self.values.is_empty(), quote(&self.field));
+        let has_values = !self.values.is_empty();
+        let field = quote(&self.field);
         match self.op {
             Op::Missing | Op::Present if !has_value && !has_values => Ok(&[]),
             Op::Missing | Op::Present => Err(explain!(

@@ -40,8 +40,10 @@ pub struct Values<'a> {
 impl<'a> Groups<'a> {
     /// With no fields there is one group, even of no rows.
     pub fn new(view: &View, rows: Vec<u32>, fields: &'a [Field]) -> Result<Self> {
-        let (mut group_of_row, mut keys) = (Vec::new(), Vec::new());
-        let (mut sizes, mut splits) = (vec![rows.len()], Vec::new());
+        let mut group_of_row = Vec::new();
+        let mut keys = Vec::new();
+        let mut sizes = vec![rows.len()];
+        let mut splits = Vec::new();
         for field in fields {
             let mut codes = field.codes(&rows);
             let values = Values::of(view, field, &rows, &codes)?;
@@ -50,7 +52,8 @@ impl<'a> Groups<'a> {
             }
             sizes = values.sizes.clone();
             if !keys.is_empty() {
-                let (mut number, mut parts) = (numbering(), Vec::new());
+                let mut number = numbering();
+                let mut parts = Vec::new();
                 sizes.clear();
                 for (own, &earlier) in codes.iter_mut().zip(&group_of_row) {
                     view.deadline.spend(10)?;
@@ -110,7 +113,8 @@ impl<'a> Values<'a> {
         refusals::if_lists(field, rows)?;
         view.notes.on_placeholders(field, rows);
         let cells = &field.column().cells;
-        let (mut counts, mut used) = (vec![0_u32; cells.values().len()], Vec::new());
+        let mut counts = vec![0_u32; cells.values().len()];
+        let mut used = Vec::new();
         for &code in codes {
             if counts[code as usize] == 0 {
                 used.push(code as usize);
@@ -118,7 +122,8 @@ impl<'a> Values<'a> {
             counts[code as usize] += 1;
         }
 
-        let (mut number, mut seen) = (numbering(), Spellings::default());
+        let mut number = numbering();
+        let mut seen = Spellings::default();
         let mut values = Self {
             number_of_code: vec![0; counts.len()],
             spellings: Vec::new(),
@@ -144,7 +149,8 @@ impl<'a> Values<'a> {
                 // A lone placeholder keeps its name. Several ways of having no value are all null.
                 values.spellings[value] = JsonSlice::NULL;
             } else if counts[code] > highest_counts[value] {
-                (values.spellings[value], highest_counts[value]) = (cell, counts[code]);
+                values.spellings[value] = cell;
+                highest_counts[value] = counts[code];
             }
         }
         view.notes.on_accents(field, &values.spellings);

@@ -51,7 +51,8 @@ impl Join {
 }
 
 fn rows_found(view: &View, on: &Field, to: &Field) -> Result<Vec<u32>> {
-    let (ours, theirs) = (&on.column().cells, &to.column().cells);
+    let ours = &on.column().cells;
+    let theirs = &to.column().cells;
     if on.statistics().lists.any()
         && let Some(list) = ours.values().find(|cell| cell.items().next().is_some())
         && !to.statistics().lists.any()
@@ -92,7 +93,8 @@ fn match_codes<K: Hash + Eq>(
     our_key: impl Fn(usize) -> K,
     their_key: impl Fn(usize) -> K,
 ) -> Result<Vec<u32>> {
-    let (ours, theirs) = (&on.column().cells, &to.column().cells);
+    let ours = &on.column().cells;
+    let theirs = &to.column().cells;
     let mut row_of = HashMap::with_capacity(theirs.values().len());
     for (row, code) in theirs.coded_rows() {
         view.deadline.spend(100)?;
@@ -126,7 +128,10 @@ fn match_other_spellings(
     let has_numbers = on.statistics().numbers.any() || to.statistics().numbers.any();
     let loose = |cell: JsonSlice| {
         let text = without_case(cell.plain().trim()).into_owned();
-        text.parse::<i128>().ok().filter(|_| has_numbers).map_or(text, |number| number.to_string())
+        if has_numbers && let Ok(number) = text.parse::<i128>() {
+            return number.to_string();
+        }
+        text
     };
     let mut row_of = HashMap::new();
     for (row, cell) in to.column().cells.iter() {
@@ -140,7 +145,9 @@ fn match_other_spellings(
             if !on.reading.is_exact() && cell.kind() != JsonKind::Object {
                 row_for_code[code] = row_of.get(&loose(cell)).copied().unwrap_or(NO_ROW);
             }
-            unmatched = unmatched.or((row_for_code[code] == NO_ROW).then_some(cell));
+            if unmatched.is_none() && row_for_code[code] == NO_ROW {
+                unmatched = Some(cell);
+            }
         }
     }
     let is_alike = |ours: &Type| {
@@ -168,5 +175,5 @@ fn match_other_spellings(
 
 fn whole_numbers<'a>(field: &'a Field) -> Option<&'a Scaled> {
     let has_only_integers = field.statistics().types.iter().eq([&Type::Integer]);
-    field.scaled().filter(|_| has_only_integers)
+    if has_only_integers { field.scaled() } else { None }
 }

@@ -77,7 +77,7 @@ impl<'a> Key<'a> {
                 // Here "7" is the number 7, but "007" and "7.0" stay texts.
                 let text = cell.0.trim_matches(['"', ' ']);
                 let is_usual = text.parse::<f64>().is_ok_and(|number| number.to_string() == text);
-                Decimal::parse(text).filter(|_| is_usual).map(Self::plain_number)
+                if is_usual { Decimal::parse(text).map(Self::plain_number) } else { None }
             }
         }
     }

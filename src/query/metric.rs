@@ -118,16 +118,22 @@ impl Measure<'_> {
     /// Adds up all the groups in one pass, if this is a sum or an average. It fails if `each` would
     /// make it use one record's value twice.
     pub fn add_up(&mut self, groups: &Groups) -> Result<()> {
-        let Some(field) = self.field.as_ref().filter(|_| self.is_sum()) else { return Ok(()) };
-        for group in (0..groups.count()).filter(|_| field.repeats) {
-            refusals::if_repeated(field, groups.members(group))?;
+        let Some(field) = &self.field else { return Ok(()) };
+        if !self.is_sum() {
+            return Ok(());
+        }
+        if field.repeats {
+            for group in 0..groups.count() {
+                refusals::if_repeated(field, groups.members(group))?;
+            }
         }
         let Some(number_of) = field.number_finder() else { return Ok(()) };
         let mut totals = vec![(0, 0); groups.count()];
         for (&row, &group) in groups.rows.iter().zip(&groups.group_of_row) {
             if let Some(number) = number_of(row) {
                 let (total, count) = &mut totals[group as usize];
-                (*total, *count) = (*total + i128::from(number), *count + 1);
+                *total += i128::from(number);
+                *count += 1;
             }
         }
         self.totals = totals;
@@ -171,9 +177,10 @@ impl Measure<'_> {
 
     /// A minimum or a maximum sorts as its field does. Any other result is a number, and gives `None`.
     pub fn reading(&self) -> Option<&Reading> {
-        let field =
-            self.field.as_ref().filter(|_| matches!(self.op, MetricOp::Min | MetricOp::Max));
-        field.map(|field| &field.reading)
+        if !matches!(self.op, MetricOp::Min | MetricOp::Max) {
+            return None;
+        }
+        self.field.as_ref().map(|field| &field.reading)
     }
 
     fn is_sum(&self) -> bool {
@@ -181,9 +188,12 @@ impl Measure<'_> {
     }
 
     fn sum(&self, field: &Field, group: usize, rows: &[u32]) -> Result<(Sum, usize)> {
-        let (mut sum, mut count) = (Sum::default(), 0);
+        let mut sum = Sum::default();
+        let mut count = 0;
         if let Some((scaled, (total, count))) = field.scaled().zip(self.totals.get(group)) {
-            Decimal::parse(&format!("{total}e-{}", scaled.places)).and_then(|total| sum.add(total));
+            if let Some(total) = Decimal::parse(&format!("{total}e-{}", scaled.places)) {
+                sum.add(total);
+            }
             return Ok((sum, *count));
         }
         for &row in rows {
@@ -205,7 +215,8 @@ impl Measure<'_> {
 
     /// Finds the smallest or the largest value. If several are equal, it gives the first.
     fn extreme<'f>(&self, field: &'f Field, rows: &[u32]) -> Result<JsonSlice<'f>> {
-        let (place_of, mut best) = (Ordered::by(field), None);
+        let place_of = Ordered::by(field);
+        let mut best = None;
         for &row in rows {
             let place = place_of(row);
             self.view.deadline.spend(place.work())?;

@@ -39,12 +39,14 @@ impl Notes {
     pub fn on_table(&self, data: &Data, source: &Source) {
         self.on_file(source);
         let Ok(table) = source.table() else { return };
-        let (name, count) = (&table.name, table.count);
+        let name = &table.name;
+        let count = table.count;
         // The sign may be in a part of the file that the caller is not allowed to see.
         if let Some(sign) = source.document.sign_of_more(table)
             && data.find(&source.document.name).is_ok_and(|file| file.is_some())
         {
-            let (key, total) = (quote(&sign.key), sign.total);
+            let key = quote(&sign.key);
+            let total = sign.total;
             self.add(if total == usize::MAX {
                 explain!("has-next-page", "{name} has {count} records, and its file says {key} is set, so it is one page of more.", name, count, key)
             } else {
@@ -60,10 +62,11 @@ impl Notes {
         // A wrong type in a main table stops its file from loading, so only the other mismatches
         // need a note.
         let is_main = source.document.main_tables.iter().any(|main| main.name == *name);
-        let mismatch = source.declared_types.mismatch(table, false);
-        if let Some(found) =
-            mismatch.or_else(|| source.declared_types.mismatch(table, true).filter(|_| !is_main))
-        {
+        let mut mismatch = source.declared_types.mismatch(table, false);
+        if mismatch.is_none() && !is_main {
+            mismatch = source.declared_types.mismatch(table, true);
+        }
+        if let Some(found) = mismatch {
             self.add(explain!(
                 "catalog-mismatch",
                 "{name} does not match the types in the catalog: {cause}",
@@ -74,7 +77,8 @@ impl Notes {
     }
 
     pub fn on_other_tables(&self, data: &Data, source: &Source) {
-        let (name, tables) = (source.name(), larger_tables(data, source));
+        let name = source.name();
+        let tables = larger_tables(data, source);
         if !tables.is_empty() {
             self.add(explain!(
                 "other-tables",
@@ -200,7 +204,8 @@ fn nearest_values<'a>(column: &'a Column, wanted: &str) -> Vec<JsonSlice<'a>> {
         let text = without_case_or_accents(clip(text, 60));
         " ".chars().chain(text.chars()).zip(text.chars()).collect()
     };
-    let (wanted, mut scored) = (pairs_in(wanted), Vec::new());
+    let wanted = pairs_in(wanted);
+    let mut scored = Vec::new();
     for cell in
         column.cells.values().filter(|cell| cell.kind() == JsonKind::Text).take(MAX_COMPARED_VALUES)
     {
@@ -234,8 +239,11 @@ pub fn larger_tables(data: &Data, source: &Source) -> Vec<String> {
         }
     }
     // Looking for an empty list reads every key, which is slow in an object that has millions.
-    if table.layout == Layout::Single && table.records().members().left_out == 0 {
-        names.extend(source.emptied_list().map(|list| format!("{} (0)", list.name)));
+    if table.layout == Layout::Single
+        && table.records().members().left_out == 0
+        && let Some(list) = source.emptied_list()
+    {
+        names.push(format!("{} (0)", list.name));
     }
     names
 }

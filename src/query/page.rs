@@ -104,7 +104,8 @@ impl Page {
     }
 
     pub fn fill(self, record_at: impl Fn(usize) -> Result<String>) -> Result<QueryResult> {
-        let (mut records, mut bytes) = (Vec::new(), 0);
+        let mut records = Vec::new();
+        let mut bytes = 0;
         for index in self.indexes {
             let record = JsonSlice(&record_at(index)?).compact();
             bytes += record.len() + ",".len();
@@ -113,7 +114,9 @@ impl Page {
             }
             records.push(RawValue::from_string(record).expect("a record is made of checked JSON"));
         }
-        let (total, offset, count) = (self.total, self.offset, records.len());
+        let total = self.total;
+        let offset = self.offset;
+        let count = records.len();
         let next_offset = Some(offset + count).filter(|&next| next < total);
         Ok(QueryResult {
             total,

@@ -86,7 +86,7 @@ impl Query {
             self.group_by.iter().cloned().chain(metrics.iter().map(Metric::output_name)).collect();
         refuse_repeats(&names)?;
         let sort =
-            (!self.sort.is_empty()).then(|| position_of_sort(&names, &self.sort)).transpose()?;
+            if self.sort.is_empty() { None } else { Some(position_of_sort(&names, &self.sort)?) };
         if let Some(key) = sort.and_then(|position| keys.get_mut(position)) {
             refusals::settle_order(&view, key, &rows, Use::Sort)?;
         }

@@ -40,7 +40,9 @@ pub fn keep_matches(
             view.deadline.spend(view.main().cell(row).0.len() + record.len())?;
             is_match = holds(JsonSlice(&record), &search);
         }
-        kept.extend(is_match.then_some(row));
+        if is_match {
+            kept.push(row);
+        }
     }
     let is_number = Decimal::parse(text.trim()).is_some();
     if kept.is_empty()
@@ -59,7 +61,8 @@ pub fn keep_matches(
 
 /// Whether each record of a table has the text.
 fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
-    let (records, mut hits) = (part.table.records(), vec![false; part.table.count]);
+    let records = part.table.records();
+    let mut hits = vec![false; part.table.count];
     // Column by column, a value that repeats is read once.
     let columns: Vec<_> = match records.members() {
         members if members.left_out > 0 => vec![records],

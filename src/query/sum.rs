@@ -37,7 +37,8 @@ impl Sum {
     /// The digits of the sum times `sign`, lowest first. `None` if that is negative.
     fn carry(&self, sign: i64) -> Option<Vec<u8>> {
         let mut columns = self.fraction.iter().rev().chain(&self.whole).peekable();
-        let (mut digits, mut carry) = (Vec::new(), 0);
+        let mut digits = Vec::new();
+        let mut carry = 0;
         while columns.peek().is_some() || carry > 0 {
             let total = carry + sign * columns.next().unwrap_or(&0);
             digits.push(b'0' + total.rem_euclid(10) as u8);
@@ -56,7 +57,8 @@ impl fmt::Display for Sum {
         };
         let digits: String = digits.into_iter().rev().map(char::from).collect();
         let (whole, fraction) = digits.split_at(digits.len() - self.fraction.len());
-        let (whole, fraction) = (whole.trim_start_matches('0'), fraction.trim_end_matches('0'));
+        let whole = whole.trim_start_matches('0');
+        let fraction = fraction.trim_end_matches('0');
         let point = if fraction.is_empty() { "" } else { "." };
         write!(formatter, "{sign}{whole:0>1}{point}{fraction}")
     }

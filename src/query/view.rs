@@ -97,7 +97,8 @@ impl View {
                 part.rows = Some(owners.iter().map(|&owner| part.own_row(owner)).collect());
             }
             self.count = owners.len();
-            let (source, table) = (self.main().source.clone(), self.main().table.clone());
+            let source = self.main().source.clone();
+            let table = self.main().table.clone();
             self.parts.push(Part { name, role: Role::Item { list }, source, table, rows: None });
             self.deadline.check()?;
         }
@@ -125,7 +126,8 @@ impl View {
 
     /// Steps from a field to the items of its lists, so that a condition can hold for any of them.
     pub fn items_of<'a>(&'a self, field: &Field<'a>) -> Field<'a> {
-        let (route, name) = (field.route.clone().into_items(), field.name.clone());
+        let route = field.route.clone().into_items();
+        let name = field.name.clone();
         let outermost = field.lists.clone().map_or(name.clone(), |(outermost, _)| outermost);
         let reading =
             self.main().table.reading(&route.column, field.reading.declared, field.reading.chosen);
@@ -187,15 +189,17 @@ impl View {
         };
         // An empty table has no fields to check the name against, so any name is accepted.
         let is_empty = part.column().cells.values().len() == 1;
-        let Some(route) = route.or_else(|| is_empty.then(|| FieldPath::start(&Rc::default())))
-        else {
-            return Ok(None);
+        let route = match route {
+            Some(route) => route,
+            None if is_empty => FieldPath::start(&Rc::default()),
+            None => return Ok(None),
         };
         let mut field = self.field_at(part, name, route);
         if let Some((form, dates)) = field.route.date_part.clone() {
             let without_part = |name: &str| name.rsplit_once('.').unwrap_or_default().0.to_owned();
             let mut route = field.route.clone();
-            (route.name, route.column) = (without_part(&route.name), dates.clone());
+            route.name = without_part(&route.name);
+            route.column = dates.clone();
             let whole = as_dates(self.field_at(part, &without_part(name), route))?;
             if let FieldKind::Dates(first) = whole.reading.kind
                 && dates.statistics().other_dates.any()
@@ -254,7 +258,9 @@ impl View {
                 "Only dates such as 2025-03-31 or 31/03/2025 have .year, .month and .day."
             ));
         }
-        advice.extend(advice_if_computed(name));
+        if let Some(sentence) = advice_if_computed(name) {
+            advice.push(sentence);
+        }
         // The notes so far are about the table, and may say where the field really is.
         advice.extend(self.notes.finish());
         explain!(

@@ -47,12 +47,15 @@ pub fn names_a_secret(request: &str) -> bool {
 /// Replaces each secret value in the text by `***`. With `is_about_a_secret`, it also replaces the
 /// values and the answer of a query.
 pub fn mask(text: &str, is_about_a_secret: bool) -> String {
-    let (mut masked, mut copied, mut is_in_secret_field) = (String::new(), 0, false);
+    let mut masked = String::new();
+    let mut copied = 0;
+    let mut is_in_secret_field = false;
     for (start, word) in words(text) {
         let end = start + word.len();
-        let Some((gap, depth)) = value_after(&text[end..]).filter(|_| start >= copied) else {
+        if start < copied {
             continue;
-        };
+        }
+        let Some((gap, depth)) = value_after(&text[end..]) else { continue };
         let is_quoted = text[end..].starts_with(['"', '\'', '\\']);
         let before = text[..start].trim_end();
         if !is_quoted && !before.is_empty() && !before.ends_with(['{', ',', '?', '&', '"']) {
@@ -126,7 +129,9 @@ fn value_after(rest: &str) -> Option<(usize, usize)> {
 
 /// The length of the value that the text starts with, or all of the text if it never ends.
 fn value_length(text: &str, depth: usize) -> usize {
-    let (mut brackets, mut in_string, mut backslashes) = (0, false, 0);
+    let mut brackets = 0;
+    let mut in_string = false;
+    let mut backslashes = 0;
     for (index, byte) in text.bytes().enumerate() {
         let is_quote = byte == b'"' && backslashes % (2 * depth + 2) == depth;
         match byte {

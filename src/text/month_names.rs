@@ -31,7 +31,9 @@ pub fn split_date(text: &str) -> Option<([i64; 3], &str)> {
     if text.len() > MAX_DATE_BYTES || !text.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let (mut day, mut month, mut end) = (None, None, 0);
+    let mut day = None;
+    let mut month = None;
+    let mut end = 0;
     for (position, word) in text.split([' ', ',', '.', '-', '/']).enumerate() {
         end += word.len() + 1;
         let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));

@@ -117,8 +117,8 @@ mod tests {
     #[test]
     fn the_shared_text_is_in_its_place_and_is_not_copied() {
         let text = Rc::new(serde_json::value::to_raw_value("año").unwrap());
-        let (reply, json) =
-            (ReplyBytes::sharing(&("año", &**text, 1), &text), r#"["año","año",1]"#.as_bytes());
+        let reply = ReplyBytes::sharing(&("año", &**text, 1), &text);
+        let json = r#"["año","año",1]"#.as_bytes();
         assert!(std::ptr::eq(reply.slices()[1], text.get().as_bytes()));
         assert_eq!((&*reply.whole(), &*reply.start(9)), (json, &json[..9]));
         for (offset, byte) in json.iter().enumerate() {

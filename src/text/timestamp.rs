@@ -167,7 +167,9 @@ fn calendar(time: SystemTime) -> [i64; 7] {
         day -= days_in_month(year, month);
         month += 1;
     }
-    let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+    let hour = seconds / 3600 % 24;
+    let minute = seconds / 60 % 60;
+    let second = seconds % 60;
     [year, month, day + 1, hour, minute, second, elapsed.subsec_millis().into()]
 }
 
@@ -186,7 +188,8 @@ fn parse_time(mut rest: &str, max_hours: i64) -> Option<(i64, u32)> {
     if rest.starts_with(['a', 'A', 'p', 'P']) && hour <= 12 {
         let half = rest.to_lowercase().replace(['.', ' '], "");
         let halves = ["am", "pm"].iter().position(|name| *name == half)?;
-        (hour, rest) = (hour % 12 + 12 * halves as i64, "");
+        hour = hour % 12 + 12 * halves as i64;
+        rest = "";
     }
     let offset = parse_offset(rest)?;
     (hour < max_hours && minute < 60 && second <= 60)
@@ -210,7 +213,10 @@ fn parse_offset(mut rest: &str) -> Option<i64> {
 fn take_number(text: &mut &str, prefix: &str, fewest: usize, most: usize) -> Option<i64> {
     let rest = text.strip_prefix(prefix)?;
     let length = rest.bytes().take(most).take_while(u8::is_ascii_digit).count();
-    let number = rest[..length].parse().ok().filter(|_| length >= fewest)?;
+    if length < fewest {
+        return None;
+    }
+    let number = rest[..length].parse().ok()?;
     *text = &rest[length..];
     Some(number)
 }

@@ -60,10 +60,16 @@ impl Column {
 
     pub fn items(&self) -> &Items {
         self.items.get_or_init(|| {
-            let (mut items, mut owners) = (self.cells.builder(), Vec::new());
+            let mut items = self.cells.builder();
+            let mut owners = Vec::new();
             for (row, cell) in self.cells.iter() {
-                for item in cell.items().chain((cell.kind() != JsonKind::List).then_some(cell)) {
-                    items.push(owners.len() as u32, item);
+                if cell.kind() == JsonKind::List {
+                    for item in cell.items() {
+                        items.push(owners.len() as u32, item);
+                        owners.push(row);
+                    }
+                } else {
+                    items.push(owners.len() as u32, cell);
                     owners.push(row);
                 }
             }

@@ -38,7 +38,8 @@ impl Cells {
     /// not look them up again for each row.
     #[inline]
     pub fn code_finder(&self) -> impl Fn(u32) -> usize {
-        let (codes, index_of) = (self.codes(), self.index_finder());
+        let codes = self.codes();
+        let index_of = self.index_finder();
         move |row| codes.get(index_of(row)).map_or(0, |&code| code as usize)
     }
 

@@ -153,7 +153,10 @@ impl FieldPath {
             }];
         }
         let position = word.parse::<usize>().ok().filter(|number| number.to_string() == word);
-        let Some(position) = position.filter(|_| statistics.lists.any()) else { return Vec::new() };
+        let Some(position) = position else { return Vec::new() };
+        if !statistics.lists.any() {
+            return Vec::new();
+        }
         let cells = &self.column.cells;
         let items = cells.iter().filter_map(|(row, list)| Some((row, list.items().nth(position)?)));
         let column = Column::new(cells.builder().with(items).finish());
@@ -217,7 +220,8 @@ pub fn date_parts(dates: &Column, form: &str, first: FirstInDate) -> Rc<Column> 
 
 /// Builds a column with the text that `part_of` gives for each value of another.
 fn derived(whole: &Column, part_of: impl Fn(JsonSlice) -> Option<String>) -> Rc<Column> {
-    let (mut text, mut spans) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut spans = Vec::new();
     for cell in whole.cells.values() {
         let start = text.len();
         text += &serde_json::json!(part_of(cell)).to_string();

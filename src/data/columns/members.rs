@@ -18,7 +18,8 @@ pub fn split(
     wanted: impl Fn(&str) -> bool,
 ) -> (Vec<(String, Cells)>, usize) {
     let mut keys: Vec<(Cow<str>, CellsBuilder)> = Vec::new();
-    let (mut position_of, mut left_out) = (HashMap::new(), Vec::new());
+    let mut position_of = HashMap::new();
+    let mut left_out = Vec::new();
     for (row, cell) in rows.iter() {
         // Records mostly have their keys in the same order, which saves looking each one up.
         let mut position = 0;

@@ -171,13 +171,19 @@ impl Reading {
 pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
     let Statistics { numbers, quoted_numbers, amounts, times, other_dates, clocks, words, .. } =
         statistics;
-    let (mut figures, mut texts) = (vec![numbers, quoted_numbers], vec![words]);
-    if statistics.units.len() > MAX_UNITS { &mut texts } else { &mut figures }.push(amounts);
+    let mut figures = vec![numbers, quoted_numbers];
+    let mut texts = vec![words];
+    if statistics.units.len() > MAX_UNITS {
+        texts.push(amounts);
+    } else {
+        figures.push(amounts);
+    }
     let cells = |shares: &[&Share]| shares.iter().map(|share| share.cells).sum::<usize>();
     let different = |shares: &[&Share]| shares.iter().map(|share| share.different).sum::<usize>();
 
     let mut most = (&figures[..], as_numbers(statistics));
-    let (dates, both_clocks) = ([times, other_dates], [&clocks[0], &clocks[1]]);
+    let dates = [times, other_dates];
+    let both_clocks = [&clocks[0], &clocks[1]];
     if cells(&dates) > cells(most.0) {
         most = (&dates, as_dates(statistics));
     }
@@ -194,7 +200,8 @@ pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
 }
 
 fn as_numbers(statistics: &Statistics) -> (FieldKind, bool) {
-    let (points, commas) = (statistics.sure_points.any(), statistics.sure_commas.any());
+    let points = statistics.sure_points.any();
+    let commas = statistics.sure_commas.any();
     let mark = if commas { DecimalMark::Comma } else { DecimalMark::Point };
     // Each mark needs evidence of its own: `"1.500.000"` does not show what `"90,000"` means.
     let has_json_points = statistics.types.contains(&Type::Number) && !commas;

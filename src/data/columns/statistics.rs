@@ -146,7 +146,8 @@ impl Statistics {
 
     fn add_if_number(&mut self, cell: JsonSlice, count: usize) -> bool {
         let Some(amount) = Amount::of(cell) else { return false };
-        let (with_point, with_comma) = (amount.number(Point), amount.number(Comma));
+        let with_point = amount.number(Point);
+        let with_comma = amount.number(Comma);
         let Some(number) = with_point.or(with_comma) else { return false };
         match (with_point, with_comma) {
             (_, None) => self.sure_points.add(cell, count),

@@ -35,7 +35,7 @@ impl Scaled {
 
     /// Gives each code's number, or `None` if its value is not a number.
     pub fn by_code(&self) -> impl Iterator<Item = Option<i64>> {
-        self.by_code.iter().map(|&number| Some(number).filter(|_| number != NOT_A_NUMBER))
+        self.by_code.iter().map(|&number| if number == NOT_A_NUMBER { None } else { Some(number) })
     }
 
     #[inline]
@@ -46,7 +46,8 @@ impl Scaled {
     /// Gives a function from a row of these `cells` to its number.
     #[inline]
     pub fn number_finder(&self, cells: &Cells) -> impl Fn(u32) -> Option<i64> {
-        let (numbers, index_of) = (&self.by_row[..], cells.index_finder());
+        let numbers = &self.by_row[..];
+        let index_of = cells.index_finder();
         move |row| numbers.get(index_of(row)).copied().filter(|&number| number != NOT_A_NUMBER)
     }
 }

@@ -68,7 +68,9 @@ pub fn recover(folder: &Path) -> Result<(), Explanation> {
     let mut is_committed = true;
     for other in record.others_from(folder)? {
         match Record::read(&other)? {
-            Some(theirs) if theirs.id == record.id => drop(records.insert(other, theirs)),
+            Some(theirs) if theirs.id == record.id => {
+                records.insert(other, theirs);
+            }
             // That folder never got its record, or else every draft has been renamed already.
             _ => is_committed = false,
         }

@@ -16,7 +16,8 @@ pub fn hash_of(pieces: &[&[u8]]) -> u64 {
 
 /// The same as [`hash_of`] a file's bytes, without holding them all in memory.
 pub fn hash_of_file(path: &Path) -> io::Result<u64> {
-    let (mut file, mut hasher) = (fs::File::open(path)?, DefaultHasher::new());
+    let mut file = fs::File::open(path)?;
+    let mut hasher = DefaultHasher::new();
     let mut piece = vec![0; 64 << 10];
     loop {
         match file.read(&mut piece)? {

@@ -47,7 +47,8 @@ impl Catalogs {
 
     /// Gives the declared types for one file. `key` is the file's name in lower case.
     pub fn declared_types(&self, file: &Path, key: &str) -> DeclaredTypes {
-        let (mut declared_types, inner) = (BTreeMap::new(), format!("{key}."));
+        let mut declared_types = BTreeMap::new();
+        let inner = format!("{key}.");
         for catalog in self.for_file(file) {
             let later = catalog.range::<str, _>((Bound::Included(&*inner), Bound::Unbounded));
             let inner_entries = later.take_while(|(name, _)| name.starts_with(&inner));

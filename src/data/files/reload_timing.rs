@@ -32,7 +32,8 @@ impl ReloadTiming {
     /// Plans the next look. The last one took `total`, and `reloading` of that was spent on large
     /// files.
     pub fn record(&mut self, total: Duration, reloading: Duration) {
-        let (now, looking) = (Instant::now(), total.saturating_sub(reloading));
+        let now = Instant::now();
+        let looking = total.saturating_sub(reloading);
         self.next_look = now + (looking * LOOKING_SHARE).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         self.end_of_rest = self.end_of_rest.max(now + reloading * REST_FACTOR);
     }

@@ -192,7 +192,8 @@ impl Store {
     }
 
     fn sync(&mut self, reloads_large_files: bool) {
-        let (started, mut reloading) = (Instant::now(), Duration::ZERO);
+        let started = Instant::now();
+        let mut reloading = Duration::ZERO;
         // The built-in sample has no paths, and never changes.
         if !self.paths.is_empty() {
             let known: Vec<_> = self.files.values().map(|file| &*file.watched.path).collect();
@@ -214,7 +215,8 @@ impl Store {
     }
 
     fn sync_catalogs(&mut self, paths: &[PathBuf]) {
-        let (mut previous, mut changed) = (mem::take(&mut self.catalogs.0), false);
+        let mut previous = mem::take(&mut self.catalogs.0);
+        let mut changed = false;
         for path in paths {
             let mut catalog = match previous.iter().position(|catalog| catalog.path == *path) {
                 Some(index) => previous.remove(index),
@@ -288,8 +290,9 @@ impl Store {
         let mut clashes = Vec::new();
         for document in self.files.values().flat_map(|file| &file.watched.good) {
             for table in document.main_tables.iter().filter(|table| table.name != document.name) {
-                let other = self.files.get(&table.name.to_lowercase());
-                clashes.extend(other.map(|o| clash(&document.path, &o.watched.path, &table.name)));
+                if let Some(other) = self.files.get(&table.name.to_lowercase()) {
+                    clashes.push(clash(&document.path, &other.watched.path, &table.name));
+                }
             }
         }
         clashes
@@ -297,7 +300,8 @@ impl Store {
 }
 
 fn clash(file: &Path, other: &Path, name: &str) -> Problem {
-    let (other, uri) = (shown_path(other), uri_of(name));
+    let other = shown_path(other);
+    let uri = uri_of(name);
     Problem::new(
         file,
         explain!(

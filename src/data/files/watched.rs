@@ -69,7 +69,10 @@ impl<T> Watched<T> {
 
     pub fn accept(&mut self, parsed: Result<T, Problem>) {
         match parsed {
-            Ok(good) => (self.good, self.problem) = (Some(good), None),
+            Ok(good) => {
+                self.good = Some(good);
+                self.problem = None;
+            }
             Err(problem) => self.problem = Some(problem),
         }
     }
@@ -82,12 +85,15 @@ impl<T> Watched<T> {
 
     /// Makes the next refresh parse the file, changed or not.
     pub fn invalidate(&mut self) {
-        (self.stamp, self.content_hash) = (None, None);
+        self.stamp = None;
+        self.content_hash = None;
     }
 
     /// Notes the hash of a file that the server has just written, so that it is not parsed again.
     pub fn note_written(&mut self, hash: u64) {
-        (self.stamp, self.is_settled, self.content_hash) = (self.stamp_now(), false, Some(hash));
+        self.stamp = self.stamp_now();
+        self.is_settled = false;
+        self.content_hash = Some(hash);
     }
 
     /// Gives the size that the file had when it was last read.
@@ -107,7 +113,8 @@ impl<T> Watched<T> {
 
     fn read_if_changed(&mut self) -> crate::Result<Option<Vec<u8>>> {
         let metadata = fs::metadata(&self.path)?;
-        let (modified, size) = (metadata.modified()?, metadata.len());
+        let modified = metadata.modified()?;
+        let size = metadata.len();
         if self.is_settled && self.stamp == Some((modified, size)) {
             return Ok(None);
         }

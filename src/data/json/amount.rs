@@ -31,9 +31,11 @@ impl<'a> Amount<'a> {
         let text = cell.0.strip_prefix('"')?.strip_suffix('"')?;
         let start = start_of_figure(text)?;
         let end = start + length_of_figure(&text[start..]);
-        let (before, after) = (unescaped(&text[..start]), unescaped(&text[end..]));
+        let before = unescaped(&text[..start]);
+        let after = unescaped(&text[end..]);
         let is_negative = before.contains(['-', '−']);
-        let (before, after) = (before.trim().trim_matches(['-', '−', '+', ' ']), after.trim());
+        let before = before.trim().trim_matches(['-', '−', '+', ' ']);
+        let after = after.trim();
         let is_code = before.len() == 3
             && before.bytes().all(|byte| byte.is_ascii_uppercase())
             && text[..start].ends_with(' ');
@@ -62,13 +64,17 @@ impl<'a> Amount<'a> {
 /// Finds the first digit, or a decimal mark just before it. An escape such as `\u20ac`, which is how
 /// Python saves `€`, has digits that do not count.
 fn start_of_figure(text: &str) -> Option<usize> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    while !bytes.get(at).filter(|_| at <= MAX_PREFIX_BYTES)?.is_ascii_digit() {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    while !bytes.get(at)?.is_ascii_digit() {
         at += match bytes[at..] {
             [b'\\', b'u', ..] => 6,
             [b'\\', ..] => 2,
             _ => 1,
         };
+        if at > MAX_PREFIX_BYTES {
+            return None;
+        }
     }
     // The point in `Bs.5` belongs to the currency.
     let has_mark = text[..at]

@@ -47,20 +47,25 @@ impl<'a> Decimal<'a> {
 
     fn parse_with(text: &'a str, mark: u8, separators: &[u8]) -> Option<Self> {
         let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
-        let (mut point, mut end, mut exponent, mut is_grouped) = (None, unsigned.len(), 0, false);
+        let mut point = None;
+        let mut end = unsigned.len();
+        let mut exponent = 0;
+        let mut is_grouped = false;
         for (index, byte) in unsigned.bytes().enumerate() {
             match byte {
                 b'0'..=b'9' => {}
                 _ if byte == mark && point.is_none() => point = Some(index),
                 b'e' | b'E' => {
-                    (end, exponent) = (index, parse_exponent(&unsigned[index + 1..])?);
+                    end = index;
+                    exponent = parse_exponent(&unsigned[index + 1..])?;
                     break;
                 }
                 _ if separators.contains(&byte) && point.is_none() => is_grouped = true,
                 _ => return None,
             }
         }
-        let (mantissa, point) = (&unsigned.as_bytes()[..end], point.unwrap_or(end));
+        let mantissa = &unsigned.as_bytes()[..end];
+        let point = point.unwrap_or(end);
         if is_grouped && !is_in_thousands(&mantissa[..point]) {
             return None;
         }

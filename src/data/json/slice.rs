@@ -143,7 +143,8 @@ impl<'a> JsonSlice<'a> {
 
     /// Gives the same JSON without its indentation.
     pub fn compact(self) -> String {
-        let (mut in_string, mut escaped) = (false, false);
+        let mut in_string = false;
+        let mut escaped = false;
         let keep = |&character: &char| {
             in_string ^= character == '"' && !escaped;
             escaped = character == '\\' && !escaped;

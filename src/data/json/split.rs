@@ -17,7 +17,8 @@ impl<'a> Iterator for Values<'a> {
     type Item = &'a str;
 
     fn next(&mut self) -> Option<&'a str> {
-        let (bytes, mut start) = (self.rest.as_bytes(), 0);
+        let bytes = self.rest.as_bytes();
+        let mut start = 0;
         while matches!(bytes[start], b',' | b':' | ..=b' ') {
             start += 1;
         }

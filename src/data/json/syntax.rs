@@ -59,7 +59,8 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> 
             explain!("wrong-shape", "{error}.", error = message)
         };
         // serde_json points at the bracket, which may be on a later line with a comma of its own.
-        let comma = json[..offset].rfind(',').filter(|_| message.starts_with("trailing comma"));
+        let comma =
+            if message.starts_with("trailing comma") { json[..offset].rfind(',') } else { None };
         Problem::new(path, cause).at(text, offset_in(text, json) + comma.unwrap_or(offset))
     })
 }

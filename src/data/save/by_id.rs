@@ -97,12 +97,15 @@ impl Data {
         id: impl Serialize,
         changes: &T,
     ) -> Result<()> {
-        let (id, changes) = (serde_json::to_string(&id)?, object_from(changes)?);
+        let id = serde_json::to_string(&id)?;
+        let changes = object_from(changes)?;
         let edit = |open: &OpenTable| {
             let (row, entry) = ids::find(open.entries(), JsonSlice(&id), &open.shown_name)?;
-            let new = match entry.key.filter(|_| open.table.keys().is_some()) {
-                Some(key) => patched_under_key::<T>(entry.record, key, JsonSlice(&changes))?,
-                None => patched::<T>(entry.record, JsonSlice(&changes))?,
+            let new = match entry.key {
+                Some(key) if open.table.keys().is_some() => {
+                    patched_under_key::<T>(entry.record, key, JsonSlice(&changes))?
+                }
+                _ => patched::<T>(entry.record, JsonSlice(&changes))?,
             };
             let new_id = Entry { record: JsonSlice(&new), ..entry }.id().unwrap_or(JsonSlice::NULL);
             if !is_id(new_id, &JsonSlice(&id).plain()) {
@@ -177,10 +180,13 @@ fn id_for(open: &OpenTable, record: JsonSlice) -> Result<String> {
 
 /// `get` gives a keyed record's key as `_key`, which a struct may call `key`.
 fn given_key<'a>(open: &OpenTable, record: JsonSlice<'a>) -> Option<JsonSlice<'a>> {
+    if !open.table.layout.is_keyed() {
+        return None;
+    }
     let model = open.entries().next().map_or(JsonSlice::NULL, |entry| entry.record);
     let is_key = |name: &str| is_same_name(name, KEY_FIELD) && model.member(name).is_none();
     let key = record.members().find(|(name, value)| is_key(name) && !value.is_null());
-    key.filter(|_| open.table.layout.is_keyed()).map(|(_, value)| value)
+    key.map(|(_, value)| value)
 }
 
 /// The record with this id. A record that lacked one gets it as its first member.
@@ -226,7 +232,8 @@ fn addition(open: &OpenTable, record: JsonSlice, id: JsonSlice) -> Result<Edit> 
     let model = open.entries().last().map_or(JsonSlice::NULL, |entry| entry.record);
     if open.source.document.is_lines {
         let line = written_like(model, JsonSlice(&with_id(record, id.0)), "");
-        let (text, ending) = (open.text.as_str(), open.line_ending());
+        let text = open.text.as_str();
+        let ending = open.line_ending();
         let is_at_line_start = text == open.byte_order_mark() || text.ends_with(['\n', '\r']);
         let added = [if is_at_line_start { "" } else { ending }, &line, ending].concat();
         return Ok(open.replace(&text[text.len()..], added));
@@ -268,7 +275,8 @@ fn addition(open: &OpenTable, record: JsonSlice, id: JsonSlice) -> Result<Edit> 
 fn removal(open: &OpenTable, entry: Entry) -> Result<Edit> {
     let text = &open.text;
     let start = range_in(text, entry.key.unwrap_or(entry.record).0).start;
-    let (before, after) = (&text[..start], &text[range_in(text, entry.record.0).end..]);
+    let before = &text[..start];
+    let after = &text[range_in(text, entry.record.0).end..];
     let (kept_before, kept_after) = if open.source.document.is_lines {
         let after = after.trim_start_matches([' ', '\t']);
         let after = after.strip_prefix('\r').unwrap_or(after);

@@ -55,8 +55,8 @@ pub type Change<'a> = (JsonSlice<'a>, Option<JsonSlice<'a>>, Option<JsonSlice<'a
 pub fn changed_members<'a>(before: JsonSlice<'a>, after: JsonSlice<'a>) -> Vec<Change<'a>> {
     let mut changes = Vec::new();
     // A struct writes the same keys in the same order each time, so this loop usually finds all.
-    let (mut old, mut new) =
-        (before.quoted_members().peekable(), after.quoted_members().peekable());
+    let mut old = before.quoted_members().peekable();
+    let mut new = after.quoted_members().peekable();
     while let (Some(&(key, old_value)), Some(&(new_key, new_value))) = (old.peek(), new.peek())
         && key.0 == new_key.0
     {

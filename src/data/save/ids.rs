@@ -142,8 +142,10 @@ fn checked(id: JsonSlice<'_>) -> Result<JsonSlice<'_>> {
 /// Gives a table's key in the id file. One table may have several names, such as `db` and
 /// `db.users`, so the key is made from the table's place in its file.
 pub fn key_of(document: &Document, table: &Table) -> String {
-    let (text, place) = (document.text.as_str(), range_in(&table.text.whole, table.value().0));
-    let (mut key, mut outer) = (document.name.to_lowercase(), document.text.value());
+    let text = document.text.as_str();
+    let place = range_in(&table.text.whole, table.value().0);
+    let mut key = document.name.to_lowercase();
+    let mut outer = document.text.value();
     let holds_table = |value: JsonSlice| range_in(text, value.0).contains(&place.start);
     while range_in(text, outer.0) != place {
         let items = outer.items().enumerate().map(|(index, item)| (index.to_string().into(), item));

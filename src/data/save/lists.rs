@@ -60,7 +60,8 @@ impl<'a> Lists<'a> {
     /// Twins are items that look the same to the struct. If only some of them are gone, and they
     /// differ in what the struct did not see, nothing says which ones.
     pub fn refuse_if_a_twin_is_gone(&self, pairs: &Pairs) -> Result<()> {
-        let (gone, kept) = (pairs.gone(), pairs.origins.iter().flatten());
+        let gone = pairs.gone();
+        let kept = pairs.origins.iter().flatten();
         if gone.is_empty() || kept.clone().next().is_none() {
             return Ok(());
         }
@@ -102,8 +103,8 @@ impl<'a> Lists<'a> {
         for old in pairs.gone() {
             let fields = self.unseen_in(old).fields;
             if !fields.is_empty() {
-                let (fields, fix) =
-                    (list(fields.iter().map(|f| quote(f))), self.fix(old, &appeared));
+                let fields = list(fields.iter().map(|f| quote(f)));
+                let fix = self.fix(old, &appeared);
                 return Err(explain!(
                     "fields-have-no-owner",
                     "a record has changed or been replaced, and it has fields that your struct \
@@ -135,7 +136,8 @@ impl<'a> Lists<'a> {
         {
             changes.push(format!("{}: {}", key.0, value.unwrap_or(JsonSlice::NULL).0));
         }
-        let (id, changes) = (clip(id.0, 80), clip(&changes.join(", "), 200));
+        let id = clip(id.0, 80);
+        let changes = clip(&changes.join(", "), 200);
         let call = format!("data.update({name:?}, {id}, &json!({{ {changes} }}))");
         explain!(
             "use-update",
@@ -152,8 +154,12 @@ impl<'a> Lists<'a> {
         gone: &[usize],
         mut written: impl ExactSizeIterator<Item = &'t Cow<'t, str>>,
     ) -> Result<()> {
-        let (mut owners, mut is_ambiguous) = (HashMap::new(), false);
-        for &old in gone.iter().filter(|_| written.len() > 0) {
+        if written.len() == 0 {
+            return Ok(());
+        }
+        let mut owners = HashMap::new();
+        let mut is_ambiguous = false;
+        for &old in gone {
             for (exact, rounded) in self.unseen_in(old).rounded {
                 let other = owners.insert(rounded.0, (old, exact.0));
                 is_ambiguous |= other.is_some_and(|other| other.0 != old && other.1 != exact.0);

@@ -52,7 +52,8 @@ fn merge_object(
     let changes = changed_members(before, after);
     let in_file = MemberIndex::of(file);
     // The new text of each changed value, by the place where it starts. `None` removes the member.
-    let (mut edits, mut additions) = (HashMap::new(), Vec::new());
+    let mut edits = HashMap::new();
+    let mut additions = Vec::new();
     for (key, old, new) in changes {
         let value = in_file.counterpart(&key.plain(), after).or_else(|| {
             let old = old?;
@@ -68,7 +69,9 @@ fn merge_object(
             }
             (_, _, None) => None,
         };
-        edits.extend(value.map(|value| (offset_in(file.0, value.0), text)));
+        if let Some(value) = value {
+            edits.insert(offset_in(file.0, value.0), text);
+        }
     }
     drop(in_file);
 
@@ -146,7 +149,8 @@ impl<'a> Lists<'a> {
         // The struct names every field of the items that are left, so each is saved with exactly
         // the handler's values. Pairing them only keeps their digits and the order of their keys.
         pairs.pair_by(|item| own_id(item).map(|id| id.0));
-        let (gone, appeared) = (pairs.gone(), pairs.appeared());
+        let gone = pairs.gone();
+        let appeared = pairs.appeared();
         self.pair_by_shared_values(&mut pairs);
         pairs.pair_by(|_| Some(()));
 

@@ -24,22 +24,29 @@ impl<'a> Pairs<'a> {
 
     /// Pairs, in order, the unpaired items for which `identity` gives the same value.
     pub fn pair_by<K: Hash + Eq>(&mut self, identity: impl Fn(JsonSlice<'a>) -> Option<K>) {
-        let (gone, appeared) = (self.gone(), self.appeared());
+        let gone = self.gone();
+        let appeared = self.appeared();
         if gone.is_empty() || appeared.is_empty() {
             return;
         }
         // `first` has the first unpaired item with each value, and `next` leads to the others.
-        let (mut first, mut next) = (HashMap::new(), HashMap::new());
+        let mut first = HashMap::new();
+        let mut next = HashMap::new();
         for old in gone.into_iter().rev() {
-            if let Some(value) = identity(self.before[old]) {
-                next.extend(first.insert(value, old).map(|later| (old, later)));
+            if let Some(value) = identity(self.before[old])
+                && let Some(later) = first.insert(value, old)
+            {
+                next.insert(old, later);
             }
         }
         for new in appeared {
             let Some(value) = identity(self.after[new]) else { continue };
             let Some(old) = first.remove(&value) else { continue };
-            (self.origins[new], self.is_taken[old]) = (Some(old), true);
-            first.extend(next.get(&old).map(|&later| (value, later)));
+            self.origins[new] = Some(old);
+            self.is_taken[old] = true;
+            if let Some(&later) = next.get(&old) {
+                first.insert(value, later);
+            }
         }
     }
 

@@ -19,7 +19,9 @@ pub fn patched<T: Serialize + DeserializeOwned>(
     changes: JsonSlice,
 ) -> Result<String> {
     // A struct shows which fields it names, at every depth, by reading the record.
-    if let Some(Ok(seen)) = fields_of::<T>().map(|_| round_trip::<T>(file)) {
+    if fields_of::<T>().is_some()
+        && let Ok(seen) = round_trip::<T>(file)
+    {
         let before = named_part(JsonSlice(&seen), changes, &|value, _| Ok(value.0.to_owned()))?;
         let text = patch(file, JsonSlice(&seen), JsonSlice(&before), changes, &round_trip::<T>)?;
         if let Err(error) = round_trip::<T>(JsonSlice(&text)) {
@@ -61,7 +63,8 @@ fn named_part(
     if (old.kind(), changes.kind()) != (JsonKind::Object, JsonKind::Object) {
         return write(old, changes);
     }
-    let (in_old, mut members) = (MemberIndex::of(old), String::new());
+    let in_old = MemberIndex::of(old);
+    let mut members = String::new();
     for (key, new) in changes.quoted_members() {
         if let Some(value) = in_old.counterpart(&key.plain(), changes) {
             members.extend([key.0, ":", &named_part(value, new, write)?, ","]);

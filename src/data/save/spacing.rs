@@ -53,7 +53,8 @@ pub fn written_like(model: JsonSlice, new: JsonSlice, indent: &str) -> String {
     if new.kind() != JsonKind::Object {
         return new.0.to_owned();
     }
-    let (in_model, in_new) = (MemberIndex::of(model), MemberIndex::of(new));
+    let in_model = MemberIndex::of(model);
+    let in_new = MemberIndex::of(new);
     let mut other_spellings = HashMap::new();
     for (key, value) in model.quoted_members() {
         if in_new.get(&key.plain()).is_none() {

@@ -38,7 +38,8 @@ impl Data {
         }
         if let Err(cause) = self.write_files() {
             let names: BTreeSet<_> = tables.iter().map(|table| self.shown_name(table)).collect();
-            let (table, error) = (Vec::from_iter(names).join(", "), cause);
+            let table = Vec::from_iter(names).join(", ");
+            let error = cause;
             let cannot_save = explain!(
                 "cannot-save",
                 "Cannot save {table}: {error}{point}",
@@ -96,13 +97,20 @@ impl Data {
                 continue;
             };
             drafts.push((Draft::beside(path, &unsaved.pieces())?, file.watched.content_hash));
-            folders.extend(path.parent().map(Path::to_owned));
+            if let Some(folder) = path.parent() {
+                folders.insert(folder.to_owned());
+            }
             // If the file is a link, readers look for the commit's record beside the link.
-            folders.extend(folder_of(&file.watched.path).canonicalize());
+            if let Ok(folder) = folder_of(&file.watched.path).canonicalize() {
+                folders.insert(folder);
+            }
         }
         // The ids go first. A kill after this then skips an id, and repeats none.
         for (folder, ids) in &unwritten.ids {
-            if let (Some(folder), Ok(used), true) = (folder, &ids.used, ids.has_grown) {
+            if ids.has_grown
+                && let Some(folder) = folder
+                && let Ok(used) = &ids.used
+            {
                 id_file::write(folder, used)?;
             }
         }

@@ -49,7 +49,8 @@ impl<'a> Record<'a> {
 
     fn find_in_object(&self, file: JsonSlice<'a>, seen: JsonSlice<'a>, unseen: &mut Unseen<'a>) {
         // Most structs have the file's keys in the file's order, and then need no index.
-        let (mut in_order, in_struct) = (seen.members(), LazyCell::new(|| MemberIndex::of(seen)));
+        let mut in_order = seen.members();
+        let in_struct = LazyCell::new(|| MemberIndex::of(seen));
         for (key, value) in file.members() {
             let next = in_order.next().filter(|(own, _)| *own == key).map(|(_, written)| written);
             let written = next.or_else(|| in_struct.counterpart(&key, file)).or_else(|| {
@@ -61,7 +62,9 @@ impl<'a> Record<'a> {
             match written {
                 Some(written) => self.find_unseen(value, written, unseen),
                 None if is_empty() && self.reads(value) => {}
-                None => _ = unseen.fields.insert(key.into_owned()),
+                None => {
+                    unseen.fields.insert(key.into_owned());
+                }
             }
         }
     }

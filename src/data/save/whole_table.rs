@@ -45,7 +45,9 @@ impl Data {
         self.discreetly(table, || {
             let source = self.read_source(table)?;
             let found = table_for::<T>(&source)?;
-            if let Some(list) = source.emptied_list().filter(|_| found.layout == Layout::Single) {
+            if found.layout == Layout::Single
+                && let Some(list) = source.emptied_list()
+            {
                 let fix = format!("for its empty list, load {}", list.name);
                 log::warn!("event=one-record detail={:?}", format!("{table} is one object: {fix}"));
             }
@@ -106,7 +108,7 @@ impl Data {
         let document = &open.source.document;
         for Loaded { name, file, table } in self.loaded.borrow().iter() {
             let is_same_place = |now: &Rc<Table>| now.text.overlaps(&open.table.text);
-            let now = table_named(document, name).filter(|_| *file == document.name);
+            let now = if *file == document.name { table_named(document, name) } else { None };
             if (now.as_ref().is_some_and(is_same_place) || table.name == open.table.name)
                 && table.value().0 != open.table.value().0
                 && now.is_none_or(|now| now.value().0 != table.value().0)
@@ -132,7 +134,8 @@ pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: JsonSli
 }
 
 fn misfit(table: &Table, row: u32, error: crate::Error) -> crate::Error {
-    let (number, name) = (row + 1, &table.name);
+    let number = row + 1;
+    let name = &table.name;
     explain!(
         "record-does-not-fit",
         "Record {number} of {name}: {error}. Correct the record or the struct.",
@@ -214,7 +217,8 @@ fn new_text<T: Serialize + DeserializeOwned>(
         let seen = round_trip::<T>(*record).map_err(|error| misfit(table, row, error))?;
         before.extend([&seen, ","]);
     }
-    let (before, after) = (before + "]", serde_json::to_string(records)?);
+    let before = before + "]";
+    let after = serde_json::to_string(records)?;
     let [before, after] = [&before, &after].map(|list| JsonSlice(list).items().collect::<Vec<_>>());
     if after.iter().any(|record| record.kind() != JsonKind::Object) {
         return Err(explain!(

@@ -21,15 +21,17 @@ const MIN_ROWS_OF_DEEP_COLUMNS: usize = 10;
 /// Gives the main lists of objects in a file, each with its key and its length. If there is one, it
 /// takes the file's name. If there is none, the file is a single record.
 pub fn main_lists(root: JsonSlice<'_>) -> Vec<(String, JsonSlice<'_>, usize)> {
-    let (mut lists, mut has_other_members) = (Vec::new(), false);
-    let whole = (root.kind() == JsonKind::List).then_some(("".into(), root));
+    let mut lists = Vec::new();
+    let mut has_other_members = false;
+    let whole = if root.kind() == JsonKind::List { Some(("".into(), root)) } else { None };
     for (key, value) in root.members().chain(whole) {
         // An object with an id is a record, even if it holds a list, as an order holds its lines.
         if is_id_key(&key) {
             return Vec::new();
         }
-        match (value.kind() == JsonKind::List).then(|| Layout::of(value, JsonSlice::NULL)).flatten()
-        {
+        let is_list = value.kind() == JsonKind::List;
+        let layout = if is_list { Layout::of(value, JsonSlice::NULL) } else { None };
+        match layout {
             Some((Layout::Objects, count)) => lists.push((key.into_owned(), value, count)),
             _ => has_other_members = true,
         }
@@ -87,8 +89,10 @@ fn descend(name: &str, text: &FileText, parent: JsonSlice, path: &str) -> Option
             count,
         ));
     }
-    let is_keyed = path == "*" && parent.kind() == JsonKind::Object;
-    by_key.or_else(|| is_keyed.then(|| table(format!("{name}.*"), parent, JsonSlice::NULL))?)
+    if by_key.is_none() && path == "*" && parent.kind() == JsonKind::Object {
+        return table(format!("{name}.*"), parent, JsonSlice::NULL);
+    }
+    by_key
 }
 
 struct Search<'a> {
@@ -134,7 +138,10 @@ impl Search<'_> {
             }
             None => (false, true),
         };
-        if let Some((layout, count)) = shape.filter(|_| is_table && known.is_none()) {
+        if is_table
+            && known.is_none()
+            && let Some((layout, count)) = shape
+        {
             self.add(name, value, parent, layout, count);
         }
         if SideBySide::is_likely(value)

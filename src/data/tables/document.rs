@@ -82,7 +82,8 @@ impl Document {
             syntax::check(path, &text, &text)?;
             (text, None)
         };
-        let (name, text) = (name_of(path), FileText::new(json));
+        let name = name_of(path);
+        let text = FileText::new(json);
         let main_tables = main_tables(&name, &text);
         let (listed_tables, page_signs) = discover::tables_in(&name, &text, main_tables.clone());
         let document = Self {

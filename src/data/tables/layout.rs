@@ -46,8 +46,17 @@ impl Layout {
     fn of_list(list: JsonSlice, parent: JsonSlice) -> Option<(Self, usize)> {
         let mut items = list.items();
         let Some(first) = items.next() else { return Some((Self::Objects, 0)) };
-        let kind = first.is_list_or_object().then(|| first.kind())?;
-        let count = items.try_fold(1, |count, item| (item.kind() == kind).then_some(count + 1))?;
+        if !first.is_list_or_object() {
+            return None;
+        }
+        let kind = first.kind();
+        let mut count = 1;
+        for item in items {
+            if item.kind() != kind {
+                return None;
+            }
+            count += 1;
+        }
         let layout = if kind == JsonKind::List {
             Self::Lists(headings(parent, first))
         } else {
@@ -58,7 +67,8 @@ impl Layout {
 
     /// A few other members, such as a version or a deleted record's null, may stand among the records.
     fn of_object(object: JsonSlice) -> Option<(Self, usize)> {
-        let (mut count, mut left_out) = (0, 0);
+        let mut count = 0;
+        let mut left_out = 0;
         for (_, value) in object.quoted_members() {
             match value.kind() {
                 JsonKind::Object => count += 1,

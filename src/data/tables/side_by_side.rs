@@ -60,14 +60,16 @@ impl<'a> SideBySide<'a> {
 
     /// The columns are the longest lists of plain values, if there are at least two.
     fn of_lists(object: JsonSlice<'a>) -> Option<Self> {
-        let (mut columns, mut count) = (Vec::new(), 1);
+        let mut columns = Vec::new();
+        let mut count = 1;
         for (key, list) in object.members() {
             if list.items().any(JsonSlice::is_list_or_object) {
                 continue;
             }
             let length = list.items().count();
             if length > count {
-                (columns, count) = (Vec::new(), length);
+                columns = Vec::new();
+                count = length;
             }
             if length == count {
                 columns.push((key.into_owned(), list));

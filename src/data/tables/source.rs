@@ -74,12 +74,16 @@ impl Source {
         let is_one_record = self
             .table()
             .is_ok_and(|table| table.layout == Layout::Single && !has_id(table.value()));
-        let keyed = is_one_record.then(|| self.document.table_at("*")).flatten();
-        keyed.map_or(self.clone(), |table| self.narrowed_to(&table))
+        if is_one_record && let Some(table) = self.document.table_at("*") {
+            return self.narrowed_to(&table);
+        }
+        self.clone()
     }
 
     fn why_not_a_table(&self) -> Explanation {
-        let (name, uri, listed) = (self.name(), uri_of(self.name()), &self.document.listed_tables);
+        let name = self.name();
+        let uri = uri_of(self.name());
+        let listed = &self.document.listed_tables;
         let tables = list(listed.iter().map(|table| &table.name));
         let mut items = (1_usize..).zip(self.text().value().items());
         match (listed.len(), items.find(|(_, item)| item.kind() != JsonKind::Object)) {

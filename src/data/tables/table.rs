@@ -47,16 +47,15 @@ pub struct Outline {
 
 impl Table {
     pub fn new(name: String, text: Rc<FileText>, layout: Layout, count: usize) -> Rc<Self> {
-        let (records, keys, has_decimal_commas, fields_with_totals) = Default::default();
         Rc::new(Self {
             name,
             text,
             layout,
             count,
-            records,
-            keys,
-            has_decimal_commas,
-            fields_with_totals,
+            records: OnceCell::new(),
+            keys: OnceCell::new(),
+            has_decimal_commas: OnceCell::new(),
+            fields_with_totals: OnceCell::new(),
         })
     }
 
@@ -74,14 +73,16 @@ impl Table {
             && reading.kind == FieldKind::Numbers(DecimalMark::Point)
             && !statistics.unsure_points.any();
         if doubts_only_commas && self.has_decimal_commas() {
-            (reading.kind, reading.is_ambiguous) = (FieldKind::Numbers(DecimalMark::Comma), false);
+            reading.kind = FieldKind::Numbers(DecimalMark::Comma);
+            reading.is_ambiguous = false;
         }
         reading
     }
 
     fn has_decimal_commas(&self) -> bool {
         *self.has_decimal_commas.get_or_init(|| {
-            let (mut has_commas, mut has_points) = (false, false);
+            let mut has_commas = false;
+            let mut has_points = false;
             for field in self.outline().fields {
                 let statistics = field.column.statistics();
                 if matches!(usual_kind(statistics), (FieldKind::Numbers(_), _)) {
@@ -97,7 +98,9 @@ impl Table {
     pub fn fields_with_totals(&self) -> &[String] {
         self.fields_with_totals.get_or_init(|| {
             let mut columns = self.records().members().columns.clone();
-            columns.extend(self.keys().map(|keys| (KEY_FIELD.to_owned(), keys.clone())));
+            if let Some(keys) = self.keys() {
+                columns.push((KEY_FIELD.to_owned(), keys.clone()));
+            }
             columns.retain(|(_, column)| column.cells.values().any(is_label_of_total));
             columns.into_iter().map(|(name, _)| name).collect()
         })
@@ -142,10 +145,12 @@ impl Table {
 
     pub fn route(&self, name: &str) -> Result<Option<FieldPath>, Explanation> {
         let start = FieldPath::start(self.records());
-        match self.keys().filter(|_| name.eq_ignore_ascii_case(KEY_FIELD)) {
-            Some(keys) => Ok(Some(start.step(KEY_FIELD, keys.clone()))),
-            None => start.follow(name),
+        if name.eq_ignore_ascii_case(KEY_FIELD)
+            && let Some(keys) = self.keys()
+        {
+            return Ok(Some(start.step(KEY_FIELD, keys.clone())));
         }
+        start.follow(name)
     }
 
     /// Gives the name of the field that holds each record's id.
@@ -181,9 +186,11 @@ impl Table {
 
     pub fn outline(&self) -> Outline {
         let max_depth = MIN_OUTLINED_DEPTH.max(MAX_OUTLINED_BYTES / self.text.range.len());
-        let (start, mut outline) =
-            (FieldPath::start(self.records()), Outline { max_depth, ..Outline::default() });
-        outline.fields.extend(self.keys().map(|keys| start.step(KEY_FIELD, keys.clone())));
+        let start = FieldPath::start(self.records());
+        let mut outline = Outline { max_depth, ..Outline::default() };
+        if let Some(keys) = self.keys() {
+            outline.fields.push(start.step(KEY_FIELD, keys.clone()));
+        }
         // The lists in a single record are tables themselves.
         outline.add_inside(&start, MAX_OUTLINED_FIELDS, self.layout != Layout::Single);
         outline.fields.sort_by_key(|field| !field.lists.is_empty());
@@ -195,7 +202,9 @@ impl Outline {
     /// Adds the fields inside `outer`, until the outline has `room` fields in all.
     fn add_inside(&mut self, outer: &FieldPath, room: usize, through_lists: bool) {
         if outer.depth >= self.max_depth {
-            self.left_out += usize::from(outer.column.statistics().types.contains(&Type::Object));
+            if outer.column.statistics().types.contains(&Type::Object) {
+                self.left_out += 1;
+            }
             return;
         }
         let is_row = outer.column.headings.is_some();

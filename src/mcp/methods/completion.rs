@@ -71,7 +71,9 @@ fn for_data(incoming: &Incoming, name: &str, names: &[&str]) -> Result<Vec<Strin
         return Err(unknown_argument(name, list(names)));
     }
     let chosen = &incoming.params()["context"]["arguments"];
-    if let Some(table) = chosen["table"].as_str().filter(|_| name != "table") {
+    if name != "table"
+        && let Some(table) = chosen["table"].as_str()
+    {
         incoming.data.require_scopes_for(table).map_err(|missing| forbidden(&missing))?;
     }
     Ok(from_data(&incoming.data, name, chosen).unwrap_or_default())

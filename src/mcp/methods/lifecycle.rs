@@ -57,7 +57,8 @@ pub fn initialize(
         Revision::negotiate(incoming.text(&["protocolVersion"])?)
     };
     let abilities = Abilities::declared_in(&incoming.params()["capabilities"]);
-    let (new_session, mut caller) = (unguessable_id(), *incoming.caller);
+    let new_session = unguessable_id();
+    let mut caller = *incoming.caller;
     if caller.owns_its_channel() {
         caller.session = Some(&new_session)
     } else {

@@ -31,22 +31,19 @@ pub fn resources(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError
 }
 
 pub fn templates(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    let for_data = [
-        (RECORD_TEMPLATE, json_resource("record", "One record of a table, by its id")),
-        (
-            FILTER_TEMPLATE,
-            json_resource("filter", "The records of a table whose field has this value"),
-        ),
-    ];
-    let for_data = for_data.into_iter().filter(|_| incoming.data.is_in_use());
-    let for_data =
-        for_data.map(|(template, info)| ResourceInfo { uri_template: template.to_owned(), ..info });
-    let registered = server.resources.iter().filter(|resource| !resource.is_fixed());
-    incoming.reply_with_list(
-        server,
-        "resourceTemplates",
-        for_data.chain(registered.map(Resource::info)).collect(),
-    )
+    let mut templates = Vec::new();
+    if incoming.data.is_in_use() {
+        let record = json_resource("record", "One record of a table, by its id");
+        let filter = json_resource("filter", "The records of a table whose field has this value");
+        templates.push(ResourceInfo { uri_template: RECORD_TEMPLATE.to_owned(), ..record });
+        templates.push(ResourceInfo { uri_template: FILTER_TEMPLATE.to_owned(), ..filter });
+    }
+    for resource in &server.resources {
+        if !resource.is_fixed() {
+            templates.push(resource.info());
+        }
+    }
+    incoming.reply_with_list(server, "resourceTemplates", templates)
 }
 
 pub fn tools(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
@@ -81,7 +78,7 @@ pub fn unknown_resource(server: &Server, incoming: &Incoming, uri: &str) -> RpcE
 }
 
 fn json_resource(name: &str, description: &str) -> ResourceInfo {
-    let (description, mime_type) =
-        (Some(description.to_owned()), Some("application/json".to_owned()));
+    let description = Some(description.to_owned());
+    let mime_type = Some("application/json".to_owned());
     ResourceInfo { name: name.to_owned(), description, mime_type, ..ResourceInfo::default() }
 }

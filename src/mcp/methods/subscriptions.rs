@@ -25,7 +25,8 @@ const MAX_URIS: usize = 100;
 const MAX_URI_BYTES: usize = 1024;
 
 pub fn subscribe(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    let (uri, client) = (incoming.text(&["uri"])?, incoming.caller.key());
+    let uri = incoming.text(&["uri"])?;
+    let client = incoming.caller.key();
     require_scopes(server, incoming, uri)?;
     let is_file = name_in(uri).is_some_and(|name| !matches!(incoming.data.find(&name), Ok(None)));
     if !is_file && server.resource_at(uri).is_none() {
@@ -41,7 +42,8 @@ pub fn subscribe(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcE
 }
 
 pub fn unsubscribe(server: &mut Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    let (uri, client) = (incoming.text(&["uri"])?, incoming.caller.key());
+    let uri = incoming.text(&["uri"])?;
+    let client = incoming.caller.key();
     let others = server
         .clients
         .sessions
@@ -68,7 +70,9 @@ pub fn listen(
             example
         ))
     })?;
-    filter.resources_list_changed.take_if(|is_wanted| !*is_wanted);
+    if filter.resources_list_changed == Some(false) {
+        filter.resources_list_changed = None;
+    }
     let uris = filter.resource_subscriptions.as_deref().unwrap_or_default();
     check_bounds(uris)?;
     for uri in uris {
@@ -135,13 +139,14 @@ pub fn news_for(
         None => name_in(uri).is_some_and(|name| data.is_changed(&name, changes)),
     };
     let notification = |method, params| json_rpc::notification(method, subscriber.tagged(params));
-    let updated = uris
-        .iter()
-        .filter(is_touched)
-        .map(|uri| notification("notifications/resources/updated", json!({ "uri": uri })));
-    let list_changed = (wants_list && changes.list)
-        .then(|| notification("notifications/resources/list_changed", json!({})));
-    list_changed.into_iter().chain(updated).collect()
+    let mut notifications = Vec::new();
+    if wants_list && changes.list {
+        notifications.push(notification("notifications/resources/list_changed", json!({})));
+    }
+    for uri in uris.iter().filter(is_touched) {
+        notifications.push(notification("notifications/resources/updated", json!({ "uri": uri })));
+    }
+    notifications
 }
 
 fn require_scopes(server: &Server, incoming: &Incoming, uri: &str) -> Result<(), RpcError> {

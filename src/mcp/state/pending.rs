@@ -304,7 +304,9 @@ mod tests {
 
     #[test]
     fn a_call_that_waits_too_long_is_ended_and_its_answer_refused() {
-        let (mut pending, mut sent, caller) = (Pending::default(), Vec::new(), Caller::default());
+        let mut pending = Pending::default();
+        let mut sent = Vec::new();
+        let caller = Caller::default();
         let json_rpc::Message::Request(request) =
             json_rpc::parse(br#"{"jsonrpc":"2.0","id":7,"method":"tools/call"}"#)
         else {

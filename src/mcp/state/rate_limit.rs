@@ -28,7 +28,10 @@ impl RateLimit {
     pub fn count(&mut self, caller: &Caller) -> Result<(), RpcError> {
         let own_limit = caller.user.and_then(|user| user.rate_limit);
         let limit = own_limit.unwrap_or(self.per_second);
-        let Some(address) = caller.address.filter(|_| limit > 0) else { return Ok(()) };
+        if limit == 0 {
+            return Ok(());
+        }
+        let Some(address) = caller.address else { return Ok(()) };
         let counted =
             caller.user.map_or(Counted::Address(address), |user| Counted::User(user.name.clone()));
         let now = Instant::now();

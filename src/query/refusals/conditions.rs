@@ -145,11 +145,10 @@ pub fn if_false_is_never_written(
 /// With `each`, a condition on another list keeps all of a record's rows or none. That is wrong if
 /// the two lists go together position by position, as lists of the same lengths may.
 pub fn if_beside_opened_list(view: &View, field: &Field) -> Result<()> {
-    let Some((_, own)) =
-        field.route.lists.first().filter(|_| field.repeats && field.reading.chosen.is_none())
-    else {
+    if !field.repeats || field.reading.chosen.is_some() {
         return Ok(());
-    };
+    }
+    let Some((_, own)) = field.route.lists.first() else { return Ok(()) };
     let owners = &own.items().owners;
     let is_twin =
         |role: &Role| matches!(role, Role::Item { list } if list.items().owners == *owners);

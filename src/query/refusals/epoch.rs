@@ -16,10 +16,11 @@ const WORDS_FOR_TIME: [&str; 9] =
 
 /// A year or a date is probably meant as a moment, if the field counts time from 1970.
 pub fn if_year_meets_epoch(field: &Field, op: Op, values: &[String], not: bool) -> Result<()> {
-    let is_untold =
-        field.reading.chosen.is_none() && matches!(field.reading.kind, FieldKind::Numbers(_));
+    if field.reading.chosen.is_some() || !matches!(field.reading.kind, FieldKind::Numbers(_)) {
+        return Ok(());
+    }
     let first_date = values.iter().find_map(|value| Some((value, seconds_in(value)?)));
-    let (Some((value, (start, end))), true) = (first_date, is_untold) else { return Ok(()) };
+    let Some((value, (start, end))) = first_date else { return Ok(()) };
     let Some(factor) = epoch_factor(field) else { return Ok(()) };
     let first = (start * 1000.0).round() * factor as f64 / 1000.0;
     let next = (end * 1000.0).round() * factor as f64 / 1000.0;

@@ -54,7 +54,9 @@ pub fn ambiguous(field: &Field) -> Explanation {
                 send
             ),
         });
-        choices.extend(left_out_by(field, chosen));
+        if let Some(left_out) = left_out_by(field, chosen) {
+            choices.push(left_out);
+        }
     }
     let every_value_fits = choices.len() == types.len();
     let entry = json!({ field.table: { "fields": { &field.path: types[0] } } });
@@ -71,7 +73,8 @@ pub fn ambiguous(field: &Field) -> Explanation {
 }
 
 fn doubt_of_dates(field: &Field) -> Explanation {
-    let (statistics, name) = (field.statistics(), quote(&field.name));
+    let statistics = field.statistics();
+    let name = quote(&field.name);
     if statistics.days_first.any() && statistics.months_first.any() {
         return explain!(
             "dates-in-both-orders",
@@ -98,7 +101,8 @@ fn doubt_of_dates(field: &Field) -> Explanation {
 }
 
 fn doubt_of_numbers(field: &Field) -> Explanation {
-    let (statistics, name) = (field.statistics(), quote(&field.name));
+    let statistics = field.statistics();
+    let name = quote(&field.name);
     if statistics.sure_points.any() && statistics.sure_commas.any() {
         return explain!(
             "both-decimal-marks",
@@ -120,7 +124,8 @@ fn doubt_of_numbers(field: &Field) -> Explanation {
 
 /// The error for a value that is neither a placeholder nor of its field's kind.
 pub fn stray(field: &Field, cell: JsonSlice) -> Explanation {
-    let (name, value) = (quote(&field.name), example(cell));
+    let name = quote(&field.name);
+    let value = example(cell);
     let (cause, usual) = match field.reading.kind {
         FieldKind::Numbers(_) => (
             explain!(

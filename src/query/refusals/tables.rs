@@ -14,8 +14,10 @@ use serde_json::{Value, json};
 
 /// Fails if a count would give 1 for an object that only holds the real records.
 pub fn if_only_a_wrapper(data: &Data, view: &View) -> Result<()> {
-    let (source, table) = (&view.main().source, &view.main().table);
-    let (name, tables) = (&table.name, larger_tables(data, source));
+    let source = &view.main().source;
+    let table = &view.main().table;
+    let name = &table.name;
+    let tables = larger_tables(data, source);
     let is_record = table.layout == Layout::Single;
     let fix = if !tables.is_empty()
         && (table.count == 1 || matches!(table.layout, Layout::Lists(_)))
@@ -107,7 +109,10 @@ fn a_heading_of(table: &Table) -> Option<(String, JsonSlice<'_>)> {
 
 /// A condition inside a list keeps or drops the whole record, so a table of one record gives 0 or 1.
 pub fn if_one_record_is_counted(view: &View, field: &Field) -> Result<()> {
-    let (1, Some((_, list))) = (view.count, &field.lists) else { return Ok(()) };
+    if view.count != 1 {
+        return Ok(());
+    }
+    let Some((_, list)) = &field.lists else { return Ok(()) };
     Err(explain!(
         "only-one-record",
         "{table} has one record, so this count would be 0 or 1. To count the items of its list, add {send}.",

@@ -54,8 +54,8 @@ pub fn check(field: &Field, cells: &[JsonSlice], purpose: Use) -> Result<()> {
     }
     let bound_is_word =
         matches!(purpose, Use::Comparison { bound, .. } if !looks_like_figure(bound));
-    if !bound_is_word {
-        choices.extend(as_figures(field));
+    if !bound_is_word && let Some(choice) = as_figures(field) {
+        choices.push(choice);
     }
     if choices.is_empty() {
         choices.push(explain!("choose-orderable", "Choose a field of numbers or dates."));
@@ -118,7 +118,8 @@ fn names_a_month(text: &str) -> bool {
 /// Codes such as `2025-03` or `12345678Z` have the same order letter by letter as by their digits.
 fn has_fixed_width(texts: &[impl AsRef<str>]) -> bool {
     let form_of = |text: &str| text.trim().replace(char::is_alphanumeric, "0");
-    let (first, form) = (texts[0].as_ref(), form_of(texts[0].as_ref()));
+    let first = texts[0].as_ref();
+    let form = form_of(texts[0].as_ref());
     let parts: Vec<_> = first.split(['/', '-', '.', ' ']).collect();
     let is_year = |part: &&str| part.len() == 4 && part.parse::<u16>().is_ok();
     let has_year_last = parts.len() > 1

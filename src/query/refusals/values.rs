@@ -157,10 +157,11 @@ pub(super) fn has_objects(field: &Field) -> Explanation {
             "To count such values as missing, add {send}.",
             send
         ));
-        choices.extend(
-            left_out_by(field, chosen)
-                .or_else(|| leaving_out(field, |cell| cell.is_list_or_object())),
-        );
+        let left_out = left_out_by(field, chosen)
+            .or_else(|| leaving_out(field, |cell| cell.is_list_or_object()));
+        if let Some(left_out) = left_out {
+            choices.push(left_out);
+        }
     }
     explain!(
         "holds-objects",
