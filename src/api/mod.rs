@@ -4,14 +4,17 @@
 //!   matches a resource's URI.
 //! - `arg` declares an argument. `schema` turns that into JSON Schema, and `check_args` validates.
 //! - A handler gets `args`, a `call` and a `user`, and returns `content`.
-//! - `answers` ties each answer to its question, and `mistakes` and `arg_mistakes` find
-//!   declarations that cannot work.
+//! - `ask` has a handler's questions, `capabilities` says which kinds the client can answer, and
+//!   `answers` ties each answer to its question.
+//! - `mistakes` and `arg_mistakes` find declarations that cannot work.
 
 mod answers;
 mod arg;
 mod arg_mistakes;
 mod args;
+mod ask;
 mod call;
+mod capabilities;
 mod check_args;
 mod content;
 pub mod mistakes;
@@ -26,7 +29,8 @@ mod user;
 pub use answers::{Answers, Early};
 pub use arg::Arg;
 pub use args::Args;
-pub use call::{Abilities, Call, HandlerReport, Level};
+pub use call::{Call, HandlerReport, Level};
+pub use capabilities::Abilities;
 pub use content::Content;
 pub use prompt::Prompt;
 pub use resource::Resource;

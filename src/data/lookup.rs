@@ -243,7 +243,9 @@ impl Data {
                 }
                 return Ok(Some(source));
             }
-            if let (None, Some(problem)) = (&file.watched.good, &file.watched.problem) {
+            if file.watched.good.is_none()
+                && let Some(problem) = &file.watched.problem
+            {
                 return Err(problem.clone().into());
             }
         }

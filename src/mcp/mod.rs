@@ -2,7 +2,9 @@
 //! touches a socket.
 //!
 //! - Start at `dispatch`, whose one `match` lists every method. `methods/` answers each of them.
-//! - `server` defines [`Server`], and `state/` is what it remembers about its clients.
+//! - `server` defines [`Server`], and registers tools, prompts and resources on it. `server_access`
+//!   sets its users and access rules, and `server_data` chooses its files.
+//! - `state/` is what the server remembers about its clients.
 //! - `caller` says who sent a message, `incoming` is the request, and `reply` is the outcome.
 //! - `run_handler` runs the author's code, and `questions` carries what it asks to the client.
 //! - `revision` has the differences between versions of MCP, and `batch` handles a list of messages.
@@ -19,6 +21,8 @@ mod reply;
 pub mod revision;
 mod run_handler;
 mod server;
+mod server_access;
+mod server_data;
 mod state;
 
 pub use between_requests::{open_stream, tick};

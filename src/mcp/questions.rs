@@ -30,26 +30,6 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct InputRequired {
-    input_requests: BTreeMap<String, Question>,
-    request_state: String,
-}
-
-pub enum Answered<'a> {
-    /// No call can go on yet. This is the reply to the client's message.
-    NotYet(Reply),
-    Fully(Box<ReadyCall<'a>>),
-}
-
-/// A call whose questions have all been answered.
-pub struct ReadyCall<'a> {
-    waiting: Waiting,
-    request: RpcRequest,
-    caller: Caller<'a>,
-}
-
 pub fn ask(
     server: &mut Server,
     incoming: &Incoming,
@@ -80,6 +60,26 @@ pub fn ask(
         outbox.send(caller.channel, &json_rpc::write(Some(&id), Body::Call { method, params }));
     }
     Ok(Reply::later())
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct InputRequired {
+    input_requests: BTreeMap<String, Question>,
+    request_state: String,
+}
+
+pub enum Answered<'a> {
+    /// No call can go on yet. This is the reply to the client's message.
+    NotYet(Reply),
+    Fully(Box<ReadyCall<'a>>),
+}
+
+/// A call whose questions have all been answered.
+pub struct ReadyCall<'a> {
+    waiting: Waiting,
+    request: RpcRequest,
+    caller: Caller<'a>,
 }
 
 pub fn take_answer<'a>(

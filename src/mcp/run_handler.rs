@@ -14,20 +14,6 @@ use serde_json::json;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-/// Says whose handler to run, by its position in the server's list.
-pub enum HandlerOf {
-    Tool(usize),
-    Prompt(usize),
-    Resource(usize),
-}
-
-/// How one run of a handler ended.
-pub enum Turn {
-    Done(crate::Result<Content>),
-    /// The handler asked a question. This is the reply for now.
-    Asked(Reply),
-}
-
 pub fn run(
     server: &mut Server,
     which: HandlerOf,
@@ -133,4 +119,18 @@ pub fn run(
             questions::ask(server, incoming, outbox, unanswered, progress).map(Turn::Asked)
         }
     }
+}
+
+/// Says whose handler to run, by its position in the server's list.
+pub enum HandlerOf {
+    Tool(usize),
+    Prompt(usize),
+    Resource(usize),
+}
+
+/// How one run of a handler ended.
+pub enum Turn {
+    Done(crate::Result<Content>),
+    /// The handler asked a question. This is the reply for now.
+    Asked(Reply),
 }

@@ -2,9 +2,8 @@
 
 use crate::Result;
 use crate::api::{Args, Call, Content, HttpRequest, Prompt, Resource, Route, Tool, User, mistakes};
-use crate::data::{Data, Database, Rule};
+use crate::data::{Data, Database};
 use crate::mcp::Clients;
-use serde::Serialize;
 use serde_json::Value;
 use std::fmt;
 use std::path::PathBuf;
@@ -218,100 +217,6 @@ impl Server {
         register(&mut self.routes, route, |other| other.method == method && other.path == path)
     }
 
-    /// Turns a bearer token into a user. Over HTTP, a token that gives `None` then gets 401.
-    ///
-    /// ```
-    /// use mcp_aula::User;
-    ///
-    /// # let mut server = mcp_aula::Server::new("Shop");
-    /// # let secret = String::new();
-    /// server.authenticate(move |token| (token == secret).then(|| User::new("ana").scopes(["write"])));
-    /// ```
-    pub fn authenticate(
-        &mut self,
-        user_of: impl FnMut(&str) -> Option<User> + 'static,
-    ) -> &mut Self {
-        self.authenticator = Some(Box::new(user_of));
-        self
-    }
-
-    /// With [`authenticate`](Self::authenticate), lets a caller who sends no token use whatever
-    /// needs no scope. A wrong token is still refused.
-    pub fn allow_guests(&mut self) -> &mut Self {
-        self.admits_guests = true;
-        self
-    }
-
-    /// Opens these tables to every caller, and **closes every table that you do not name** here, in
-    /// [`table_needs_scope`](Self::table_needs_scope) or in [`hide_table`](Self::hide_table). Not
-    /// even a handler can use a closed table, so a typo or a renamed file opens nothing.
-    ///
-    /// ```
-    /// # let mut server = mcp_aula::Server::new("Shop");
-    /// server.public_tables(&["products"]).table_needs_scope("customers", "staff");
-    /// ```
-    pub fn public_tables(&mut self, tables: &[&str]) -> &mut Self {
-        self.database.close_unnamed_tables();
-        for table in tables {
-            self.database.add_rule(table, Rule::Public);
-        }
-        self
-    }
-
-    /// Refuses a table or a whole file to any user who lacks this scope, by whatever way they
-    /// come, your own handlers' [`load`](Data::load) and [`save`](Data::save) included.
-    pub fn table_needs_scope(&mut self, table: &str, scope: &str) -> &mut Self {
-        self.database.add_rule(table, Rule::NeedsScope(scope.to_owned()));
-        self
-    }
-
-    /// Keeps a table or a whole file from every client. Your handlers can still load and save it.
-    pub fn hide_table(&mut self, table: &str) -> &mut Self {
-        self.database.add_rule(table, Rule::Hidden);
-        self
-    }
-
-    /// Serves this folder or file, unless the command line names others. Call it again for more.
-    pub fn data_from(&mut self, path: impl Into<PathBuf>) -> &mut Self {
-        self.data_paths.get_or_insert_default().push(path.into());
-        self
-    }
-
-    /// Serves this folder of your crate, wherever the crate has been moved and whatever folder a host
-    /// starts it in. In all else it is like [`data_from`](Self::data_from).
-    pub fn data_from_crate(&mut self, path: &str) -> &mut Self {
-        let program = std::env::current_exe().unwrap_or_default();
-        let name =
-            format!("name = \"{}\"", program.file_stem().unwrap_or_default().to_string_lossy());
-        let is_ours = |folder: &PathBuf| {
-            std::fs::read_to_string(folder.join("Cargo.toml"))
-                .is_ok_and(|text| text.contains(&name))
-        };
-        // `cargo run` names the crate's folder. Otherwise the program is in `target`, inside it.
-        let named = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
-        let mut folders = named.into_iter().chain(program.ancestors().map(PathBuf::from));
-        self.data_from(folders.find(is_ours).unwrap_or_default().join(path))
-    }
-
-    /// Serves no files, unless the command line names some: not `./data`, and not the sample.
-    pub fn no_data(&mut self) -> &mut Self {
-        self.data_paths = Some(Vec::new());
-        self
-    }
-
-    /// Adds a table that exists only in memory, which is useful in a test. It replaces a file with
-    /// the same name, and the server then loads no default data.
-    ///
-    /// # Panics
-    ///
-    /// If serde cannot write the records as JSON.
-    pub fn table(&mut self, name: &str, records: impl Serialize) -> &mut Self {
-        let json = serde_json::to_string_pretty(&records).expect("a table must be JSON");
-        self.database.keep_in_memory(name, &json);
-        self.data_paths.get_or_insert_default();
-        self
-    }
-
     /// Sets the version that clients see. `env!("CARGO_PKG_VERSION")` is your crate's.
     pub fn version(&mut self, version: &str) -> &mut Self {
         self.version = version.to_owned();
@@ -322,16 +227,6 @@ impl Server {
     pub fn instructions(&mut self, text: &str) -> &mut Self {
         self.instructions = Some(text.to_owned());
         self
-    }
-
-    /// Finds the user who has this token. If the author's closure panics, the token is refused and
-    /// the server goes on.
-    pub(crate) fn user_of(&mut self, token: &str) -> Option<User> {
-        if token.is_empty() {
-            return None;
-        }
-        let user_of = self.authenticator.as_mut()?;
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| user_of(token))).ok()?
     }
 
     /// Finds the registered resource that a URI belongs to, and the value of each `{name}` in it. A

@@ -28,6 +28,48 @@ const MAX_COMMON_VALUES: usize = 5;
 const MAX_TALLIED_TEXTS: usize = 100;
 const MAX_VALUE_BYTES: usize = 100;
 
+/// Every table in outline, or those of one name with their ranges and common values.
+pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
+    let sources: Vec<Source> = match name.map(|name| data.source(name)).transpose()? {
+        Some(file) if file.inner.is_none() && !file.document.listed_tables.is_empty() => {
+            data.tables_in(&file)
+        }
+        Some(source) => vec![source],
+        None => data.files().iter().flat_map(|file| data.tables_in(file)).collect(),
+    };
+    let mut description = Description::default();
+    let mut bytes = 0;
+    let deadline = Deadline::start();
+    for source in &sources {
+        if bytes > 2 * MAX_BYTES {
+            description.omitted_tables += 1;
+            continue;
+        }
+        let has_fields = bytes < MAX_BYTES && deadline.check().is_ok();
+        let (table, notes) = describe_table(data, source, has_fields, name.map(|_| &deadline))?;
+        description.explanations.extend(notes);
+        bytes += table.get().len();
+        description.tables.push(table);
+    }
+    let mut stale: Vec<_> =
+        sources.iter().flat_map(|s| &s.stale).map(ToString::to_string).collect();
+    stale.dedup();
+    stale.truncate(MAX_PROBLEMS);
+    description.stale = stale.join(" ");
+    let problems = if name.is_none() { data.problems() } else { Vec::new() };
+    for problem in problems.iter().take(MAX_PROBLEMS) {
+        description.problems.push(problem.to_string());
+        description.explanations.push(problem.in_full());
+    }
+    if name.is_none()
+        && let Some(note) = data.about_spreadsheets()
+    {
+        description.skipped = Some(note.to_string());
+        description.explanations.push(note);
+    }
+    Ok(description)
+}
+
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Description {
@@ -90,48 +132,6 @@ struct FieldOutline<'a> {
 struct CommonValue<'a> {
     value: JsonSlice<'a>,
     count: usize,
-}
-
-/// Every table in outline, or those of one name with their ranges and common values.
-pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
-    let sources: Vec<Source> = match name.map(|name| data.source(name)).transpose()? {
-        Some(file) if file.inner.is_none() && !file.document.listed_tables.is_empty() => {
-            data.tables_in(&file)
-        }
-        Some(source) => vec![source],
-        None => data.files().iter().flat_map(|file| data.tables_in(file)).collect(),
-    };
-    let mut description = Description::default();
-    let mut bytes = 0;
-    let deadline = Deadline::start();
-    for source in &sources {
-        if bytes > 2 * MAX_BYTES {
-            description.omitted_tables += 1;
-            continue;
-        }
-        let has_fields = bytes < MAX_BYTES && deadline.check().is_ok();
-        let (table, notes) = describe_table(data, source, has_fields, name.map(|_| &deadline))?;
-        description.explanations.extend(notes);
-        bytes += table.get().len();
-        description.tables.push(table);
-    }
-    let mut stale: Vec<_> =
-        sources.iter().flat_map(|s| &s.stale).map(ToString::to_string).collect();
-    stale.dedup();
-    stale.truncate(MAX_PROBLEMS);
-    description.stale = stale.join(" ");
-    let problems = if name.is_none() { data.problems() } else { Vec::new() };
-    for problem in problems.iter().take(MAX_PROBLEMS) {
-        description.problems.push(problem.to_string());
-        description.explanations.push(problem.in_full());
-    }
-    if name.is_none()
-        && let Some(note) = data.about_spreadsheets()
-    {
-        description.skipped = Some(note.to_string());
-        description.explanations.push(note);
-    }
-    Ok(description)
 }
 
 /// With a deadline, fields get their values too, for as long as it allows.

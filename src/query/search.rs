@@ -8,14 +8,6 @@ use crate::text::explanation::explain;
 use crate::text::fold_accents::without_case_or_accents;
 use crate::text::quoting::quote;
 
-struct Search<'a> {
-    as_typed: &'a str,
-    /// This is the same text, with no capitals or accents.
-    text: &'a str,
-    /// The explorer searches all that a person sees, so also numbers, `true` and `false`.
-    reads_any_value: bool,
-}
-
 pub fn keep_matches(
     view: &View,
     rows: Vec<u32>,
@@ -90,4 +82,12 @@ fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
 
 fn holds(cell: JsonSlice, search: &Search) -> bool {
     cell.has_text(search.text, search.reads_any_value)
+}
+
+struct Search<'a> {
+    as_typed: &'a str,
+    /// This is the same text, with no capitals or accents.
+    text: &'a str,
+    /// The explorer searches all that a person sees, so also numbers, `true` and `false`.
+    reads_any_value: bool,
 }

@@ -19,28 +19,6 @@ pub struct ReplyBytes {
     shared: Option<(usize, SharedJson)>,
 }
 
-/// Collects what serde_json writes, but only notes the place where it writes the shared text.
-struct Writer<'a> {
-    own: Vec<u8>,
-    text: &'a str,
-    place: Option<usize>,
-}
-
-impl Write for Writer<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.place.is_none() && std::ptr::eq(bytes, self.text.as_bytes()) {
-            self.place = Some(self.own.len());
-        } else {
-            self.own.extend_from_slice(bytes);
-        }
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 impl ReplyBytes {
     /// Writes a `message` that has `text` in it as JSON, and does not copy that text.
     pub fn sharing(message: &impl Serialize, text: &SharedJson) -> Self {
@@ -107,6 +85,28 @@ impl ReplyBytes {
 impl From<Vec<u8>> for ReplyBytes {
     fn from(bytes: Vec<u8>) -> Self {
         Self { own: Rc::new(bytes), shared: None }
+    }
+}
+
+/// Collects what serde_json writes, but only notes the place where it writes the shared text.
+struct Writer<'a> {
+    own: Vec<u8>,
+    text: &'a str,
+    place: Option<usize>,
+}
+
+impl Write for Writer<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.place.is_none() && std::ptr::eq(bytes, self.text.as_bytes()) {
+            self.place = Some(self.own.len());
+        } else {
+            self.own.extend_from_slice(bytes);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -31,13 +31,6 @@ pub struct Unsaved {
     pub real_path: Option<PathBuf>,
 }
 
-impl Unsaved {
-    /// Gives the whole text of the file, in two pieces.
-    pub fn pieces(&self) -> [&str; 2] {
-        [self.byte_order_mark, self.lines.as_deref().unwrap_or(self.document.text.as_str())]
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Disk,
@@ -100,5 +93,12 @@ impl File {
             self.declared_types = Rc::new(declared_types);
             self.watched.invalidate();
         }
+    }
+}
+
+impl Unsaved {
+    /// Gives the whole text of the file, in two pieces.
+    pub fn pieces(&self) -> [&str; 2] {
+        [self.byte_order_mark, self.lines.as_deref().unwrap_or(self.document.text.as_str())]
     }
 }

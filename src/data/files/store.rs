@@ -48,14 +48,6 @@ pub struct Changes {
     pub list: bool,
 }
 
-/// Gives each file name that a table's name could begin with: for `db.result.rows`, the whole name,
-/// `db` and `db.result`.
-pub fn file_names_in(name: &str) -> impl Iterator<Item = &str> {
-    const MAX_FILE_NAME_BYTES: usize = 1024;
-    let dots = name.match_indices('.').take_while(|(dot, _)| *dot <= MAX_FILE_NAME_BYTES);
-    [name].into_iter().chain(dots.map(|(dot, _)| &name[..dot]))
-}
-
 impl Store {
     pub fn new() -> Self {
         Self {
@@ -311,4 +303,12 @@ fn clash(file: &Path, other: &Path, name: &str) -> Problem {
             uri
         ),
     )
+}
+
+/// Gives each file name that a table's name could begin with: for `db.result.rows`, the whole name,
+/// `db` and `db.result`.
+pub fn file_names_in(name: &str) -> impl Iterator<Item = &str> {
+    const MAX_FILE_NAME_BYTES: usize = 1024;
+    let dots = name.match_indices('.').take_while(|(dot, _)| *dot <= MAX_FILE_NAME_BYTES);
+    [name].into_iter().chain(dots.map(|(dot, _)| &name[..dot]))
 }

@@ -25,28 +25,6 @@ pub struct Watched<T> {
     pub content_hash: Option<u64>,
 }
 
-/// The files that have just disappeared. Some editors move a file away while they save it, so we
-/// remember its last good version for a moment.
-pub struct Departed<T>(Vec<(Instant, Watched<T>)>);
-
-impl<T> Departed<T> {
-    pub fn new() -> Self {
-        Self(Vec::new())
-    }
-
-    pub fn remember(&mut self, files: impl IntoIterator<Item = Watched<T>>) {
-        self.0.retain(|(left_at, _)| left_at.elapsed() < REMEMBERED_FOR);
-        self.0.extend(files.into_iter().map(|file| (Instant::now(), file)));
-    }
-
-    /// A file that is still to be read, with its last good version if it has only just gone.
-    pub fn recall(&mut self, path: &Path) -> Watched<T> {
-        let index = self.0.iter().position(|(_, file)| file.path == path);
-        let good = index.and_then(|index| self.0.swap_remove(index).1.good);
-        Watched { good, ..Watched::new(path.to_owned()) }
-    }
-}
-
 impl<T> Watched<T> {
     pub fn new(path: PathBuf) -> Self {
         Self { path, good: None, problem: None, stamp: None, is_settled: false, content_hash: None }
@@ -136,5 +114,27 @@ impl<T> Watched<T> {
         self.is_settled = !modified.elapsed().is_ok_and(|age| age < CLOCK_GRAIN);
         let previous_hash = self.content_hash.replace(hash_of(&[&bytes]));
         Ok((previous_hash != self.content_hash).then_some(bytes))
+    }
+}
+
+/// The files that have just disappeared. Some editors move a file away while they save it, so we
+/// remember its last good version for a moment.
+pub struct Departed<T>(Vec<(Instant, Watched<T>)>);
+
+impl<T> Departed<T> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    pub fn remember(&mut self, files: impl IntoIterator<Item = Watched<T>>) {
+        self.0.retain(|(left_at, _)| left_at.elapsed() < REMEMBERED_FOR);
+        self.0.extend(files.into_iter().map(|file| (Instant::now(), file)));
+    }
+
+    /// A file that is still to be read, with its last good version if it has only just gone.
+    pub fn recall(&mut self, path: &Path) -> Watched<T> {
+        let index = self.0.iter().position(|(_, file)| file.path == path);
+        let good = index.and_then(|index| self.0.swap_remove(index).1.good);
+        Watched { good, ..Watched::new(path.to_owned()) }
     }
 }

@@ -10,10 +10,6 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-fn not_utf8() -> Explanation {
-    explain!("file-not-utf8", "this is not UTF-8 text. Save the file as UTF-8.")
-}
-
 /// serde passes on only a text, so an error about a repeated key starts with this.
 const REPEATED: &str = "repeated key ";
 
@@ -165,6 +161,10 @@ fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
             error = message
         ),
     }
+}
+
+fn not_utf8() -> Explanation {
+    explain!("file-not-utf8", "this is not UTF-8 text. Save the file as UTF-8.")
 }
 
 /// serde reads any JSON into this type and keeps nothing. It fails if an object repeats a key.

@@ -31,31 +31,6 @@ pub struct Document {
     page_signs: Vec<PageSign>,
 }
 
-#[derive(PartialEq)]
-pub enum Format {
-    Json,
-    JsonLines,
-}
-
-impl Format {
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_lowercase().as_str() {
-            "json" | "geojson" => Some(Self::Json),
-            "jsonl" | "ndjson" => Some(Self::JsonLines),
-            _ => None,
-        }
-    }
-}
-
-/// `data/customers.json` is named `customers`.
-pub fn name_of(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-pub fn uri_of(name: &str) -> String {
-    format!("mcp://{}", percent_encode(name))
-}
-
 impl Document {
     pub fn parse(
         path: &Path,
@@ -187,4 +162,29 @@ fn main_tables(name: &str, text: &FileText) -> Vec<Rc<Table>> {
             })
             .collect(),
     }
+}
+
+#[derive(PartialEq)]
+pub enum Format {
+    Json,
+    JsonLines,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "json" | "geojson" => Some(Self::Json),
+            "jsonl" | "ndjson" => Some(Self::JsonLines),
+            _ => None,
+        }
+    }
+}
+
+/// `data/customers.json` is named `customers`.
+pub fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn uri_of(name: &str) -> String {
+    format!("mcp://{}", percent_encode(name))
 }

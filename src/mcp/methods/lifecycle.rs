@@ -20,30 +20,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct InitializeResult<'a> {
-    protocol_version: &'a str,
-    server_info: ServerInfo<'a>,
-    #[serde(flatten)]
-    offer: Offer<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct DiscoverResult<'a> {
-    supported_versions: &'a [&'a str],
-    #[serde(flatten)]
-    offer: Offer<'a>,
-}
-
-#[derive(Serialize)]
-struct Offer<'a> {
-    capabilities: Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    instructions: Option<&'a str>,
-}
-
 pub fn initialize(
     server: &mut Server,
     incoming: &Incoming,
@@ -156,4 +132,28 @@ fn offer(server: &Server, client_has_apps: bool) -> Offer<'_> {
         capabilities["extensions"] = apps::declaration();
     }
     Offer { capabilities, instructions: server.instructions.as_deref() }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct InitializeResult<'a> {
+    protocol_version: &'a str,
+    server_info: ServerInfo<'a>,
+    #[serde(flatten)]
+    offer: Offer<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DiscoverResult<'a> {
+    supported_versions: &'a [&'a str],
+    #[serde(flatten)]
+    offer: Offer<'a>,
+}
+
+#[derive(Serialize)]
+struct Offer<'a> {
+    capabilities: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<&'a str>,
 }

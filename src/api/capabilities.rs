@@ -1,0 +1,26 @@
+//! Reads the capabilities that a client declares.
+
+use serde_json::Value;
+
+/// The kinds of question that a client has said it can answer, and whether it can show apps.
+#[derive(Clone, Copy, Default)]
+pub struct Abilities {
+    pub(super) forms: bool,
+    pub(super) sampling: bool,
+    pub(super) roots: bool,
+    pub apps: bool,
+}
+
+impl Abilities {
+    pub fn declared_in(capabilities: &Value) -> Self {
+        let elicitation = &capabilities["elicitation"];
+        Self {
+            apps: capabilities["extensions"][crate::protocol::apps::EXTENSION].is_object(),
+            // A client that names no mode of elicitation supports forms.
+            forms: elicitation.is_object()
+                && (elicitation["form"].is_object() || elicitation["url"].is_null()),
+            sampling: capabilities["sampling"].is_object(),
+            roots: capabilities["roots"].is_object(),
+        }
+    }
+}
