@@ -45,7 +45,8 @@ pub fn start(shared_token: SharedToken) {
     }));
 }
 
-/// `method=resources/read id=1 target=mcp://customers status=200 duration=0.085ms client=::1`
+/// The log line of one request, such as `method=resources/read id=1 target=mcp://customers
+/// status=200 duration=0.085ms client=::1`.
 pub struct RequestLine<'a> {
     pub summary: &'a Summary,
     pub status: &'a dyn Display,

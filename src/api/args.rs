@@ -21,39 +21,39 @@ pub struct Args {
 }
 
 impl Args {
-    /// A text argument.
+    /// Gives a text argument.
     pub fn text(&self, name: &str) -> Result<&str> {
         self.read(name, "text", Value::as_str)
     }
 
-    /// A whole-number argument.
+    /// Gives a whole-number argument.
     pub fn integer(&self, name: &str) -> Result<i64> {
         self.read(name, "integer", Value::as_i64)
     }
 
-    /// A number argument.
+    /// Gives a number argument.
     pub fn number(&self, name: &str) -> Result<f64> {
         self.read(name, "number", Value::as_f64)
     }
 
-    /// A true-or-false argument.
+    /// Gives a true-or-false argument.
     pub fn boolean(&self, name: &str) -> Result<bool> {
         self.read(name, "boolean", Value::as_bool)
     }
 
-    /// Any argument as JSON, if it was given.
+    /// Gives any argument as JSON, if it was sent or has a default.
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.warn_unless_declared(name);
         self.checked.get(name)
     }
 
-    /// All the arguments as a struct of yours, which suits lists and objects. Names match as in
-    /// [`Data::load`](crate::Data::load), so `minAmount` fills `min_amount`.
+    /// Reads all the arguments into a struct of yours, which suits lists and objects. Names match
+    /// as in [`Data::load`](crate::Data::load), so `minAmount` fills `min_amount`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         Ok(read_value_in_any_case(&self.checked)?)
     }
 
-    /// All the arguments as the client sent them, to pass on to a query or to another server.
+    /// Gives all the arguments as the client sent them, to pass on to a query or to another server.
     pub fn as_sent(&self) -> &Value {
         &self.sent
     }

@@ -69,7 +69,7 @@ impl Call<'_> {
         })
     }
 
-    /// The URIs of the folders that the client works in. Revision 2026-07-28 deprecates them.
+    /// Gives the URIs of the folders that the client works in. Revision 2026-07-28 deprecates them.
     pub fn roots(&mut self, key: &str) -> Result<Vec<String>> {
         self.require(("roots", "roots"), self.can_list_roots())?;
         self.ask_client(key, question("roots/list", &json!({})), |answer| {
@@ -106,7 +106,8 @@ impl Call<'_> {
             let requested_schema = Schema::of_object(fields, style);
             question("elicitation/create", &Form { message, requested_schema })
         };
-        // From 2026-07-28 a client may fill in a form before it is shown. A bare "yes" never counts.
+        // From 2026-07-28 a client may fill in a form before it is shown. Such an early answer
+        // counts only if it has a value for some field.
         let is_filled =
             |answer: &Value| fields.iter().any(|f| !answer["content"][&f.name].is_null());
         let (key, answer) = self.answer_to(key, &form(message), is_filled)?;
@@ -120,7 +121,8 @@ impl Call<'_> {
         }
     }
 
-    /// `method` is the one with which our own `Client` declares the capability.
+    /// Fails unless the client has declared a capability. The error names `method`, with which our
+    /// own `Client` declares it.
     fn require(
         &mut self,
         (capability, method): (&'static str, &str),

@@ -50,7 +50,7 @@ pub struct Call<'a> {
 /// The closure that the author registers for a tool, prompt or resource.
 pub type Handler = Box<dyn FnMut(&Data, &Args, &mut Call) -> Result<Content>>;
 
-/// How much a log message matters, from least to most.
+/// The importance of a log message, from least to most.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
@@ -71,7 +71,7 @@ pub enum HandlerReport {
 }
 
 impl Call<'_> {
-    /// Whether the client declared that it can show a form.
+    /// Says whether the client declared that it can show a form.
     pub fn can_ask(&self) -> bool {
         self.abilities.forms
     }
@@ -81,7 +81,7 @@ impl Call<'_> {
         self.abilities.sampling
     }
 
-    /// Whether the client declared that it has roots.
+    /// Says whether the client declared that it has roots.
     pub fn can_list_roots(&self) -> bool {
         self.abilities.roots
     }

@@ -22,7 +22,8 @@ pub struct Resource {
 }
 
 impl Resource {
-    /// Sets the name that people see in a host's list. Without it, the name is the URI's end.
+    /// Sets the name that people see in a host's list. The default is the part of the URI after
+    /// `://`.
     pub fn name(&mut self, name: &str) -> &mut Self {
         self.name = name.to_owned();
         self

@@ -47,7 +47,7 @@ impl Route {
 }
 
 impl HttpRequest {
-    /// A value that the client sent: in a JSON body, in a form, or after the URL's `?`.
+    /// Gives a value that the client sent in a JSON body, in a form, or after the URL's `?`.
     pub fn field(&self, name: &str) -> Result<String> {
         let json = match serde_json::from_str(&self.body) {
             Err(error) if self.body.trim_start().starts_with(['{', '[']) => {
@@ -84,19 +84,19 @@ impl HttpRequest {
         Value::Array(values)
     }
 
-    /// A JSON body as a struct of yours.
+    /// Reads a JSON body into a struct of yours.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         Ok(read_value_in_any_case(
             &serde_json::from_str(&self.body).map_err(|error| not_json(&error))?,
         )?)
     }
 
-    /// The body as it was sent.
+    /// Gives the body as it was sent.
     pub fn body(&self) -> &str {
         &self.body
     }
 
-    /// A header, by its name in any letter case.
+    /// Finds a header by its name, in any letter case.
     pub fn header(&self, name: &str) -> Option<&str> {
         let found = self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())

@@ -24,7 +24,7 @@ pub struct Schema {
     properties: Option<Properties>,
     #[serde(skip_serializing_if = "Option::is_none")]
     items: Option<Box<Schema>>,
-    /// The keywords whose order does not matter.
+    /// The other keywords of the schema, whose order does not matter.
     #[serde(flatten)]
     rest: serde_json::Map<String, Value>,
 }

@@ -51,7 +51,7 @@ impl Template {
     }
 }
 
-/// Clients may change the case of the scheme, and may add a last slash.
+/// Puts the scheme in lower case and removes a last slash, since clients may change either.
 fn normalize(uri: &str) -> String {
     let (scheme, rest) = uri.split_at(uri.find(':').unwrap_or(0));
     scheme.to_lowercase() + rest.strip_suffix('/').unwrap_or(rest)

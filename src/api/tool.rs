@@ -170,7 +170,7 @@ impl Tool {
         Ok(if checked == given { content.structured() } else { to_raw_value(&checked).ok() })
     }
 
-    /// The URI from which a host reads the tool's page, if it has one.
+    /// Gives the URI from which a host reads the tool's page, if it has one.
     pub(crate) fn app_uri(&self) -> Option<String> {
         self.app.as_ref().map(|_| format!("ui://{}", percent_encode(&self.name)))
     }

@@ -1,7 +1,7 @@
 //! The rules that say who may use which table.
 //!
-//! A rule covers a stretch of a file, and not only a name. So no other name for the same records
-//! gets round it: not the whole file, not a table around them, and not a table inside them.
+//! A rule covers a range of a file's text, and not only a name. So a caller cannot reach the same
+//! records under another name, such as the whole file, or a table around them or inside them.
 
 use super::columns::field_path::after_word;
 use super::copies::{self, InheritedRule};
@@ -17,11 +17,12 @@ use std::rc::Rc;
 #[derive(Clone, Default)]
 pub struct Rules {
     pub rules: Vec<(String, Rule)>,
-    /// Whether a table that no rule names is closed. `Server::public_tables` sets it.
+    /// This is true if a table that no rule names is closed. `Server::public_tables` sets it.
     pub is_allow_list: bool,
-    /// The last result of [`Rules::has_stray_rule`], after the count of file changes at that time.
+    /// The cached result of [`Rules::has_stray_rule`], with the store's `file_changes` at the time
+    /// that it was computed.
     stray: Cell<Option<(u64, bool)>>,
-    /// The same, for [`Rules::for_copies`].
+    /// The cached result of [`Rules::for_copies`], also with the store's `file_changes`.
     copies: RefCell<Option<(u64, Rc<[InheritedRule]>)>>,
 }
 
@@ -33,7 +34,7 @@ pub enum Rule {
     Hidden,
 }
 
-/// On whose behalf the tables are used.
+/// The person on whose behalf the tables are used.
 #[derive(Clone, PartialEq)]
 pub enum Viewer {
     /// The person who runs the server, who reads its log and its start-up lines.
@@ -44,7 +45,7 @@ pub enum Viewer {
     Stranger,
 }
 
-/// Who asks for a table.
+/// Says whether the client or a handler asks for a table.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Asker {
     Client,
@@ -60,14 +61,15 @@ pub struct HandlerQueries {
     pub hidden_table: Option<String>,
 }
 
-/// Why a table may not be used.
+/// The reason why a table may not be used.
 pub enum Barrier {
     Hidden,
     Scopes(MissingScope),
 }
 
 impl Rules {
-    /// What keeps the viewer from `part` of a file. With no part, it is what keeps them from any of it.
+    /// Gives the reason why the viewer may not use `part` of a file, or `None` if they may. With no
+    /// part, every rule about that file applies.
     pub fn barrier(
         &self,
         store: &Store,
@@ -135,8 +137,8 @@ impl Rules {
         self.is_allow_list || self.has_stray_rule(store)
     }
 
-    /// A rule that names no table may be misspelt, or its file may have been renamed. The table that
-    /// it should protect could then be any of those that no rule names.
+    /// Says whether some rule names a table that does not exist. The name may be misspelt, or its
+    /// file renamed, so the table that needs protection could be any of those that no rule names.
     pub fn has_stray_rule(&self, store: &Store) -> bool {
         if let Some((file_changes, is_stray)) = self.stray.get()
             && file_changes == store.file_changes
@@ -148,7 +150,7 @@ impl Rules {
         is_stray
     }
 
-    /// Whether a rule has exactly this name.
+    /// Says whether a rule has exactly this name.
     pub fn names(&self, name: &str) -> bool {
         self.rules.iter().any(|(table, _)| after_word(table, name) == Some(None))
     }

@@ -4,11 +4,11 @@
 use super::columns::field_path::after_word;
 use super::files::store::{Store, file_names_in};
 
-/// A table that takes another's access rule.
+/// A copy of a protected table, which gets the same access rule.
 #[derive(PartialEq)]
 pub struct InheritedRule {
     pub table: String,
-    /// The position of that rule among the server's.
+    /// The index of that rule in the server's list of rules.
     pub rule: usize,
 }
 

@@ -47,7 +47,8 @@ impl Database {
         self.for_viewer(Viewer::Stranger)
     }
 
-    /// Everything, whatever the rules. What it gives is for the terminal, and never for a client.
+    /// Gives access to every table, whatever the rules say. Use it only for the terminal, and never
+    /// for a client.
     pub fn for_owner(&self) -> Data {
         self.for_viewer(Viewer::Owner)
     }
@@ -80,7 +81,7 @@ impl Database {
         self.store.borrow_mut().keep_in_memory(Path::new(&file_name), json, Origin::Program);
     }
 
-    /// Looks at the files if it is time to, and gives what has changed since the last call.
+    /// Reloads the changed files if a poll is due, and gives what has changed since the last call.
     pub fn poll(&mut self) -> Changes {
         self.store.borrow_mut().look_if_due();
         let mut changes = mem::take(&mut self.store.borrow_mut().changes);
@@ -101,7 +102,7 @@ impl Database {
         changes
     }
 
-    /// Whether no file and no rule has a problem.
+    /// Says whether no file and no rule has a problem.
     pub fn is_healthy(&self) -> bool {
         self.rule_mistakes.is_empty() && self.store.borrow().problems().is_empty()
     }

@@ -1,4 +1,5 @@
-//! The errors that the server must tell from others, and the explanation of any error of ours.
+//! The errors that the server handles in a special way, and a function that finds the explanation
+//! inside any error of ours.
 
 use super::json::problem::Problem;
 use crate::text::explanation::{Explanation, Filling, Fills, explain};

@@ -98,8 +98,8 @@ impl Data {
         ))
     }
 
-    /// A host may start the server in a folder that its author does not expect. A whole path tells of
-    /// the machine and its user, so only the log gets that.
+    /// Logs the folders in which the server searched, since a host may have started it in an
+    /// unexpected one. The client gets no path, because a path reveals the user's name and folders.
     pub(super) fn where_it_looked(&self) -> Option<Explanation> {
         let whole =
             |path: &Path| std::path::absolute(path).unwrap_or_default().display().to_string();
@@ -125,7 +125,7 @@ impl Data {
         }
     }
 
-    /// The files of which the caller may see everything.
+    /// Gives the files of which the caller may see everything.
     fn shown_files<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = &'a File> {
         let shown = store.files.iter().filter(|(name, file)| self.shows_file(name, file));
         shown.map(|(_, file)| file)
@@ -152,7 +152,7 @@ impl Data {
         }
     }
 
-    /// Whether the server has any data, or a folder in which some may appear.
+    /// Says whether the server has any data, or a folder in which some may appear.
     pub(crate) fn is_in_use(&self) -> bool {
         let store = self.store.borrow();
         !store.paths.is_empty() || !store.files.is_empty()
@@ -162,12 +162,12 @@ impl Data {
         self.store.borrow().files.values().any(|file| file.origin == Origin::Sample)
     }
 
-    /// Whether the lesson's `orders.json` is there to be copied.
+    /// Says whether the lesson's `orders.json` is there to be copied.
     pub(crate) fn has_spare_orders(&self) -> bool {
         self.store.borrow().paths.iter().any(|path| path.join("extensions/orders.json").exists())
     }
 
-    /// A number that changes with the catalog, and with any file that the caller may see.
+    /// Gives a number that changes with the catalog, and with any file that the caller may see.
     pub(crate) fn version(&self) -> u64 {
         let store = self.store.borrow();
         let mut hasher = DefaultHasher::new();

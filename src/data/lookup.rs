@@ -29,7 +29,8 @@ use std::rc::Rc;
 // - data/lookup.rs finds a table by its name, and data/listing.rs lists the tables.
 // - data/privacy.rs keeps what the caller may not see out of lists and errors.
 // - data/save/by_id.rs has `get`, `insert`, `update` and `remove`.
-// - data/save/whole_table.rs has `load` and `save`, and data/save/change.rs the steps of every change.
+// - data/save/whole_table.rs has `load` and `save`.
+// - data/save/change.rs has the steps of every change.
 // - data/save/transaction.rs writes the changes when the call ends.
 // - query/methods.rs has `query`, `aggregate` and `describe`.
 pub struct Data {
@@ -63,7 +64,7 @@ pub struct Listed {
 }
 
 impl Data {
-    /// The names of the tables, for [`load`](Self::load).
+    /// Gives the names of the tables, for [`load`](Self::load).
     pub fn table_names(&self) -> Vec<String> {
         let mut names = Vec::new();
         for file in self.files() {
@@ -88,7 +89,7 @@ impl Data {
         }
     }
 
-    /// Whether a file or a table is among some changes, and the caller may know of it.
+    /// Says whether a file or a table is among some changes, and the caller may know of it.
     pub(crate) fn is_changed(&self, name: &str, changes: &Changes) -> bool {
         let key = name.to_lowercase();
         let is_file = self.store.borrow().files.contains_key(&key);
@@ -97,7 +98,7 @@ impl Data {
             && self.barrier_to(name).is_none()
     }
 
-    /// Whether some changes include a table that this caller's handlers may use.
+    /// Says whether some changes include a table that this caller's handlers may use.
     pub(crate) fn is_changed_for_handlers(&self, changes: &Changes) -> bool {
         let is_usable = |name: &str| matches!(self.find_for(name, Asker::Handler), Ok(Some(_)));
         changes.files.iter().any(|file| {
@@ -128,7 +129,8 @@ impl Data {
             .ok_or_else(|| self.unknown_table(name).into())
     }
 
-    /// As [`source`](Self::source), for a handler, which may also use the hidden tables.
+    /// Finds a table like [`source`](Self::source), but for a handler, which may also use the
+    /// hidden tables.
     pub(super) fn handler_source(&self, name: &str) -> Result<Source> {
         self.find_for(name, Asker::Handler)?.ok_or_else(|| {
             let fix = if self.rules.is_allow_list && !self.rules.names(name) {
@@ -151,7 +153,8 @@ impl Data {
     /// Finds a table for `get` or `load`, as its file is at this moment.
     pub(super) fn read_source(&self, name: &str) -> Result<Source> {
         self.look_at_table(name);
-        // A query's result can say that its data is stale, and a plain record cannot.
+        // A query's result can carry a warning that its data is stale. A plain record cannot, so
+        // this fails instead.
         if let Some(problem) = &self.store.borrow().commits.problem {
             return Err(problem.clone().into());
         }
@@ -165,8 +168,9 @@ impl Data {
         self.look_at_file(&found.map_or(name.to_lowercase(), |it| it.document.name.to_lowercase()));
     }
 
-    /// A call that has read one table from before another process's commit must not read a second
-    /// from after it. So it goes on with the tables as they were, unless it holds the lock.
+    /// Reloads one file, unless another process has committed since this call's first read. The
+    /// call would then see some tables from before that commit and some from after it. A call that
+    /// holds the lock always reloads.
     fn look_at_file(&self, key: &str) {
         let mut store = self.store.borrow_mut();
         let has_read = self.reads.borrow().commits_seen.is_some();
@@ -178,7 +182,8 @@ impl Data {
     fn note_read(&self, name: &str) -> Result<()> {
         let store = self.store.borrow();
         let mut reads = self.reads.borrow_mut();
-        // A commit has begun in the very instant in which a file was being reloaded.
+        // Another process may have committed while a file was being reloaded. The call then fails
+        // if a table that it has read has changed.
         let has_moved_on =
             *reads.commits_seen.get_or_insert(store.commits.count) != store.commits.count;
         let is_outdated = |read: &Read| !read.is_same_as(store.find(&read.name).as_ref());
@@ -192,7 +197,7 @@ impl Data {
         Ok(())
     }
 
-    /// Whether `insert` may create a file by this name. This is the only place where a name
+    /// Says whether `insert` may create a file by this name. This is the only place where a name
     /// becomes part of a path. A name with a dot would be a table inside another file.
     pub(super) fn is_new_table(&self, name: &str) -> bool {
         if !is_file_name(name) || name.contains('.') || name.starts_with('_') {
@@ -230,7 +235,8 @@ impl Data {
         let store = self.store.borrow();
         for (file_name, file) in store.files_for(name) {
             let found = file.source().and_then(|whole| whole.named(name));
-            // The rules come first, so that an error tells nothing of what they protect.
+            // The access rules are checked first, so that an error reveals nothing about a
+            // protected table.
             match self.barrier(file_name, found.as_ref(), asker) {
                 Some(Barrier::Hidden) => return Ok(None),
                 Some(Barrier::Scopes(missing)) => return Err(missing.into()),

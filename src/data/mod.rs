@@ -6,7 +6,7 @@
 //! - `lookup` defines `Data` and finds a table by its name. `listing` lists the files.
 //! - `access` has the rules for who may use a table. `privacy` applies them to lists and errors,
 //!   and `copies` to a file such as `loans copy.json`.
-//! - `errors` has the errors that the server must tell from others.
+//! - `errors` has the errors that the server handles in a special way.
 //! - `files/` loads the files and reloads them when they change.
 //! - `json/` reads JSON text, and `tables/` finds the tables in it.
 //! - `columns/` stores each field of a table so that queries are quick.

@@ -13,7 +13,7 @@ use serde_json::Value;
 use std::path::Path;
 
 impl Data {
-    /// The name need not exist yet.
+    /// Fails if the caller lacks a scope that this table needs. The table need not exist yet.
     pub(crate) fn require_scopes_for(&self, name: &str) -> Result<(), MissingScope> {
         match self.barrier_to(name) {
             Some(Barrier::Scopes(missing)) => Err(missing),
@@ -43,12 +43,12 @@ impl Data {
         self.barrier(&source.document.name, Some(source), Asker::Client).is_none()
     }
 
-    /// Whether the viewer may see everything in a file.
+    /// Says whether the viewer may see everything in a file.
     pub(super) fn shows_file(&self, name: &str, file: &File) -> bool {
         self.barrier(name, file.source().as_ref(), Asker::Client).is_none()
     }
 
-    /// Whether some table, present or future, is kept from the viewer.
+    /// Says whether some table, present or future, is kept from the viewer.
     pub(super) fn is_restricted(&self) -> bool {
         let Viewer::Caller(held) = &self.viewer else { return self.viewer == Viewer::Stranger };
         self.rules.closes_unnamed_tables(&self.store.borrow())
@@ -74,7 +74,8 @@ impl Data {
         if self.is_private(table) { "a private table" } else { table }
     }
 
-    /// A problem may quote any part of its file.
+    /// Replaces the error of a broken file by a general one, unless the caller may see the whole
+    /// file. The real error may quote any part of it.
     pub(super) fn with_discreet_problem(&self, mut source: Source) -> Source {
         if source.stale.is_some() && !self.shows(&Source { inner: None, ..source.clone() }) {
             let cause =
@@ -145,15 +146,16 @@ impl Data {
         })
     }
 
-    /// From now on, queries are an author's, and may use the hidden tables. `sent` is what the
-    /// client gave the handler.
+    /// Marks the start of an author's handler, whose queries may use the hidden tables. `sent` is
+    /// what the client gave the handler.
     pub(crate) fn begin_handler(&self, sent: impl FnOnce() -> Value) {
         if self.rules.rules.iter().any(|(_, rule)| *rule == Rule::Hidden) {
             self.handler.replace(Some(HandlerQueries { sent: sent(), hidden_table: None }));
         }
     }
 
-    /// The built-in tools query for the client, so they never see a hidden table.
+    /// Makes later queries run with the client's rights, so that the built-in tools never see a
+    /// hidden table.
     pub(crate) fn for_client(&self) -> &Self {
         self.handler.take();
         self

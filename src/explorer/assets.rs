@@ -1,4 +1,4 @@
-//! The page's files.
+//! The files of the explorer's page, which are built into the program.
 
 pub const PAGE: &str = include_str!("page/index.html");
 
@@ -7,7 +7,7 @@ pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self
                       img-src data:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
                       require-trusted-types-for 'script'";
 
-/// The frame around a tool's app. The `sandbox` policy gives it an origin that is nobody's, so an app
+/// The frame around a tool's app. The `sandbox` policy gives it an origin of its own, so an app
 /// shares nothing with the explorer, and the server refuses its requests.
 pub const SANDBOX: &str = include_str!("page/sandbox.html");
 pub const SANDBOX_POLICY: &str = "sandbox allow-scripts allow-forms; frame-ancestors 'self'";
@@ -52,7 +52,7 @@ const ASSETS: &[(&str, &str)] = &[
     ("values.js", include_str!("page/values.js")),
 ];
 
-/// A file's type and its text.
+/// Gives the content type and the text of the file at this path.
 pub fn asset(path: &str) -> Option<(&'static str, &'static str)> {
     let name = path.strip_prefix("/explorer/")?;
     let (_, text) = ASSETS.iter().find(|(known, _)| *known == name)?;

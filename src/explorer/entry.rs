@@ -28,7 +28,8 @@ pub struct TraceEntry {
     pub time: SystemTime,
     pub facts: Rc<Facts>,
     pub duration: Duration,
-    /// For a message on a stream, the next three belong to the request that opened the stream.
+    /// For a message on a stream, `request_head`, `request_body` and `reply_head` belong to the
+    /// request that opened the stream.
     pub request_head: Rc<StoredText>,
     pub request_body: Rc<StoredText>,
     pub reply_head: Rc<StoredText>,
@@ -63,7 +64,7 @@ pub struct Relayed {
     pub is_fault: bool,
     /// This tells the entry's client from others. It is empty if no client caused the entry.
     pub client_key: String,
-    /// The number of the stdio server's copy.
+    /// The number of the stdio server's process.
     pub copy: Option<usize>,
     /// The id of the request that a reply answers, as JSON.
     pub request_id: Option<String>,
@@ -113,7 +114,8 @@ impl TraceEntry {
             }
         }
         let id = id.finish();
-        // What one user was allowed to send and to read is not for another to see.
+        // A viewer sees the bodies of a user's entry only if they are that user, and still have the
+        // same scopes.
         let is_own = facts.user.as_ref().is_none_or(|owner| {
             viewer.user.is_some_and(|viewer| {
                 viewer.name == owner.name

@@ -8,21 +8,22 @@ pub const MAX_KEPT_BYTES: usize = 16 * 1024;
 #[derive(Default)]
 pub struct StoredText {
     base: Rc<[u8]>,
-    /// Stands between the base's first `same_start` bytes and its last `same_end`.
+    /// The bytes between the base's first `same_start` bytes and its last `same_end` bytes.
     middle: Box<[u8]>,
     same_start: u16,
     same_end: u16,
-    /// Of the whole text, of which less may be kept.
+    /// The size of the whole text, even if only its start is kept.
     pub size: u32,
 }
 
 impl StoredText {
-    /// Packs a text against `latest`, and takes its place. The same text again takes no room at all.
+    /// Stores a text as its difference from `latest`, and makes it the new `latest`. A repeated
+    /// text takes no more memory.
     pub fn after(latest: &mut Rc<Self>, whole: &[u8]) -> Rc<Self> {
         Self::start_after(latest, (whole, whole.len()))
     }
 
-    /// The same, given the start of a text and the size of all of it.
+    /// Stores a text like [`after`](Self::after), given only its start and its whole size.
     pub fn start_after(latest: &mut Rc<Self>, (start, size): (&[u8], usize)) -> Rc<Self> {
         let packed =
             Self::new(&start[..start.len().min(MAX_KEPT_BYTES)], size as u32, &latest.base);
@@ -34,7 +35,8 @@ impl StoredText {
         latest.clone()
     }
 
-    /// A text that is unlike `base` becomes a base itself.
+    /// Stores the part of a text that differs from `base`. If more than half differs, the text
+    /// becomes a new base.
     fn new(text: &[u8], size: u32, base: &Rc<[u8]>) -> Self {
         // Comparing in blocks is many times quicker than byte by byte, and loses little.
         let blocks = text.chunks_exact(32).zip(base.chunks_exact(32));

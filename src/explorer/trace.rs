@@ -36,7 +36,8 @@ pub struct Trace {
     /// The messages that were sent during a call. They wait here, so that the diagram shows them
     /// after the request that caused them.
     unplaced: VecDeque<(Channel, Summary, Rc<StoredText>)>,
-    /// The latest of each of an entry's four texts.
+    /// The latest request head, request body, reply head and sent body. Each new text is stored as
+    /// its difference from the one here.
     latest: [Rc<StoredText>; 4],
     run: RandomState,
 }
@@ -193,7 +194,7 @@ impl Trace {
         to_json(&json!({ "run": run, "last": self.last, "dropped": dropped, "entries": entries }))
     }
 
-    /// An id that is different after a restart.
+    /// Gives an id that is different after each restart of the server.
     pub fn run(&self) -> String {
         format!("{:016x}", self.run.hash_one(()))
     }

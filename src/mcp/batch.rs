@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 const MAX_MESSAGES: usize = 100;
 const MAX_REPLY_MIB: usize = 64;
-/// Every other client waits while a batch runs.
+/// A batch may take only this long, because every other client waits while it runs.
 const MAX_DURATION: Duration = Duration::from_secs(2);
 
 /// A batch that is being answered, one message at a time.
@@ -23,7 +23,7 @@ pub struct Batch<'a> {
     caller: Caller<'a>,
     started: Instant,
     replies: Vec<Reply>,
-    /// Why the whole batch is refused, if it is.
+    /// If the whole batch is refused, this is the error.
     refusal: Option<RpcError>,
 }
 

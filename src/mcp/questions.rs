@@ -70,7 +70,8 @@ struct InputRequired {
 }
 
 pub enum Answered<'a> {
-    /// No call can go on yet. This is the reply to the client's message.
+    /// The call still waits for other answers, or this answer was refused. The value is the reply
+    /// to the client's message.
     NotYet(Reply),
     Fully(Box<ReadyCall<'a>>),
 }

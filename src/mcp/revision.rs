@@ -285,7 +285,7 @@ pub fn metadata(client_info: &Value, capabilities: &Value) -> Value {
     json!({ VERSION_KEY: version, CLIENT_INFO_KEY: client_info, CAPABILITIES_KEY: capabilities, LOG_LEVEL_KEY: level })
 }
 
-/// The resource, tool or prompt that a request is about.
+/// Gives the resource, tool or prompt that a request is about.
 pub fn target_of<'a>(method: &str, params: &'a Value) -> Option<&'a str> {
     params[if method.starts_with("resources/") { "uri" } else { "name" }].as_str()
 }
@@ -295,7 +295,8 @@ pub fn encoded_name(name: &str) -> String {
     format!("=?base64?{}?=", base64_encode(name.as_bytes()))
 }
 
-/// A proxy routes by the headers and the server acts on the body, so the two must agree.
+/// Checks that the headers agree with the body, since a proxy routes by the headers and the server
+/// acts on the body.
 fn check_headers(headers: Headers, request: &RpcRequest, version: &str) -> Result<(), RpcError> {
     let agree = |name: &str, header: Option<&str>, body: &str| {
         if header == Some(body) {

@@ -83,7 +83,8 @@ pub fn run(
     let mut result = handler(data, args, &mut call);
     let Call { unanswered, lacking, announced, .. } = call;
 
-    // A call saves all of its changes or none. Subscribers hear of none that were not saved.
+    // A call saves all of its changes or none. If they are not saved, its announcements are dropped
+    // too.
     let has_changes = data.has_changes();
     if has_changes {
         result = result.and_then(|content| {

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 pub const EXTENSION: &str = "io.modelcontextprotocol/ui";
 pub const MIME_TYPE: &str = "text/html;profile=mcp-app";
 
-/// What a client or a server puts under `capabilities.extensions`, to say that it has apps.
+/// Gives the value that a client or a server puts under `capabilities.extensions`, to say that it
+/// has apps.
 pub fn declaration() -> Value {
     json!({ EXTENSION: { "mimeTypes": [MIME_TYPE] } })
 }

@@ -34,7 +34,7 @@ impl RpcError {
         Self::in_words(code, explanation.to_string()).with_data("explanation", json!(explanation))
     }
 
-    /// Makes an error whose words are a handler's own.
+    /// Makes an error from a plain message, such as one that a handler wrote.
     pub fn in_words(code: i32, message: String) -> Self {
         Self { code, message, data: None }
     }

@@ -128,17 +128,18 @@ pub struct Question {
 }
 
 impl ToolInfo {
-    /// The JSON Schema of its arguments.
+    /// Gives the JSON Schema of the tool's arguments.
     pub fn input_schema(&self) -> Value {
         as_value(&self.input_schema).unwrap_or_default()
     }
 
-    /// The JSON Schema of its `structuredContent`, if the tool declares one.
+    /// Gives the JSON Schema of the tool's `structuredContent`, if it declares one.
     pub fn output_schema(&self) -> Option<Value> {
         as_value(&self.output_schema)
     }
 
-    /// What the tool says about its effects, such as `readOnlyHint`. It is null if it says nothing.
+    /// Gives what the tool says about its effects, such as `readOnlyHint`. It is null if the tool
+    /// says nothing.
     pub fn annotations(&self) -> Value {
         self.annotations.clone().unwrap_or_default()
     }
@@ -149,7 +150,7 @@ fn as_value(schema: &Option<Box<RawValue>>) -> Option<Value> {
 }
 
 impl Question {
-    /// All that the client is shown, as one text to compare.
+    /// Gives the method and the parameters as one text, so that two questions can be compared.
     pub fn text(&self) -> String {
         format!("{} {}", self.method, self.params.as_deref().map_or("", RawValue::get))
     }

@@ -40,7 +40,8 @@ pub fn verdicts(
     refusals::if_bound_has_two_readings(field, bound)?;
     refusals::if_multiplier_is_missing(field, rows, bound)?;
 
-    // Amounts seldom repeat, so it matters that they are compared as whole numbers.
+    // Amounts seldom repeat, so nearly every row must be tested. Comparing whole numbers makes that
+    // quick.
     if let Some(scaled) = field.scaled()
         && let Some(bound) = number.and_then(|number| number.scaled(scaled.places))
     {
@@ -92,7 +93,8 @@ pub fn number_for<'a>(field: &Field, amount: &Amount<'a>) -> Option<Decimal<'a>>
     }
 }
 
-/// A year is written as `2025`, and a month as `2025-03`. Any other form would match nothing.
+/// Says whether a value fits the part of a date that the field names: `2025` for a year, or
+/// `2025-03` for a month. Any other form would match nothing.
 pub fn has_form_of_date_part(field: &Field, value: &str) -> bool {
     let digits = |text: &str| text.chars().map(|c| c.is_ascii_digit()).collect::<Vec<_>>();
     field

@@ -1,4 +1,4 @@
-//! What the tables hold, told to a model that has seen none of them.
+//! Describes the tables for `describe_data`, so that a model knows what it can query.
 
 use super::deadline::Deadline;
 use super::key::Key;
@@ -28,7 +28,8 @@ const MAX_COMMON_VALUES: usize = 5;
 const MAX_TALLIED_TEXTS: usize = 100;
 const MAX_VALUE_BYTES: usize = 100;
 
-/// Every table in outline, or those of one name with their ranges and common values.
+/// Describes every table in outline. With a name, it describes only the tables of that name, and
+/// adds their ranges and common values.
 pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
     let sources: Vec<Source> = match name.map(|name| data.source(name)).transpose()? {
         Some(file) if file.inner.is_none() && !file.document.listed_tables.is_empty() => {
@@ -114,7 +115,7 @@ struct FieldOutline<'a> {
     read_as: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     units: Vec<&'a String>,
-    /// The list that it is in, as `each` names it.
+    /// The list that this field is in, as `each` names it.
     #[serde(skip_serializing_if = "Option::is_none")]
     each: Option<&'a str>,
     missing: usize,
@@ -134,7 +135,8 @@ struct CommonValue<'a> {
     count: usize,
 }
 
-/// With a deadline, fields get their values too, for as long as it allows.
+/// Describes one table. If `values` has a deadline, each field's values are described too, until
+/// the time is up.
 fn describe_table(
     data: &Data,
     source: &Source,

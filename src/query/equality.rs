@@ -84,7 +84,8 @@ pub fn contains(
     }
 }
 
-/// Ids seldom repeat, so it matters that they are compared as whole numbers.
+/// Compares a field of plain numbers as whole numbers, which is quicker. That matters for ids,
+/// which seldom repeat and so must all be tested.
 fn for_plain_numbers(field: &Field, values: &[String]) -> Option<Vec<bool>> {
     if !field.is_tidy() {
         return None;
@@ -166,7 +167,7 @@ fn find<'v>(
         if !matches.is_empty() {
             continue;
         }
-        // If the field has no "7", then 7 can only mean its "07".
+        // No value matched as it is spelled, so we compare as numbers: 7 then finds "07".
         let number = Decimal::parse(value.trim());
         let mut is_found = false;
         let may_differ = is_code(value.trim())
@@ -208,7 +209,8 @@ fn key_for<'a>(field: &Field, value: JsonSlice<'a>) -> Key<'a> {
     }
 }
 
-/// A value such as `cheap` could never equal a price, and no matches would look like a true answer.
+/// Says whether the field could hold this value at all. `cheap` could never equal a price, and an
+/// empty result would hide that mistake.
 fn could_be_in(field: &Field, value: &str) -> bool {
     let statistics = field.statistics();
     let quoted = serde_json::json!(value).to_string();

@@ -16,7 +16,7 @@ pub struct Field<'a> {
     pub name: String,
     pub route: FieldPath,
     pub reading: Reading,
-    /// The table and the field under which the catalog knows it.
+    /// `table` and `path` are the names under which the catalog knows this field.
     pub table: &'a str,
     pub path: String,
     /// If the field is inside lists, these are the names of the outermost list and the innermost.
@@ -42,7 +42,7 @@ impl Field<'_> {
         self.rows.map_or(row, |rows| rows[row as usize])
     }
 
-    /// Rows with the same code have the same cell.
+    /// Gives the code of this row's value. Rows with the same code have the same value.
     pub fn code(&self, row: u32) -> usize {
         self.code_finder()(row)
     }
@@ -82,8 +82,8 @@ impl Field<'_> {
         cells.values().enumerate().skip(1).filter(|(code, _)| is_used[*code]).collect()
     }
 
-    /// Whether every value is a JSON number, or every value a date with one reading. Nothing about
-    /// such a field has to be checked.
+    /// Says whether every value is a JSON number, or every value a date with one reading. Nothing
+    /// about such a field has to be checked.
     pub fn is_tidy(&self) -> bool {
         let statistics = self.statistics();
         match self.reading.kind {
@@ -110,7 +110,8 @@ impl Field<'_> {
         Some(move |row| number_of(own_rows.map_or(row, |rows| rows[row as usize])))
     }
 
-    /// A row's value. Through a list, that is a list of the items' values.
+    /// Gives a row's value as JSON. For a field inside a list, it gives a list of the items'
+    /// values.
     pub fn json(&self, row: u32) -> String {
         if self.lists.is_none() {
             return self.cell(row).0.to_owned();

@@ -1,7 +1,7 @@
 //! Conditions on fields. The tools' `where`, filtered URIs and the lesson's `country` all end here.
 //!
-//! A condition judges each different value once. Its verdicts are a list with an item for each of
-//! the column's codes.
+//! A condition tests each different value once. The results, which we call verdicts, are a list of
+//! booleans with one item for each of the column's codes.
 
 use super::field::Field;
 use super::op::Op;
@@ -42,7 +42,8 @@ pub fn matching_rows(
     for condition in conditions {
         steps.push((condition, view.field(&condition.field)?));
     }
-    // A value that cannot be compared matters only in a row that the other conditions keep.
+    // Comparisons on fields of mixed values go last. A value that cannot be compared is then an
+    // error only in a row that the other conditions keep.
     steps.sort_by_key(|(condition, field)| condition.op.is_about_order() && !field.is_tidy());
 
     let mut by_list: BTreeMap<String, Vec<(Field, Vec<bool>)>> = BTreeMap::new();
@@ -55,7 +56,7 @@ pub fn matching_rows(
             continue;
         };
         let holds = holds_for_any_item(&field, &verdicts);
-        // A record with no items has no value there.
+        // A record whose list is empty counts as missing this field.
         let verdict = |row| {
             holds
                 .get(field.own_row(row) as usize)

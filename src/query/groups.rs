@@ -38,7 +38,8 @@ pub struct Values<'a> {
 }
 
 impl<'a> Groups<'a> {
-    /// With no fields there is one group, even of no rows.
+    /// Groups the rows by these fields. With no fields there is one group, even if there are no
+    /// rows.
     pub fn new(view: &View, rows: Vec<u32>, fields: &'a [Field]) -> Result<Self> {
         let mut group_of_row = Vec::new();
         let mut keys = Vec::new();
@@ -108,7 +109,7 @@ impl<'a> Groups<'a> {
 }
 
 impl<'a> Values<'a> {
-    /// `codes` has the code of each of the `rows`.
+    /// Numbers the different values of a field. `codes` has the code of each of the `rows`.
     pub fn of(view: &View, field: &'a Field, rows: &[u32], codes: &[u32]) -> Result<Self> {
         refusals::if_lists(field, rows)?;
         view.notes.on_placeholders(field, rows);
@@ -146,7 +147,8 @@ impl<'a> Values<'a> {
                 values.spellings.push(if is_empty { JsonSlice::NULL } else { cell });
                 highest_counts.push(counts[code]);
             } else if is_missing {
-                // A lone placeholder keeps its name. Several ways of having no value are all null.
+                // One placeholder, such as `n/a`, labels its group. If several are mixed in the
+                // group, its label is null.
                 values.spellings[value] = JsonSlice::NULL;
             } else if counts[code] > highest_counts[value] {
                 values.spellings[value] = cell;

@@ -117,14 +117,15 @@ fn match_codes<K: Hash + Eq>(
     Ok(rows)
 }
 
-/// A key that found nothing may differ from exactly one other in letter case, outer spaces or quotes.
+/// Tries again for each key that found no record. It now matches if exactly one key differs from it
+/// only in letter case, outer spaces or quotes.
 fn match_other_spellings(
     view: &View,
     on: &Field,
     to: &Field,
     row_for_code: &mut [u32],
 ) -> Result<()> {
-    // A number cannot keep the zero in front of "08001".
+    // If either field has numbers, leading zeros are ignored, so that 8001 matches "08001".
     let has_numbers = on.statistics().numbers.any() || to.statistics().numbers.any();
     let loose = |cell: JsonSlice| {
         let text = without_case(cell.plain().trim()).into_owned();

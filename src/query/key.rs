@@ -43,7 +43,7 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// Is like [`of`](Self::of), but it also ignores accents, as a condition does.
+    /// Makes a key like [`of`](Self::of), but also ignores accents, as a condition does.
     pub fn for_condition(cell: JsonSlice<'a>, reading: &Reading) -> Self {
         match Self::of(cell, reading) {
             Self::Word(word) if !cell.is_null() => Self::Text(word.into()),
@@ -83,7 +83,7 @@ impl<'a> Key<'a> {
     }
 }
 
-/// A zero in front makes a code: `007` and `7` may be two different things.
+/// Says whether a text is a code with a leading zero. The code `007` is not the number `7`.
 pub fn is_code(text: &str) -> bool {
     matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric())

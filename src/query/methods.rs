@@ -11,13 +11,14 @@ use crate::data::Data;
 use serde_json::Value;
 
 impl Data {
-    /// What `describe_data` gives: every table in outline, or one with its values.
+    /// Gives the same result as `describe_data`: every table in outline, or one with its values.
     pub fn describe(&self, table: Option<&str>) -> Result<Content> {
         let description = self.query_discreetly(|| describe(self, table))?;
         Ok(Content::json(&description)?.with_notes(description.explanations))
     }
 
-    /// What `query_records` gives for these arguments. Return it, or [`parse`](Content::parse) it.
+    /// Gives the same result as `query_records` for these arguments. Return it, or
+    /// [`parse`](Content::parse) it.
     ///
     /// ```
     /// # use mcp_aula::json;
@@ -38,7 +39,7 @@ impl Data {
         as_content(question.records(self)?)
     }
 
-    /// What `aggregate_records` gives for these arguments.
+    /// Gives the same result as `aggregate_records` for these arguments.
     pub fn aggregate(&self, arguments: &Value) -> Result<Content> {
         let question = question(&Arg::for_aggregate(), arguments)?;
         as_content(self.query_discreetly(|| question.groups(self))?)

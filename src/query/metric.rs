@@ -12,7 +12,7 @@ use crate::text::explanation::explain;
 use crate::text::quoting::quote;
 use serde::Deserialize;
 
-/// In the order of [`MetricOp`].
+/// The names of the metrics, in the order of the variants of [`MetricOp`].
 pub const METRICS: [&str; 6] = ["count", "sum", "avg", "min", "max", "distinct"];
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
@@ -140,7 +140,7 @@ impl Measure<'_> {
         Ok(())
     }
 
-    /// The result for one group, as JSON.
+    /// Computes the result for one group, as JSON.
     pub fn of(&self, groups: &Groups, group: usize) -> Result<String> {
         let Some(field) = &self.field else { return Ok(groups.size(group).to_string()) };
         let rows = if self.totals.is_empty() { groups.members(group) } else { &[] };

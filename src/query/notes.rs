@@ -41,7 +41,8 @@ impl Notes {
         let Ok(table) = source.table() else { return };
         let name = &table.name;
         let count = table.count;
-        // The sign may be in a part of the file that the caller is not allowed to see.
+        // The member that states the total may be in a part of the file that the caller is not
+        // allowed to see.
         if let Some(sign) = source.document.sign_of_more(table)
             && data.find(&source.document.name).is_ok_and(|file| file.is_some())
         {
@@ -90,7 +91,8 @@ impl Notes {
         }
     }
 
-    /// `all` records met the conditions, and `same` of them met them in one item of the list.
+    /// Adds a note if some records met the conditions only through different items of a list. `all`
+    /// records met them, and `same` of those met them in one item.
     pub fn on_different_items(&self, list: &str, all: usize, same: usize) {
         if 0 < same && same < all {
             self.add(explain!(
@@ -118,8 +120,8 @@ impl Notes {
         }
     }
 
-    /// Among numbers, `n/a` is plainly no value. Among texts, the reader should know that it counted
-    /// as none.
+    /// Adds a note if a text such as `n/a` counted as missing in a field of texts. Among numbers
+    /// that is obvious, and gets no note.
     pub fn on_placeholders(&self, field: &Field, rows: &[u32]) {
         if field.reading.kind != FieldKind::Text || !field.statistics().placeholders.any() {
             return;
@@ -168,7 +170,8 @@ impl Notes {
         ));
     }
 
-    /// `values` has each different value of the field once.
+    /// Adds a note if two values differ only in an accent or a final point. `values` has each
+    /// different value of the field once.
     pub fn on_accents(&self, field: &Field, values: &[JsonSlice]) {
         let is_simple = |cell: &JsonSlice| cell.plain().is_ascii() && !cell.0.ends_with(".\"");
         if field.reading.is_exact() || values.iter().all(is_simple) {

@@ -30,7 +30,7 @@ impl<'a> Ordered<'a> {
         }
     }
 
-    /// A function from a row to its place in the field's order.
+    /// Gives a function from a row to its sort key in this field.
     pub fn by(field: &'a Field) -> impl Fn(u32) -> Self {
         let number_of = field.number_finder();
         move |row| match number_of.as_ref().and_then(|number_of| number_of(row)) {

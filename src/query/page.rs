@@ -14,7 +14,8 @@ pub const DEFAULT_LIMIT: usize = 50;
 pub const MAX_LIMIT: usize = 1000;
 /// A page holds at most 40 KB. This leaves some room for the counts around the records.
 const MAX_RECORD_BYTES: usize = 39_900;
-/// Sorting holds every result up to the end of the page.
+/// Sorting keeps every result up to the end of the page in memory, so the page must end by this
+/// position.
 const MAX_SORTED: usize = 2_000_000;
 
 /// What `query_records` and `aggregate_records` give.
@@ -66,7 +67,7 @@ impl Page {
         })
     }
 
-    /// Is like [`sort`](Self::sort), and several times quicker, for values that are whole numbers.
+    /// Sorts like [`sort`](Self::sort), but only whole numbers, and several times quicker.
     pub fn sort_numbers(
         &mut self,
         number_of: impl Fn(usize) -> Option<i64>,

@@ -95,7 +95,7 @@ impl Query {
         for measure in &mut measures {
             measure.add_up(&groups)?;
         }
-        // A group's value for the name at this position: a key, or a metric.
+        // This gives a group's value for one of the `names`, which is a key or a metric.
         let value = |group: usize, position: usize| match position.checked_sub(keys.len()) {
             None => Ok(groups.label(group, position).0.to_owned()),
             Some(metric) => measures[metric].of(&groups, group),
@@ -166,7 +166,8 @@ impl Query {
     }
 }
 
-/// Adds the notes, and why some of the data is a last good version.
+/// Adds the notes to a result. If a file is broken and its last good version was used, it also adds
+/// the reason.
 fn with_remarks(mut answer: QueryResult, view: &View) -> QueryResult {
     let mut reasons: Vec<_> =
         view.parts.iter().flat_map(|part| &part.source.stale).map(ToString::to_string).collect();

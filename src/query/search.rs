@@ -51,11 +51,11 @@ pub fn keep_matches(
     Ok(kept)
 }
 
-/// Whether each record of a table has the text.
+/// Says for each record of a table whether it has the text.
 fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
     let records = part.table.records();
     let mut hits = vec![false; part.table.count];
-    // Column by column, a value that repeats is read once.
+    // We search column by column, so that a value that repeats is read only once.
     let columns: Vec<_> = match records.members() {
         members if members.left_out > 0 => vec![records],
         members => members.columns.iter().map(|(_, column)| column).collect(),

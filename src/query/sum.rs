@@ -34,7 +34,8 @@ impl Sum {
         Some(())
     }
 
-    /// The digits of the sum times `sign`, lowest first. `None` if that is negative.
+    /// Gives the digits of the sum times `sign`, lowest first, or `None` if that product is
+    /// negative.
     fn carry(&self, sign: i64) -> Option<Vec<u8>> {
         let mut columns = self.fraction.iter().rev().chain(&self.whole).peekable();
         let mut digits = Vec::new();
@@ -48,7 +49,8 @@ impl Sum {
     }
 }
 
-/// A JSON number with no needless zeros, so that its spelling does not depend on the file's.
+/// A sum is written as a JSON number with no needless zeros, so that its spelling does not depend
+/// on the file's.
 impl fmt::Display for Sum {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let (sign, digits) = match self.carry(1) {

@@ -141,7 +141,8 @@ impl View {
         choice.map(|choice| choice.r#as)
     }
 
-    /// The chosen fields of a row, or with none chosen, all of it and what it joined.
+    /// Writes the chosen fields of a row as JSON. If none is chosen, it writes the whole record and
+    /// those that were joined to it.
     pub fn record(&self, row: u32, fields: &[Field]) -> String {
         let member = |name: &str, value: &str| format!("{}:{value}", json!(name));
         let mut members: Vec<_> = fields.iter().map(|f| member(&f.name, &f.json(row))).collect();
@@ -165,7 +166,8 @@ impl View {
         let mut text = outer.cell(row).0.to_owned();
         if let Some(Role::Item { list }) = self.parts.get(part + 1).map(|inner| &inner.role) {
             let list = list.cells.cell(outer.own_row(row));
-            // A single text or number is its own item. Its cell may be a slice of another record.
+            // A single text or number needs no replacing. Equal values share one slice, so this one
+            // may even lie in another record.
             if list.is_list_or_object() {
                 text.replace_range(
                     range_in(outer.cell(row).0, list.0),
@@ -298,7 +300,7 @@ impl Part {
         }
     }
 
-    /// What a query calls one of its fields.
+    /// Gives the name by which a query calls one of this part's fields.
     fn name_for(&self, path: &str) -> String {
         let dot = if self.name.is_empty() || path.is_empty() { "" } else { "." };
         format!("{}{dot}{path}", self.name)

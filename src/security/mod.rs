@@ -1,4 +1,4 @@
-//! Helpers for shared_token.
+//! Helpers for tokens and other secrets.
 //!
 //! - `shared_token` reads and checks the token in `MCP_AULA_TOKEN`.
 //! - `redact` hides passwords and tokens in the log and the trace.

@@ -1,8 +1,9 @@
-//! Names that nobody can guess, for sessions and for questions.
+//! Makes ids that nobody can guess, for sessions and for questions.
 
 use std::hash::{BuildHasher, RandomState};
 
-/// 32 hexadecimal digits. The standard library keys `RandomState` from the system's randomness.
+/// Gives 32 random hexadecimal digits. The standard library seeds `RandomState` from the system's
+/// randomness.
 pub fn unguessable_id() -> String {
     let random = RandomState::new();
     format!("{:016x}{:016x}", random.hash_one(0), random.hash_one(1))

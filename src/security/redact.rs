@@ -29,8 +29,8 @@ pub fn is_secret(key: &str) -> bool {
     key != "progresstoken" && SECRET_ENDINGS.iter().any(|ending| key.ends_with(ending))
 }
 
-/// Whether a request is about a secret field, as `"field":"password"` is. A search for the word
-/// "cookie" is not.
+/// Says whether a request is about a secret field, as `"field":"password"` is. A search for the
+/// word "cookie" is not.
 pub fn names_a_secret(request: &str) -> bool {
     let mut is_naming = true;
     for (start, word) in words(request) {
@@ -81,7 +81,8 @@ pub fn without(token: Option<&str>, text: &str) -> String {
     token.map_or_else(|| text.to_owned(), |token| text.replace(token, MASK))
 }
 
-/// Each word, with where it starts. An escape such as `\u00f1` is part of its word.
+/// Gives each word, with the offset at which it starts. An escape such as `\u00f1` is part of its
+/// word.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_in_word = |at: usize, c: char| {
         let is_escape = c == '\\' && escaped_letter(&text[at..]).is_some();
@@ -95,8 +96,8 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// The letter that an escape at the start of the text stands for, and the text after the escape.
-/// JSON inside a JSON string has two backslashes for one.
+/// Decodes an escaped letter at the start of the text, and also gives the text after it. JSON
+/// inside a JSON string has two backslashes for one.
 fn escaped_letter(text: &str) -> Option<(char, &str)> {
     let digits = text.strip_prefix("\\u").or(text.strip_prefix("\\\\u"))?;
     let (digits, rest) = digits.split_at_checked(4)?;
@@ -127,7 +128,8 @@ fn value_after(rest: &str) -> Option<(usize, usize)> {
     Some((rest.len() - value.len(), rest.len() - unescaped.len()))
 }
 
-/// The length of the value that the text starts with, or all of the text if it never ends.
+/// Gives the length of the value that the text starts with, or of the whole text if that value
+/// never ends.
 fn value_length(text: &str, depth: usize) -> usize {
     let mut brackets = 0;
     let mut in_string = false;

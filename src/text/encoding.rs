@@ -16,7 +16,7 @@ pub fn one_or_many(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-/// The value of one `name` in `a=1&name=2`, as URLs and forms write it.
+/// Finds the value of one `name` in `a=1&name=2`, as URLs and forms write it.
 pub fn form_value(form: &str, name: &str) -> Option<String> {
     let decode = |text: &str| percent_decode(&text.replace('+', " "));
     let mut pairs = form.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));

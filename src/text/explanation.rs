@@ -20,7 +20,7 @@ struct Parts {
     text: String,
 }
 
-/// What stands in the place of one `{name}`.
+/// The value that replaces one `{name}` in an explanation's text.
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Filling {
@@ -49,7 +49,8 @@ pub(crate) use explain;
 
 impl Explanation {
     pub fn new(code: &'static str, mut text: String, values: Vec<(&'static str, Filling)>) -> Self {
-        // A text may end with a sentence that is absent this time.
+        // The last `{name}` may be an optional sentence that is empty, which leaves a space at the
+        // end.
         text.truncate(text.trim_end().len());
         Self(Box::new(Parts { code, values: values.into_iter().collect(), text }))
     }

@@ -1,4 +1,5 @@
-//! Text as filters see it: `España`, `ESPAÑA` and `espana` are the same.
+//! Removes letter case and accents, so that a filter treats `España`, `ESPAÑA` and `espana` as
+//! equal.
 
 use std::borrow::Cow;
 
@@ -47,7 +48,8 @@ pub fn without_case<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
     Cow::Owned(with_separate_accents(&text.to_lowercase()))
 }
 
-/// A file may write `é` as one character, or as `e` and then an accent. This always gives the two.
+/// Writes each accent as a character of its own. A file may have `é` as one character, or as `e`
+/// and then an accent.
 pub fn with_separate_accents(text: &str) -> String {
     let mut separated = String::with_capacity(text.len());
     for letter in text.chars() {

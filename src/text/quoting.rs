@@ -17,7 +17,7 @@ pub fn on_one_line(text: &str, max_chars: usize) -> String {
     clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), max_chars)
 }
 
-/// The start of a text, with `…` in place of the rest.
+/// Gives the start of a text, with `…` in place of the rest.
 pub fn clip(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -88,7 +88,7 @@ pub fn printable(text: String) -> String {
     shown
 }
 
-/// Whether a text is safe to use as a file's name on every system, Windows included.
+/// Says whether a text is safe to use as a file's name on every system, Windows included.
 pub fn is_file_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_uppercase();
     let is_port = stem.chars().count() == 4

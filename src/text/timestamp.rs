@@ -70,7 +70,8 @@ impl Timestamp {
         Self::at([year, month, day], rest)
     }
 
-    /// `rest` is what follows the date: its time, or nothing.
+    /// Makes a timestamp if the date exists. `rest` is the text after the date, which is its time
+    /// or is empty.
     fn at(date: [i64; 3], rest: &str) -> Option<Self> {
         let [year, month, day] = date;
         if !(1..=12).contains(&month) || !(1..=days_in_month(year, month)).contains(&day) {
@@ -84,7 +85,8 @@ impl Timestamp {
         Some(Self { date, day: days_before_year(year) + earlier_months + day - 1, time })
     }
 
-    /// Seconds and nanoseconds since 1970. A bare date counts as its midnight in UTC.
+    /// Gives the seconds and nanoseconds since 1970. A date with no time counts as its midnight in
+    /// UTC.
     pub fn instant(self) -> (i64, u32) {
         let (seconds, nanos) = self.time.unwrap_or_default();
         (self.day * SECONDS_A_DAY + seconds, nanos)
@@ -104,8 +106,8 @@ impl Timestamp {
     }
 }
 
-/// The present time in UTC, to the millisecond.
-/// The present time. A request needs it several times, so the part up to the second is remembered.
+/// Gives the present time in UTC, to the millisecond. A request needs it several times, so the part
+/// up to the second is cached.
 pub fn now() -> String {
     thread_local!(static LATEST: RefCell<(u64, String)> = RefCell::default());
     let time = SystemTime::now();
@@ -142,7 +144,7 @@ pub fn format(time: SystemTime) -> String {
     format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}Z")
 }
 
-/// `Sat, 01 Mar 2025 10:30:00 GMT`, as HTTP writes it.
+/// Writes a time as HTTP does: `Sat, 01 Mar 2025 10:30:00 GMT`.
 fn http_date(time: SystemTime) -> String {
     let [year, month, day, hour, minute, second, _] = calendar(time);
     let name = |names: &'static str, index: i64| &names[index as usize * 3..][..3];

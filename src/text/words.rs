@@ -13,7 +13,7 @@ pub enum Language {
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Words(pub String, pub String);
 
-/// `words!("Add {name}.", "Añade {name}.")`
+/// Makes a [`Words`] from its two texts, as in `words!("Add {name}.", "Añade {name}.")`.
 macro_rules! words {
     ($english:literal, $spanish:literal) => {
         $crate::text::words::Words(format!($english), format!($spanish))

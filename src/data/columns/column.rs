@@ -48,7 +48,8 @@ impl Column {
         self.members.get_or_init(|| self.split(|_| true))
     }
 
-    /// The members whose keys are `wanted`, even if they were left out of [`members`](Self::members).
+    /// Gives the members whose keys are `wanted`, even if they were left out of
+    /// [`members`](Self::members).
     pub fn members_where(&self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Rc<Column>)> {
         match self.members() {
             Members { columns, left_out: 0 } => {

@@ -97,7 +97,7 @@ impl FieldPath {
         Self { column: self.column.items().column.clone(), ..self }
     }
 
-    /// Every way to read `path`, which is in lower case.
+    /// Lists every field that `path` could name. `path` is in lower case.
     fn routes(&self, path: &str) -> Vec<Self> {
         let mut members = self.column.members_where(|key| after_word(path, key).is_some());
         // A key that has dots in it comes before the same name as a path.
@@ -107,7 +107,8 @@ impl FieldPath {
             routes.extend(self.step(&key, column).onward(after_word(path, &key).flatten()));
         }
         if self.column.headings.is_none() && self.column.statistics().has_objects_in_lists {
-            // Some files write a list of one as the item itself. Then the lists hold the rest.
+            // Some files write a list of one item as the bare item. The path through the lists then
+            // finds more values than the direct path, so it wins.
             let through_lists = self.clone().into_items().routes(path);
             let is_key = through_lists.iter().any(|route| !route.is_derived);
             if is_key && cells_in(&through_lists) > cells_in(&routes) || routes.is_empty() {
@@ -192,7 +193,8 @@ fn cells_in(routes: &[FieldPath]) -> usize {
     routes.iter().map(|route| route.column.statistics().present).sum()
 }
 
-/// `{"a.b":1}` in some records and `{"a":{"b":2}}` in the rest are one field.
+/// Merges two fields of the same name if no record has both, such as `{"a.b":1}` in some records
+/// and `{"a":{"b":2}}` in the rest.
 fn merged(routes: Vec<FieldPath>) -> Vec<FieldPath> {
     if let [first, second] = &routes[..] {
         let [ours, theirs] = [first, second].map(|route| {

@@ -44,7 +44,7 @@ pub fn split(
     (merge_spellings(keys), left_out.len())
 }
 
-/// An object's members, or with `headings`, a list's items under their names.
+/// Gives an object's members. With `headings`, it gives a list's items under those names.
 pub fn members_of<'a>(
     cell: JsonSlice<'a>,
     headings: Option<&'a [String]>,
@@ -56,8 +56,8 @@ pub fn members_of<'a>(
     cell.members().chain(named_items)
 }
 
-/// `country` in some records and `Country` in the rest are one field, or a filter would miss
-/// records in silence. Spellings that meet in a record stay apart.
+/// Merges keys that differ only in letter case, such as `country` and `Country`, so that a filter
+/// misses no records. If one record has both keys, they stay two fields.
 fn merge_spellings(keys: Vec<(Cow<str>, CellsBuilder)>) -> Vec<(String, Cells)> {
     let mut merged: Vec<(Cow<str>, CellsBuilder)> = Vec::new();
     let mut first_spellings = HashMap::new();

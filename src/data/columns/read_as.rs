@@ -108,7 +108,7 @@ impl Reading {
         matches!(self.meaning(cell), Meaning::Missing)
     }
 
-    /// Whether the value is null, blank, an empty list or a placeholder.
+    /// Says whether the value is null, blank, an empty list or a placeholder.
     pub fn has_no_value(&self, cell: JsonSlice) -> bool {
         match cell.text() {
             None => {
@@ -125,7 +125,8 @@ impl Reading {
         }
     }
 
-    /// A query that names a type accepts that the other values count as missing.
+    /// Says whether values of another type count as missing. They do if the query's `readAs` names
+    /// a type.
     pub fn skips_strays(&self) -> bool {
         matches!(self.chosen, Some(ReadAs::Type(_)))
     }
@@ -192,7 +193,8 @@ pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
         let is_mixed = clocks.iter().all(Share::any);
         most = (&both_clocks, (if is_mixed { FieldKind::Text } else { FieldKind::Clocks }, false));
     }
-    // Different values count too, because one word such as `free` may fill most of the rows.
+    // We also compare the numbers of different values, because one word such as `free` may fill
+    // most of the rows.
     if cells(most.0) > cells(&texts) || different(most.0) > different(&texts) * 4 {
         return most.1;
     }

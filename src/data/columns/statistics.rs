@@ -25,17 +25,18 @@ pub struct Statistics {
     /// The different units of those texts, each with its shortest name. It has at most one more
     /// than `MAX_UNITS`.
     pub units: BTreeMap<String, String>,
-    /// Whether some number other than zero has no unit.
+    /// This is true if some number other than zero has no unit.
     pub has_plain_numbers: bool,
-    /// Whether some quoted number has a zero in front, as in `"007"`.
+    /// This is true if some quoted number has a zero in front, as in `"007"`.
     pub has_codes: bool,
     /// Numbers such as `"9.5"` or `"1,500,000"`, which can be read only with a decimal point.
     pub sure_points: Share,
     /// Numbers such as `"9,5"` or `"1.500.000"`, which can be read only with a decimal comma.
     pub sure_commas: Share,
-    /// Whether one of those sure numbers has a point, and so shows what a point means here.
+    /// This is true if one of the `sure_points` or `sure_commas` has a point, and so shows what a
+    /// point means in this column.
     pub explains_points: bool,
-    /// Whether one of them has a comma.
+    /// This is true if one of the `sure_points` or `sure_commas` has a comma.
     pub explains_commas: bool,
     /// Numbers such as `"1.279"`, in which the point could mark decimals or thousands.
     pub unsure_points: Share,
@@ -43,7 +44,8 @@ pub struct Statistics {
     pub unsure_commas: Share,
     /// Dates that have one reading, such as `"2025-01-31"` or `"31 January 2025"`.
     pub times: Share,
-    /// Dates whose year is last and whose month is a number. They include the next three.
+    /// Dates whose year is last and whose month is a number. They include `days_first`,
+    /// `months_first` and `short_years`.
     pub other_dates: Share,
     /// Dates such as `"31/01/2025"`, in which the day must be first.
     pub days_first: Share,
@@ -68,7 +70,7 @@ pub struct Statistics {
 pub struct Share {
     pub cells: usize,
     pub different: usize,
-    /// The first of them, as JSON, and short enough for a message.
+    /// The first such value, as JSON, and short enough for a message.
     pub example: String,
 }
 
@@ -96,7 +98,7 @@ impl Statistics {
         statistics
     }
 
-    /// The fewest types that cover every value.
+    /// Gives the fewest types that cover every value.
     pub fn covering_types(&self) -> Vec<Type> {
         let is_covered = |narrow| self.types.iter().any(|&t| t != narrow && t.includes(narrow));
         self.types.iter().copied().filter(|&found| !is_covered(found)).collect()
@@ -106,8 +108,8 @@ impl Statistics {
         self.times.any() || self.other_dates.any()
     }
 
-    /// A plain number beside prices in one currency is in that currency. Beside any other unit, such
-    /// as the `K` in `1.2K`, it may not be.
+    /// Says whether the field mixes units. A plain number beside prices in one currency is in that
+    /// currency. Beside any other unit, such as the `K` in `1.2K`, it counts as a different unit.
     pub fn has_several_units(&self) -> bool {
         self.units.len() > 1
             || self.has_plain_numbers && self.units.values().any(|unit| !is_currency(unit))

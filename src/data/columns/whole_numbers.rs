@@ -22,7 +22,7 @@ impl Scaled {
     pub fn of(cells: &Cells, mark: DecimalMark) -> Option<Self> {
         let numbers = cells.values().map(|cell| number_in(cell, mark));
         let places = numbers.clone().flatten().map(Decimal::places).max()?;
-        // A sum has no room for more places, and must refuse such numbers and not round them.
+        // An `i64` cannot hold more than 18 decimal places, and the numbers must not be rounded.
         if places > 18 {
             return None;
         }

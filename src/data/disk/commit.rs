@@ -30,7 +30,7 @@ pub fn replace_all(
     mut files: Vec<NewFile>,
     folders: &BTreeSet<PathBuf>,
 ) -> Result<(), Explanation> {
-    // One rename is all or nothing by itself.
+    // A single rename is already atomic, so one file needs no record.
     if files.len() == 1 {
         let (draft, old_hash) = files.remove(0);
         return draft.replace_original(|original| require_hash(original, old_hash));
@@ -122,7 +122,8 @@ fn rename_drafts(records: &Records) -> Result<bool, Explanation> {
         match rename(&draft, &folder.join(&file.name), |original| {
             require_hash(original, file.old_hash)
         }) {
-            // Neither version may be lost, so a person has to put the two together.
+            // A person has edited the file. Neither version may be lost, so the draft is kept
+            // beside it for them to merge.
             Err(error) if error == just_changed() => {
                 let id = &file.draft[file.draft.len() - 6..];
                 let kept = folder.join(format!("{}.{id}.{UNSAVED_ENDING}", file.name));
@@ -137,7 +138,8 @@ fn rename_drafts(records: &Records) -> Result<bool, Explanation> {
     Ok(true)
 }
 
-/// Any draft that is left then belongs to no change, and is deleted.
+/// Marks each folder's record as finished. Any draft that is left then belongs to no change, and is
+/// deleted later.
 fn mark_finished(records: &Records) -> Result<(), Explanation> {
     for folder in records.keys().filter(|folder| record::is_unfinished(folder)) {
         record::mark_finished(folder)?;

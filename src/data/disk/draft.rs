@@ -47,7 +47,8 @@ impl Draft {
         Ok(draft)
     }
 
-    /// `check` looks at the original just before each try, and may refuse to have it replaced.
+    /// Renames the draft over the original. `check` runs on the original just before each try, and
+    /// its error stops the rename.
     pub fn replace_original(
         self,
         check: impl Fn(&Path) -> Result<(), Explanation>,
@@ -71,7 +72,8 @@ impl Drop for Draft {
     }
 }
 
-/// `check` looks at `to` just before each try, and may refuse to have it replaced.
+/// Renames a file, and tries again if Windows says that it is in use. `check` runs on `to` just
+/// before each try, and its error stops the rename.
 pub fn rename(
     from: &Path,
     to: &Path,
@@ -91,14 +93,16 @@ pub fn rename(
     Ok(())
 }
 
-/// A new name survives a power cut once its folder is synced. Windows cannot open a folder.
+/// Syncs a folder, so that a rename in it survives a power cut. Windows cannot open a folder, so
+/// there this does nothing.
 pub fn sync_folder(folder: &Path) {
     if let Ok(folder) = File::open(folder) {
         let _ = folder.sync_all();
     }
 }
 
-/// Renaming only needs the right to write to the folder, so the file is asked too.
+/// Fails if a file is read-only. A rename would replace it all the same, since that needs only the
+/// right to write to the folder.
 pub fn require_writable(file: &Path) -> Result<(), Explanation> {
     let Ok(metadata) = fs::metadata(file) else { return Ok(()) };
     let opened = File::options().write(true).open(file);
@@ -112,8 +116,8 @@ pub fn require_writable(file: &Path) -> Result<(), Explanation> {
     Ok(())
 }
 
-/// An editor takes no lock, and may have saved a file while we wrote its draft. `expected` is the
-/// hash that the file must still have, or `None` if it must not exist.
+/// Fails if a file has changed. An editor takes no lock, and may have saved it while we wrote its
+/// draft. `expected` is the hash that the file must still have, or `None` if it must not exist.
 pub fn require_hash(file: &Path, expected: Option<u64>) -> Result<(), Explanation> {
     let found = match hash_of_file(file) {
         Ok(hash) => Some(hash),
@@ -141,7 +145,8 @@ pub fn is_draft_name(name: &str) -> bool {
     name.strip_prefix(PREFIX).is_some_and(is_random)
 }
 
-/// Failures are ignored: only root may give a file away, and a memory stick has no permissions.
+/// Failures are ignored, because only root may change a file's owner, and a memory stick has no
+/// permissions.
 fn copy_owner_and_permissions(from: &fs::Metadata, to: &File) {
     #[cfg(unix)]
     {

@@ -1,4 +1,4 @@
-//! A number that changes when a file's bytes do.
+//! Hashes a file's bytes, to show whether the file has changed.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hasher};
@@ -14,7 +14,7 @@ pub fn hash_of(pieces: &[&[u8]]) -> u64 {
     hasher.finish()
 }
 
-/// The same as [`hash_of`] a file's bytes, without holding them all in memory.
+/// Gives the same number as [`hash_of`], without holding the whole file in memory.
 pub fn hash_of_file(path: &Path) -> io::Result<u64> {
     let mut file = fs::File::open(path)?;
     let mut hasher = DefaultHasher::new();

@@ -15,7 +15,8 @@ pub const FILE_NAME: &str = ".mcp-aula-ids.json";
 
 pub type UsedIds = BTreeMap<String, i64>;
 
-/// If there is no such file, each table goes on from the highest id that it holds.
+/// Reads the highest ids. If the file is missing this gives none, and each table goes on from the
+/// highest id that it holds.
 pub fn read(folder: &Path) -> Result<UsedIds, Explanation> {
     let text = match fs::read_to_string(folder.join(FILE_NAME)) {
         Ok(text) => text,
@@ -24,7 +25,8 @@ pub fn read(folder: &Path) -> Result<UsedIds, Explanation> {
     };
     let text = text.trim_start_matches('\u{feff}').trim();
     let mut used: UsedIds = serde_json::from_str(text).map_err(|_| unreadable())?;
-    // After a merge that kept both sides, a table is there twice, and serde has kept the last.
+    // After a git merge that kept both sides, a table may be listed twice. serde keeps the last id,
+    // and we need the highest.
     for (table, id) in JsonSlice(text).members() {
         let highest = used.entry(table.into_owned()).or_default();
         *highest = id.0.parse().unwrap_or(0).max(*highest);

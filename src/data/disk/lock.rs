@@ -1,8 +1,8 @@
 //! Makes the processes that save in one folder take turns.
 //!
-//! Each host starts its own copy of a stdio server, so one folder often has several processes. A
-//! process locks a hidden file in the folder before it changes anything there. The system releases
-//! that lock when the file is closed, even if the process was killed.
+//! Each host starts its own process for a stdio server, so one folder often has several processes.
+//! A process locks a hidden file in the folder before it changes anything there. The system
+//! releases that lock when the file is closed, even if the process was killed.
 
 use super::commit;
 use super::draft::delete_old_drafts;
@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 const FILE_NAME: &str = ".mcp-aula.lock";
-/// A holder sets the lock file's time whenever it makes a change. If that time stays the same for
-/// this long, the holder is stuck.
+/// The process that holds the lock updates the lock file's modification time with each change. If
+/// that time stays the same for this long, the process is stuck.
 pub const TIME_TO_BE_STUCK: Duration = Duration::from_secs(4);
 /// We also give up after this long in all, even if other processes keep saving.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -91,7 +91,8 @@ impl Locks {
             for folder in &folders {
                 self.lock(folder, needed.contains(folder), timeout)?;
             }
-            // A killed process may have had folders that this one does not serve.
+            // A killed process may have been changing folders that this one does not serve, so we
+            // lock those too.
             for folder in self.held.keys() {
                 if let Some(record) = Record::read(folder).map_err(cut_short)? {
                     needed.extend(record.others_from(folder).map_err(cut_short)?);

@@ -18,7 +18,8 @@ const FINISHED: &str = ".saving-done";
 pub struct Record {
     /// Every record of one change has the same id.
     pub id: String,
-    /// The paths from this folder to the change's others. They still hold if all are moved together.
+    /// The relative paths from this folder to the other folders of the change. They stay valid if
+    /// all the folders are moved together.
     pub other_folders: Vec<PathBuf>,
     pub files: Vec<Replacement>,
 }

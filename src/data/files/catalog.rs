@@ -40,7 +40,7 @@ pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Catalog, Problem> {
 }
 
 impl Catalogs {
-    /// The entry for a file or one of its tables.
+    /// Finds the entry for a file or for one of its tables.
     pub fn entry(&self, file: &Path, name: &str) -> Option<&CatalogEntry> {
         self.for_file(file).find_map(|catalog| catalog.get(&name.to_lowercase()))
     }

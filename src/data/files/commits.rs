@@ -1,5 +1,5 @@
-//! Follows the commits of several files that other processes make, so that the loaded files are
-//! never half of one.
+//! Notices when another process commits a change to several files, so that this one never loads
+//! only some of those files.
 
 use crate::data::disk::lock::{Locks, TIME_TO_BE_STUCK, lock_is_held};
 use crate::data::disk::record;
@@ -16,7 +16,7 @@ pub struct Commits {
     seen: Option<Vec<Vec<u8>>>,
     /// How many times `seen` has been set.
     pub count: u64,
-    /// Why the loaded files may be half of a commit after all.
+    /// If an unfinished commit may have left the loaded files inconsistent, this says why.
     pub problem: Option<Problem>,
 }
 
@@ -37,7 +37,8 @@ impl Commits {
         self.locks.take(written, &self.folders)
     }
 
-    /// Our own commit needs no reload, since we held the locks and had loaded all earlier ones.
+    /// Marks this process's own commit as seen. It needs no reload, since we held the locks and had
+    /// loaded all earlier commits.
     pub fn note_own(&mut self) {
         if self.locks.is_held() && self.seen.is_some() {
             self.seen = record::last_finished(&self.folders);
@@ -61,7 +62,8 @@ impl Commits {
                 Ok(()) => lock_is_held(),
                 Err(cause) => cause,
             };
-            // A live process holds the lock, and is about to finish. A stuck one costs one wait.
+            // The process that holds the lock is probably about to finish, so we wait. If an
+            // earlier wait timed out, `problem` is set and we do not wait again.
             if cause == lock_is_held()
                 && !is_late
                 && self.problem.is_none()

@@ -25,9 +25,9 @@ pub struct File {
 pub struct Unsaved {
     pub document: Rc<Document>,
     pub byte_order_mark: &'static str,
-    /// The text of a file of JSON Lines. Any other file's text is its document's.
+    /// The original lines, if the file is JSON Lines. For any other file, `document` has the text.
     pub lines: Option<String>,
-    /// Where the file really is. A table in memory has no such place.
+    /// The file's path after following links. A table in memory has none.
     pub real_path: Option<PathBuf>,
 }
 
@@ -62,7 +62,8 @@ impl File {
         })
     }
 
-    /// The unsaved text has been written, so it need not be read again.
+    /// Makes the unsaved text the file's current version. The caller has just written it, so it
+    /// need not be read again.
     pub fn accept_unsaved(&mut self) {
         let Some(unsaved) = self.unsaved.take() else { return };
         self.watched.note_written(hash_of(&unsaved.pieces().map(str::as_bytes)));

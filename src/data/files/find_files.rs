@@ -55,7 +55,8 @@ impl FoundFiles {
                 scan.problems.push(Problem::new(&ids, cause));
             }
         }
-        // A map is often published both as `x.json` and as `x.geojson`. The first is the one to serve.
+        // A map is often published both as `x.json` and as `x.geojson`. If both are there, only
+        // `x.json` is served.
         let is_map = |path: &PathBuf| {
             path.extension().is_some_and(|end| end.eq_ignore_ascii_case("geojson"))
         };

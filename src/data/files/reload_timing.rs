@@ -1,11 +1,11 @@
-//! Decides when to look at the files again, so that looking takes only a small share of the
+//! Decides when to poll the files for changes, so that polling takes only a small share of the
 //! server's time.
 
 use std::time::{Duration, Instant};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// The pause after a look is this many times as long as the look took.
+/// The pause after a poll is this many times as long as the poll took.
 const LOOKING_SHARE: u32 = 40;
 /// After reloading large files, the server waits this many times as long before it reloads one
 /// again.
@@ -29,8 +29,8 @@ impl ReloadTiming {
         Instant::now() < self.end_of_rest
     }
 
-    /// Plans the next look. The last one took `total`, and `reloading` of that was spent on large
-    /// files.
+    /// Schedules the next poll. The last one took `total`, and `reloading` of that was spent on
+    /// large files.
     pub fn record(&mut self, total: Duration, reloading: Duration) {
         let now = Instant::now();
         let looking = total.saturating_sub(reloading);

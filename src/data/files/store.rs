@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// With up to this many files, looking at all of them is quick enough to do before any request.
+/// With up to this many files, checking all of them for changes is quick enough to do before any
+/// request.
 const FEW_FILES: usize = 100;
 
 pub struct Store {
@@ -44,7 +45,7 @@ pub struct Changes {
     /// The files that were added, edited, broken or removed, in lower case.
     pub files: BTreeSet<String>,
     pub catalog: bool,
-    /// Whether the list of files, or a title in it, is different.
+    /// This is true if the list of files, or a title in it, is different.
     pub list: bool,
 }
 
@@ -84,8 +85,8 @@ impl Store {
         self.files.insert(key, file);
     }
 
-    /// Looks at the files if it is time to. The time does not depend on requests, so a busy server
-    /// still reloads, and no request pays extra for it.
+    /// Reloads the changed files if a poll is due. The schedule does not depend on requests, so a
+    /// busy server still reloads, and no request is slower for it.
     pub fn look_if_due(&mut self) {
         if self.timing.is_due() {
             self.look(!self.timing.is_resting());
@@ -152,7 +153,8 @@ impl Store {
         self.files_for(name).find_map(|(_, file)| file.source()?.named(name))
     }
 
-    /// A file that has never loaded counts too, since it may hold the table once it is mended.
+    /// Says whether a table exists. A file that has never loaded counts too, since it may hold the
+    /// table once it is mended.
     pub fn has_table(&self, name: &str) -> bool {
         self.find(name).is_some()
             || self.files_for(name).any(|(_, file)| file.watched.good.is_none())

@@ -19,8 +19,7 @@ pub struct Watched<T> {
     pub problem: Option<Problem>,
     /// The file's modification time and size when it was last read.
     stamp: Option<(SystemTime, u64)>,
-    /// This is true once that time is old enough that any further change would give the file a new
-    /// one.
+    /// This is true once the modification time is so old that any further edit would change it.
     is_settled: bool,
     pub content_hash: Option<u64>,
 }
@@ -79,7 +78,7 @@ impl<T> Watched<T> {
         self.stamp.map_or(0, |(_, size)| size)
     }
 
-    /// Whether the time or the size is different since the last read.
+    /// Says whether the time or the size is different since the last read.
     pub fn looks_changed(&self) -> bool {
         self.stamp != self.stamp_now()
     }
@@ -131,7 +130,8 @@ impl<T> Departed<T> {
         self.0.extend(files.into_iter().map(|file| (Instant::now(), file)));
     }
 
-    /// A file that is still to be read, with its last good version if it has only just gone.
+    /// Starts to watch a file that has not been read yet. If the file was removed a moment ago, its
+    /// last good version is restored.
     pub fn recall(&mut self, path: &Path) -> Watched<T> {
         let index = self.0.iter().position(|(_, file)| file.path == path);
         let good = index.and_then(|index| self.0.swap_remove(index).1.good);

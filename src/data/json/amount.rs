@@ -13,7 +13,8 @@ pub struct Amount<'a> {
     is_negative: bool,
     /// The unit or the currency, as a message shows it. A plain number has an empty one.
     pub unit_name: String,
-    /// Two amounts have the same unit if this is the same. It may not be a real word.
+    /// The stem of the unit's name, which may not be a real word. Two amounts with the same stem
+    /// have the same unit.
     pub unit: Cow<'a, str>,
 }
 
@@ -95,7 +96,8 @@ fn length_of_figure(text: &str) -> usize {
     }
 }
 
-/// `part` is a piece of a JSON string that does not cut an escape.
+/// Decodes the escapes in a piece of a JSON string. The piece must not start or end inside an
+/// escape.
 fn unescaped(part: &str) -> Cow<'_, str> {
     if part.contains('\\') {
         JsonSlice(&format!("\"{part}\"")).plain().into_owned().into()

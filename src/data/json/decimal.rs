@@ -24,12 +24,12 @@ pub enum DecimalMark {
 }
 
 impl<'a> Decimal<'a> {
-    /// A number as JSON writes it.
+    /// Reads a number as JSON writes it.
     pub fn parse(text: &'a str) -> Option<Self> {
         Self::parse_with(text, b'.', b"")
     }
 
-    /// A number as people write it: `1,234.5`, `1.234,5` or `1 234,5`.
+    /// Reads a number as people write it: `1,234.5`, `1.234,5` or `1 234,5`.
     pub fn parse_written(text: &'a str, mark: DecimalMark) -> Option<Self> {
         match mark {
             DecimalMark::Point => Self::parse_with(text, b'.', b", '"),
@@ -94,7 +94,8 @@ impl<'a> Decimal<'a> {
         (self.digits().count() as i64 - self.magnitude).max(0)
     }
 
-    /// The number times ten to the power of `places`, if that is whole and has at most 18 digits.
+    /// Gives the number times ten to the power of `places`, if that is whole and has at most 18
+    /// digits.
     pub fn scaled(self, places: i64) -> Option<i64> {
         (self.places() <= places && self.magnitude + places <= 18).then(|| {
             self.terms().map(|(digit, power)| digit * 10_i64.pow((power + places) as u32)).sum()

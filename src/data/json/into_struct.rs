@@ -18,7 +18,7 @@ pub fn read_value_in_any_case<T: DeserializeOwned>(value: &Value) -> Result<T, E
     read_in_any_case(JsonSlice(&value.to_string()))
 }
 
-/// The names of the fields of `T`, or `None` if `T` is a map or a `Value` and takes any key.
+/// Gives the names of the fields of `T`, or `None` if `T` is a map or a `Value` and takes any key.
 pub fn fields_of<T: DeserializeOwned>() -> Option<&'static [&'static str]> {
     let mut fields = None;
     let _ = T::deserialize(FieldNames(&mut fields));
@@ -34,7 +34,7 @@ pub fn is_same_name(first: &str, second: &str) -> bool {
     first.map(|byte| byte.to_ascii_lowercase()).eq(second.map(|byte| byte.to_ascii_lowercase()))
 }
 
-/// A name in lower case and without underscores.
+/// Gives a name in lower case and without underscores.
 pub fn plain_name(name: &str) -> String {
     name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
 }
@@ -175,7 +175,7 @@ impl<'a> IntoDeserializer<'a, Error> for AnyCase<'a> {
     }
 }
 
-/// Has no data to give. It only notes which fields a struct asks for.
+/// This deserializer has no data. It only records which fields a struct asks for.
 struct FieldNames<'a>(&'a mut Option<&'static [&'static str]>);
 
 impl<'a> Deserializer<'a> for FieldNames<'_> {

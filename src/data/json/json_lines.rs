@@ -10,7 +10,8 @@ pub fn lines_in(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r']).map(str::trim_ascii).filter(|line| !line.is_empty())
 }
 
-/// For a `.json` file: whether its first line is a whole object, and another follows.
+/// Says whether a `.json` file is really JSON Lines: its first line is a whole object, and another
+/// object follows.
 pub fn starts_like_lines(bytes: &[u8]) -> bool {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let lines = bytes.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii);
@@ -23,7 +24,7 @@ pub fn starts_like_lines(bytes: &[u8]) -> bool {
     }
 }
 
-/// Where a last line starts that its program has not finished writing.
+/// Finds the start of the last line, if another program has not finished writing that line.
 pub fn unfinished_line(bytes: &[u8]) -> Option<usize> {
     let start = bytes.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')).map_or(0, |at| at + 1);
     let line = String::from_utf8_lossy(&bytes[start..]);
@@ -32,7 +33,7 @@ pub fn unfinished_line(bytes: &[u8]) -> Option<usize> {
     (ends_early && !line.trim().is_empty()).then_some(start)
 }
 
-/// The lines as one JSON list.
+/// Checks each line, and joins the lines into one JSON list.
 pub fn as_list(path: &Path, text: &str) -> Result<String, Problem> {
     let mut list = String::with_capacity(text.len() + text.len() / 16);
     for line in lines_in(text) {

@@ -57,8 +57,8 @@ impl Problem {
     }
 }
 
-/// Clients read problems too. A whole path tells of the machine and its user, so only its last two
-/// names are shown.
+/// Shortens an absolute path to its last two names. Clients read problems too, and a whole path
+/// would reveal the user's name and folders.
 pub fn shown_path(file: &Path) -> String {
     let above = file.ancestors().nth(2).filter(|above| above.is_absolute());
     above.and_then(|above| file.strip_prefix(above).ok()).unwrap_or(file).display().to_string()

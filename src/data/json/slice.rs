@@ -97,17 +97,17 @@ impl<'a> JsonSlice<'a> {
         })
     }
 
-    /// The value as a person would type it in a filter: text loses its quotes.
+    /// Gives the value as a person would type it in a filter, so a text loses its quotes.
     pub fn plain(self) -> Cow<'a, str> {
         self.text().unwrap_or(Cow::Borrowed(self.0))
     }
 
-    /// A list's items. Other values have none.
+    /// Gives a list's items. Any other value has none.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         Values::inside(self.0, '[').map(JsonSlice)
     }
 
-    /// An object's keys and values, in the file's order. Other values have none.
+    /// Gives an object's keys and values, in the file's order. Any other value has none.
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> + Clone {
         self.quoted_members().map(|(key, value)| (key.plain(), value))
     }
@@ -154,7 +154,7 @@ impl<'a> JsonSlice<'a> {
     }
 }
 
-/// A cell is written with the digits and the order of keys that its file has.
+/// A slice is written with the digits and the order of keys that its file has.
 impl Serialize for JsonSlice<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         RawValue::from_string(self.compact()).expect(CHECKED).serialize(serializer)
@@ -162,7 +162,8 @@ impl Serialize for JsonSlice<'_> {
 }
 
 impl Type {
-    /// Every integer is a number, and every datetime is a string.
+    /// Says whether a field of this type accepts a value of the other. For example, `number`
+    /// accepts an integer.
     pub fn includes(self, other: Self) -> bool {
         self == other
             || matches!(

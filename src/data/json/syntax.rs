@@ -10,10 +10,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-/// serde passes on only a text, so an error about a repeated key starts with this.
+/// A serde error can carry only a text, so this prefix marks the error for a repeated key.
 const REPEATED: &str = "repeated key ";
 
-/// A file's text, without its byte-order mark.
+/// Decodes a file's bytes as UTF-8, and removes the byte-order mark.
 pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Problem> {
     let mut text = String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
@@ -61,7 +61,8 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> 
     })
 }
 
-/// serde_json says what it expected. A person wants to know what they wrote.
+/// Rewrites an error of serde_json, which says what it expected, so that it names the mistake in
+/// the file.
 fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
     let (before, rest) = json.split_at(offset);
     let start_of_word = before.trim_end_matches(char::is_alphabetic).len();

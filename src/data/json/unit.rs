@@ -40,7 +40,7 @@ pub fn is_unit(text: &str) -> bool {
 pub fn is_multiplier(name: &str) -> bool {
     let is_money = name.contains(CURRENCY_SIGNS);
     for word in name.split(|c: char| !c.is_alphabetic()) {
-        // Away from money, a small `m` is a metre.
+        // A small `m` means a million only beside a currency sign. Elsewhere it is a metre.
         let is_symbol = ["M", "MM", "B"].contains(&word) || is_money && ["m", "b"].contains(&word);
         // Alone, `miles` is more often a distance than Spanish for thousands.
         let is_thousands = word.eq_ignore_ascii_case("mil") || name.starts_with("miles de");
@@ -63,7 +63,8 @@ pub fn name_of(before: &str, after: &str) -> String {
     if ["st", "nd", "rd", "th"].contains(&&*lower_case) {
         return "th".to_owned();
     }
-    // The singular of `clases` ends in an e, and that of `meses` does not. So both keep their ending.
+    // A plural usually loses its `s` here. But `clases` must lose one letter and `meses` two, so
+    // words with these endings are left as they are.
     let keeps_its_s = ["ses", "nes", "res", "des", "les", "hes", "xes", "mes", "ss", "/s", "bps"]
         .iter()
         .any(|ending| lower_case.ends_with(ending));

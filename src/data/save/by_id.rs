@@ -135,7 +135,8 @@ fn key_is_fixed() -> crate::Error {
     explain!("key-is-fixed", "update cannot change the id of a record that is keyed by it. Use data.insert and data.remove").into()
 }
 
-/// A file that is one object stands here for its empty list or its keyed records, if it has those.
+/// Chooses the table in which ids are looked up. For a file that is one object with no id, that is
+/// its empty list or its keyed records, if it has those.
 fn table_with_ids(source: &Source) -> Result<Rc<Table>> {
     let table = source.table()?;
     if matches!(table.layout, Layout::Lists(_) | Layout::Columns) {
@@ -166,7 +167,7 @@ fn object_from(value: &impl Serialize) -> Result<String> {
     Ok(json)
 }
 
-/// The id of a new record, as JSON.
+/// Chooses the id of a new record, and gives it as JSON.
 fn id_for(open: &OpenTable, record: JsonSlice) -> Result<String> {
     let key = given_key(open, record);
     for given in own_id(record).into_iter().chain(key) {
@@ -178,7 +179,8 @@ fn id_for(open: &OpenTable, record: JsonSlice) -> Result<String> {
     }
 }
 
-/// `get` gives a keyed record's key as `_key`, which a struct may call `key`.
+/// Finds the key that a handler gave for a new record of a keyed table. `get` calls that field
+/// `_key`, and a struct may call it `key`.
 fn given_key<'a>(open: &OpenTable, record: JsonSlice<'a>) -> Option<JsonSlice<'a>> {
     if !open.table.layout.is_keyed() {
         return None;
@@ -189,7 +191,7 @@ fn given_key<'a>(open: &OpenTable, record: JsonSlice<'a>) -> Option<JsonSlice<'a
     key.map(|(_, value)| value)
 }
 
-/// The record with this id. A record that lacked one gets it as its first member.
+/// Gives the record's text with this id in it. A record that had no id gets it as its first member.
 fn with_id(record: JsonSlice, id: &str) -> String {
     if own_id(record).is_some() {
         return record.0.to_owned();
@@ -205,14 +207,15 @@ fn with_first_member(object: JsonSlice, member: &str) -> String {
     format!("{{{member}{comma}{}", &object.0[1..])
 }
 
-/// The record without the members for which `is_unwanted` holds.
+/// Gives the record without the members for which `is_unwanted` holds.
 fn without(record: JsonSlice, is_unwanted: impl Fn(&str, JsonSlice) -> bool) -> String {
     let members = record.members().zip(spacing::entries(record));
     let kept = members.filter(|((name, value), _)| !is_unwanted(name, *value));
     refill(record, &kept.map(|(_, text)| text).collect::<Vec<_>>())
 }
 
-/// The changes may repeat the record's key, as a struct from `get` does. It is not saved twice.
+/// Applies changes to a record of a keyed table. They may include its `_key`, as a struct from
+/// `get` does, but that is not written into the record.
 fn patched_under_key<T: Serialize + DeserializeOwned>(
     record: JsonSlice,
     key: JsonSlice,
@@ -227,7 +230,7 @@ fn patched_under_key<T: Serialize + DeserializeOwned>(
     Ok(refill(record, &members))
 }
 
-/// The edit that adds a record after the last one.
+/// Builds the edit that adds a record after the last one.
 fn addition(open: &OpenTable, record: JsonSlice, id: JsonSlice) -> Result<Edit> {
     let model = open.entries().last().map_or(JsonSlice::NULL, |entry| entry.record);
     if open.source.document.is_lines {
@@ -271,7 +274,7 @@ fn addition(open: &OpenTable, record: JsonSlice, id: JsonSlice) -> Result<Edit> 
     Ok(open.replace(&last[last.len()..], separator + &entry))
 }
 
-/// The edit that removes one record, and the comma or the line break that goes with it.
+/// Builds the edit that removes one record, and the comma or the line break that goes with it.
 fn removal(open: &OpenTable, entry: Entry) -> Result<Edit> {
     let text = &open.text;
     let start = range_in(text, entry.key.unwrap_or(entry.record).0).start;

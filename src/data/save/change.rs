@@ -14,7 +14,8 @@ use crate::text::explanation::explain;
 use std::path::Path;
 use std::rc::Rc;
 
-/// Chooses the table that a name stands for. It is asked again of the new text.
+/// Chooses the table that a name stands for. It runs again on the edited text, to check that the
+/// table is still there.
 pub type ChooseTable = fn(&Source) -> Result<Rc<Table>>;
 
 impl Data {
@@ -70,7 +71,8 @@ impl Data {
         let new_table = same_table_in(&document, name, &source, &table, choose)?;
         match remembered {
             Ok(_) => self.note_used_id(folder, id_key, numbering.highest.max(new_id.unwrap_or(0))),
-            // Without the id file, we can neither choose a new highest id nor remember one that goes.
+            // The id file cannot be read, so we refuse any change that raises or lowers the table's
+            // highest id.
             Err(error) => {
                 if Numbering::of(entries_in(&new_table.layout, new_table.value())).highest
                     != numbering.highest

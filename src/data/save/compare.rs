@@ -24,8 +24,8 @@ impl<'a> MemberIndex<'a> {
         self.find(key, |own| own == key)
     }
 
-    /// Gives the value that stands here for a key of the object `other`. A struct's `in_stock`
-    /// stands for a file's `inStock`, unless one of the two objects has both keys.
+    /// Finds the value in this object that matches a key of the object `other`. A struct's
+    /// `in_stock` matches a file's `inStock`, unless one of the two objects has both keys.
     pub fn counterpart(&self, key: &str, other: JsonSlice) -> Option<JsonSlice<'a>> {
         let is_other_spelling = |own: &str| is_same_name(own, key) && other.member(own).is_none();
         self.get(key).or_else(|| self.find(key, is_other_spelling))
@@ -77,7 +77,7 @@ pub fn changed_members<'a>(before: JsonSlice<'a>, after: JsonSlice<'a>) -> Vec<C
     changes
 }
 
-/// Whether two texts or numbers are equal, however they are spelled: `19.90` equals `19.9`.
+/// Says whether two texts or numbers are equal, however they are spelled: `19.90` equals `19.9`.
 pub fn is_same_value(first: JsonSlice, second: JsonSlice) -> bool {
     match (first.kind(), second.kind()) {
         _ if first.0 == second.0 => true,
@@ -87,8 +87,8 @@ pub fn is_same_value(first: JsonSlice, second: JsonSlice) -> bool {
     }
 }
 
-/// A hash of a value that ignores the order of keys and of list items. A `HashMap` or a `HashSet`
-/// is written in a different order each time, although nothing in it has changed.
+/// Hashes a value, and ignores the order of keys and of list items. A `HashMap` or a `HashSet` is
+/// written in a different order each time, although nothing in it has changed.
 pub fn fingerprint(value: JsonSlice) -> u64 {
     let mut sum: u64 = 0;
     for item in value.items() {

@@ -20,7 +20,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// The record's own id, or else its key.
+    /// Gives the record's own id, or else its key.
     pub fn id(self) -> Option<JsonSlice<'a>> {
         own_id(self.record).or(self.key)
     }

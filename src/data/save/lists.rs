@@ -57,8 +57,8 @@ impl<'a> Lists<'a> {
         }
     }
 
-    /// Twins are items that look the same to the struct. If only some of them are gone, and they
-    /// differ in what the struct did not see, nothing says which ones.
+    /// Refuses to guess which of several duplicates was removed. Items can be equal as the struct
+    /// sees them, and still differ in fields that it does not name.
     pub fn refuse_if_a_twin_is_gone(&self, pairs: &Pairs) -> Result<()> {
         let gone = pairs.gone();
         let kept = pairs.origins.iter().flatten();
@@ -147,7 +147,7 @@ impl<'a> Lists<'a> {
         )
     }
 
-    /// A number with more digits than the struct can hold keeps them only in its own item. `gone`
+    /// Refuses a save that would round a number with more digits than the struct can hold. `gone`
     /// and `written` are the changed items that had no id in common to pair them by.
     pub fn refuse_if_digits_are_lost<'t>(
         &self,

@@ -106,7 +106,8 @@ fn merge_list(
     Ok(refill(file, &lists.merge("")?))
 }
 
-/// A set has no order, so the file's items stay where they are and new ones go last.
+/// Merges a list by the values of its items, and ignores their positions. For a set, the file's
+/// items stay where they are and new ones go last.
 fn merge_by_value(
     file: JsonSlice,
     before: &[JsonSlice],

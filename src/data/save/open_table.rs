@@ -30,7 +30,8 @@ pub struct Edit {
 }
 
 impl OpenTable {
-    /// The edit that puts `text` in the place of `part`, which is a slice of the file's text.
+    /// Builds the edit that puts `text` in the place of `part`, which is a slice of the file's
+    /// text.
     pub fn replace(&self, part: &str, text: String) -> Edit {
         Edit { place: range_in(&self.text, part), text, new_id: None }
     }
@@ -44,7 +45,7 @@ impl OpenTable {
         entries_in(&self.table.layout, self.container())
     }
 
-    /// The table's own list or object, as a slice of `text`. JSON Lines have none.
+    /// Gives the table's own list or object, as a slice of `text`. JSON Lines have none.
     pub fn container(&self) -> JsonSlice<'_> {
         JsonSlice(&self.text[self.byte_order_mark().len()..][self.table.text.range.clone()])
     }
@@ -57,12 +58,12 @@ impl OpenTable {
         if self.text.contains("\r\n") { "\r\n" } else { "\n" }
     }
 
-    /// Gives new text, whose lines end in LF, the line ends of the file.
+    /// Converts the line ends of a new text from LF to those of the file.
     pub fn with_own_line_ends(&self, text: String) -> String {
         text.replace('\n', self.line_ending())
     }
 
-    /// How to indent the first record of an empty table.
+    /// Gives the indentation for the first record of an empty table.
     pub fn indent(&self) -> &'static str {
         if self.source.document.is_lines { "" } else { "  " }
     }

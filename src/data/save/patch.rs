@@ -13,12 +13,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// `file` is the record as `get` reads it, and `changes` is the handler's `T` as JSON.
+/// Gives the record's text with the changes applied. `file` is the record as `get` reads it, and
+/// `changes` is the handler's `T` as JSON.
 pub fn patched<T: Serialize + DeserializeOwned>(
     file: JsonSlice,
     changes: JsonSlice,
 ) -> Result<String> {
-    // A struct shows which fields it names, at every depth, by reading the record.
+    // Reading the record into the struct and writing it back shows which fields the struct names,
+    // at every depth.
     if fields_of::<T>().is_some()
         && let Ok(seen) = round_trip::<T>(file)
     {
@@ -35,7 +37,8 @@ pub fn patched<T: Serialize + DeserializeOwned>(
         }
         return Ok(text);
     }
-    // Anything else, such as `json!`, has seen the whole of each value that it replaces.
+    // Any other type, such as a `json!` value, has no fixed fields. So we compare the changes with
+    // the whole of each old value.
     let before = named_part(file, changes, &|value, new| {
         refuse_to_drop_keys(value, new)?;
         round_trip::<Value>(value)

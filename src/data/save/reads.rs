@@ -24,8 +24,8 @@ pub struct Reads {
 }
 
 impl Reads {
-    /// The first read of a table is the one that counts. But after a refusal, the handler may read
-    /// the table again and start over.
+    /// Remembers a table as the call first read it. After a change has been refused, the next read
+    /// replaces that one, so that the handler can start over.
     pub fn note(&mut self, name: &str, seen: Option<Source>) {
         self.tables.retain(|read| !(read.is_outdated && read.name == name));
         if self.tables.iter().all(|read| read.name != name) {

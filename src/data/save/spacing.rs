@@ -6,7 +6,8 @@ use crate::data::json::into_struct::plain_name;
 use crate::data::json::slice::{JsonKind, JsonSlice};
 use std::collections::HashMap;
 
-/// A list or an object with other `items` between its brackets, spaced as its own items are.
+/// Writes a list or an object with new `items` between its brackets, and keeps the spacing of its
+/// old items.
 pub fn refill(container: JsonSlice, items: &[impl AsRef<str>]) -> String {
     let text = container.0;
     let inside = &text[1..text.len() - 1];
@@ -39,7 +40,7 @@ pub fn refill(container: JsonSlice, items: &[impl AsRef<str>]) -> String {
     filled + tail + &text[text.len() - 1..]
 }
 
-/// The text of each item of a list, or of each member of an object from its key to its value.
+/// Gives the text of each item of a list, or of each member of an object from its key to its value.
 pub fn entries(container: JsonSlice<'_>) -> impl Iterator<Item = &str> {
     let text = container.0;
     let members = container
@@ -48,7 +49,8 @@ pub fn entries(container: JsonSlice<'_>) -> impl Iterator<Item = &str> {
     container.items().map(|item| item.0).chain(members)
 }
 
-/// A `new` record, written like the `model` record. With no model, `indent` is used.
+/// Writes a `new` record with the spacing and the spelling of keys of the `model` record. With no
+/// model, it uses `indent`.
 pub fn written_like(model: JsonSlice, new: JsonSlice, indent: &str) -> String {
     if new.kind() != JsonKind::Object {
         return new.0.to_owned();
@@ -82,7 +84,7 @@ pub fn written_like(model: JsonSlice, new: JsonSlice, indent: &str) -> String {
     }
 }
 
-/// The text between an object's first key and its value, such as `": "`.
+/// Gives the text between an object's first key and its value, such as `": "`.
 pub fn colon_of(object: JsonSlice<'_>) -> &str {
     match object.quoted_members().next() {
         Some((key, value)) => {
@@ -92,7 +94,7 @@ pub fn colon_of(object: JsonSlice<'_>) -> &str {
     }
 }
 
-/// `text`, with `new` in the place of `part`, which is a slice of it.
+/// Gives `text` with `new` in the place of `part`, which is a slice of `text`.
 pub fn replaced(text: &str, part: &str, new: &str) -> String {
     let place = range_in(text, part);
     [&text[..place.start], new, &text[place.end..]].concat()

@@ -105,7 +105,8 @@ impl Data {
                 folders.insert(folder);
             }
         }
-        // The ids go first. A kill after this then skips an id, and repeats none.
+        // The id file is written first. If the process is killed just after that, an id is skipped,
+        // but none is given twice.
         for (folder, ids) in &unwritten.ids {
             if ids.has_grown
                 && let Some(folder) = folder
@@ -140,7 +141,7 @@ impl Data {
         outcome
     }
 
-    /// From now on, this call sees the file with its change.
+    /// Keeps a changed file in memory, where only this call sees it until the commit.
     pub(super) fn keep_unsaved(&self, table: &str, unsaved: Unsaved) {
         let key = unsaved.document.name.to_lowercase();
         let mut store = self.store.borrow_mut();
@@ -180,7 +181,8 @@ impl Data {
     }
 }
 
-/// A handler that panics never reaches `end_call`.
+/// A handler that panics never reaches `end_call`, so dropping its `Data` discards its changes and
+/// releases the locks.
 impl Drop for Data {
     fn drop(&mut self) {
         self.end_call();

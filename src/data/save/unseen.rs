@@ -24,7 +24,8 @@ pub struct Unseen<'a> {
 }
 
 impl<'a> Record<'a> {
-    /// `file` is a part of this record, and `seen` is that part as the struct writes it.
+    /// Finds the fields and digits of `file` that the struct does not see. `file` is a part of this
+    /// record, and `seen` is that part as the struct writes it.
     pub fn unseen_in(&self, file: JsonSlice<'a>, seen: JsonSlice<'a>) -> Unseen<'a> {
         let mut unseen = Unseen::default();
         self.find_unseen(file, seen, &mut unseen);
@@ -82,7 +83,8 @@ impl<'a> Record<'a> {
         !self.notices(first, &format!("{0},{0}", first.0))
     }
 
-    /// If the struct reads this part of the record, it notices when something odd stands there.
+    /// Says whether the struct reads this part of the record. We put a value of an unlikely shape
+    /// there, and see whether the result changes.
     fn reads(&self, part: JsonSlice) -> bool {
         self.notices(part, "[[{}]]")
     }

@@ -103,7 +103,8 @@ impl Data {
         loaded.push(Loaded { name: name.to_owned(), file, table: table.clone() });
     }
 
-    /// Saving records that were loaded before this call's own `insert` would undo that insert.
+    /// Fails if this call has changed the table since it loaded it. Saving the loaded records would
+    /// undo that change.
     fn refuse_if_changed_since_load(&self, open: &OpenTable) -> Result<()> {
         let document = &open.source.document;
         for Loaded { name, file, table } in self.loaded.borrow().iter() {
@@ -146,7 +147,7 @@ fn misfit(table: &Table, row: u32, error: crate::Error) -> crate::Error {
     .into()
 }
 
-/// The last check on a written record: the next `load` must give what the handler saved.
+/// Checks that the next `load` of a written record would give what the handler saved.
 fn check_reads_back<T: Serialize + DeserializeOwned>(
     written: &str,
     wanted: JsonSlice,

@@ -12,7 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 impl Data {
-    /// Gives the place where a table's file really is. A table in memory has none.
+    /// Gives the path of a table's file after following links. A table in memory has none.
     pub(super) fn real_path_of(&self, source: &Source) -> Result<Option<PathBuf>> {
         let store = self.store.borrow();
         let file = &store.files[&source.document.name.to_lowercase()];
@@ -25,7 +25,7 @@ impl Data {
         Ok(Some(real_path(&source.document.path, &store.paths)?))
     }
 
-    /// The text of a source's file, if it is safe to write over that file.
+    /// Gives the text of a source's file, if it is safe to write over that file.
     pub(super) fn text_to_edit(&self, source: &Source) -> Result<String> {
         let document = &source.document;
         let mut store = self.store.borrow_mut();
@@ -83,7 +83,7 @@ pub fn check_size(text: &str) -> Result<()> {
     Ok(())
 }
 
-/// Where a file really is. A link that leads out of the data is refused.
+/// Follows the links in a path. It refuses a link that leads out of the data folders.
 fn real_path(path: &Path, data_paths: &[PathBuf]) -> Result<PathBuf> {
     let target = path.canonicalize()?;
     let mut roots = data_paths.iter().filter_map(|root| root.canonicalize().ok());

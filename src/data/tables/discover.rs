@@ -58,7 +58,8 @@ pub fn tables_in(
     (search.found, search.page_signs)
 }
 
-/// The table at a path from the root, listed or not. `*` is the value itself, as a keyed table.
+/// Finds the table at a path from the root, even one that is not listed. The path `*` reads the
+/// root object as records under their keys.
 pub fn table_at(name: &str, text: &FileText, path: &str) -> Option<Rc<Table>> {
     descend(name, text, text.value(), path)
 }
@@ -98,7 +99,8 @@ fn descend(name: &str, text: &FileText, parent: JsonSlice, path: &str) -> Option
 struct Search<'a> {
     file_name: &'a str,
     text: &'a FileText,
-    /// The length of each list that is among the tables already, by where it starts.
+    /// The length of each list that is already a known table. The key is the offset at which the
+    /// list starts.
     known_counts: HashMap<usize, usize>,
     found: Vec<Rc<Table>>,
     page_signs: Vec<PageSign>,
@@ -108,8 +110,8 @@ impl Search<'_> {
     fn visit(&mut self, name: &str, value: JsonSlice, parent: JsonSlice, depth: usize) {
         let members: Vec<_> = value.members().take(MAX_KEYS_OF_A_RECORD + 1).collect();
         let mut containers = members.iter().filter(|(_, inner)| inner.is_list_or_object());
-        // An object that only wraps one other is no table. Saying so here saves reading its text
-        // several times at each level of a deeply nested file.
+        // An object that only wraps one other value is not a table. This shortcut avoids reading
+        // its text several times at each level of a deeply nested file.
         if let (Some((key, inner)), None) = (containers.next(), containers.next())
             && members.len() <= MAX_KEYS_OF_A_RECORD
             && depth > 1
@@ -164,7 +166,8 @@ impl Search<'_> {
         }
     }
 
-    /// `key` and `member` are in `object`, which is called `name` and stands in `parent`.
+    /// Remembers a member such as `"total": 500`, if it says that a table is one page of more.
+    /// `key` and `member` are in `object`, which is called `name` and is inside `parent`.
     fn note_paging(
         &mut self,
         name: &str,
@@ -212,14 +215,15 @@ impl Search<'_> {
         }
     }
 
-    /// The table that has the file's own name always stays.
+    /// Drops the smallest tables if there are too many. The table with the file's own name is never
+    /// dropped.
     fn keep_the_largest(&mut self) {
         self.found.sort_by_key(|table| (table.name != self.file_name, Reverse(table.count)));
         self.found.truncate(MAX_LISTED_TABLES);
     }
 }
 
-/// Whether an object of objects is a collection: it has many, or the first two are alike.
+/// Says whether an object of objects is a collection: it has many, or the first two are alike.
 fn looks_keyed(object: JsonSlice, count: usize) -> bool {
     let mut records = keyed_records(object).map(|(_, record)| record);
     let (Some(first), Some(second)) = (records.next(), records.next()) else { return false };

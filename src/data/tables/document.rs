@@ -76,25 +76,27 @@ impl Document {
         Ok((Rc::new(document), lines))
     }
 
-    /// The table that has the file's own name.
+    /// Gives the table that has the same name as the file.
     pub fn own_table(&self) -> Option<&Rc<Table>> {
         self.listed_tables.iter().find(|table| table.name == self.name)
     }
 
-    /// The table at a path from the root, such as `result.rows`.
+    /// Finds the table at a path from the root, such as `result.rows`.
     pub fn table_at(&self, path: &str) -> Option<Rc<Table>> {
         let name = format!("{}.{path}", self.name);
         if let Some(listed) = self.listed_tables.iter().find(|table| table.name == name) {
             return Some(listed.clone());
         }
         let table = discover::table_at(&self.name, &self.text, path)?;
-        // A table has one name and one index, however it was reached.
+        // If the table is already known under another path, we reuse it, so that its columns are
+        // built only once.
         let mut known = self.main_tables.iter().chain(&self.listed_tables);
         let same = known.find(|t| t.text.range == table.text.range && t.layout == table.layout);
         Some(same.cloned().unwrap_or(table))
     }
 
-    /// Gives the member of the file which says that a table has more records than it holds.
+    /// Finds a member such as `"total": 500`, which says that this table is only one page of the
+    /// records.
     pub fn sign_of_more(&self, table: &Table) -> Option<&PageSign> {
         let inner = &table.text.range;
         let is_about_it =
@@ -180,7 +182,7 @@ impl Format {
     }
 }
 
-/// `data/customers.json` is named `customers`.
+/// Gives a file's name without its folder or extension: `data/customers.json` is named `customers`.
 pub fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

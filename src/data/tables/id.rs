@@ -19,7 +19,8 @@ pub fn own_id(record: JsonSlice<'_>) -> Option<JsonSlice<'_>> {
     record.member("id").or_else(spelled_otherwise).filter(|id| !id.is_null())
 }
 
-/// `7` and `"7"` find an id that is saved as `7`, `7.0` or `"7"`. But `"007"` is another id.
+/// Says whether a saved id is the wanted one. `7` matches an id that is saved as `7`, `7.0` or
+/// `"7"`, but not `"007"`.
 pub fn is_id(saved: JsonSlice, wanted: &str) -> bool {
     if saved.kind() != JsonKind::Number || saved.0 == wanted {
         return !saved.is_null() && saved.plain() == wanted;

@@ -34,7 +34,8 @@ pub enum Layout {
 }
 
 impl Layout {
-    /// The layout of a value that can be a table of several records, and how many it has.
+    /// Gives the layout of a value and its number of records, if the value can be a table of
+    /// several records.
     pub fn of(value: JsonSlice, parent: JsonSlice) -> Option<(Self, usize)> {
         match value.kind() {
             JsonKind::List => Self::of_list(value, parent),
@@ -65,7 +66,8 @@ impl Layout {
         Some((layout, count))
     }
 
-    /// A few other members, such as a version or a deleted record's null, may stand among the records.
+    /// Reads an object as records under their keys. A few of its members may be something else,
+    /// such as a version number or a null.
     fn of_object(object: JsonSlice) -> Option<(Self, usize)> {
         let mut count = 0;
         let mut left_out = 0;
@@ -95,7 +97,7 @@ impl Layout {
     }
 }
 
-/// The members of an object that are objects themselves, each after its quoted key.
+/// Gives each member of an object whose value is an object too, as its quoted key and its value.
 pub fn keyed_records(
     object: JsonSlice<'_>,
 ) -> impl Iterator<Item = (JsonSlice<'_>, JsonSlice<'_>)> {

@@ -13,7 +13,7 @@ const API_KEYS: &str =
 const ABOUT_KEYS: &str = "meta metadata info paging pagination page links resultset";
 
 pub struct PageSign {
-    /// The sign is about the tables inside this part of the file.
+    /// The total applies to the tables inside this range of the file.
     pub range: Range<usize>,
     /// How many records there are in all. A link to the next page counts as any number.
     pub total: usize,
@@ -29,7 +29,8 @@ pub fn stated_total(key: &str, value: JsonSlice) -> Option<usize> {
     (is_one_of(NEXT_KEYS, key) && is_set()).then_some(usize::MAX)
 }
 
-/// An invoice has a `total` too. It counts records only beside another key that an API would send.
+/// Says whether a key named `total` may be a sum of money, as in an invoice. It counts records only
+/// if the object has another key that an API would send.
 pub fn may_be_an_amount(key: &str, object: JsonSlice) -> bool {
     key.eq_ignore_ascii_case("total")
         && !object.members().any(|(other, _)| is_one_of(API_KEYS, &other))

@@ -14,7 +14,8 @@ pub const ROWS: &str = "rows";
 pub struct SideBySide<'a> {
     columns: Vec<(String, JsonSlice<'a>)>,
     pub count: usize,
-    /// This is false if the object may just as well be one record, or records under their keys.
+    /// This is false if the object could also be read as one record, or as records under their
+    /// keys.
     pub is_clear: bool,
 }
 
@@ -25,7 +26,7 @@ impl<'a> SideBySide<'a> {
         let found = Self::of_lists(object).or_else(|| Self::of_objects(object))?;
         let is_record =
             object.members().any(|(key, value)| is_id_key(&key) && !value.is_list_or_object());
-        // A key of the file's own keeps its name.
+        // If the object already has a key named `rows`, that name is not free for this table.
         (!has_key(ROWS)).then_some(Self { is_clear: found.is_clear && !is_record, ..found })
     }
 

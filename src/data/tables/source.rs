@@ -31,7 +31,8 @@ impl Source {
         Self { inner: Some(table.clone()), ..self.clone() }
     }
 
-    /// For a whole file: the file itself if `name` is its name, or else the table by that name.
+    /// Gives this whole file if `name` is the file's name, or else the table by that name inside
+    /// it.
     pub fn named(self, name: &str) -> Option<Self> {
         match after_word(name, &self.document.name)? {
             Some(path) => Some(self.narrowed_to(&self.document.table_at(path)?)),
@@ -39,7 +40,8 @@ impl Source {
         }
     }
 
-    /// The list in a file such as `{"version":1,"data":[]}`, which is read as a single record.
+    /// Finds the empty list in a file such as `{"version":1,"data":[]}`. That file is read as one
+    /// record, but it may be a table whose last record was removed.
     pub fn emptied_list(&self) -> Option<Rc<Table>> {
         let record = self.table().ok().filter(|table| table.layout == Layout::Single)?.value();
         let is_empty_list =
@@ -63,7 +65,7 @@ impl Source {
         self.inner.as_ref().map_or_else(|| self.document.count(), |table| table.count)
     }
 
-    /// The one table that the name stands for.
+    /// Gives the one table that the name stands for, or an error if there is none or several.
     pub fn table(&self) -> Result<&Rc<Table>, Explanation> {
         self.inner.as_ref().or(self.document.own_table()).ok_or_else(|| self.why_not_a_table())
     }

@@ -19,8 +19,9 @@ use std::rc::Rc;
 /// The field that holds a record's key, in a table that is keyed by id.
 pub const KEY_FIELD: &str = "_key";
 const MAX_OUTLINED_FIELDS: usize = 200;
-/// Each level of nesting reads the table's text again. So a large table lists only as many levels as
-/// this many bytes allow, and at least the next number. A deeper field can still be queried.
+/// Listing a level of nested fields reads the table's text again. So a large table lists only as
+/// many levels as this many bytes allow, but at least `MIN_OUTLINED_DEPTH`. A deeper field can
+/// still be queried.
 const MAX_OUTLINED_BYTES: usize = 50_000_000;
 const MIN_OUTLINED_DEPTH: usize = 8;
 /// A field or table with a longer name can be queried, but it is not listed.
@@ -130,7 +131,7 @@ impl Table {
         })
     }
 
-    /// The column `_key`, unless the records have no keys, or have a `_key` of their own.
+    /// Gives the column `_key`, unless the records have no keys, or have a `_key` of their own.
     pub fn keys(&self) -> Option<&Rc<Column>> {
         let keys = || {
             let is_own = |key: &str| key.eq_ignore_ascii_case(KEY_FIELD);

@@ -119,7 +119,8 @@ pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
     server.clients.sessions.declared(caller).revision
 }
 
-/// Tools and prompts are fixed once the server runs, so only resources announce changes.
+/// Gives the server's capabilities and instructions. Tools and prompts are fixed once the server
+/// runs, so only resources announce changes.
 fn offer(server: &Server, client_has_apps: bool) -> Offer<'_> {
     let mut capabilities = json!({
         "resources": { "subscribe": true, "listChanged": true },

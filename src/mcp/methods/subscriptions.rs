@@ -1,7 +1,9 @@
-//! Who wants to hear that a resource changed, and what they are told.
+//! Lets a client subscribe to resources, and builds the notifications that it gets when they
+//! change.
 //!
-//! With a handshake, `resources/subscribe` is remembered under the client's session, and the news
-//! goes to its GET stream. Without one, a `subscriptions/listen` request is itself the stream.
+//! With a handshake, `resources/subscribe` is remembered under the client's session, and the
+//! notifications go to its GET stream. Without one, a `subscriptions/listen` request is itself the
+//! stream.
 //!
 //! ```text
 //! ← {"method":"notifications/resources/updated","params":{"uri":"mcp://customers"}}

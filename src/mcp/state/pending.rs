@@ -129,9 +129,10 @@ impl Pending {
         Ok(progress)
     }
 
-    /// An answer with no `requestState` is tied to no question, but the conformance suite requires
-    /// that a form can be filled in advance. It does not count if this is the call that the client
-    /// was last asked about, or if a call like this one is waiting with a different question.
+    /// Collects the answers that came with no `requestState`. The conformance suite requires that a
+    /// form can be filled in advance. Such an answer does not count if this is the call that the
+    /// client was last asked about, or if a call like this one is waiting with a different
+    /// question.
     fn early_answers(
         &self,
         answers: Map<String, Value>,
@@ -183,7 +184,7 @@ impl Pending {
         Ok(open_questions.is_empty().then(|| self.0.remove(index)))
     }
 
-    /// The client no longer wants the reply to this request.
+    /// Ends a waiting call, because the client has cancelled its request.
     pub fn cancel(&mut self, caller: &Caller, request_id: &Value, outbox: &mut dyn Outbox) {
         let is_it = |waiting: &Waiting| {
             waiting.revision.has_handshake()

@@ -12,7 +12,7 @@ const MAX_SUBSCRIBERS: usize = 500;
 pub struct Sessions {
     declared: Recent<Declared, MAX_SESSIONS>,
     subscribed: Recent<Vec<String>, MAX_SUBSCRIBERS>,
-    /// Whether anyone has sent `initialize` yet.
+    /// This is true if anyone has sent `initialize` yet.
     pub has_handshake: bool,
 }
 

@@ -16,8 +16,8 @@ pub struct Subscriber {
     pub channel: Channel,
     pub client: ClientKey,
     pub scopes: Vec<String>,
-    /// This is `None` for a session's GET stream, which gets news of the URIs that the session has
-    /// subscribed to.
+    /// This is `None` for a session's GET stream, which gets notifications for the URIs that the
+    /// session has subscribed to.
     pub listen: Option<Listen>,
     pub has_session_id: bool,
     owns_channel: bool,

@@ -11,7 +11,7 @@ use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list, quote};
 use serde_json::json;
 
-/// The error for a comparison such as `price > "cheap"`.
+/// Builds the error for a comparison such as `price > "cheap"`.
 pub fn cannot_compare(view: &View, field: &Field, value: &str) -> Explanation {
     let units = &field.statistics().units;
     let fix = match (&field.route.date_part, field.reading.kind) {
@@ -69,7 +69,8 @@ pub fn item_or_part(field: &Field, part: &str, item: JsonSlice) -> Explanation {
     )
 }
 
-/// In a field with decimal commas, `1.500` is 1500 as the field writes it, and 1.5 as JSON does.
+/// Fails if a bound has two readings. In a field with decimal commas, `1.500` is 1500 as the field
+/// writes it, and 1.5 as JSON does.
 pub fn if_bound_has_two_readings(field: &Field, bound: &str) -> Result<()> {
     let both =
         Decimal::parse(bound.trim()).zip(Decimal::parse_written(bound.trim(), DecimalMark::Comma));
@@ -89,7 +90,8 @@ pub fn if_bound_has_two_readings(field: &Field, bound: &str) -> Result<()> {
     ))
 }
 
-/// Against `"31 millones"`, a plain number may count millions, or ones.
+/// Fails if a plain number is compared with amounts such as `"31 millones"`, since it may or may
+/// not count millions.
 pub fn if_multiplier_is_missing(field: &Field, rows: &[u32], value: &str) -> Result<()> {
     let has_multiplier = |amount: &Amount| is_multiplier(&amount.unit_name);
     let quoted = json!(value).to_string();
@@ -114,7 +116,8 @@ pub fn if_multiplier_is_missing(field: &Field, rows: &[u32], value: &str) -> Res
     Ok(())
 }
 
-/// Many files write a flag only when it is true.
+/// Fails if a condition asks for `false` in a field that is only ever true or missing. Many files
+/// write a flag only when it is true.
 pub fn if_false_is_never_written(
     field: &Field,
     rows: &[u32],

@@ -14,7 +14,8 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 const WORDS_FOR_TIME: [&str; 9] =
     ["time", "date", "fecha", "hora", "created", "updated", "epoch", "_at", "_ts"];
 
-/// A year or a date is probably meant as a moment, if the field counts time from 1970.
+/// Fails if a year or a date is compared with a field that counts time from 1970. The error gives
+/// the numbers to send instead.
 pub fn if_year_meets_epoch(field: &Field, op: Op, values: &[String], not: bool) -> Result<()> {
     if field.reading.chosen.is_some() || !matches!(field.reading.kind, FieldKind::Numbers(_)) {
         return Ok(());

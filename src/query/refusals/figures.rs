@@ -27,7 +27,8 @@ pub fn as_dates(mut field: Field) -> Result<Field> {
     Ok(field)
 }
 
-/// The error for numbers whose decimal mark, or dates whose day, could be either one.
+/// Builds the error for numbers whose decimal mark is unclear, or for dates in which the day and
+/// the month could be swapped.
 pub fn ambiguous(field: &Field) -> Explanation {
     let (cause, types) = match field.reading.kind {
         FieldKind::Dates(_) => (doubt_of_dates(field), [Type::DateDayFirst, Type::DateMonthFirst]),
@@ -122,7 +123,7 @@ fn doubt_of_numbers(field: &Field) -> Explanation {
     )
 }
 
-/// The error for a value that is neither a placeholder nor of its field's kind.
+/// Builds the error for a value that is neither a placeholder nor of its field's kind.
 pub fn stray(field: &Field, cell: JsonSlice) -> Explanation {
     let name = quote(&field.name);
     let value = example(cell);

@@ -98,7 +98,8 @@ fn choose_unit(field: &mut Field, cells: &[JsonSlice], purpose: Use) -> Result<(
     let Some((_, (_, other))) = units.iter().find(|(other, _)| other != unit) else {
         return Ok(());
     };
-    // `cannot_compare` will list the field's units.
+    // The field does not have the asked unit. `cannot_compare` reports that later, and lists the
+    // field's units.
     if !asked.is_empty() && !field.statistics().units.contains_key(asked) {
         return Ok(());
     }

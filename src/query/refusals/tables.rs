@@ -107,7 +107,8 @@ fn a_heading_of(table: &Table) -> Option<(String, JsonSlice<'_>)> {
     None
 }
 
-/// A condition inside a list keeps or drops the whole record, so a table of one record gives 0 or 1.
+/// Fails if a query counts with a condition inside a list, in a table of one record. The condition
+/// keeps or drops that whole record, so the count would be 0 or 1.
 pub fn if_one_record_is_counted(view: &View, field: &Field) -> Result<()> {
     if view.count != 1 {
         return Ok(());
@@ -121,7 +122,8 @@ pub fn if_one_record_is_counted(view: &View, field: &Field) -> Result<()> {
     ))
 }
 
-/// A form leaves an unused argument blank, and PowerShell does the same to one that it has lost.
+/// Fails if a list argument came as an empty text. A form sends that for an unused argument, but
+/// PowerShell also sends it for a list that is nested too deep.
 pub fn if_flattened(arguments: &Value) -> Result<()> {
     for name in ["where", "join", "metrics", "readAs"] {
         if arguments[name].as_str().is_some_and(|text| text.trim().is_empty()) {

@@ -12,7 +12,8 @@ use crate::text::timestamp::Timestamp;
 /// This many values are enough to tell what a field of text is like.
 const SAMPLE: usize = 1000;
 
-/// `cells` has the different values that the query will order.
+/// Fails if these texts cannot be summed, or would be put in a misleading order. `cells` has the
+/// different values that the query will use.
 pub fn check(field: &Field, cells: &[JsonSlice], purpose: Use) -> Result<()> {
     if let (Use::Sum { .. }, Some(&first)) = (purpose, cells.first()) {
         return Err(not_numbers(
@@ -38,7 +39,8 @@ pub fn check(field: &Field, cells: &[JsonSlice], purpose: Use) -> Result<()> {
     }
     let shown = cells.iter().find(|cell| looks_like_figure(&cell.plain())).unwrap_or(&cells[0]);
     let mut choices = Vec::new();
-    // Letters never give the order of amounts, months or times of day.
+    // Alphabetical order is always wrong for amounts, months and times of day, so we do not offer
+    // it for them.
     let has_own_order = |cell: &JsonSlice| {
         let text = cell.plain();
         Amount::of(*cell).is_some()
@@ -115,7 +117,8 @@ fn names_a_month(text: &str) -> bool {
     words.next().and_then(month_number).is_some() && words.next().is_none()
 }
 
-/// Codes such as `2025-03` or `12345678Z` have the same order letter by letter as by their digits.
+/// Says whether all the texts have the same shape, as codes such as `2025-03` or `12345678Z` do.
+/// Their alphabetical order is then also their numeric order.
 fn has_fixed_width(texts: &[impl AsRef<str>]) -> bool {
     let form_of = |text: &str| text.trim().replace(char::is_alphanumeric, "0");
     let first = texts[0].as_ref();

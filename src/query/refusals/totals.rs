@@ -10,7 +10,8 @@ use crate::text::quoting::quote;
 use serde_json::json;
 use std::rc::Rc;
 
-/// `keys` are the fields of `groupBy`.
+/// Fails if the rows include both a total and the records that it adds up. `keys` are the fields of
+/// `groupBy`.
 pub fn if_totals_are_counted(view: &View, rows: &[u32], keys: &[Field]) -> Result<()> {
     for name in view.main().table.fields_with_totals() {
         let Ok(labels) = view.field(name) else { continue };

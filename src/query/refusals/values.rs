@@ -15,7 +15,8 @@ use std::collections::HashMap;
 pub struct Spellings<'a>(HashMap<usize, JsonSlice<'a>>);
 
 impl<'a> Spellings<'a> {
-    /// `value` is a number that stands for what the cell means.
+    /// Fails if this cell spells a number differently from an earlier one. `value` is an index that
+    /// cells with equal numbers share.
     pub fn add(&mut self, field: &Field, value: usize, cell: JsonSlice<'a>) -> Result<()> {
         let digits = |cell: JsonSlice<'a>| cell.0.trim_matches(['"', ' ']);
         let is_untold = field.reading.chosen.is_none() && field.reading.declared.is_none();
