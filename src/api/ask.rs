@@ -131,7 +131,7 @@ impl Call<'_> {
         if is_declared {
             return Ok(());
         }
-        self.lacking = Some(capability);
+        self.missing_capability = Some(capability);
         Err(explain!(
             "needs-capability",
             "This call asks the client a question, which needs the capability '{capability}'. \

@@ -3,7 +3,7 @@
 
 use super::answers::Answers;
 use super::args::Args;
-use super::capabilities::Abilities;
+use super::capabilities::ClientCapabilities;
 use super::content::Content;
 use super::schema::Style;
 use super::user::User;
@@ -32,7 +32,7 @@ use std::fmt;
 /// ```
 pub struct Call<'a> {
     pub(crate) user: Option<&'a User>,
-    pub(crate) abilities: Abilities,
+    pub(crate) capabilities: ClientCapabilities,
     /// This is true if the server has restarted, and no longer knows what the client can do.
     pub(crate) is_session_forgotten: bool,
     pub(crate) form_style: Style,
@@ -43,7 +43,7 @@ pub struct Call<'a> {
     pub(crate) has_gone: &'a dyn Fn() -> bool,
     pub(crate) unanswered: BTreeMap<String, Question>,
     /// A capability that the handler needed, and the client did not declare.
-    pub(crate) lacking: Option<&'static str>,
+    pub(crate) missing_capability: Option<&'static str>,
     pub(crate) announced: Vec<String>,
 }
 
@@ -73,17 +73,17 @@ pub enum HandlerReport {
 impl Call<'_> {
     /// Says whether the client declared that it can show a form.
     pub fn can_ask(&self) -> bool {
-        self.abilities.forms
+        self.capabilities.forms
     }
 
     /// Says whether the client lets the server use its model.
     pub fn can_sample(&self) -> bool {
-        self.abilities.sampling
+        self.capabilities.sampling
     }
 
     /// Says whether the client declared that it has roots.
     pub fn can_list_roots(&self) -> bool {
-        self.abilities.roots
+        self.capabilities.roots
     }
 
     /// Tells a client that asked for it how far the work has come. `done` must grow each time.

@@ -4,14 +4,14 @@ use serde_json::Value;
 
 /// The kinds of question that a client has said it can answer, and whether it can show apps.
 #[derive(Clone, Copy, Default)]
-pub struct Abilities {
+pub struct ClientCapabilities {
     pub(super) forms: bool,
     pub(super) sampling: bool,
     pub(super) roots: bool,
     pub apps: bool,
 }
 
-impl Abilities {
+impl ClientCapabilities {
     pub fn declared_in(capabilities: &Value) -> Self {
         let elicitation = &capabilities["elicitation"];
         Self {

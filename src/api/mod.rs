@@ -30,7 +30,7 @@ pub use answers::{Answers, Early};
 pub use arg::Arg;
 pub use args::Args;
 pub use call::{Call, HandlerReport, Level};
-pub use capabilities::Abilities;
+pub use capabilities::ClientCapabilities;
 pub use content::Content;
 pub use prompt::Prompt;
 pub use resource::Resource;

@@ -37,7 +37,7 @@ impl Transport for InMemory {
         if user.is_none() && !self.token.is_empty() && self.server.authenticator.is_some() {
             return Err("the token is wrong".into());
         }
-        self.server.database.look_if_cheap();
+        self.server.database.reload_if_cheap();
         let caller = Caller { user: user.as_ref(), ..Caller::default() };
         let reply = mcp::handle(&mut self.server, &message.bytes, &caller, &mut self.inbox);
         self.inbox.0.extend(reply.body.map(|body| body.whole().into_owned()));

@@ -19,9 +19,9 @@ pub struct Rules {
     pub rules: Vec<(String, Rule)>,
     /// This is true if a table that no rule names is closed. `Server::public_tables` sets it.
     pub is_allow_list: bool,
-    /// The cached result of [`Rules::has_stray_rule`], with the store's `file_changes` at the time
+    /// The cached result of [`Rules::has_unmatched_rule`], with the store's `file_changes` at the time
     /// that it was computed.
-    stray: Cell<Option<(u64, bool)>>,
+    unmatched: Cell<Option<(u64, bool)>>,
     /// The cached result of [`Rules::for_copies`], also with the store's `file_changes`.
     copies: RefCell<Option<(u64, Rc<[InheritedRule]>)>>,
 }
@@ -42,12 +42,12 @@ pub enum Viewer {
     /// A caller whom the server admits, with their scopes.
     Caller(Vec<String>),
     /// Somebody with no valid token, who can reach only the routes that need none.
-    Stranger,
+    Anonymous,
 }
 
 /// Says whether the client or a handler asks for a table.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Asker {
+pub enum Requester {
     Client,
     /// A handler asks, while it answers a client's request.
     Handler,
@@ -62,7 +62,7 @@ pub struct HandlerQueries {
 }
 
 /// The reason why a table may not be used.
-pub enum Barrier {
+pub enum Denial {
     Hidden,
     Scopes(MissingScope),
 }
@@ -70,18 +70,18 @@ pub enum Barrier {
 impl Rules {
     /// Gives the reason why the viewer may not use `part` of a file, or `None` if they may. With no
     /// part, every rule about that file applies.
-    pub fn barrier(
+    pub fn denial(
         &self,
         store: &Store,
         viewer: &Viewer,
         file: &str,
         part: Option<&Source>,
-        asker: Asker,
-    ) -> Option<Barrier> {
+        requester: Requester,
+    ) -> Option<Denial> {
         let held = match viewer {
             Viewer::Owner => return None,
             Viewer::Caller(scopes) => &scopes[..],
-            Viewer::Stranger => &[],
+            Viewer::Anonymous => &[],
         };
         let mut needed = Vec::new();
         let mut is_allowed = !self.closes_unnamed_tables(store);
@@ -106,14 +106,14 @@ impl Rules {
             }
             match rule {
                 Rule::NeedsScope(scope) => needed.push(scope.clone()),
-                Rule::Hidden if asker == Asker::Client => return Some(Barrier::Hidden),
+                Rule::Hidden if requester == Requester::Client => return Some(Denial::Hidden),
                 Rule::Hidden | Rule::Public => {}
             }
         }
         match MissingScope::check(&needed, held) {
-            Err(missing) => Some(Barrier::Scopes(missing)),
+            Err(missing) => Some(Denial::Scopes(missing)),
             Ok(()) if is_allowed => None,
-            Ok(()) => Some(Barrier::Hidden),
+            Ok(()) => Some(Denial::Hidden),
         }
     }
 
@@ -134,20 +134,20 @@ impl Rules {
     }
 
     pub fn closes_unnamed_tables(&self, store: &Store) -> bool {
-        self.is_allow_list || self.has_stray_rule(store)
+        self.is_allow_list || self.has_unmatched_rule(store)
     }
 
     /// Says whether some rule names a table that does not exist. The name may be misspelt, or its
     /// file renamed, so the table that needs protection could be any of those that no rule names.
-    pub fn has_stray_rule(&self, store: &Store) -> bool {
-        if let Some((file_changes, is_stray)) = self.stray.get()
+    pub fn has_unmatched_rule(&self, store: &Store) -> bool {
+        if let Some((file_changes, is_unmatched)) = self.unmatched.get()
             && file_changes == store.file_changes
         {
-            return is_stray;
+            return is_unmatched;
         }
-        let is_stray = self.rules.iter().any(|(table, _)| !store.has_table(table));
-        self.stray.set(Some((store.file_changes, is_stray)));
-        is_stray
+        let is_unmatched = self.rules.iter().any(|(table, _)| !store.has_table(table));
+        self.unmatched.set(Some((store.file_changes, is_unmatched)));
+        is_unmatched
     }
 
     /// Says whether a rule has exactly this name.

@@ -43,8 +43,8 @@ impl Database {
         self.for_viewer(Viewer::Caller(scopes.to_vec()))
     }
 
-    pub fn for_stranger(&self) -> Data {
-        self.for_viewer(Viewer::Stranger)
+    pub fn for_anonymous(&self) -> Data {
+        self.for_viewer(Viewer::Anonymous)
     }
 
     /// Gives access to every table, whatever the rules say. Use it only for the terminal, and never
@@ -83,7 +83,7 @@ impl Database {
 
     /// Reloads the changed files if a poll is due, and gives what has changed since the last call.
     pub fn poll(&mut self) -> Changes {
-        self.store.borrow_mut().look_if_due();
+        self.store.borrow_mut().reload_if_due();
         let mut changes = mem::take(&mut self.store.borrow_mut().changes);
         for name in &changes.files {
             log::info!("event=changed uri={}", uri_of(name));
@@ -107,12 +107,12 @@ impl Database {
         self.rule_mistakes.is_empty() && self.store.borrow().problems().is_empty()
     }
 
-    pub fn look_now(&mut self) {
-        self.store.borrow_mut().look(true);
+    pub fn reload_now(&mut self) {
+        self.store.borrow_mut().reload_all(true);
     }
 
-    pub fn look_if_cheap(&mut self) {
-        self.store.borrow_mut().look_if_cheap();
+    pub fn reload_if_cheap(&mut self) {
+        self.store.borrow_mut().reload_if_cheap();
     }
 
     fn for_viewer(&self, viewer: Viewer) -> Data {

@@ -2,7 +2,7 @@
 //! inside any error of ours.
 
 use super::json::problem::Problem;
-use crate::text::explanation::{Explanation, Filling, Fills, explain};
+use crate::text::explanation::{Explanation, MessageValue, ToMessageValue, explain};
 use crate::text::quoting::list;
 use std::fmt;
 
@@ -12,19 +12,20 @@ pub struct MissingScope(pub Vec<String>);
 
 /// An error that quotes nothing from a table, so a caller may read it even if the table is hidden.
 #[derive(Debug)]
-pub struct Harmless(pub Explanation);
+pub struct PublicError(pub Explanation);
 
 /// Gives `None` for an error that is not ours, such as one that a handler wrote.
 pub fn explanation_of(error: &crate::Error) -> Option<Explanation> {
-    let own = error.downcast_ref().or(error.downcast_ref().map(|Harmless(inner)| inner));
+    let own = error.downcast_ref().or(error.downcast_ref().map(|PublicError(inner)| inner));
     own.cloned()
         .or_else(|| error.downcast_ref().map(Problem::in_full))
         .or_else(|| error.downcast_ref().map(MissingScope::explanation))
 }
 
-impl Fills for crate::Error {
-    fn filling(&self) -> Filling {
-        explanation_of(self).map_or_else(|| Filling::Text(self.to_string()), |own| own.filling())
+impl ToMessageValue for crate::Error {
+    fn to_message_value(&self) -> MessageValue {
+        explanation_of(self)
+            .map_or_else(|| MessageValue::Text(self.to_string()), |own| own.to_message_value())
     }
 }
 
@@ -54,10 +55,10 @@ impl fmt::Display for MissingScope {
 
 impl std::error::Error for MissingScope {}
 
-impl fmt::Display for Harmless {
+impl fmt::Display for PublicError {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(formatter)
     }
 }
 
-impl std::error::Error for Harmless {}
+impl std::error::Error for PublicError {}

@@ -19,7 +19,7 @@ impl Data {
             .files
             .values()
             .filter_map(File::source)
-            .map(|file| self.with_discreet_problem(file))
+            .map(|file| self.with_redacted_problem(file))
             .collect()
     }
 
@@ -100,7 +100,7 @@ impl Data {
 
     /// Logs the folders in which the server searched, since a host may have started it in an
     /// unexpected one. The client gets no path, because a path reveals the user's name and folders.
-    pub(super) fn where_it_looked(&self) -> Option<Explanation> {
+    pub(super) fn about_searched_folders(&self) -> Option<Explanation> {
         let whole =
             |path: &Path| std::path::absolute(path).unwrap_or_default().display().to_string();
         let paths = &self.store.borrow().paths;

@@ -1,6 +1,6 @@
 //! [`Data`]: looks files and tables up by name, for one caller and one call.
 
-use super::access::{Asker, Barrier, HandlerQueries, Rules, Viewer};
+use super::access::{Denial, HandlerQueries, Requester, Rules, Viewer};
 use super::files::file::File;
 use super::files::store::{Changes, Store, file_names_in};
 use super::save::reads::{Read, Reads, changed_meanwhile};
@@ -95,12 +95,12 @@ impl Data {
         let is_file = self.store.borrow().files.contains_key(&key);
         let in_changed_file = || file_names_in(&key).any(|file| changes.files.contains(file));
         (changes.files.contains(&key) || !is_file && in_changed_file())
-            && self.barrier_to(name).is_none()
+            && self.denial_for(name).is_none()
     }
 
     /// Says whether some changes include a table that this caller's handlers may use.
     pub(crate) fn is_changed_for_handlers(&self, changes: &Changes) -> bool {
-        let is_usable = |name: &str| matches!(self.find_for(name, Asker::Handler), Ok(Some(_)));
+        let is_usable = |name: &str| matches!(self.find_for(name, Requester::Handler), Ok(Some(_)));
         changes.files.iter().any(|file| {
             let found = self.store.borrow().find(file);
             let mut tables = found.iter().flat_map(|source| &source.document.listed_tables);
@@ -111,7 +111,7 @@ impl Data {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<Option<Source>> {
-        self.find_for(name, Asker::Client)
+        self.find_for(name, Requester::Client)
     }
 
     /// Finds a table for a query. An unknown name is an error.
@@ -122,17 +122,17 @@ impl Data {
             _ => None,
         };
         if let Some(key) = small_file {
-            self.look_at_file(&key);
+            self.reload_file(&key);
         }
         self.note_read(name)?;
-        self.find_for(name, self.asker_of_query(name))?
+        self.find_for(name, self.requester_of_query(name))?
             .ok_or_else(|| self.unknown_table(name).into())
     }
 
     /// Finds a table like [`source`](Self::source), but for a handler, which may also use the
     /// hidden tables.
     pub(super) fn handler_source(&self, name: &str) -> Result<Source> {
-        self.find_for(name, Asker::Handler)?.ok_or_else(|| {
+        self.find_for(name, Requester::Handler)?.ok_or_else(|| {
             let fix = if self.rules.is_allow_list && !self.rules.names(name) {
                 Some(explain!(
                     "name-it-in-a-rule",
@@ -152,7 +152,7 @@ impl Data {
 
     /// Finds a table for `get` or `load`, as its file is at this moment.
     pub(super) fn read_source(&self, name: &str) -> Result<Source> {
-        self.look_at_table(name);
+        self.reload_table(name);
         // A query's result can carry a warning that its data is stale. A plain record cannot, so
         // this fails instead.
         if let Some(problem) = &self.store.borrow().commits.problem {
@@ -163,19 +163,19 @@ impl Data {
     }
 
     /// Reloads the table's file, since an editor or another process may just have written it.
-    pub(super) fn look_at_table(&self, name: &str) {
+    pub(super) fn reload_table(&self, name: &str) {
         let found = self.store.borrow().find(name);
-        self.look_at_file(&found.map_or(name.to_lowercase(), |it| it.document.name.to_lowercase()));
+        self.reload_file(&found.map_or(name.to_lowercase(), |it| it.document.name.to_lowercase()));
     }
 
     /// Reloads one file, unless another process has committed since this call's first read. The
     /// call would then see some tables from before that commit and some from after it. A call that
     /// holds the lock always reloads.
-    fn look_at_file(&self, key: &str) {
+    fn reload_file(&self, key: &str) {
         let mut store = self.store.borrow_mut();
         let has_read = self.reads.borrow().commits_seen.is_some();
         if !has_read || store.commits.locks.is_held() || store.commits.are_as_seen() {
-            store.look_at(key);
+            store.reload_file(key);
         }
     }
 
@@ -184,10 +184,10 @@ impl Data {
         let mut reads = self.reads.borrow_mut();
         // Another process may have committed while a file was being reloaded. The call then fails
         // if a table that it has read has changed.
-        let has_moved_on =
+        let has_new_commit =
             *reads.commits_seen.get_or_insert(store.commits.count) != store.commits.count;
         let is_outdated = |read: &Read| !read.is_same_as(store.find(&read.name).as_ref());
-        if has_moved_on
+        if has_new_commit
             && !store.commits.locks.is_held()
             && let Some(read) = reads.tables.iter().find(|read| is_outdated(read))
         {
@@ -206,11 +206,11 @@ impl Data {
         let key = name.to_lowercase();
         let is_there = |file: &File| file.unsaved.is_some() || file.watched.path.exists();
         if !self.store.borrow().files.get(&key).is_some_and(is_there) {
-            self.look_at_file(&key);
+            self.reload_file(&key);
         }
-        let is_allowed = match self.barrier(name, None, Asker::Handler) {
-            Some(Barrier::Hidden) => self.rules.names(name),
-            Some(Barrier::Scopes(_)) => false,
+        let is_allowed = match self.denial(name, None, Requester::Handler) {
+            Some(Denial::Hidden) => self.rules.names(name),
+            Some(Denial::Scopes(_)) => false,
             None => true,
         };
         is_allowed && !self.store.borrow().files.contains_key(&key)
@@ -228,22 +228,22 @@ impl Data {
             name = quote(name),
             tables = list(self.table_names())
         );
-        unknown.followed_by(self.why_missing().into_iter().chain(self.where_it_looked()))
+        unknown.followed_by(self.why_missing().into_iter().chain(self.about_searched_folders()))
     }
 
-    fn find_for(&self, name: &str, asker: Asker) -> Result<Option<Source>> {
+    fn find_for(&self, name: &str, requester: Requester) -> Result<Option<Source>> {
         let store = self.store.borrow();
         for (file_name, file) in store.files_for(name) {
             let found = file.source().and_then(|whole| whole.named(name));
             // The access rules are checked first, so that an error reveals nothing about a
             // protected table.
-            match self.barrier(file_name, found.as_ref(), asker) {
-                Some(Barrier::Hidden) => return Ok(None),
-                Some(Barrier::Scopes(missing)) => return Err(missing.into()),
+            match self.denial(file_name, found.as_ref(), requester) {
+                Some(Denial::Hidden) => return Ok(None),
+                Some(Denial::Scopes(missing)) => return Err(missing.into()),
                 None => {}
             }
             if let Some(source) = found {
-                let mut source = self.with_discreet_problem(source);
+                let mut source = self.with_redacted_problem(source);
                 if source.stale.is_none() {
                     source.stale = store.commits.problem.clone();
                 }

@@ -1,7 +1,7 @@
 //! Keeps the names and values that a caller may not see out of the lists and errors of [`Data`].
 
-use super::access::{Asker, Barrier, HandlerQueries, Rule, Viewer};
-use super::errors::{Harmless, MissingScope};
+use super::access::{Denial, HandlerQueries, Requester, Rule, Viewer};
+use super::errors::{MissingScope, PublicError};
 use super::files::file::File;
 use super::files::store::file_names_in;
 use super::json::problem::Problem;
@@ -15,42 +15,42 @@ use std::path::Path;
 impl Data {
     /// Fails if the caller lacks a scope that this table needs. The table need not exist yet.
     pub(crate) fn require_scopes_for(&self, name: &str) -> Result<(), MissingScope> {
-        match self.barrier_to(name) {
-            Some(Barrier::Scopes(missing)) => Err(missing),
+        match self.denial_for(name) {
+            Some(Denial::Scopes(missing)) => Err(missing),
             _ => Ok(()),
         }
     }
 
-    pub(super) fn barrier(
+    pub(super) fn denial(
         &self,
         file: &str,
         part: Option<&Source>,
-        asker: Asker,
-    ) -> Option<Barrier> {
-        self.rules.barrier(&self.store.borrow(), &self.viewer, file, part, asker)
+        requester: Requester,
+    ) -> Option<Denial> {
+        self.rules.denial(&self.store.borrow(), &self.viewer, file, part, requester)
     }
 
-    pub(super) fn barrier_to(&self, name: &str) -> Option<Barrier> {
+    pub(super) fn denial_for(&self, name: &str) -> Option<Denial> {
         if matches!(self.find(name), Ok(Some(_))) {
             return None;
         }
-        let barriers =
-            file_names_in(name).filter_map(|file| self.barrier(file, None, Asker::Client));
-        barriers.min_by_key(|barrier| matches!(barrier, Barrier::Hidden))
+        let denials =
+            file_names_in(name).filter_map(|file| self.denial(file, None, Requester::Client));
+        denials.min_by_key(|denial| matches!(denial, Denial::Hidden))
     }
 
     pub(super) fn shows(&self, source: &Source) -> bool {
-        self.barrier(&source.document.name, Some(source), Asker::Client).is_none()
+        self.denial(&source.document.name, Some(source), Requester::Client).is_none()
     }
 
     /// Says whether the viewer may see everything in a file.
     pub(super) fn shows_file(&self, name: &str, file: &File) -> bool {
-        self.barrier(name, file.source().as_ref(), Asker::Client).is_none()
+        self.denial(name, file.source().as_ref(), Requester::Client).is_none()
     }
 
     /// Says whether some table, present or future, is kept from the viewer.
     pub(super) fn is_restricted(&self) -> bool {
-        let Viewer::Caller(held) = &self.viewer else { return self.viewer == Viewer::Stranger };
+        let Viewer::Caller(held) = &self.viewer else { return self.viewer == Viewer::Anonymous };
         self.rules.closes_unnamed_tables(&self.store.borrow())
             || self.rules.rules.iter().any(|(_, rule)| match rule {
                 Rule::NeedsScope(scope) => !held.contains(scope),
@@ -60,7 +60,7 @@ impl Data {
 
     pub(super) fn about_closed_tables(&self) -> Option<Explanation> {
         let is_closed =
-            !self.rules.is_allow_list && self.rules.has_stray_rule(&self.store.borrow());
+            !self.rules.is_allow_list && self.rules.has_unmatched_rule(&self.store.borrow());
         let reason = explain!(
             "tables-closed",
             "An access rule names a table that does not exist, so every table that no rule \
@@ -76,7 +76,7 @@ impl Data {
 
     /// Replaces the error of a broken file by a general one, unless the caller may see the whole
     /// file. The real error may quote any part of it.
-    pub(super) fn with_discreet_problem(&self, mut source: Source) -> Source {
+    pub(super) fn with_redacted_problem(&self, mut source: Source) -> Source {
         if source.stale.is_some() && !self.shows(&Source { inner: None, ..source.clone() }) {
             let cause =
                 explain!("private-file-broken", "the file is broken. The server's log says where.");
@@ -87,7 +87,11 @@ impl Data {
 
     /// Runs a handler's `work` on a table. An error may quote the table, and a handler passes its
     /// errors on to the caller. So if the caller may not see the table, only the log gets the error.
-    pub(super) fn discreetly<T>(&self, table: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn redacting_errors<T>(
+        &self,
+        table: &str,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         work().map_err(|error| {
             // A closed table's error only says that it is closed, and why.
             let is_closed = self.about_closed_tables().is_some()
@@ -96,7 +100,7 @@ impl Data {
             if is_closed
                 || !self.is_private(table)
                 || error.is::<MissingScope>()
-                || error.is::<Harmless>()
+                || error.is::<PublicError>()
             {
                 return error;
             }
@@ -124,8 +128,8 @@ impl Data {
         table: &str,
         change: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let outcome = self.discreetly(table, || match change() {
-            Err(error) if !error.is::<MissingScope>() && !error.is::<Harmless>() => {
+        let outcome = self.redacting_errors(table, || match change() {
+            Err(error) if !error.is::<MissingScope>() && !error.is::<PublicError>() => {
                 let point = if error.to_string().ends_with('.') { "" } else { "." };
                 Err(explain!(
                     "cannot-save",
@@ -163,9 +167,9 @@ impl Data {
 
     /// A handler may pass a client's arguments on to a query. So a table that the client has named
     /// is looked up as the client would.
-    pub(super) fn asker_of_query(&self, table: &str) -> Asker {
+    pub(super) fn requester_of_query(&self, table: &str) -> Requester {
         let mut handler = self.handler.borrow_mut();
-        let Some(handler) = handler.as_mut() else { return Asker::Client };
+        let Some(handler) = handler.as_mut() else { return Requester::Client };
         if has_text(&handler.sent, &table.to_lowercase()) {
             if self.is_private(table) {
                 let detail = format!(
@@ -173,26 +177,26 @@ impl Data {
                 );
                 log::warn!("event=private-error detail={detail:?}");
             }
-            return Asker::Client;
+            return Requester::Client;
         }
         if self.is_private(table) && self.handler_source(table).is_ok() {
             handler.hidden_table = Some(table.to_owned());
         }
-        Asker::Handler
+        Requester::Handler
     }
 
     /// Runs a query. If it has used a hidden table, only the log gets its error.
-    pub(crate) fn query_discreetly<T>(&self, query: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn query_redacting_errors<T>(&self, query: impl FnOnce() -> Result<T>) -> Result<T> {
         let outcome = query();
         let hidden_table = self.handler.borrow_mut().as_mut().and_then(|it| it.hidden_table.take());
         match hidden_table {
-            Some(table) => self.discreetly(&table, || outcome),
+            Some(table) => self.redacting_errors(&table, || outcome),
             None => outcome,
         }
     }
 
     fn is_private(&self, table: &str) -> bool {
-        self.viewer == Viewer::Stranger || self.barrier_to(table).is_some()
+        self.viewer == Viewer::Anonymous || self.denial_for(table).is_some()
     }
 }
 

@@ -26,7 +26,7 @@ const TYPED_BY_HAND: [&str; 4] = ["curl/", "PowerShell/", "Wget/", "HTTPie/"];
 #[derive(Clone)]
 pub struct TraceEntry {
     pub time: SystemTime,
-    pub facts: Rc<Facts>,
+    pub details: Rc<EntryDetails>,
     pub duration: Duration,
     /// For a message on a stream, `request_head`, `request_body` and `reply_head` belong to the
     /// request that opened the stream.
@@ -37,7 +37,7 @@ pub struct TraceEntry {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Facts {
+pub struct EntryDetails {
     pub address: IpAddr,
     pub session: Option<String>,
     pub client: Option<String>,
@@ -65,7 +65,7 @@ pub struct Relayed {
     /// This tells the entry's client from others. It is empty if no client caused the entry.
     pub client_key: String,
     /// The number of the stdio server's process.
-    pub copy: Option<usize>,
+    pub process: Option<usize>,
     /// The id of the request that a reply answers, as JSON.
     pub request_id: Option<String>,
     /// What the server wrote to stderr just before a reply that failed.
@@ -81,82 +81,82 @@ pub struct TraceViewer<'a> {
 impl TraceEntry {
     /// Writes the entry as JSON for the page. `name` is the client's name from its `initialize`.
     pub fn show(&self, number: u64, name: Option<&str>, viewer: &TraceViewer) -> Value {
-        let facts = &*self.facts;
+        let details = &*self.details;
         let head = self.request_head.text();
         let header = |wanted: &str| {
             let mut headers = head.lines().filter_map(|line| line.split_once(": "));
             headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
         };
-        let authorization = if facts.user.is_some() { header("Authorization") } else { None };
+        let authorization = if details.user.is_some() { header("Authorization") } else { None };
         let token = authorization.and_then(|value| value.split_whitespace().nth(1));
         let hide = |text: &str| redact::without(token, &viewer.shared_token.hide_token(text));
         let agent = clip(header("User-Agent").unwrap_or_default(), 200);
-        let user = facts.user.as_ref().map(|user| &user.name);
+        let user = details.user.as_ref().map(|user| &user.name);
         // One tab of the page counts as one client, even when it changes revision or sends no
         // session id.
         let tab = header("X-Explorer-Tab").or(header("X-Explorer-Background"));
         let is_terminal = tab.is_none() && TYPED_BY_HAND.iter().any(|tool| agent.contains(tool));
-        let name = match facts.client.as_deref().or(name) {
+        let name = match details.client.as_deref().or(name) {
             _ if is_terminal => None,
             None if tab.is_some() => Some("Explorer"),
             name => name,
         };
         // The id is a hash, which hides the session. It stays the same after a restart.
         let mut id = DefaultHasher::new();
-        let relayed_key = facts.relayed.as_ref().map(|relayed| &*relayed.client_key);
-        match tab.or(relayed_key).or(facts.session.as_deref()) {
+        let relayed_key = details.relayed.as_ref().map(|relayed| &*relayed.client_key);
+        match tab.or(relayed_key).or(details.session.as_deref()) {
             Some(key) if !is_terminal => (user, key).hash(&mut id),
             _ => {
                 // A client with no session gives its name in `initialize`, and never again.
-                let name = if facts.method == "initialize" { None } else { name };
-                (user, name, &agent, Some(facts.address).filter(|ip| !ip.is_loopback()))
+                let name = if details.method == "initialize" { None } else { name };
+                (user, name, &agent, Some(details.address).filter(|ip| !ip.is_loopback()))
                     .hash(&mut id);
             }
         }
         let id = id.finish();
         // A viewer sees the bodies of a user's entry only if they are that user, and still have the
         // same scopes.
-        let is_own = facts.user.as_ref().is_none_or(|owner| {
+        let is_own = details.user.as_ref().is_none_or(|owner| {
             viewer.user.is_some_and(|viewer| {
                 viewer.name == owner.name
                     && owner.scopes.iter().all(|scope| viewer.has_scope(scope))
             })
         });
-        let target = if is_own { facts.target.as_deref() } else { None };
+        let target = if is_own { details.target.as_deref() } else { None };
         let mut shown = json!({
             "number": number,
             "time": timestamp::format(self.time),
             "client": { "id": format!("{id:016x}"), "name": name.map(hide), "user": user },
-            "address": facts.address,
+            "address": details.address,
             "agent": hide(&agent),
-            "session": facts.session.as_deref().map(|session| clip(&hide(session), SESSION_CHARS_SHOWN)),
-            "from": if facts.is_from_server { "server" } else { "client" },
-            "kind": facts.kind,
-            "method": hide(&facts.method),
+            "session": details.session.as_deref().map(|session| clip(&hide(session), SESSION_CHARS_SHOWN)),
+            "from": if details.is_from_server { "server" } else { "client" },
+            "kind": details.kind,
+            "method": hide(&details.method),
             "target": target.map(|target| hide(&redact::mask(target, redact::names_a_secret(target)))),
-            "status": facts.status,
-            "error": facts.error,
-            "isError": facts.is_tool_error,
-            "isQuestion": facts.is_question,
+            "status": details.status,
+            "error": details.error,
+            "isError": details.is_tool_error,
+            "isQuestion": details.is_question,
             "isStream": self.reply_head.text().contains("text/event-stream"),
             "ms": self.duration.as_secs_f64() * 1e3,
             "isWithheld": !is_own,
-            "isPrivate": facts.is_private,
+            "isPrivate": details.is_private,
         });
-        if let Some(Relayed { remark, is_fault, client_key, copy, request_id, cause, .. }) =
-            &facts.relayed
+        if let Some(Relayed { remark, is_fault, client_key, process, request_id, cause, .. }) =
+            &details.relayed
         {
             let masked = |text: &str| hide(&redact::mask(text, redact::names_a_secret(text)));
             shown["hasClient"] = json!(!client_key.is_empty());
             shown["tab"] = json!(tab);
-            shown["copy"] = json!(copy);
+            shown["copy"] = json!(process);
             shown["requestId"] = json!(request_id.as_deref().map(hide));
             shown["cause"] = json!(cause.as_deref().map(masked));
             shown["isOneWay"] = json!(true);
             shown["isFault"] = json!(is_fault);
             shown["remark"] =
                 json!(remark.as_ref().map(|both| both.each_ref().map(|text| masked(text))));
-            if facts.kind == MessageKind::Event {
+            if details.kind == MessageKind::Event {
                 shown["output"] = json!(masked(&self.sent.text()));
             }
         }
@@ -170,10 +170,10 @@ impl TraceEntry {
                 head.trim_end().lines().map(|line| hide(&mask_header(line))).collect::<Vec<_>>()
             };
             shown["sent"] = body(&self.sent);
-            if !facts.is_from_server {
-                shown["request"] = json!({ "line": hide(&facts.line), "headers": lines(&head), "body": body(&self.request_body) });
+            if !details.is_from_server {
+                shown["request"] = json!({ "line": hide(&details.line), "headers": lines(&head), "body": body(&self.request_body) });
             }
-            if !facts.is_from_server || facts.relayed.is_some() {
+            if !details.is_from_server || details.relayed.is_some() {
                 shown["replyHeaders"] = json!(lines(&self.reply_head.text()));
             }
         }

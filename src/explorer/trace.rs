@@ -1,6 +1,6 @@
 //! The latest messages of every client, for the explorer's sequence diagram.
 
-use super::entry::{Facts, Relayed, TraceEntry, TraceViewer};
+use super::entry::{EntryDetails, Relayed, TraceEntry, TraceViewer};
 use super::stored_text::StoredText;
 use crate::api::User;
 use crate::mcp::revision::client_name;
@@ -70,7 +70,7 @@ impl Trace {
         let Exchange { address, user, status, duration, .. } = exchange;
         let session = exchange.session.map(|session| clip(session, MAX_FIELD_CHARS));
         let line = exchange.line.join(" ");
-        let mut facts = Facts {
+        let mut details = EntryDetails {
             address,
             session,
             client,
@@ -88,17 +88,17 @@ impl Trace {
             is_question,
         };
         let texts = [
-            Some(&mut facts.line),
-            Some(&mut facts.method),
-            facts.target.as_mut(),
-            facts.client.as_mut(),
+            Some(&mut details.line),
+            Some(&mut details.method),
+            details.target.as_mut(),
+            details.client.as_mut(),
         ];
         for text in texts.into_iter().flatten() {
             shorten(text, MAX_FIELD_CHARS);
         }
-        if facts.method == "initialize"
-            && let Some(session) = &facts.session
-            && let Some(name) = &facts.client
+        if details.method == "initialize"
+            && let Some(session) = &details.session
+            && let Some(name) = &details.client
         {
             self.remember_name(session.clone(), name.clone());
         }
@@ -106,13 +106,13 @@ impl Trace {
         let [request_head, request_body, reply_head, sent] = &mut self.latest;
         let entry = TraceEntry {
             time: SystemTime::now(),
-            facts: self
+            details: self
                 .entries
                 .back()
-                .map(|last| &last.facts)
-                .filter(|last| ***last == facts)
+                .map(|last| &last.details)
+                .filter(|last| ***last == details)
                 .cloned()
-                .unwrap_or_else(|| Rc::new(facts)),
+                .unwrap_or_else(|| Rc::new(details)),
             duration,
             request_head: StoredText::after(request_head, whole_lines(exchange.request_head)),
             request_body: StoredText::start_after(request_body, exchange.bodies[0]),
@@ -144,9 +144,9 @@ impl Trace {
             let Summary { kind, method, target, error, is_tool_error, is_question, .. } = summary;
             // A call's result is listed under the call's own method.
             let is_result =
-                kind == MessageKind::Answer && opening.facts.kind == MessageKind::Request;
-            let method = if is_result { opening.facts.method.clone() } else { method };
-            let facts = Facts {
+                kind == MessageKind::Answer && opening.details.kind == MessageKind::Request;
+            let method = if is_result { opening.details.method.clone() } else { method };
+            let details = EntryDetails {
                 is_from_server: true,
                 kind,
                 method,
@@ -154,11 +154,11 @@ impl Trace {
                 error,
                 is_tool_error,
                 is_question,
-                ..(*opening.facts).clone()
+                ..(*opening.details).clone()
             };
             self.push(TraceEntry {
                 time: SystemTime::now(),
-                facts: Rc::new(facts),
+                details: Rc::new(details),
                 sent,
                 ..opening.clone()
             });
@@ -180,7 +180,7 @@ impl Trace {
         let mut entries = Vec::new();
         let mut bytes = 0;
         for (number, entry) in later.take(number("limit").unwrap_or(u64::MAX) as usize) {
-            let name = entry.facts.session.as_ref().and_then(|session| self.names.get(session));
+            let name = entry.details.session.as_ref().and_then(|session| self.names.get(session));
             entries.push(entry.show(number, name.map(String::as_str), &viewer));
             bytes += [&entry.sent, &entry.request_body]
                 .iter()

@@ -2,7 +2,7 @@
 //! calls whose questions were never answered.
 
 use super::caller::{Caller, Outbox};
-use super::methods::subscriptions::news_for;
+use super::methods::subscriptions::notifications_for;
 use super::server::Server;
 use std::collections::HashSet;
 use std::mem;
@@ -22,17 +22,17 @@ pub fn tick(server: &mut Server, outbox: &mut dyn Outbox) {
         return;
     }
     // A session with several streams must hear each message on only one of them: the newest.
-    let mut told = HashSet::new();
+    let mut type_hint = HashSet::new();
     for subscriber in server.clients.subscribers.0.iter().rev() {
         let is_session = subscriber.has_session_id && subscriber.listen.is_none();
-        if is_session && told.contains(&subscriber.client) {
+        if is_session && type_hint.contains(&subscriber.client) {
             continue;
         }
-        for news in news_for(server, subscriber, &changes, &announced).iter() {
-            outbox.send(subscriber.channel, news);
+        for notification in notifications_for(server, subscriber, &changes, &announced).iter() {
+            outbox.send(subscriber.channel, notification);
         }
         if is_session && outbox.is_open(subscriber.channel) {
-            told.insert(&subscriber.client);
+            type_hint.insert(&subscriber.client);
         }
     }
 }

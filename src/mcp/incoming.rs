@@ -120,8 +120,8 @@ impl<'a> Incoming<'a> {
     /// Says whether the client has declared that it can show a tool's page.
     pub fn shows_apps(&self, server: &Server) -> bool {
         match self.revision.declared_in(self.params()) {
-            Some(declared) => declared.is_ok_and(|(abilities, _)| abilities.apps),
-            None => server.clients.sessions.declared(self.caller).abilities.apps,
+            Some(declared) => declared.is_ok_and(|(capabilities, _)| capabilities.apps),
+            None => server.clients.sessions.declared(self.caller).capabilities.apps,
         }
     }
 
@@ -145,9 +145,9 @@ impl<'a> Incoming<'a> {
     /// restarts.
     pub fn require_handshake(&self, server: &Server) -> Result<(), RpcError> {
         let version = self.caller.headers.and_then(|headers| headers.version);
-        let is_past_it =
+        let is_initialized =
             version.or(self.caller.session).is_some() || revision::has_metadata(self.params());
-        if is_past_it || server.clients.sessions.has_handshake {
+        if is_initialized || server.clients.sessions.has_handshake {
             return Ok(());
         }
         let message = explain!(

@@ -5,7 +5,7 @@
 
 use super::caller::{Caller, Headers};
 use super::reply::Outcome;
-use crate::api::{Abilities, Level, Style};
+use crate::api::{ClientCapabilities, Level, Style};
 use crate::protocol::errors::{
     FORBIDDEN, INVALID_PARAMS, METHOD_NOT_FOUND, RATE_LIMITED, RESOURCE_NOT_FOUND, RpcError,
     SESSION_ENDED,
@@ -225,8 +225,8 @@ impl Revision {
     pub fn declared_in(
         self,
         params: &Value,
-    ) -> Option<Result<(Abilities, Option<Level>), RpcError>> {
-        let abilities = Abilities::declared_in(&params["_meta"][CAPABILITIES_KEY]);
+    ) -> Option<Result<(ClientCapabilities, Option<Level>), RpcError>> {
+        let capabilities = ClientCapabilities::declared_in(&params["_meta"][CAPABILITIES_KEY]);
         let level = Option::deserialize(&params["_meta"][LOG_LEVEL_KEY]);
         let level = level.map_err(|error| {
             RpcError::invalid_params(explain!(
@@ -236,7 +236,7 @@ impl Revision {
                 error
             ))
         });
-        (self >= STATELESS).then(|| Ok((abilities, level?)))
+        (self >= STATELESS).then(|| Ok((capabilities, level?)))
     }
 
     /// The specification fixes the order of these checks: the metadata, the headers, and then the

@@ -29,9 +29,9 @@ pub fn run(
     let clients = &mut server.clients;
     let Incoming { request, caller, revision, data, .. } = incoming;
     let declared = clients.sessions.declared(caller);
-    let (abilities, log_level) = revision
+    let (capabilities, log_level) = revision
         .declared_in(&request.params)
-        .unwrap_or(Ok((declared.abilities, declared.log_level)))?;
+        .unwrap_or(Ok((declared.capabilities, declared.log_level)))?;
     let mut progress = match incoming.resumed {
         Some(progress) => progress.clone(),
         None if revision.has_handshake() => CallState::default(),
@@ -68,7 +68,7 @@ pub fn run(
         revision.has_handshake() && caller.session.is_some() && declared.revision.is_none();
     let mut call = Call {
         user: caller.user,
-        abilities,
+        capabilities,
         is_session_forgotten,
         form_style: revision.form_style(),
         answers: &mut progress.answers,
@@ -76,12 +76,12 @@ pub fn run(
         report: &mut report,
         has_gone: &has_gone,
         unanswered: BTreeMap::new(),
-        lacking: None,
+        missing_capability: None,
         announced: Vec::new(),
     };
     data.begin_handler(|| args.in_both_forms());
     let mut result = handler(data, args, &mut call);
-    let Call { unanswered, lacking, announced, .. } = call;
+    let Call { unanswered, missing_capability, announced, .. } = call;
 
     // A call saves all of its changes or none. If they are not saved, its announcements are dropped
     // too.
@@ -100,7 +100,7 @@ pub fn run(
         server.clients.announced.extend(announced);
     }
 
-    match (result, lacking) {
+    match (result, missing_capability) {
         // A 404 tells a client to initialize again, and so to declare once more what it can do.
         (Err(_), Some(_)) if is_session_forgotten => {
             Err(RpcError::new(SESSION_ENDED, forgotten()).with_data("sessionEnded", json!(true)))

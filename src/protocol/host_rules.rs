@@ -11,14 +11,14 @@ const MAX_NAME_CHARS: usize = 64;
 const MAX_TOOL_NAME_CHARS_FOR_CLAUDE: usize = 128;
 const JSON_TYPES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
 
-pub struct Refusal {
+pub struct HostRefusal {
     pub host: &'static str,
     pub why: Words,
 }
 
-pub fn refusals(name: &str, input_schema: &Value) -> Vec<Refusal> {
+pub fn refusals(name: &str, input_schema: &Value) -> Vec<HostRefusal> {
     let mut found = Vec::new();
-    let mut add = |host, why| found.push(Refusal { host, why });
+    let mut add = |host, why| found.push(HostRefusal { host, why });
     if !is_name(name, "_-", MAX_TOOL_NAME_CHARS_FOR_CLAUDE) {
         add(
             "Claude",

@@ -20,7 +20,7 @@ pub fn verdicts(
     let quoted = serde_json::json!(bound).to_string();
     let amount = Amount::of(JsonSlice(&quoted));
     let unit = amount.as_ref().map_or("", |amount| &amount.unit);
-    refusals::settle_order(view, field, rows, Use::Comparison { bound, unit })?;
+    refusals::resolve_order(view, field, rows, Use::Comparison { bound, unit })?;
 
     let reading = &field.reading;
     let statistics = field.statistics();
@@ -60,7 +60,7 @@ pub fn verdicts(
     for (code, cell) in field.values_in(rows) {
         view.deadline.spend(cell.0.len() + 20)?;
         let order = match reading.meaning(cell) {
-            Meaning::Missing | Meaning::Stray => None,
+            Meaning::Missing | Meaning::Invalid => None,
             _ if reading.kind == FieldKind::Text => {
                 Some(without_case_or_accents(cell.plain().trim()).cmp(&text))
             }
@@ -98,7 +98,7 @@ pub fn number_for<'a>(field: &Field, amount: &Amount<'a>) -> Option<Decimal<'a>>
 pub fn has_form_of_date_part(field: &Field, value: &str) -> bool {
     let digits = |text: &str| text.chars().map(|c| c.is_ascii_digit()).collect::<Vec<_>>();
     field
-        .route
+        .field_path
         .date_part
         .as_ref()
         .is_none_or(|(example, _)| digits(value.trim()) == digits(example))

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 /// The limit is a little under two seconds, which leaves time to send the error.
 const ALLOWED: Duration = Duration::from_millis(1800);
 /// Reading the clock takes longer than testing a value, so we read it only after this much work.
-const WORK_BETWEEN_LOOKS: usize = 20_000;
+const WORK_BETWEEN_CHECKS: usize = 20_000;
 
 pub struct Deadline {
     started: Instant,
@@ -24,7 +24,7 @@ impl Deadline {
     #[inline]
     pub fn spend(&self, work: usize) -> Result<()> {
         self.work.set(self.work.get() + work);
-        if self.work.get() < WORK_BETWEEN_LOOKS { Ok(()) } else { self.check() }
+        if self.work.get() < WORK_BETWEEN_CHECKS { Ok(()) } else { self.check() }
     }
 
     pub fn check(&self) -> Result<()> {
@@ -57,6 +57,8 @@ mod tests {
             .unwrap_err()
             .to_string();
         assert!(error.contains("2 s") && error.contains("Narrow it"), "{error}");
-        assert!(view.deadline.spend(1).is_ok() && view.deadline.spend(WORK_BETWEEN_LOOKS).is_err());
+        assert!(
+            view.deadline.spend(1).is_ok() && view.deadline.spend(WORK_BETWEEN_CHECKS).is_err()
+        );
     }
 }

@@ -150,10 +150,10 @@ fn describe_table(
         notes.on_table(data, source);
         notes.on_other_tables(data, source);
     }
-    let describe_field = |route| {
-        let field = FieldOutline::of(source, route);
+    let describe_field = |field_path| {
+        let field = FieldOutline::of(source, field_path);
         if values.is_some_and(|deadline| deadline.check().is_ok()) {
-            field.with_values(&route.column, &reading_of(source, route))
+            field.with_values(&field_path.column, &reading_of(source, field_path))
         } else {
             field
         }
@@ -175,9 +175,9 @@ pub fn notes_for_check(data: &Data, source: &Source) -> Vec<Explanation> {
     let Ok(view) = View::of(source.clone()) else { return Vec::new() };
     view.notes.on_table(data, source);
     view.notes.on_other_tables(data, source);
-    for route in view.main().table.outline().fields {
-        if reading_of(source, &route).is_ambiguous
-            && let Ok(field) = view.field(&route.name)
+    for field_path in view.main().table.outline().fields {
+        if reading_of(source, &field_path).is_ambiguous
+            && let Ok(field) = view.field(&field_path.name)
         {
             view.notes.add(refusals::ambiguous(&field));
         }
@@ -185,16 +185,16 @@ pub fn notes_for_check(data: &Data, source: &Source) -> Vec<Explanation> {
     view.notes.finish()
 }
 
-fn reading_of(source: &Source, route: &FieldPath) -> Reading {
-    let declared = source.declared_types.declared(source.name(), &route.name);
+fn reading_of(source: &Source, field_path: &FieldPath) -> Reading {
+    let declared = source.declared_types.declared(source.name(), &field_path.name);
     let table = source.table().expect("only a table has fields");
-    table.reading(&route.column, declared, None)
+    table.reading(&field_path.column, declared, None)
 }
 
 impl<'a> FieldOutline<'a> {
-    fn of(source: &Source, route: &'a FieldPath) -> Self {
-        let statistics = route.column.statistics();
-        let reading = reading_of(source, route);
+    fn of(source: &Source, field_path: &'a FieldPath) -> Self {
+        let statistics = field_path.column.statistics();
+        let reading = reading_of(source, field_path);
         let (r#type, types) = match &statistics.covering_types()[..] {
             [] => ("null".to_owned(), Vec::new()),
             [only] => (only.to_string(), Vec::new()),
@@ -220,22 +220,32 @@ impl<'a> FieldOutline<'a> {
         };
         let is_numeric = matches!(reading.kind, FieldKind::Numbers(_));
         let units = if is_numeric { statistics.units.values().collect() } else { Vec::new() };
-        let list = route.lists.last();
+        let list = field_path.lists.last();
         let rows = list.map_or(source.count(), |(_, list)| list.items().owners.len());
         let mut missing = rows - statistics.present;
         if statistics.placeholders.any() || statistics.lists.any() {
-            let tally = route.column.cells.tally().filter(|(cell, _)| reading.has_no_value(*cell));
+            let tally =
+                field_path.column.cells.tally().filter(|(cell, _)| reading.has_no_value(*cell));
             missing += tally.map(|(_, count)| count).sum::<usize>();
         }
         let each = list.map(|(name, _)| name.as_str());
-        Self { name: &route.name, r#type, types, read_as, units, each, missing, ..Self::default() }
+        Self {
+            name: &field_path.name,
+            r#type,
+            types,
+            read_as,
+            units,
+            each,
+            missing,
+            ..Self::default()
+        }
     }
 
     fn with_values(mut self, column: &'a Column, reading: &Reading) -> Self {
         if reading.kind != FieldKind::Text && !reading.is_ambiguous && !reading.has_several_units {
             let placed =
                 column.cells.values().map(|cell| (Ordered::of(reading.meaning(cell)), cell));
-            let placed = placed.filter(|(place, _)| !place.has_no_place());
+            let placed = placed.filter(|(place, _)| !place.is_missing());
             self.min = placed.clone().min_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
             self.max = placed.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
         }

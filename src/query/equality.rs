@@ -87,7 +87,7 @@ pub fn contains(
 /// Compares a field of plain numbers as whole numbers, which is quicker. That matters for ids,
 /// which seldom repeat and so must all be tested.
 fn for_plain_numbers(field: &Field, values: &[String]) -> Option<Vec<bool>> {
-    if !field.is_tidy() {
+    if !field.is_uniform() {
         return None;
     }
     let scaled = field.scaled()?;

@@ -14,7 +14,7 @@ pub const NO_ROW: u32 = u32::MAX;
 pub struct Field<'a> {
     /// The field's name, as the caller typed it.
     pub name: String,
-    pub route: FieldPath,
+    pub field_path: FieldPath,
     pub reading: Reading,
     /// `table` and `path` are the names under which the catalog knows this field.
     pub table: &'a str,
@@ -30,7 +30,7 @@ pub struct Field<'a> {
 
 impl Field<'_> {
     pub fn column(&self) -> &Rc<Column> {
-        &self.route.column
+        &self.field_path.column
     }
 
     pub fn statistics(&self) -> &Statistics {
@@ -76,7 +76,7 @@ impl Field<'_> {
             let mut owners: Vec<_> = rows.iter().map(|&row| self.own_row(row)).collect();
             owners.sort_unstable();
             for (item, code) in cells.coded_rows() {
-                is_used[code] |= owners.binary_search(&self.route.owner_of(item)).is_ok();
+                is_used[code] |= owners.binary_search(&self.field_path.owner_of(item)).is_ok();
             }
         }
         cells.values().enumerate().skip(1).filter(|(code, _)| is_used[*code]).collect()
@@ -84,7 +84,7 @@ impl Field<'_> {
 
     /// Says whether every value is a JSON number, or every value a date with one reading. Nothing
     /// about such a field has to be checked.
-    pub fn is_tidy(&self) -> bool {
+    pub fn is_uniform(&self) -> bool {
         let statistics = self.statistics();
         match self.reading.kind {
             FieldKind::Numbers(_) => statistics.numbers.cells == statistics.present,
@@ -117,7 +117,7 @@ impl Field<'_> {
             return self.cell(row).0.to_owned();
         }
         let mut items = self.own_row(row)..self.own_row(row).saturating_add(1);
-        for (_, list) in &self.route.lists {
+        for (_, list) in &self.field_path.lists {
             let first_of = |row| list.items().owners.partition_point(|&owner| owner < row) as u32;
             items = first_of(items.start)..first_of(items.end);
         }

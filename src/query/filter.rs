@@ -44,11 +44,11 @@ pub fn matching_rows(
     }
     // Comparisons on fields of mixed values go last. A value that cannot be compared is then an
     // error only in a row that the other conditions keep.
-    steps.sort_by_key(|(condition, field)| condition.op.is_about_order() && !field.is_tidy());
+    steps.sort_by_key(|(condition, field)| condition.op.is_about_order() && !field.is_uniform());
 
     let mut by_list: BTreeMap<String, Vec<(Field, Vec<bool>)>> = BTreeMap::new();
     for (condition, field) in steps {
-        let (field, verdicts) = condition.judge(view, field, &rows)?;
+        let (field, verdicts) = condition.evaluate(view, field, &rows)?;
         let wanted = condition.not == (condition.op == Op::Ne);
         let Some((_, list)) = field.lists.clone() else {
             let code_of = field.code_finder();
@@ -91,8 +91,8 @@ fn keep(rows: &mut Vec<u32>, is_wanted: impl Fn(u32) -> bool) {
 /// Gives a verdict for each record, or `None` for one that has no items.
 fn holds_for_any_item(field: &Field, verdicts: &[bool]) -> Vec<Option<bool>> {
     let mut holds = Vec::new();
-    for item in 0..field.route.item_count() {
-        let owner = field.route.owner_of(item) as usize;
+    for item in 0..field.field_path.item_count() {
+        let owner = field.field_path.owner_of(item) as usize;
         holds.resize(owner + 1, None);
         holds[owner] = holds[owner].max(Some(verdicts[field.column().cells.code(item)]));
     }
@@ -105,9 +105,9 @@ fn count_with_one_item(tests: &[(Field, Vec<bool>)], rows: &[u32]) -> usize {
     let passes = |&item: &u32| {
         tests.iter().all(|(field, verdicts)| verdicts[field.column().cells.code(item)])
     };
-    let owners: Vec<_> = (0..first.route.item_count())
+    let owners: Vec<_> = (0..first.field_path.item_count())
         .filter(passes)
-        .map(|item| first.route.owner_of(item))
+        .map(|item| first.field_path.owner_of(item))
         .collect();
     rows.iter().filter(|&&row| owners.binary_search(&first.own_row(row)).is_ok()).count()
 }
@@ -123,7 +123,7 @@ impl Condition {
     }
 
     /// Gives the verdicts, and the field that they are about. For `ne` they are those of `eq`.
-    fn judge<'a>(
+    fn evaluate<'a>(
         &self,
         view: &'a View,
         whole: Field<'a>,

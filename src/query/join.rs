@@ -26,7 +26,8 @@ impl Join {
     pub fn add_to(&self, view: &mut View, source: Source) -> Result<()> {
         let name = if self.name.is_empty() { &self.table } else { &self.name };
         let is_part = view.parts[1..].iter().any(|p| p.name.to_lowercase() == name.to_lowercase());
-        if is_part || !view.main().table.route(name).is_ok_and(|r| r.is_none_or(|r| !r.is_plain()))
+        if is_part
+            || !view.main().table.field_path(name).is_ok_and(|r| r.is_none_or(|r| !r.is_plain()))
         {
             return Err(explain!(
                 "join-name-taken",

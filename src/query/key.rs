@@ -60,7 +60,7 @@ impl<'a> Key<'a> {
         match reading.kind {
             _ if reading.is_chosen_as_text() => None,
             _ if cell.kind() == JsonKind::Number => cell.number().map(Self::plain_number),
-            FieldKind::Numbers(_) if is_code(&cell.plain()) && !reading.skips_strays() => None,
+            FieldKind::Numbers(_) if is_code(&cell.plain()) && !reading.skips_invalid() => None,
             FieldKind::Numbers(mark) if !reading.is_ambiguous => {
                 let amount = Amount::of(cell)?;
                 let number = amount.number(mark)?;

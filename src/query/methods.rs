@@ -13,7 +13,7 @@ use serde_json::Value;
 impl Data {
     /// Gives the same result as `describe_data`: every table in outline, or one with its values.
     pub fn describe(&self, table: Option<&str>) -> Result<Content> {
-        let description = self.query_discreetly(|| describe(self, table))?;
+        let description = self.query_redacting_errors(|| describe(self, table))?;
         Ok(Content::json(&description)?.with_notes(description.explanations))
     }
 
@@ -28,21 +28,21 @@ impl Data {
     /// });
     /// ```
     pub fn query(&self, arguments: &Value) -> Result<Content> {
-        let question = question(&Arg::for_query(), arguments)?;
-        as_content(self.query_discreetly(|| question.records(self))?)
+        let query = parse_query(&Arg::for_query(), arguments)?;
+        as_content(self.query_redacting_errors(|| query.records(self))?)
     }
 
     /// This is `query` for the explorer, whose search box also finds numbers.
     pub(crate) fn browse(&self, arguments: &Value) -> Result<Content> {
-        let mut question = question(&Arg::for_query(), arguments)?;
-        question.is_for_explorer = true;
-        as_content(question.records(self)?)
+        let mut query = parse_query(&Arg::for_query(), arguments)?;
+        query.is_for_explorer = true;
+        as_content(query.records(self)?)
     }
 
     /// Gives the same result as `aggregate_records` for these arguments.
     pub fn aggregate(&self, arguments: &Value) -> Result<Content> {
-        let question = question(&Arg::for_aggregate(), arguments)?;
-        as_content(self.query_discreetly(|| question.groups(self))?)
+        let query = parse_query(&Arg::for_aggregate(), arguments)?;
+        as_content(self.query_redacting_errors(|| query.groups(self))?)
     }
 }
 
@@ -58,7 +58,7 @@ impl Arg {
     }
 }
 
-fn question(declared: &[Arg], arguments: &Value) -> Result<Query> {
+fn parse_query(declared: &[Arg], arguments: &Value) -> Result<Query> {
     refusals::if_flattened(arguments)?;
     Args::check(declared, arguments)?.parse()
 }

@@ -97,13 +97,13 @@ impl Metric {
                     Values::of(view, &field, rows, &field.codes(rows))?.number_of_code;
             }
             MetricOp::Sum | MetricOp::Avg => {
-                refusals::settle_order(view, &mut field, rows, Use::Sum { is_by_unit })?;
+                refusals::resolve_order(view, &mut field, rows, Use::Sum { is_by_unit })?;
                 if !is_by_unit {
                     view.notes.on_unit(&field);
                 }
             }
             MetricOp::Min | MetricOp::Max => {
-                refusals::settle_order(view, &mut field, rows, Use::Extreme { is_by_unit })?
+                refusals::resolve_order(view, &mut field, rows, Use::Extreme { is_by_unit })?
             }
         }
         Ok(Measure { field: Some(field), ..measure })
@@ -215,15 +215,15 @@ impl Measure<'_> {
 
     /// Finds the smallest or the largest value. If several are equal, it gives the first.
     fn extreme<'f>(&self, field: &'f Field, rows: &[u32]) -> Result<JsonSlice<'f>> {
-        let place_of = Ordered::by(field);
+        let sort_key_of = Ordered::by(field);
         let mut best = None;
         for &row in rows {
-            let place = place_of(row);
+            let place = sort_key_of(row);
             self.view.deadline.spend(place.work())?;
             let beats = |(other, _): &(Ordered, u32)| {
                 if self.op == MetricOp::Min { place < *other } else { place > *other }
             };
-            if !place.has_no_place() && best.as_ref().is_none_or(beats) {
+            if !place.is_missing() && best.as_ref().is_none_or(beats) {
                 best = Some((place, row));
             }
         }

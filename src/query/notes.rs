@@ -108,7 +108,7 @@ impl Notes {
         let is_text =
             field.reading.kind == FieldKind::Text || !value.contains(|c: char| c.is_ascii_digit());
         let has_texts = field.statistics().words.any() || field.statistics().placeholders.any();
-        if is_text && has_texts && field.route.date_part.is_none() {
+        if is_text && has_texts && field.field_path.date_part.is_none() {
             let nearest = list(nearest_values(field.column(), value).into_iter().map(example));
             self.add(explain!(
                 "absent-value",
@@ -156,7 +156,7 @@ impl Notes {
 
     pub fn on_counted_as_missing(&self, field: &Field, cell: JsonSlice) {
         let is_lost = |cell: JsonSlice| {
-            let is_skipped = cell.is_list_or_object() && field.reading.skips_strays();
+            let is_skipped = cell.is_list_or_object() && field.reading.skips_invalid();
             !cell.is_blank() && (is_skipped || field.reading.is_missing(cell))
         };
         let lost = field.column().cells.tally().filter(|(cell, _)| is_lost(*cell));

@@ -26,7 +26,7 @@ impl<'a> Ordered<'a> {
                 Self::Text(without_case_or_accents(text.trim().to_owned()))
             }
             Meaning::Text(text) => Self::Text(without_case_or_accents(text)),
-            Meaning::Stray | Meaning::Missing => Self::Missing,
+            Meaning::Invalid | Meaning::Missing => Self::Missing,
         }
     }
 
@@ -39,7 +39,7 @@ impl<'a> Ordered<'a> {
         }
     }
 
-    pub fn has_no_place(&self) -> bool {
+    pub fn is_missing(&self) -> bool {
         *self == Self::Missing
     }
 

@@ -88,18 +88,18 @@ impl Page {
         }
         // The heap holds the best results so far, with the worst of them on top. A result that is
         // worse than that one is never sorted.
-        let mut leaders = BinaryHeap::with_capacity(end);
+        let mut best = BinaryHeap::with_capacity(end);
         for index in 0..self.total {
             let key = key_of(index)?;
-            if leaders.len() < end {
-                leaders.push((key, index));
-            } else if leaders.peek().is_some_and(|(last, _)| key < *last) {
-                leaders.pop();
-                leaders.push((key, index));
+            if best.len() < end {
+                best.push((key, index));
+            } else if best.peek().is_some_and(|(last, _)| key < *last) {
+                best.pop();
+                best.push((key, index));
             }
         }
         for index in self.indexes.iter_mut().rev() {
-            *index = leaders.pop().expect("the page is among the leaders").1;
+            *index = best.pop().expect("the page is among the leaders").1;
         }
         Ok(())
     }
@@ -134,7 +134,7 @@ impl Page {
 impl Ord for Ranked<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let is_reversed = self.descending && !self.key.has_no_place() && !other.key.has_no_place();
+        let is_reversed = self.descending && !self.key.is_missing() && !other.key.is_missing();
         let by_key = self.key.cmp(&other.key);
         if is_reversed { by_key.reverse() } else { by_key }
     }

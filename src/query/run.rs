@@ -49,19 +49,19 @@ impl Query {
         let mut page = self.page(rows.len())?;
         if !self.sort.is_empty() {
             let mut field = view.field(&self.sort)?.single_valued()?;
-            refusals::settle_order(&view, &mut field, &rows, Use::Sort)?;
+            refusals::resolve_order(&view, &mut field, &rows, Use::Sort)?;
             if let Some(number_of) = field.number_finder() {
                 page.sort_numbers(|index| number_of(rows[index]), self.descending)?;
             } else {
-                let place_of = Ordered::by(&field);
-                page.sort(|index| place_of(rows[index]), self.descending, &view.deadline)?;
+                let sort_key_of = Ordered::by(&field);
+                page.sort(|index| sort_key_of(rows[index]), self.descending, &view.deadline)?;
             }
         }
         let answer = page.fill(|index| {
             view.deadline.check()?;
             Ok(view.record(rows[index], &fields))
         })?;
-        Ok(with_remarks(answer, &view))
+        Ok(with_notes(answer, &view))
     }
 
     pub fn groups(&self, data: &Data) -> crate::Result<QueryResult> {
@@ -88,7 +88,7 @@ impl Query {
         let sort =
             if self.sort.is_empty() { None } else { Some(position_of_sort(&names, &self.sort)?) };
         if let Some(key) = sort.and_then(|position| keys.get_mut(position)) {
-            refusals::settle_order(&view, key, &rows, Use::Sort)?;
+            refusals::resolve_order(&view, key, &rows, Use::Sort)?;
         }
 
         let groups = Groups::new(&view, rows, &keys)?;
@@ -124,7 +124,7 @@ impl Query {
             let members: Vec<_> = names.iter().enumerate().map(member).collect::<Result<_>>()?;
             Ok(format!("{{{}}}", members.join(",")))
         })?;
-        Ok(with_remarks(answer, &view))
+        Ok(with_notes(answer, &view))
     }
 
     fn select(&self, data: &Data) -> crate::Result<(View, Vec<u32>)> {
@@ -135,7 +135,7 @@ impl Query {
         if self.each.is_empty() {
             view.notes.on_other_tables(data, &source);
         } else {
-            view.unfold(&self.each)?;
+            view.unnest(&self.each)?;
         }
         for join in &self.join {
             let source = data.source(&join.table)?;
@@ -168,7 +168,7 @@ impl Query {
 
 /// Adds the notes to a result. If a file is broken and its last good version was used, it also adds
 /// the reason.
-fn with_remarks(mut answer: QueryResult, view: &View) -> QueryResult {
+fn with_notes(mut answer: QueryResult, view: &View) -> QueryResult {
     let mut reasons: Vec<_> =
         view.parts.iter().flat_map(|part| &part.source.stale).map(ToString::to_string).collect();
     reasons.dedup();

@@ -17,7 +17,8 @@ pub fn keep_matches(
     if text.is_empty() {
         return Ok(rows);
     }
-    let search = Search { as_typed: text, text: &without_case_or_accents(text), reads_any_value };
+    let search =
+        TextSearch { as_typed: text, text: &without_case_or_accents(text), reads_any_value };
     let tables = view.parts.iter().filter(|part| !matches!(part.role, Role::Item { .. }));
     let hits = tables.map(|part| Ok((part, hits_in(view, part, &search)?)));
     let hits: Vec<_> = hits.collect::<Result<_>>()?;
@@ -52,7 +53,7 @@ pub fn keep_matches(
 }
 
 /// Says for each record of a table whether it has the text.
-fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
+fn hits_in(view: &View, part: &Part, search: &TextSearch) -> Result<Vec<bool>> {
     let records = part.table.records();
     let mut hits = vec![false; part.table.count];
     // We search column by column, so that a value that repeats is read only once.
@@ -80,11 +81,11 @@ fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
     Ok(hits)
 }
 
-fn holds(cell: JsonSlice, search: &Search) -> bool {
+fn holds(cell: JsonSlice, search: &TextSearch) -> bool {
     cell.has_text(search.text, search.reads_any_value)
 }
 
-struct Search<'a> {
+struct TextSearch<'a> {
     as_typed: &'a str,
     /// This is the same text, with no capitals or accents.
     text: &'a str,

@@ -74,7 +74,7 @@ impl View {
     }
 
     /// Makes a row of each item of the list at `path`.
-    pub fn unfold(&mut self, path: &str) -> Result<()> {
+    pub fn unnest(&mut self, path: &str) -> Result<()> {
         let field = self.field(path)?;
         if field.statistics().present > 0 && !field.statistics().lists.any() {
             let fix = match &field.lists {
@@ -91,7 +91,7 @@ impl View {
                 fix,
             ));
         }
-        for (name, list) in field.route.into_items().lists {
+        for (name, list) in field.field_path.into_items().lists {
             let owners = &list.items().owners;
             for part in &mut self.parts {
                 part.rows = Some(owners.iter().map(|&owner| part.own_row(owner)).collect());
@@ -126,12 +126,15 @@ impl View {
 
     /// Steps from a field to the items of its lists, so that a condition can hold for any of them.
     pub fn items_of<'a>(&'a self, field: &Field<'a>) -> Field<'a> {
-        let route = field.route.clone().into_items();
+        let field_path = field.field_path.clone().into_items();
         let name = field.name.clone();
         let outermost = field.lists.clone().map_or(name.clone(), |(outermost, _)| outermost);
-        let reading =
-            self.main().table.reading(&route.column, field.reading.declared, field.reading.chosen);
-        Field { route, reading, lists: Some((outermost, name)), ..field.clone() }
+        let reading = self.main().table.reading(
+            &field_path.column,
+            field.reading.declared,
+            field.reading.chosen,
+        );
+        Field { field_path, reading, lists: Some((outermost, name)), ..field.clone() }
     }
 
     /// Gives what `readAs` says about a field. If it names the field twice, the last one wins.
@@ -184,53 +187,53 @@ impl View {
         name: &str,
         path: Option<&str>,
     ) -> Result<Option<Field<'a>>> {
-        let route = match (path, &part.role) {
+        let field_path = match (path, &part.role) {
             (None, _) => Some(FieldPath::start(part.column())),
             (Some(path), Role::Item { .. }) => FieldPath::start(part.column()).follow(path)?,
-            (Some(path), _) => part.table.route(path)?,
+            (Some(path), _) => part.table.field_path(path)?,
         };
         // An empty table has no fields to check the name against, so any name is accepted.
         let is_empty = part.column().cells.values().len() == 1;
-        let route = match route {
-            Some(route) => route,
+        let field_path = match field_path {
+            Some(field_path) => field_path,
             None if is_empty => FieldPath::start(&Rc::default()),
             None => return Ok(None),
         };
-        let mut field = self.field_at(part, name, route);
-        if let Some((form, dates)) = field.route.date_part.clone() {
+        let mut field = self.field_at(part, name, field_path);
+        if let Some((form, dates)) = field.field_path.date_part.clone() {
             let without_part = |name: &str| name.rsplit_once('.').unwrap_or_default().0.to_owned();
-            let mut route = field.route.clone();
-            route.name = without_part(&route.name);
-            route.column = dates.clone();
-            let whole = as_dates(self.field_at(part, &without_part(name), route))?;
+            let mut field_path = field.field_path.clone();
+            field_path.name = without_part(&field_path.name);
+            field_path.column = dates.clone();
+            let whole = as_dates(self.field_at(part, &without_part(name), field_path))?;
             if let FieldKind::Dates(first) = whole.reading.kind
                 && dates.statistics().other_dates.any()
             {
-                field.route.column = date_parts(&dates, form, first);
-                field = self.field_at(part, name, field.route);
+                field.field_path.column = date_parts(&dates, form, first);
+                field = self.field_at(part, name, field.field_path);
             }
         }
         Ok(Some(field))
     }
 
-    fn field_at<'a>(&'a self, part: &'a Part, name: &str, route: FieldPath) -> Field<'a> {
+    fn field_at<'a>(&'a self, part: &'a Part, name: &str, field_path: FieldPath) -> Field<'a> {
         let path = match part.role {
-            Role::Item { .. } => part.name_for(&route.name),
-            _ => route.name.clone(),
+            Role::Item { .. } => part.name_for(&field_path.name),
+            _ => field_path.name.clone(),
         };
         let declared = part.source.declared_types.declared(&part.table.name, &path);
-        let ends = route.lists.first().zip(route.lists.last());
+        let ends = field_path.lists.first().zip(field_path.lists.last());
         let chosen =
-            if route.needs_letter_case { Some(ReadAs::Exact) } else { self.chosen_for(name) };
+            if field_path.needs_letter_case { Some(ReadAs::Exact) } else { self.chosen_for(name) };
         Field {
             name: name.to_owned(),
-            reading: part.table.reading(&route.column, declared, chosen),
+            reading: part.table.reading(&field_path.column, declared, chosen),
             table: &part.table.name,
             path,
             lists: ends.map(|(first, last)| (part.name_for(&first.0), part.name_for(&last.0))),
             repeats: part.rows.is_some() && !matches!(part.role, Role::Joined),
             rows: part.rows.as_deref(),
-            route,
+            field_path,
         }
     }
 

@@ -15,7 +15,7 @@ pub struct Explanation(Box<Parts>);
 struct Parts {
     code: &'static str,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    values: BTreeMap<&'static str, Filling>,
+    values: BTreeMap<&'static str, MessageValue>,
     #[serde(skip)]
     text: String,
 }
@@ -23,7 +23,7 @@ struct Parts {
 /// The value that replaces one `{name}` in an explanation's text.
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(untagged)]
-pub enum Filling {
+pub enum MessageValue {
     Text(String),
     /// Other explanations, which are written one after another.
     Sentences(Vec<Explanation>),
@@ -37,7 +37,7 @@ pub enum Filling {
 /// ```
 macro_rules! explain {
     ($code:literal, $english:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
-        let ($($name,)*) = ($($crate::text::explanation::Fills::filling(&explain!(@ $name $($value)?)),)*);
+        let ($($name,)*) = ($($crate::text::explanation::ToMessageValue::to_message_value(&explain!(@ $name $($value)?)),)*);
         // With `concat!`, the text can use no variable that is missing from the values.
         let text = format!(concat!($english), $($name = $name),*);
         $crate::text::explanation::Explanation::new($code, text, vec![$((stringify!($name), $name)),*])
@@ -48,7 +48,11 @@ macro_rules! explain {
 pub(crate) use explain;
 
 impl Explanation {
-    pub fn new(code: &'static str, mut text: String, values: Vec<(&'static str, Filling)>) -> Self {
+    pub fn new(
+        code: &'static str,
+        mut text: String,
+        values: Vec<(&'static str, MessageValue)>,
+    ) -> Self {
         // The last `{name}` may be an optional sentence that is empty, which leaves a space at the
         // end.
         text.truncate(text.trim_end().len());
@@ -61,9 +65,9 @@ impl Explanation {
 
     /// Says whether this, or a sentence inside it, gives arguments to add to a tool's call.
     pub fn suggests_arguments(&self) -> bool {
-        self.0.values.iter().any(|(name, filling)| match filling {
-            Filling::Text(_) => *name == "send",
-            Filling::Sentences(sentences) => sentences.iter().any(Self::suggests_arguments),
+        self.0.values.iter().any(|(name, value)| match value {
+            MessageValue::Text(_) => *name == "send",
+            MessageValue::Sentences(sentences) => sentences.iter().any(Self::suggests_arguments),
         })
     }
 
@@ -83,20 +87,20 @@ pub fn in_english<S: Serializer>(all: &[Explanation], serializer: S) -> Result<S
 }
 
 /// Anything that can be a value of an explanation.
-pub trait Fills {
-    fn filling(&self) -> Filling;
+pub trait ToMessageValue {
+    fn to_message_value(&self) -> MessageValue;
 }
 
-macro_rules! fills_as_text {
+macro_rules! text_message_values {
     ($($type:ty),*) => {$(
-        impl Fills for $type {
-            fn filling(&self) -> Filling {
-                Filling::Text(self.to_string())
+        impl ToMessageValue for $type {
+            fn to_message_value(&self) -> MessageValue {
+                MessageValue::Text(self.to_string())
             }
         }
     )*};
 }
-fills_as_text!(
+text_message_values!(
     str,
     String,
     Cow<'_, str>,
@@ -112,31 +116,31 @@ fills_as_text!(
     std::str::Utf8Error
 );
 
-impl<T: Fills + ?Sized> Fills for &T {
-    fn filling(&self) -> Filling {
-        T::filling(self)
+impl<T: ToMessageValue + ?Sized> ToMessageValue for &T {
+    fn to_message_value(&self) -> MessageValue {
+        T::to_message_value(self)
     }
 }
 
-impl Fills for Explanation {
-    fn filling(&self) -> Filling {
-        Filling::Sentences(vec![self.clone()])
+impl ToMessageValue for Explanation {
+    fn to_message_value(&self) -> MessageValue {
+        MessageValue::Sentences(vec![self.clone()])
     }
 }
 
-impl Fills for Option<Explanation> {
-    fn filling(&self) -> Filling {
-        Filling::Sentences(self.iter().cloned().collect())
+impl ToMessageValue for Option<Explanation> {
+    fn to_message_value(&self) -> MessageValue {
+        MessageValue::Sentences(self.iter().cloned().collect())
     }
 }
 
-impl Fills for Vec<Explanation> {
-    fn filling(&self) -> Filling {
-        Filling::Sentences(self.clone())
+impl ToMessageValue for Vec<Explanation> {
+    fn to_message_value(&self) -> MessageValue {
+        MessageValue::Sentences(self.clone())
     }
 }
 
-impl fmt::Display for Filling {
+impl fmt::Display for MessageValue {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Text(text) => formatter.write_str(text),

@@ -1,6 +1,6 @@
 //! Small helpers that keep error messages short, whatever a client or a file holds.
 
-use super::explanation::{Filling, Fills, explain};
+use super::explanation::{MessageValue, ToMessageValue, explain};
 use std::fmt;
 
 const MAX_QUOTED_CHARS: usize = 80;
@@ -55,20 +55,20 @@ pub fn list_with_more(choices: impl IntoIterator<Item = impl AsRef<str>>, more: 
     List { shown, more: choices.count() + more }
 }
 
-impl Fills for List {
-    fn filling(&self) -> Filling {
+impl ToMessageValue for List {
+    fn to_message_value(&self) -> MessageValue {
         let items = self.shown.join(", ");
         match self.more {
-            0 if self.shown.is_empty() => explain!("no-items", "(none)").filling(),
-            0 => items.filling(),
-            more => explain!("and-more", "{items} and {more} more", items, more).filling(),
+            0 if self.shown.is_empty() => explain!("no-items", "(none)").to_message_value(),
+            0 => items.to_message_value(),
+            more => explain!("and-more", "{items} and {more} more", items, more).to_message_value(),
         }
     }
 }
 
 impl fmt::Display for List {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.filling().fmt(formatter)
+        self.to_message_value().fmt(formatter)
     }
 }
 

@@ -17,7 +17,7 @@ pub fn serve(mut server: Server, shared_token: &SharedToken) -> io::Result<()> {
     let mut stdout = Stdout(Ok(()));
     while let Some(line) = read_line()? {
         let started = Instant::now();
-        server.database.look_if_cheap();
+        server.database.reload_if_cheap();
         mcp::tick(&mut server, &mut stdout);
 
         // There are no headers here, so a token comes from the environment.

@@ -326,7 +326,7 @@ impl Watch {
             is_private: false,
             relayed: Some(Relayed {
                 client_key: sender.identity.key.clone(),
-                copy: sender.copy,
+                process: sender.copy,
                 ..relayed
             }),
         });

@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::json_schema::broken_reference;
 use super::lists::{Item, parsed};
 use super::report::Finding;
-use crate::protocol::host_rules::{self, Refusal, schemas_in};
+use crate::protocol::host_rules::{self, HostRefusal, schemas_in};
 use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
 use serde_json::Value;
@@ -22,7 +22,7 @@ pub fn check(checker: &mut Checker, tools: &[Item]) {
                 "Claude refuses two tools with one name. Rename or remove one.",
                 "Claude rechaza dos herramientas con el mismo nombre. Cambia el de una o quítala."
             );
-            refusals.push(Refusal { host: "Claude", why });
+            refusals.push(HostRefusal { host: "Claude", why });
         }
         checker.report.refusing_hosts.extend(refusals.iter().map(|refusal| refusal.host));
         let failures = [reference_fault(&tool), header_fault(&tool["inputSchema"])];

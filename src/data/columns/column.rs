@@ -14,7 +14,7 @@ pub struct Column {
     pub cells: Cells,
     /// If each record is written as a list, these are the names of the positions in it.
     pub headings: Option<Vec<String>>,
-    members: OnceCell<Members>,
+    members: OnceCell<MemberColumns>,
     items: OnceCell<Items>,
     statistics: OnceCell<Statistics>,
     /// The numbers as whole numbers: one version for a decimal point, and one for a decimal comma.
@@ -22,7 +22,7 @@ pub struct Column {
 }
 
 /// A column for each key of a column's objects.
-pub struct Members {
+pub struct MemberColumns {
     pub columns: Vec<(String, Rc<Column>)>,
     /// How many more keys there are, which have no column yet.
     pub left_out: usize,
@@ -44,7 +44,7 @@ impl Column {
         Rc::new(Self { cells, headings, ..Self::default() })
     }
 
-    pub fn members(&self) -> &Members {
+    pub fn members(&self) -> &MemberColumns {
         self.members.get_or_init(|| self.split(|_| true))
     }
 
@@ -52,7 +52,7 @@ impl Column {
     /// [`members`](Self::members).
     pub fn members_where(&self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Rc<Column>)> {
         match self.members() {
-            Members { columns, left_out: 0 } => {
+            MemberColumns { columns, left_out: 0 } => {
                 columns.iter().filter(|(key, _)| wanted(key)).cloned().collect()
             }
             _ => self.split(wanted).columns,
@@ -86,9 +86,9 @@ impl Column {
         self.scaled[mark as usize].get_or_init(|| Scaled::of(&self.cells, mark)).as_ref()
     }
 
-    fn split(&self, wanted: impl Fn(&str) -> bool) -> Members {
+    fn split(&self, wanted: impl Fn(&str) -> bool) -> MemberColumns {
         let (keys, left_out) = members::split(&self.cells, self.headings.as_deref(), wanted);
         let columns = keys.into_iter().map(|(key, cells)| (key, Self::new(cells))).collect();
-        Members { columns, left_out }
+        MemberColumns { columns, left_out }
     }
 }

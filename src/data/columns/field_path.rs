@@ -59,20 +59,20 @@ impl FieldPath {
     /// Finds the field with exactly this name, or else the one that differs from it only in letter
     /// case or outer spaces.
     pub fn follow(&self, path: &str) -> Result<Option<Self>, Explanation> {
-        let mut routes = self.routes(&path.to_lowercase());
-        let distance = |route: &Self| (route.is_derived, !route.lists.is_empty());
-        let best = routes.iter().map(distance).min();
-        routes.retain(|route| Some(distance(route)) == best);
-        let routes = merged(routes);
+        let mut field_paths = self.field_paths(&path.to_lowercase());
+        let distance = |field_path: &Self| (field_path.is_derived, !field_path.lists.is_empty());
+        let best = field_paths.iter().map(distance).min();
+        field_paths.retain(|field_path| Some(distance(field_path)) == best);
+        let field_paths = merged(field_paths);
         let wanted = self.extended(path);
-        match (routes.iter().find(|route| route.name == wanted), &routes[..]) {
-            (Some(route), _) | (None, [route]) => Ok(Some(route.clone())),
+        match (field_paths.iter().find(|field_path| field_path.name == wanted), &field_paths[..]) {
+            (Some(field_path), _) | (None, [field_path]) => Ok(Some(field_path.clone())),
             (None, []) => Ok(None),
             (None, several) => Err(explain!(
                 "ambiguous-field",
                 "The field {field} is ambiguous. Write one of: {names}.",
                 field = quote(path),
-                names = list(several.iter().map(|route| &route.name)),
+                names = list(several.iter().map(|field_path| &field_path.name)),
             )),
         }
     }
@@ -98,35 +98,37 @@ impl FieldPath {
     }
 
     /// Lists every field that `path` could name. `path` is in lower case.
-    fn routes(&self, path: &str) -> Vec<Self> {
+    fn field_paths(&self, path: &str) -> Vec<Self> {
         let mut members = self.column.members_where(|key| after_word(path, key).is_some());
         // A key that has dots in it comes before the same name as a path.
         members.sort_by_key(|(key, _)| Reverse(key.len()));
-        let mut routes = Vec::new();
+        let mut field_paths = Vec::new();
         for (key, column) in members {
-            routes.extend(self.step(&key, column).onward(after_word(path, &key).flatten()));
+            field_paths
+                .extend(self.step(&key, column).follow_rest(after_word(path, &key).flatten()));
         }
         if self.column.headings.is_none() && self.column.statistics().has_objects_in_lists {
             // Some files write a list of one item as the bare item. The path through the lists then
             // finds more values than the direct path, so it wins.
-            let through_lists = self.clone().into_items().routes(path);
-            let is_key = through_lists.iter().any(|route| !route.is_derived);
-            if is_key && cells_in(&through_lists) > cells_in(&routes) || routes.is_empty() {
-                routes = through_lists;
+            let through_lists = self.clone().into_items().field_paths(path);
+            let is_key = through_lists.iter().any(|field_path| !field_path.is_derived);
+            if is_key && cells_in(&through_lists) > cells_in(&field_paths) || field_paths.is_empty()
+            {
+                field_paths = through_lists;
             }
         }
-        if routes.iter().all(|route| route.is_derived) {
-            let derived = self.derived_routes(path);
-            routes = if derived.is_empty() { routes } else { derived };
+        if field_paths.iter().all(|field_path| field_path.is_derived) {
+            let derived = self.derived_paths(path);
+            field_paths = if derived.is_empty() { field_paths } else { derived };
         }
-        routes
+        field_paths
     }
 
-    fn onward(self, rest: Option<&str>) -> Vec<Self> {
-        rest.map_or_else(|| vec![self.clone()], |rest| self.routes(rest))
+    fn follow_rest(self, rest: Option<&str>) -> Vec<Self> {
+        rest.map_or_else(|| vec![self.clone()], |rest| self.field_paths(rest))
     }
 
-    fn derived_routes(&self, path: &str) -> Vec<Self> {
+    fn derived_paths(&self, path: &str) -> Vec<Self> {
         let (word, rest) = path.split_once('.').map_or((path, None), |(w, r)| (w, Some(r)));
         let statistics = self.column.statistics();
         if let Some(&(_, form)) = DATE_PARTS.iter().find(|(part, _)| *part == path) {
@@ -136,7 +138,7 @@ impl FieldPath {
                 return vec![Self { is_derived: true, date_part, ..self.step(path, parts) }];
             }
             if statistics.lists.any() {
-                return self.clone().into_items().derived_routes(path);
+                return self.clone().into_items().derived_paths(path);
             }
         }
         if path == "unit" && statistics.amounts.any() {
@@ -164,7 +166,7 @@ impl FieldPath {
         match column.statistics().present {
             // The first position always exists, even if every list is empty.
             0 if position > 0 => Vec::new(),
-            _ => Self { is_derived: true, ..self.step(word, column) }.onward(rest),
+            _ => Self { is_derived: true, ..self.step(word, column) }.follow_rest(rest),
         }
     }
 
@@ -189,16 +191,16 @@ fn lower_case(text: &str) -> impl Iterator<Item = char> {
     text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
 }
 
-fn cells_in(routes: &[FieldPath]) -> usize {
-    routes.iter().map(|route| route.column.statistics().present).sum()
+fn cells_in(field_paths: &[FieldPath]) -> usize {
+    field_paths.iter().map(|field_path| field_path.column.statistics().present).sum()
 }
 
 /// Merges two fields of the same name if no record has both, such as `{"a.b":1}` in some records
 /// and `{"a":{"b":2}}` in the rest.
-fn merged(routes: Vec<FieldPath>) -> Vec<FieldPath> {
-    if let [first, second] = &routes[..] {
-        let [ours, theirs] = [first, second].map(|route| {
-            let cells = &route.column.cells;
+fn merged(field_paths: Vec<FieldPath>) -> Vec<FieldPath> {
+    if let [first, second] = &field_paths[..] {
+        let [ours, theirs] = [first, second].map(|field_path| {
+            let cells = &field_path.column.cells;
             cells.builder().with(cells.iter())
         });
         if first.is_plain() && !ours.shares_a_row(&theirs) {
@@ -208,7 +210,7 @@ fn merged(routes: Vec<FieldPath>) -> Vec<FieldPath> {
             }];
         }
     }
-    routes
+    field_paths
 }
 
 /// Builds a column with the year, month or day of each date. It uses the date as written, and

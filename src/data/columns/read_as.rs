@@ -3,7 +3,7 @@
 //! Records always come out as the file has them, however their fields are read.
 
 use super::placeholders::{is_placeholder, is_placeholder_for_a_figure};
-use super::statistics::{MAX_UNITS, Share, Statistics};
+use super::statistics::{MAX_UNITS, Statistics, Tally};
 use crate::data::json::amount::Amount;
 use crate::data::json::decimal::{Decimal, DecimalMark};
 use crate::data::json::slice::{JsonKind, JsonSlice, Type};
@@ -51,16 +51,17 @@ pub enum Meaning<'a> {
     Time(Timestamp),
     Text(Cow<'a, str>),
     /// A value that does not fit its field: a word among numbers, a list or an object.
-    Stray,
+    Invalid,
     /// Null, a blank text, an empty list, or a placeholder such as `n/a`.
     Missing,
 }
 
 impl Reading {
     pub fn of(statistics: &Statistics, declared: Option<Type>, chosen: Option<ReadAs>) -> Self {
-        let told = if let Some(ReadAs::Type(told)) = chosen { Some(told) } else { declared };
+        let type_hint =
+            if let Some(ReadAs::Type(type_hint)) = chosen { Some(type_hint) } else { declared };
         let usual = usual_kind(statistics);
-        let (kind, is_ambiguous) = match told {
+        let (kind, is_ambiguous) = match type_hint {
             Some(Type::DecimalPoint) => (FieldKind::Numbers(DecimalMark::Point), false),
             Some(Type::DecimalComma) => (FieldKind::Numbers(DecimalMark::Comma), false),
             Some(Type::DateDayFirst) => (FieldKind::Dates(FirstInDate::Day), false),
@@ -97,10 +98,10 @@ impl Reading {
             return Meaning::Missing;
         }
         match self.kind {
-            _ if cell.is_list_or_object() => Meaning::Stray,
+            _ if cell.is_list_or_object() => Meaning::Invalid,
             FieldKind::Text => Meaning::Text(cell.plain()),
-            _ if self.skips_strays() => Meaning::Missing,
-            _ => Meaning::Stray,
+            _ if self.skips_invalid() => Meaning::Missing,
+            _ => Meaning::Invalid,
         }
     }
 
@@ -127,7 +128,7 @@ impl Reading {
 
     /// Says whether values of another type count as missing. They do if the query's `readAs` names
     /// a type.
-    pub fn skips_strays(&self) -> bool {
+    pub fn skips_invalid(&self) -> bool {
         matches!(self.chosen, Some(ReadAs::Type(_)))
     }
 
@@ -179,8 +180,8 @@ pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
     } else {
         figures.push(amounts);
     }
-    let cells = |shares: &[&Share]| shares.iter().map(|share| share.cells).sum::<usize>();
-    let different = |shares: &[&Share]| shares.iter().map(|share| share.different).sum::<usize>();
+    let cells = |shares: &[&Tally]| shares.iter().map(|share| share.cells).sum::<usize>();
+    let different = |shares: &[&Tally]| shares.iter().map(|share| share.different).sum::<usize>();
 
     let mut most = (&figures[..], as_numbers(statistics));
     let dates = [times, other_dates];
@@ -190,7 +191,7 @@ pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
     }
     if cells(&both_clocks) > cells(most.0) {
         // Beside `1:02:03`, the text `59:59` could be hours and minutes, or minutes and seconds.
-        let is_mixed = clocks.iter().all(Share::any);
+        let is_mixed = clocks.iter().all(Tally::any);
         most = (&both_clocks, (if is_mixed { FieldKind::Text } else { FieldKind::Clocks }, false));
     }
     // We also compare the numbers of different values, because one word such as `free` may fill

@@ -17,11 +17,11 @@ pub const MAX_UNITS: usize = 8;
 pub struct Statistics {
     pub present: usize,
     pub types: BTreeSet<Type>,
-    pub numbers: Share,
+    pub numbers: Tally,
     /// Texts that hold a number and nothing else.
-    pub quoted_numbers: Share,
+    pub quoted_numbers: Tally,
     /// Texts that hold a number with a unit or a currency sign.
-    pub amounts: Share,
+    pub amounts: Tally,
     /// The different units of those texts, each with its shortest name. It has at most one more
     /// than `MAX_UNITS`.
     pub units: BTreeMap<String, String>,
@@ -30,44 +30,44 @@ pub struct Statistics {
     /// This is true if some quoted number has a zero in front, as in `"007"`.
     pub has_codes: bool,
     /// Numbers such as `"9.5"` or `"1,500,000"`, which can be read only with a decimal point.
-    pub sure_points: Share,
+    pub sure_points: Tally,
     /// Numbers such as `"9,5"` or `"1.500.000"`, which can be read only with a decimal comma.
-    pub sure_commas: Share,
+    pub sure_commas: Tally,
     /// This is true if one of the `sure_points` or `sure_commas` has a point, and so shows what a
     /// point means in this column.
     pub explains_points: bool,
     /// This is true if one of the `sure_points` or `sure_commas` has a comma.
     pub explains_commas: bool,
     /// Numbers such as `"1.279"`, in which the point could mark decimals or thousands.
-    pub unsure_points: Share,
+    pub unsure_points: Tally,
     /// Numbers such as `"1,279"`, in which the comma could mark decimals or thousands.
-    pub unsure_commas: Share,
+    pub unsure_commas: Tally,
     /// Dates that have one reading, such as `"2025-01-31"` or `"31 January 2025"`.
-    pub times: Share,
+    pub times: Tally,
     /// Dates whose year is last and whose month is a number. They include `days_first`,
     /// `months_first` and `short_years`.
-    pub other_dates: Share,
+    pub other_dates: Tally,
     /// Dates such as `"31/01/2025"`, in which the day must be first.
-    pub days_first: Share,
+    pub days_first: Tally,
     /// Dates such as `"01/31/2025"`, in which the month must be first.
-    pub months_first: Share,
+    pub months_first: Tally,
     /// Dates such as `"31/01/25"`.
-    pub short_years: Share,
+    pub short_years: Tally,
     /// Times with no date. The first share is those like `"9:05"`, the second `"9:05:30"`.
-    pub clocks: [Share; 2],
+    pub clocks: [Tally; 2],
     /// Blank texts, and texts such as `"n/a"`.
-    pub placeholders: Share,
+    pub placeholders: Tally,
     /// Any other text.
-    pub words: Share,
+    pub words: Tally,
     /// The `words` that have two letters, as the codes of countries do.
-    pub short_codes: Share,
-    pub lists: Share,
+    pub short_codes: Tally,
+    pub lists: Tally,
     pub has_objects_in_lists: bool,
 }
 
 /// The count of a column's values that are of one kind.
 #[derive(Default)]
-pub struct Share {
+pub struct Tally {
     pub cells: usize,
     pub different: usize,
     /// The first such value, as JSON, and short enough for a message.
@@ -176,7 +176,7 @@ impl Statistics {
     }
 }
 
-impl Share {
+impl Tally {
     pub fn any(&self) -> bool {
         self.cells > 0
     }

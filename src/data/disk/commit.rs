@@ -9,7 +9,7 @@
 //! never committed. SQLite's page "Atomic Commit" describes the same method.
 
 use super::draft::{Draft, just_changed, rename, require_hash, sync_folder};
-use super::record::{self, Record, Replacement, path_between};
+use super::record::{self, CommitRecord, Replacement, path_between};
 use crate::security::random::unguessable_id;
 use crate::text::explanation::Explanation;
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,7 +22,7 @@ pub const UNSAVED_ENDING: &str = "unsaved";
 pub type NewFile = (Draft, Option<u64>);
 
 /// The records of one change, by folder.
-type Records = BTreeMap<PathBuf, Record>;
+type Records = BTreeMap<PathBuf, CommitRecord>;
 
 /// Replaces the files. The caller holds the lock of each of `folders`, which get the records.
 /// After an error, no file has changed.
@@ -63,11 +63,11 @@ pub fn replace_all(
 /// Finishes or drops the change that a killed process left in a folder. The caller holds the lock of
 /// that folder, and of the others that its record names.
 pub fn recover(folder: &Path) -> Result<(), Explanation> {
-    let Some(record) = Record::read(folder)? else { return Ok(()) };
+    let Some(record) = CommitRecord::read(folder)? else { return Ok(()) };
     let mut records = Records::new();
     let mut is_committed = true;
     for other in record.others_from(folder)? {
-        match Record::read(&other)? {
+        match CommitRecord::read(&other)? {
             Some(theirs) if theirs.id == record.id => {
                 records.insert(other, theirs);
             }
@@ -89,7 +89,7 @@ fn records_for(files: &[NewFile], folders: &BTreeSet<PathBuf>) -> Records {
     for folder in folders {
         let others = folders.iter().filter(|other| *other != folder);
         let other_folders = others.map(|other| path_between(folder, other)).collect();
-        let mut record = Record { id: id.clone(), other_folders, files: Vec::new() };
+        let mut record = CommitRecord { id: id.clone(), other_folders, files: Vec::new() };
         for (draft, old_hash) in files {
             if draft.original.parent() == Some(folder) {
                 let name = name_of(&draft.original);

@@ -6,7 +6,7 @@
 
 use super::commit;
 use super::draft::delete_old_drafts;
-use super::record::Record;
+use super::record::CommitRecord;
 use crate::text::explanation::{Explanation, explain};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{File, TryLockError};
@@ -17,7 +17,7 @@ use std::time::{Duration, Instant, SystemTime};
 const FILE_NAME: &str = ".mcp-aula.lock";
 /// The process that holds the lock updates the lock file's modification time with each change. If
 /// that time stays the same for this long, the process is stuck.
-pub const TIME_TO_BE_STUCK: Duration = Duration::from_secs(4);
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(4);
 /// We also give up after this long in all, even if other processes keep saving.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
@@ -39,7 +39,7 @@ impl Locks {
             let _ = file.set_modified(SystemTime::now());
             return Ok(());
         }
-        self.lock_and_recover(written, others, TIME_TO_BE_STUCK)
+        self.lock_and_recover(written, others, LOCK_TIMEOUT)
     }
 
     /// Finishes a commit that was cut short, for a process that only reads. It never waits.
@@ -94,7 +94,7 @@ impl Locks {
             // A killed process may have been changing folders that this one does not serve, so we
             // lock those too.
             for folder in self.held.keys() {
-                if let Some(record) = Record::read(folder).map_err(cut_short)? {
+                if let Some(record) = CommitRecord::read(folder).map_err(cut_short)? {
                     needed.extend(record.others_from(folder).map_err(cut_short)?);
                 }
             }

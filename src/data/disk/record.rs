@@ -15,7 +15,7 @@ const FINISHED: &str = ".saving-done";
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Record {
+pub struct CommitRecord {
     /// Every record of one change has the same id.
     pub id: String,
     /// The relative paths from this folder to the other folders of the change. They stay valid if
@@ -34,7 +34,7 @@ pub struct Replacement {
     pub old_hash: Option<u64>,
 }
 
-impl Record {
+impl CommitRecord {
     /// Gives the record of a change that has not been finished, if the folder has one.
     pub fn read(folder: &Path) -> Result<Option<Self>, Explanation> {
         let record: Option<Self> = match fs::read(folder.join(UNFINISHED)) {

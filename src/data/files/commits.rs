@@ -1,7 +1,7 @@
 //! Notices when another process commits a change to several files, so that this one never loads
 //! only some of those files.
 
-use crate::data::disk::lock::{Locks, TIME_TO_BE_STUCK, lock_is_held};
+use crate::data::disk::lock::{LOCK_TIMEOUT, Locks, lock_is_held};
 use crate::data::disk::record;
 use crate::data::json::problem::Problem;
 use crate::text::explanation::{Explanation, explain};
@@ -51,7 +51,7 @@ impl Commits {
         self.count += 1;
         loop {
             // Other processes may commit so often that no load ever fits between two commits.
-            let is_late = started.elapsed() > TIME_TO_BE_STUCK;
+            let is_late = started.elapsed() > LOCK_TIMEOUT;
             self.seen = record::last_finished(&self.folders);
             if self.seen.is_some() && !is_late {
                 self.problem = None;

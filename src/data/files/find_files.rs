@@ -60,8 +60,8 @@ impl FoundFiles {
         let is_map = |path: &PathBuf| {
             path.extension().is_some_and(|end| end.eq_ignore_ascii_case("geojson"))
         };
-        for claimants in scan.files.values_mut().filter(|paths| !paths.iter().all(is_map)) {
-            claimants.retain(|path| !is_map(path));
+        for same_name in scan.files.values_mut().filter(|paths| !paths.iter().all(is_map)) {
+            same_name.retain(|path| !is_map(path));
         }
         scan
     }
@@ -100,9 +100,9 @@ impl FoundFiles {
             self.skipped.insert(path);
             return;
         }
-        let claimants = self.files.entry(name.to_lowercase()).or_default();
-        if !claimants.iter().any(|other| other.canonicalize().ok() == path.canonicalize().ok()) {
-            claimants.push(path);
+        let same_name = self.files.entry(name.to_lowercase()).or_default();
+        if !same_name.iter().any(|other| other.canonicalize().ok() == path.canonicalize().ok()) {
+            same_name.push(path);
         }
     }
 }

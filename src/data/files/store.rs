@@ -5,7 +5,7 @@ use super::commits::Commits;
 use super::file::{File, Origin};
 use super::find_files::FoundFiles;
 use super::reload_timing::ReloadTiming;
-use super::watched::{Departed, Watched};
+use super::watched::{RecentlyRemoved, Watched};
 use crate::data::json::problem::{Problem, shown_path};
 use crate::data::tables::document::{Document, name_of, uri_of};
 use crate::data::tables::source::Source;
@@ -35,8 +35,8 @@ pub struct Store {
     path_problems: Vec<Problem>,
     clashes: Vec<Problem>,
     pub skipped: BTreeSet<PathBuf>,
-    departed_files: Departed<Rc<Document>>,
-    departed_catalogs: Departed<Catalog>,
+    removed_files: RecentlyRemoved<Rc<Document>>,
+    removed_catalogs: RecentlyRemoved<Catalog>,
     timing: ReloadTiming,
 }
 
@@ -63,8 +63,8 @@ impl Store {
             path_problems: Vec::new(),
             clashes: Vec::new(),
             skipped: BTreeSet::new(),
-            departed_files: Departed::new(),
-            departed_catalogs: Departed::new(),
+            removed_files: RecentlyRemoved::new(),
+            removed_catalogs: RecentlyRemoved::new(),
             timing: ReloadTiming::new(),
         }
     }
@@ -72,7 +72,7 @@ impl Store {
     pub fn open(&mut self, paths: Vec<PathBuf>) {
         self.commits = Commits::in_folders_of(&paths);
         self.paths = paths;
-        self.reload(|store| store.sync(true));
+        self.reload_consistently(|store| store.sync(true));
         self.changes = Changes::default();
         self.file_changes += 1;
         self.timing = ReloadTiming::new();
@@ -87,28 +87,28 @@ impl Store {
 
     /// Reloads the changed files if a poll is due. The schedule does not depend on requests, so a
     /// busy server still reloads, and no request is slower for it.
-    pub fn look_if_due(&mut self) {
+    pub fn reload_if_due(&mut self) {
         if self.timing.is_due() {
-            self.look(!self.timing.is_resting());
+            self.reload_all(!self.timing.is_cooling_down());
         }
     }
 
-    pub fn look_if_cheap(&mut self) {
+    pub fn reload_if_cheap(&mut self) {
         if self.files.len() <= FEW_FILES || self.timing.is_due() {
-            self.look(!self.timing.is_resting());
+            self.reload_all(!self.timing.is_cooling_down());
         }
     }
 
-    pub fn look(&mut self, reloads_large_files: bool) {
+    pub fn reload_all(&mut self, reloads_large_files: bool) {
         let known = self.problems();
-        self.reload(|store| store.sync(reloads_large_files));
+        self.reload_consistently(|store| store.sync(reloads_large_files));
         self.log_problems_beyond(&known);
     }
 
     /// Reloads this file now if it has changed, even one so large that it would usually wait.
-    pub fn look_at(&mut self, key: &str) {
+    pub fn reload_file(&mut self, key: &str) {
         let known = self.problems();
-        self.reload(|store| match store.files.get_mut(key) {
+        self.reload_consistently(|store| match store.files.get_mut(key) {
             Some(file) if file.unsaved.is_some() => {}
             Some(file)
                 if file.watched.problem.is_none()
@@ -125,7 +125,7 @@ impl Store {
 
     /// Runs `read`, which reloads some files. If another process has committed several files, it
     /// reloads them all instead, so that the store never holds half of a call.
-    fn reload(&mut self, read: impl FnOnce(&mut Self)) {
+    fn reload_consistently(&mut self, read: impl FnOnce(&mut Self)) {
         if self.commits.are_as_seen() {
             let changes_before = self.file_changes;
             read(self);
@@ -214,7 +214,7 @@ impl Store {
         for path in paths {
             let mut catalog = match previous.iter().position(|catalog| catalog.path == *path) {
                 Some(index) => previous.remove(index),
-                None => self.departed_catalogs.recall(path),
+                None => self.removed_catalogs.recall(path),
             };
             changed |= catalog.refresh(catalog::parse);
             self.catalogs.0.push(catalog);
@@ -226,7 +226,7 @@ impl Store {
                 file.apply(&self.catalogs, key);
             }
         }
-        self.departed_catalogs.remember(previous);
+        self.removed_catalogs.remember(previous);
     }
 
     /// Loads, reloads and forgets files. It gives the time that it spent on large ones.
@@ -240,7 +240,7 @@ impl Store {
         };
         let gone: Vec<_> =
             self.files.iter().filter(|(k, f)| is_gone(k, f)).map(|(k, _)| k.clone()).collect();
-        self.departed_files
+        self.removed_files
             .remember(gone.iter().filter_map(|key| Some(self.files.remove(key)?.watched)));
         for key in gone {
             self.note_change(key);
@@ -249,7 +249,7 @@ impl Store {
         let mut reloading = Duration::ZERO;
         for (key, paths) in found {
             let file = self.files.entry(key.clone()).or_insert_with(|| {
-                File::new(self.departed_files.recall(&paths[0]), &self.catalogs, &key, Origin::Disk)
+                File::new(self.removed_files.recall(&paths[0]), &self.catalogs, &key, Origin::Disk)
             });
             if file.origin != Origin::Disk || file.unsaved.is_some() {
                 continue;

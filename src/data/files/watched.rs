@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 pub const MAX_FILE_MIB: u64 = 64;
 /// Some file systems record times only to 2 s. So a file that is newer than this may change again
 /// and keep the same time.
-const CLOCK_GRAIN: Duration = Duration::from_secs(2);
+const CLOCK_RESOLUTION: Duration = Duration::from_secs(2);
 const REMEMBERED_FOR: Duration = Duration::from_secs(5);
 
 pub struct Watched<T> {
@@ -110,7 +110,7 @@ impl<T> Watched<T> {
         }
         let bytes = fs::read(&self.path)?;
         self.stamp = Some((modified, size));
-        self.is_settled = !modified.elapsed().is_ok_and(|age| age < CLOCK_GRAIN);
+        self.is_settled = !modified.elapsed().is_ok_and(|age| age < CLOCK_RESOLUTION);
         let previous_hash = self.content_hash.replace(hash_of(&[&bytes]));
         Ok((previous_hash != self.content_hash).then_some(bytes))
     }
@@ -118,15 +118,15 @@ impl<T> Watched<T> {
 
 /// The files that have just disappeared. Some editors move a file away while they save it, so we
 /// remember its last good version for a moment.
-pub struct Departed<T>(Vec<(Instant, Watched<T>)>);
+pub struct RecentlyRemoved<T>(Vec<(Instant, Watched<T>)>);
 
-impl<T> Departed<T> {
+impl<T> RecentlyRemoved<T> {
     pub fn new() -> Self {
         Self(Vec::new())
     }
 
     pub fn remember(&mut self, files: impl IntoIterator<Item = Watched<T>>) {
-        self.0.retain(|(left_at, _)| left_at.elapsed() < REMEMBERED_FOR);
+        self.0.retain(|(removed_at, _)| removed_at.elapsed() < REMEMBERED_FOR);
         self.0.extend(files.into_iter().map(|file| (Instant::now(), file)));
     }
 

@@ -8,13 +8,13 @@ use std::ops::Range;
 use std::rc::{Rc, Weak};
 
 /// For a text larger than this, the escaped copy is not cached. It is freed when no reply uses it.
-const MAX_KEPT_ESCAPED_BYTES: usize = 8 << 20;
+const MAX_CACHED_ESCAPED_BYTES: usize = 8 << 20;
 
 pub struct FileText {
     pub whole: Rc<String>,
     pub range: Range<usize>,
     escaped: RefCell<Weak<Box<RawValue>>>,
-    kept: OnceCell<SharedJson>,
+    cached: OnceCell<SharedJson>,
 }
 
 impl FileText {
@@ -52,15 +52,15 @@ impl FileText {
             let escaped =
                 Rc::new(to_raw_value(self.as_str()).expect("any text can be a JSON string"));
             self.escaped.replace(Rc::downgrade(&escaped));
-            if self.range.len() <= MAX_KEPT_ESCAPED_BYTES {
-                self.kept.get_or_init(|| escaped.clone());
+            if self.range.len() <= MAX_CACHED_ESCAPED_BYTES {
+                self.cached.get_or_init(|| escaped.clone());
             }
             escaped
         })
     }
 
     fn within(range: Range<usize>, whole: Rc<String>) -> Rc<Self> {
-        Rc::new(Self { whole, range, escaped: RefCell::default(), kept: OnceCell::new() })
+        Rc::new(Self { whole, range, escaped: RefCell::default(), cached: OnceCell::new() })
     }
 }
 

@@ -11,14 +11,14 @@ const EXCERPT_CHARS: usize = 60;
 pub struct Problem {
     file: String,
     #[serde(flatten)]
-    place: Option<Place>,
+    place: Option<LineAndColumn>,
     cause: String,
     /// The cause, as a code and its values.
     pub explanation: Explanation,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-struct Place {
+struct LineAndColumn {
     line: usize,
     column: usize,
     /// The line's text around the column.
@@ -34,7 +34,7 @@ impl Problem {
     pub fn in_full(&self) -> Explanation {
         let Self { file, explanation: cause, .. } = self;
         match self.place {
-            Some(Place { line, column, .. }) => explain!(
+            Some(LineAndColumn { line, column, .. }) => explain!(
                 "at-line",
                 "{file}, line {line}, column {column}: {cause}",
                 file,
@@ -53,7 +53,10 @@ impl Problem {
         let (line, column) = line_and_column_after(before);
         let left = last_line_of(before).chars().skip(column.saturating_sub(EXCERPT_CHARS));
         let right = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(EXCERPT_CHARS);
-        Self { place: Some(Place { line, column, excerpt: left.chain(right).collect() }), ..self }
+        Self {
+            place: Some(LineAndColumn { line, column, excerpt: left.chain(right).collect() }),
+            ..self
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! One value in a table: a slice of the file's own text, read only as far as a query needs.
 
 use super::decimal::Decimal;
-use super::split::Values;
+use super::split::JsonValues;
 use crate::text::fold_accents::without_case_or_accents;
 use crate::text::timestamp::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
@@ -104,7 +104,7 @@ impl<'a> JsonSlice<'a> {
 
     /// Gives a list's items. Any other value has none.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
-        Values::inside(self.0, '[').map(JsonSlice)
+        JsonValues::inside(self.0, '[').map(JsonSlice)
     }
 
     /// Gives an object's keys and values, in the file's order. Any other value has none.
@@ -115,7 +115,7 @@ impl<'a> JsonSlice<'a> {
     /// Gives an object's members like [`members`](Self::members), but each key keeps its quotes and
     /// escapes.
     pub fn quoted_members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let mut values = Values::inside(self.0, '{').map(JsonSlice);
+        let mut values = JsonValues::inside(self.0, '{').map(JsonSlice);
         iter::from_fn(move || Some((values.next()?, values.next()?)))
     }
 

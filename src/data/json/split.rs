@@ -2,18 +2,18 @@
 
 /// The values between a pair of brackets. An object gives a key, its value, the next key, and so on.
 #[derive(Clone)]
-pub struct Values<'a> {
+pub struct JsonValues<'a> {
     rest: &'a str,
 }
 
-impl<'a> Values<'a> {
+impl<'a> JsonValues<'a> {
     /// Starts to read the values. There are none unless `json` begins with this bracket.
     pub fn inside(json: &'a str, bracket: char) -> Self {
         Self { rest: json.strip_prefix(bracket).unwrap_or("]") }
     }
 }
 
-impl<'a> Iterator for Values<'a> {
+impl<'a> Iterator for JsonValues<'a> {
     type Item = &'a str;
 
     fn next(&mut self) -> Option<&'a str> {

@@ -67,31 +67,31 @@ fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
     let (before, rest) = json.split_at(offset);
     let start_of_word = before.trim_end_matches(char::is_alphabetic).len();
     let word = json[start_of_word..].split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let said = |start| message.starts_with(start);
+    let says = |start| message.starts_with(start);
     let ends_in_digit_and_comma = matches!(before.as_bytes(), [.., b'0'..=b'9', b',']);
     match rest.chars().next().unwrap_or_default() {
-        _ if said("EOF") => explain!(
+        _ if says("EOF") => explain!(
             "json-ends-early",
             "the JSON ends too early. Close every quote, bracket and brace."
         ),
-        _ if said("trailing comma") => explain!(
+        _ if says("trailing comma") => explain!(
             "json-trailing-comma",
             "there is a trailing comma after the last item. Remove it."
         ),
-        _ if said("recursion") => {
+        _ if says("recursion") => {
             explain!("json-too-deep", "the nesting is deeper than 127 levels. Flatten the data.")
         }
-        _ if said("invalid escape") => {
+        _ if says("invalid escape") => {
             explain!(
                 "json-escape",
                 "there is an invalid escape after a backslash. Write a backslash as \\\\."
             )
         }
-        _ if said("number out of range") => {
+        _ if says("number out of range") => {
             explain!("json-number-range", "this number is out of range. Write it in quotes.")
         }
         '\0' => not_utf8(),
-        _ if said("control") => {
+        _ if says("control") => {
             explain!(
                 "json-line-break",
                 "there is a line break or tab inside a text. Close the quote, or write \\n or \\t."
@@ -107,13 +107,13 @@ fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
                 "this is the wrong kind of quote. JSON uses straight double quotes."
             )
         }
-        '{' | '[' if said("trailing") => {
+        '{' | '[' if says("trailing") => {
             explain!(
                 "json-second-value",
                 "there is a second value after the first. Put the records in one array, or one on each line."
             )
         }
-        ',' if said("trailing") => explain!(
+        ',' if says("trailing") => explain!(
             "json-comma-after-value",
             "there is a trailing comma after the value. Remove it."
         ),
@@ -127,23 +127,23 @@ fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
         ',' if before.trim_end().ends_with(',') => {
             explain!("json-two-commas", "there are two commas in a row. Remove one.")
         }
-        '{' if said("key must") || said("expected `,` or `}`") => {
+        '{' if says("key must") || says("expected `,` or `}`") => {
             explain!("json-brace", "a }} is missing before this record. Close the one before it.")
         }
-        '0'..='9' if said("key must") && ends_in_digit_and_comma => explain!(
+        '0'..='9' if says("key must") && ends_in_digit_and_comma => explain!(
             "json-decimal-comma",
             "this number has a comma in it. Write its decimals after a point, as in 899.99, and no mark for thousands."
         ),
-        _ if said("key must") => {
+        _ if says("key must") => {
             explain!("json-bare-key", "this is a key without quotes. Put it in double quotes.")
         }
-        _ if said("expected value") || said("expected ident") => {
+        _ if says("expected value") || says("expected ident") => {
             explain!(
                 "json-value",
                 "JSON expected a value here. Write text in double quotes, a number, true, false or null."
             )
         }
-        _ if said("expected `") => match message["expected ".len()..].split_once(" or ") {
+        _ if says("expected `") => match message["expected ".len()..].split_once(" or ") {
             Some((one, other)) => explain!(
                 "json-expected-either",
                 "expected {one} or {other}. Correct the JSON at or just before this place.",

@@ -47,7 +47,7 @@ impl Data {
     /// ```
     pub fn get<T: DeserializeOwned>(&self, table: &str, id: impl Serialize) -> Result<T> {
         let id = serde_json::to_string(&id)?;
-        self.discreetly(table, || {
+        self.redacting_errors(table, || {
             let found = table_with_ids(&self.read_source(table)?)?;
             let entries = entries_in(&found.layout, found.value());
             let (row, entry) = ids::find(entries, JsonSlice(&id), self.shown_name(table))?;

@@ -26,14 +26,14 @@ impl Data {
         edit: impl FnOnce(&OpenTable) -> Result<Edit>,
     ) -> Result<()> {
         if self.handler_source(name).is_err() {
-            self.look_at_table(name);
+            self.reload_table(name);
         }
         let real_path = self.real_path_of(&self.handler_source(name)?)?;
         let folder = real_path.as_deref().and_then(Path::parent);
         self.lock(folder)?;
 
         // Under the lock, no other process can change the file between this read and our write.
-        self.look_at_table(name);
+        self.reload_table(name);
         let source = self.handler_source(name)?;
         let table = choose(&source)?;
         let text = self.text_to_edit(&source)?;

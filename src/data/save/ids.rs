@@ -1,7 +1,7 @@
 //! Finds a record by its id, and chooses the id of a new record.
 
 use crate::Result;
-use crate::data::errors::Harmless;
+use crate::data::errors::PublicError;
 use crate::data::json::file_text::range_in;
 use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::data::tables::document::Document;
@@ -59,7 +59,7 @@ pub fn find<'a>(
             table
         ),
     };
-    Err(Harmless(message).into())
+    Err(PublicError(message).into())
 }
 
 pub fn refuse_if_taken<'a>(
@@ -71,7 +71,7 @@ pub fn refuse_if_taken<'a>(
     let has_it = |entry: Entry| entry.id().into_iter().chain(entry.key).any(|c| is_id(c, &wanted));
     if entries.any(has_it) {
         let id = clip(id.0, 80);
-        return Err(Harmless(explain!(
+        return Err(PublicError(explain!(
             "id-taken",
             "A record already has the id {id} in {table}. Choose another id, or leave it out to \
              get the next one.",

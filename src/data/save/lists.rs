@@ -7,7 +7,7 @@
 use super::compare::{changed_members, fingerprint, is_same_value};
 use super::pairs::Pairs;
 use super::round_trip::RoundTrip;
-use super::unseen::{Record, Unseen};
+use super::unseen::{RecordVersions, Unseen};
 use crate::Result;
 use crate::data::json::slice::JsonSlice;
 use crate::data::tables::discover::MAX_KEYS_OF_A_RECORD;
@@ -28,14 +28,14 @@ pub struct Lists<'a> {
 #[derive(Clone, Copy)]
 pub enum Place<'a> {
     Table { name: &'a str, round_trip: RoundTrip<'a> },
-    Inside(Record<'a>),
+    Inside(RecordVersions<'a>),
 }
 
 impl<'a> Lists<'a> {
-    pub fn record_of(&self, old: usize) -> Record<'a> {
+    pub fn record_of(&self, old: usize) -> RecordVersions<'a> {
         match self.place {
             Place::Table { round_trip, .. } => {
-                Record { file: self.file[old], seen: self.before[old], round_trip }
+                RecordVersions { file: self.file[old], seen: self.before[old], round_trip }
             }
             Place::Inside(record) => record,
         }
@@ -59,28 +59,28 @@ impl<'a> Lists<'a> {
 
     /// Refuses to guess which of several duplicates was removed. Items can be equal as the struct
     /// sees them, and still differ in fields that it does not name.
-    pub fn refuse_if_a_twin_is_gone(&self, pairs: &Pairs) -> Result<()> {
+    pub fn refuse_if_a_duplicate_is_gone(&self, pairs: &Pairs) -> Result<()> {
         let gone = pairs.gone();
         let kept = pairs.origins.iter().flatten();
         if gone.is_empty() || kept.clone().next().is_none() {
             return Ok(());
         }
-        let mut gone_by_look: HashMap<u64, Vec<usize>> = HashMap::new();
+        let mut gone_by_fingerprint: HashMap<u64, Vec<usize>> = HashMap::new();
         for old in gone {
-            gone_by_look.entry(fingerprint(self.before[old])).or_default().push(old);
+            gone_by_fingerprint.entry(fingerprint(self.before[old])).or_default().push(old);
         }
-        let mut kept_by_look: HashMap<u64, Vec<usize>> = HashMap::new();
+        let mut kept_by_fingerprint: HashMap<u64, Vec<usize>> = HashMap::new();
         for &old in kept {
-            let look = fingerprint(self.before[old]);
-            if let Some(twins) = gone_by_look.remove(&look) {
-                kept_by_look.insert(look, twins);
+            let hash = fingerprint(self.before[old]);
+            if let Some(duplicates) = gone_by_fingerprint.remove(&hash) {
+                kept_by_fingerprint.insert(hash, duplicates);
             }
-            kept_by_look.entry(look).and_modify(|twins| twins.push(old));
+            kept_by_fingerprint.entry(hash).and_modify(|duplicates| duplicates.push(old));
         }
-        for twins in kept_by_look.into_values() {
-            let first = fingerprint(self.file[twins[0]]);
-            let mut unseen = twins.iter().map(|&old| self.unseen_in(old));
-            if twins.iter().any(|&old| fingerprint(self.file[old]) != first)
+        for duplicates in kept_by_fingerprint.into_values() {
+            let first = fingerprint(self.file[duplicates[0]]);
+            let mut unseen = duplicates.iter().map(|&old| self.unseen_in(old));
+            if duplicates.iter().any(|&old| fingerprint(self.file[old]) != first)
                 && unseen.any(|unseen| !unseen.fields.is_empty() || !unseen.rounded.is_empty())
             {
                 return Err(explain!(

@@ -8,7 +8,7 @@ use super::compare::{MemberIndex, changed_members, fingerprint, hash_of_bytes, i
 use super::lists::{Lists, Place};
 use super::pairs::Pairs;
 use super::spacing::{colon_of, entries, refill, replaced, written_like};
-use super::unseen::Record;
+use super::unseen::RecordVersions;
 use crate::Result;
 use crate::data::json::file_text::offset_in;
 use crate::data::json::slice::{JsonKind, JsonSlice};
@@ -23,7 +23,7 @@ pub const MAX_COMPARED_ITEMS: usize = 2_000_000;
 
 /// Gives the text of `file`, which is a part of `record`, with the changes from `before` to `after`.
 pub fn merge<'a>(
-    record: Record,
+    record: RecordVersions,
     file: JsonSlice<'a>,
     before: JsonSlice,
     after: JsonSlice,
@@ -44,7 +44,7 @@ pub fn merge<'a>(
 }
 
 fn merge_object(
-    record: Record,
+    record: RecordVersions,
     file: JsonSlice,
     before: JsonSlice,
     after: JsonSlice,
@@ -88,7 +88,7 @@ fn merge_object(
 }
 
 fn merge_list(
-    record: Record,
+    record: RecordVersions,
     file: JsonSlice,
     before: JsonSlice,
     after: JsonSlice,
@@ -144,7 +144,7 @@ impl<'a> Lists<'a> {
     /// Gives the text of each item of `after`. `indent` is for the first item of an empty list.
     pub fn merge(&self, indent: &str) -> Result<Vec<Cow<'a, str>>> {
         let mut pairs = self.pair_unchanged()?;
-        self.refuse_if_a_twin_is_gone(&pairs)?;
+        self.refuse_if_a_duplicate_is_gone(&pairs)?;
         self.refuse_if_fields_have_no_owner(&pairs)?;
 
         // The struct names every field of the items that are left, so each is saved with exactly

@@ -3,7 +3,7 @@
 use super::compare::MemberIndex;
 use super::merge::merge;
 use super::round_trip::{RoundTrip, round_trip};
-use super::unseen::Record;
+use super::unseen::RecordVersions;
 use crate::Result;
 use crate::data::json::into_struct::fields_of;
 use crate::data::json::slice::{JsonKind, JsonSlice};
@@ -53,7 +53,7 @@ fn patch(
     after: JsonSlice,
     round_trip: RoundTrip,
 ) -> Result<String> {
-    Ok(merge(Record { file, seen, round_trip }, file, before, after)?.into_owned())
+    Ok(merge(RecordVersions { file, seen, round_trip }, file, before, after)?.into_owned())
 }
 
 /// Gives the part of `old` that `changes` has a value for. The merge cannot remove a key that is

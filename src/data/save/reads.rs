@@ -1,7 +1,7 @@
 //! Remembers the tables that a call has read, so that it cannot save a decision that rests on data
 //! which has changed since. Otherwise two processes could both see a book as free, and both lend it.
 
-use crate::data::errors::Harmless;
+use crate::data::errors::PublicError;
 use crate::data::tables::source::Source;
 use crate::text::explanation::explain;
 use std::rc::Rc;
@@ -48,7 +48,7 @@ impl Read {
 }
 
 pub fn changed_meanwhile(table: &str) -> crate::Error {
-    Harmless(explain!(
+    PublicError(explain!(
         "changed-meanwhile",
         "Somebody else changed {table} after this call had read it. Try again.",
         table

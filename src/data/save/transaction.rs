@@ -5,7 +5,7 @@ use super::unwritten::FolderIds;
 use crate::Result;
 use crate::data::disk::draft::Draft;
 use crate::data::disk::{commit, id_file};
-use crate::data::errors::Harmless;
+use crate::data::errors::PublicError;
 use crate::data::files::commits::folder_of;
 use crate::data::files::file::Unsaved;
 use crate::data::lookup::Data;
@@ -123,13 +123,13 @@ impl Data {
         if let Some(folder) = folder {
             self.unwritten.borrow_mut().has_locked = true;
             self.store.borrow_mut().commits.lock(folder).map_err(|cause| {
-                Harmless(explain!("cannot-save-table", "Cannot save the table: {cause}.", cause))
+                PublicError(explain!("cannot-save-table", "Cannot save the table: {cause}.", cause))
             })?;
         }
         let names: Vec<_> =
             self.reads.borrow().tables.iter().map(|read| read.name.clone()).collect();
         for name in names {
-            self.look_at_table(&name);
+            self.reload_table(&name);
         }
         let mut outcome = Ok(());
         for read in &mut self.reads.borrow_mut().tables {

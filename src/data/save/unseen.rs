@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 /// One record, as the file has it and as the handler's struct writes it.
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub struct RecordVersions<'a> {
     pub file: JsonSlice<'a>,
     pub seen: JsonSlice<'a>,
     pub round_trip: RoundTrip<'a>,
@@ -23,7 +23,7 @@ pub struct Unseen<'a> {
     pub rounded: Vec<(JsonSlice<'a>, JsonSlice<'a>)>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> RecordVersions<'a> {
     /// Finds the fields and digits of `file` that the struct does not see. `file` is a part of this
     /// record, and `seen` is that part as the struct writes it.
     pub fn unseen_in(&self, file: JsonSlice<'a>, seen: JsonSlice<'a>) -> Unseen<'a> {

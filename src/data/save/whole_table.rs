@@ -42,7 +42,7 @@ impl Data {
     /// });
     /// ```
     pub fn load<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<T>> {
-        self.discreetly(table, || {
+        self.redacting_errors(table, || {
             let source = self.read_source(table)?;
             let found = table_for::<T>(&source)?;
             if found.layout == Layout::Single
@@ -131,10 +131,10 @@ pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: JsonSli
         Layout::Objects | Layout::Single => read_in_any_case(record),
         _ => read_in_any_case(JsonSlice(&table.as_object(row, record))),
     };
-    read.map_err(|error| misfit(table, row, error.into()))
+    read.map_err(|error| mismatch_error(table, row, error.into()))
 }
 
-fn misfit(table: &Table, row: u32, error: crate::Error) -> crate::Error {
+fn mismatch_error(table: &Table, row: u32, error: crate::Error) -> crate::Error {
     let number = row + 1;
     let name = &table.name;
     explain!(
@@ -215,7 +215,7 @@ fn new_text<T: Serialize + DeserializeOwned>(
     let old: Vec<_> = table.layout.records(table.value()).collect();
     let mut before = String::from("[");
     for (row, record) in (0..).zip(&old) {
-        let seen = round_trip::<T>(*record).map_err(|error| misfit(table, row, error))?;
+        let seen = round_trip::<T>(*record).map_err(|error| mismatch_error(table, row, error))?;
         before.extend([&seen, ","]);
     }
     let before = before + "]";

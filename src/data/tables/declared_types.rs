@@ -44,15 +44,15 @@ impl DeclaredTypes {
     /// fields, or those inside lists and dates.
     pub fn mismatch(&self, table: &Table, among_plain_fields: bool) -> Option<Mismatch> {
         self.0.get(&table.name.to_lowercase())?.iter().find_map(|(field, &declared)| {
-            let route = table.route(field).ok()??;
+            let field_path = table.field_path(field).ok()??;
             let fits = |found| declared.includes(found);
-            let types = &route.column.statistics().types;
-            if route.is_plain() != among_plain_fields || types.iter().copied().all(fits) {
+            let types = &field_path.column.statistics().types;
+            if field_path.is_plain() != among_plain_fields || types.iter().copied().all(fits) {
                 return None;
             }
-            let is_misfit = |(_, cell): &(u32, JsonSlice)| !cell.data_type().is_none_or(fits);
-            let (row, cell) = route.column.cells.iter().find(is_misfit)?;
-            let row = route.owner_of(row);
+            let is_mismatch = |(_, cell): &(u32, JsonSlice)| !cell.data_type().is_none_or(fits);
+            let (row, cell) = field_path.column.cells.iter().find(is_mismatch)?;
+            let row = field_path.owner_of(row);
             let form = if declared == Type::Datetime { " (2025-03-01T10:30:00Z)" } else { "" };
             let declared = format!("{declared}{form}");
             let cause = explain!(
@@ -64,7 +64,7 @@ impl DeclaredTypes {
                 field = quote(field),
                 value = example(cell)
             );
-            let is_in_file = route.is_plain() && table.layout != Layout::Columns;
+            let is_in_file = field_path.is_plain() && table.layout != Layout::Columns;
             let offset = if is_in_file { offset_in(&table.text.whole, cell.0) } else { 0 };
             Some(Mismatch { cause, row, offset })
         })

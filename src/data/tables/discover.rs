@@ -50,12 +50,12 @@ pub fn tables_in(
 ) -> (Vec<Rc<Table>>, Vec<PageSign>) {
     let known_counts = known.iter().filter(|table| table.layout == Layout::Objects);
     let known_counts = known_counts.map(|table| (table.text.range.start, table.count)).collect();
-    let mut search =
-        Search { file_name: name, text, known_counts, found: known, page_signs: Vec::new() };
-    search.keep_the_largest();
-    search.visit(name, text.value(), JsonSlice::NULL, 0);
-    search.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
-    (search.found, search.page_signs)
+    let mut finder =
+        TableFinder { file_name: name, text, known_counts, found: known, page_signs: Vec::new() };
+    finder.keep_the_largest();
+    finder.visit(name, text.value(), JsonSlice::NULL, 0);
+    finder.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
+    (finder.found, finder.page_signs)
 }
 
 /// Finds the table at a path from the root, even one that is not listed. The path `*` reads the
@@ -96,7 +96,7 @@ fn descend(name: &str, text: &FileText, parent: JsonSlice, path: &str) -> Option
     by_key
 }
 
-struct Search<'a> {
+struct TableFinder<'a> {
     file_name: &'a str,
     text: &'a FileText,
     /// The length of each list that is already a known table. The key is the offset at which the
@@ -106,7 +106,7 @@ struct Search<'a> {
     page_signs: Vec<PageSign>,
 }
 
-impl Search<'_> {
+impl TableFinder<'_> {
     fn visit(&mut self, name: &str, value: JsonSlice, parent: JsonSlice, depth: usize) {
         let members: Vec<_> = value.members().take(MAX_KEYS_OF_A_RECORD + 1).collect();
         let mut containers = members.iter().filter(|(_, inner)| inner.is_list_or_object());

@@ -144,7 +144,7 @@ impl Table {
         self.keys.get_or_init(keys).as_ref()
     }
 
-    pub fn route(&self, name: &str) -> Result<Option<FieldPath>, Explanation> {
+    pub fn field_path(&self, name: &str) -> Result<Option<FieldPath>, Explanation> {
         let start = FieldPath::start(self.records());
         if name.eq_ignore_ascii_case(KEY_FIELD)
             && let Some(keys) = self.keys()

@@ -109,7 +109,7 @@ fn from_data(data: &Data, name: &str, chosen: &Value) -> Option<Vec<String>> {
         "id" => &table.id_field(),
         _ => chosen["field"].as_str()?,
     };
-    let column = table.route(field).ok()??.column;
+    let column = table.field_path(field).ok()??.column;
     let scalars = column.cells.values().filter(|cell| !cell.is_null() && !cell.is_list_or_object());
     Some(scalars.map(|cell| cell.plain().into_owned()).collect())
 }

@@ -146,7 +146,7 @@ fn conditions_in_uri(
 fn has_field(view: Option<&View>, name: &str) -> Result<bool, Explanation> {
     let Some(view) = view else { return Ok(false) };
     view.deadline.check()?;
-    Ok(!matches!(view.main().table.route(name), Ok(None)))
+    Ok(!matches!(view.main().table.field_path(name), Ok(None)))
 }
 
 fn record_with_id(

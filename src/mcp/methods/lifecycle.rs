@@ -5,7 +5,7 @@
 //! ← {"result":{"protocolVersion":"2025-11-25","serverInfo":{…},"capabilities":{…}}}
 //! ```
 
-use crate::api::{Abilities, Level};
+use crate::api::{ClientCapabilities, Level};
 use crate::mcp::Server;
 use crate::mcp::caller::{Caller, Outbox};
 use crate::mcp::incoming::{Incoming, info_of};
@@ -32,7 +32,7 @@ pub fn initialize(
     } else {
         Revision::negotiate(incoming.text(&["protocolVersion"])?)
     };
-    let abilities = Abilities::declared_in(&incoming.params()["capabilities"]);
+    let capabilities = ClientCapabilities::declared_in(&incoming.params()["capabilities"]);
     let new_session = unguessable_id();
     let mut caller = *incoming.caller;
     if caller.owns_its_channel() {
@@ -41,14 +41,14 @@ pub fn initialize(
         server.clients.subscribers.add_session(&caller, outbox)
     }
     let sessions = &mut server.clients.sessions;
-    sessions.declare(&caller, Declared { revision: Some(revision), abilities, log_level: None });
+    sessions.declare(&caller, Declared { revision: Some(revision), capabilities, log_level: None });
     sessions.has_handshake = true;
-    server.database.look_now();
+    server.database.reload_now();
 
     let result = InitializeResult {
         protocol_version: revision.0,
         server_info: info_of(server),
-        offer: offer(server, abilities.apps),
+        offer: offer(server, capabilities.apps),
     };
     Ok(Reply { outcome: Outcome::Initialized(new_session), ..incoming.reply(server, result)? })
 }

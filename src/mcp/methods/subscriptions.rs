@@ -104,13 +104,13 @@ pub fn listen(
             subscriber.tagged(honoured),
         ),
     );
-    outbox.set_farewell(subscriber.channel, subscriber.farewell());
+    outbox.set_farewell(subscriber.channel, subscriber.final_response());
     Ok(Reply::later())
 }
 
 /// Builds the notifications for one subscriber. `announced` are the URIs that handlers said have
 /// changed.
-pub fn news_for(
+pub fn notifications_for(
     server: &Server,
     subscriber: &Subscriber,
     changes: &Changes,

@@ -38,8 +38,8 @@ pub fn call(
         Err(message) => Turn::Done(Err(message.into())),
     };
     if !server.tools[index].read_only {
-        // The tool may have written a file with `std::fs`, so the server looks for changes.
-        server.database.look_if_cheap();
+        // The tool may have written a file with `std::fs`, so the server reloads what has changed.
+        server.database.reload_if_cheap();
     }
     let outcome = match turn {
         Turn::Asked(reply) => return Ok(reply),

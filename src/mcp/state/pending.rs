@@ -271,12 +271,12 @@ impl Waiting {
     }
 
     fn is_same_call(&self, request: &RpcRequest) -> bool {
-        let essence = |RpcRequest { method, params, .. }: &RpcRequest| {
+        let identity = |RpcRequest { method, params, .. }: &RpcRequest| {
             let arguments =
                 params["arguments"].as_object().filter(|arguments| !arguments.is_empty());
             json!([method, target_of(method, params), arguments])
         };
-        essence(&self.request()) == essence(request)
+        identity(&self.request()) == identity(request)
     }
 }
 

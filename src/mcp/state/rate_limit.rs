@@ -15,11 +15,11 @@ pub struct RateLimit {
     /// A value of zero means that there is no limit.
     pub per_second: u32,
     /// For each client: when its current second began, and how many calls it has made since then.
-    windows: HashMap<Counted, (Instant, u32)>,
+    windows: HashMap<RateLimitKey, (Instant, u32)>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Counted {
+enum RateLimitKey {
     User(String),
     Address(IpAddr),
 }
@@ -32,11 +32,12 @@ impl RateLimit {
             return Ok(());
         }
         let Some(address) = caller.address else { return Ok(()) };
-        let counted =
-            caller.user.map_or(Counted::Address(address), |user| Counted::User(user.name.clone()));
+        let key = caller
+            .user
+            .map_or(RateLimitKey::Address(address), |user| RateLimitKey::User(user.name.clone()));
         let now = Instant::now();
         self.windows.retain(|_, (start, _)| now - *start < WINDOW);
-        let (_, calls) = self.windows.entry(counted).or_insert((now, 0));
+        let (_, calls) = self.windows.entry(key).or_insert((now, 0));
         if *calls >= limit {
             let fix =
                 explain!("raise-rate-limit", "Or start the server with a higher --rate-limit.");

@@ -1,6 +1,6 @@
 //! What each client declared in its handshake, and what it has subscribed to.
 
-use crate::api::{Abilities, Level};
+use crate::api::{ClientCapabilities, Level};
 use crate::mcp::caller::{Caller, ClientKey};
 use crate::mcp::revision::Revision;
 use std::collections::HashMap;
@@ -19,7 +19,7 @@ pub struct Sessions {
 #[derive(Clone, Copy, Default)]
 pub struct Declared {
     pub revision: Option<Revision>,
-    pub abilities: Abilities,
+    pub capabilities: ClientCapabilities,
     /// This is `None` until the client asks for log messages.
     pub log_level: Option<Level>,
 }

@@ -92,14 +92,14 @@ impl Subscriber {
     }
 
     /// Builds the response that tells a client that its `listen` request is over.
-    pub fn farewell(&self) -> Vec<u8> {
+    pub fn final_response(&self) -> Vec<u8> {
         let result = self.tagged(json!({ "resultType": "complete" }));
         json_rpc::write(self.listen.as_ref().map(|listen| &*listen.id), Body::Success { result })
     }
 
     fn end(self, outbox: &mut dyn Outbox) {
         if let Some(Listen { id, .. }) = &self.listen {
-            outbox.send(self.channel, &self.farewell());
+            outbox.send(self.channel, &self.final_response());
             if !self.owns_channel {
                 let params = self.tagged(json!({ "requestId": id }));
                 outbox

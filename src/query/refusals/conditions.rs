@@ -14,7 +14,7 @@ use serde_json::json;
 /// Builds the error for a comparison such as `price > "cheap"`.
 pub fn cannot_compare(view: &View, field: &Field, value: &str) -> Explanation {
     let units = &field.statistics().units;
-    let fix = match (&field.route.date_part, field.reading.kind) {
+    let fix = match (&field.field_path.date_part, field.reading.kind) {
         _ if view.find(value).is_ok_and(|other| other.is_some()) => explain!(
             "cannot-compare-fields",
             "These tools cannot compare two fields. Read the records and work it out, or write a tool of your own that does.",
@@ -75,7 +75,7 @@ pub fn if_bound_has_two_readings(field: &Field, bound: &str) -> Result<()> {
     let both =
         Decimal::parse(bound.trim()).zip(Decimal::parse_written(bound.trim(), DecimalMark::Comma));
     if field.reading.kind != FieldKind::Numbers(DecimalMark::Comma)
-        || field.reading.skips_strays()
+        || field.reading.skips_invalid()
         || both.is_none_or(|(one, other)| one == other)
     {
         return Ok(());
@@ -151,11 +151,11 @@ pub fn if_beside_opened_list(view: &View, field: &Field) -> Result<()> {
     if !field.repeats || field.reading.chosen.is_some() {
         return Ok(());
     }
-    let Some((_, own)) = field.route.lists.first() else { return Ok(()) };
+    let Some((_, own)) = field.field_path.lists.first() else { return Ok(()) };
     let owners = &own.items().owners;
-    let is_twin =
+    let has_same_lengths =
         |role: &Role| matches!(role, Role::Item { list } if list.items().owners == *owners);
-    if !view.parts.iter().any(|part| is_twin(&part.role))
+    if !view.parts.iter().any(|part| has_same_lengths(&part.role))
         || owners.windows(2).all(|pair| pair[0] != pair[1])
     {
         return Ok(());

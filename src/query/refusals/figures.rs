@@ -17,12 +17,12 @@ pub fn as_dates(mut field: Field) -> Result<Field> {
     if field.reading.is_ambiguous {
         return Err(ambiguous(&field));
     }
-    let is_stray = |cell: &JsonSlice| matches!(field.reading.meaning(*cell), Meaning::Stray);
-    if !field.is_tidy()
-        && !field.reading.skips_strays()
-        && let Some(cell) = field.column().cells.values().find(is_stray)
+    let is_invalid = |cell: &JsonSlice| matches!(field.reading.meaning(*cell), Meaning::Invalid);
+    if !field.is_uniform()
+        && !field.reading.skips_invalid()
+        && let Some(cell) = field.column().cells.values().find(is_invalid)
     {
-        return Err(stray(&field, cell));
+        return Err(invalid_value(&field, cell));
     }
     Ok(field)
 }
@@ -31,8 +31,10 @@ pub fn as_dates(mut field: Field) -> Result<Field> {
 /// the month could be swapped.
 pub fn ambiguous(field: &Field) -> Explanation {
     let (cause, types) = match field.reading.kind {
-        FieldKind::Dates(_) => (doubt_of_dates(field), [Type::DateDayFirst, Type::DateMonthFirst]),
-        _ => (doubt_of_numbers(field), [Type::DecimalComma, Type::DecimalPoint]),
+        FieldKind::Dates(_) => {
+            (ambiguity_of_dates(field), [Type::DateDayFirst, Type::DateMonthFirst])
+        }
+        _ => (ambiguity_of_numbers(field), [Type::DecimalComma, Type::DecimalPoint]),
     };
     let mut choices = Vec::new();
     for chosen in types {
@@ -73,7 +75,7 @@ pub fn ambiguous(field: &Field) -> Explanation {
     cause.followed_by(choices)
 }
 
-fn doubt_of_dates(field: &Field) -> Explanation {
+fn ambiguity_of_dates(field: &Field) -> Explanation {
     let statistics = field.statistics();
     let name = quote(&field.name);
     if statistics.days_first.any() && statistics.months_first.any() {
@@ -101,7 +103,7 @@ fn doubt_of_dates(field: &Field) -> Explanation {
     )
 }
 
-fn doubt_of_numbers(field: &Field) -> Explanation {
+fn ambiguity_of_numbers(field: &Field) -> Explanation {
     let statistics = field.statistics();
     let name = quote(&field.name);
     if statistics.sure_points.any() && statistics.sure_commas.any() {
@@ -124,7 +126,7 @@ fn doubt_of_numbers(field: &Field) -> Explanation {
 }
 
 /// Builds the error for a value that is neither a placeholder nor of its field's kind.
-pub fn stray(field: &Field, cell: JsonSlice) -> Explanation {
+pub fn invalid_value(field: &Field, cell: JsonSlice) -> Explanation {
     let name = quote(&field.name);
     let value = example(cell);
     let (cause, usual) = match field.reading.kind {
@@ -148,8 +150,10 @@ pub fn stray(field: &Field, cell: JsonSlice) -> Explanation {
         ),
     };
     // A choice in the query replaces the catalog's, so it must repeat the decimal mark or the order.
-    let reading =
-        field.reading.declared.filter(|told| told.includes(Type::String) && *told != Type::String);
+    let reading = field
+        .reading
+        .declared
+        .filter(|type_hint| type_hint.includes(Type::String) && *type_hint != Type::String);
     let chosen = reading.unwrap_or(usual);
     let send = read_as(field, &chosen.to_string());
     let choice = explain!("count-as-missing", "To count such values as missing, add {send}.", send);

@@ -19,7 +19,7 @@ mod values;
 pub use conditions::*;
 pub use epoch::if_year_meets_epoch;
 pub use figures::ambiguous;
-pub use order::settle_order;
+pub use order::resolve_order;
 pub use tables::*;
 pub use totals::if_totals_are_counted;
 pub use values::*;

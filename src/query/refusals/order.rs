@@ -1,6 +1,6 @@
 //! Decides whether a field has one order in the rows that a query uses.
 
-use super::figures::{ambiguous, stray};
+use super::figures::{ambiguous, invalid_value};
 use super::{Use, argument, leaving_out, text_order, values};
 use crate::data::{Amount, FieldKind, JsonKind, JsonSlice, Meaning, Reading, Type, example};
 use crate::query::Result;
@@ -15,8 +15,8 @@ const MAX_OFFERED_UNITS: usize = 3;
 
 /// Fails unless the field's values in these rows can be ordered in only one way. It then completes
 /// the field's reading for those rows.
-pub fn settle_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) -> Result<()> {
-    if field.is_tidy() {
+pub fn resolve_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) -> Result<()> {
+    if field.is_uniform() {
         return Ok(());
     }
     let before = field.clone();
@@ -28,10 +28,10 @@ pub fn settle_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) 
     cells.retain(|cell| !before.reading.has_no_value(*cell));
     if let Some(&cell) = cells.iter().find(|cell| cell.is_list_or_object()) {
         match cell.kind() {
-            JsonKind::List if !field.reading.skips_strays() => {
+            JsonKind::List if !field.reading.skips_invalid() => {
                 return Err(values::has_lists(field, cell, false));
             }
-            JsonKind::Object if !field.reading.skips_strays() => {
+            JsonKind::Object if !field.reading.skips_invalid() => {
                 return Err(values::has_objects(field));
             }
             _ => view.notes.on_counted_as_missing(field, cell),
@@ -41,9 +41,9 @@ pub fn settle_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) 
     // A field of mixed values may have only numbers in these rows.
     let is_number =
         |cell: &JsonSlice| Amount::of(*cell).is_some_and(|amount| amount.unit.is_empty());
-    let is_untold = field.reading.chosen.is_none() && field.reading.declared.is_none();
+    let has_no_type_hint = field.reading.chosen.is_none() && field.reading.declared.is_none();
     if field.reading.kind == FieldKind::Text
-        && is_untold
+        && has_no_type_hint
         && !cells.is_empty()
         && cells.iter().all(is_number)
     {
@@ -63,7 +63,7 @@ pub fn settle_order(view: &View, field: &mut Field, rows: &[u32], purpose: Use) 
     for &cell in &cells {
         view.deadline.spend(cell.0.len() + 20)?;
         match field.reading.meaning(cell) {
-            Meaning::Stray => return Err(stray(field, cell)),
+            Meaning::Invalid => return Err(invalid_value(field, cell)),
             Meaning::Missing => {
                 view.notes.on_counted_as_missing(field, cell);
                 break;

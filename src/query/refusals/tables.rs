@@ -98,7 +98,7 @@ fn a_heading_of(table: &Table) -> Option<(String, JsonSlice<'_>)> {
             let reading = table.reading(column, None, None);
             if reading.kind != FieldKind::Text
                 && column.statistics().words.cells == 1
-                && matches!(reading.meaning(heading), Meaning::Stray)
+                && matches!(reading.meaning(heading), Meaning::Invalid)
             {
                 return Some((name.clone(), heading));
             }

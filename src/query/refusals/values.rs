@@ -19,8 +19,8 @@ impl<'a> Spellings<'a> {
     /// cells with equal numbers share.
     pub fn add(&mut self, field: &Field, value: usize, cell: JsonSlice<'a>) -> Result<()> {
         let digits = |cell: JsonSlice<'a>| cell.0.trim_matches(['"', ' ']);
-        let is_untold = field.reading.chosen.is_none() && field.reading.declared.is_none();
-        let may_be_version = is_untold
+        let has_no_type_hint = field.reading.chosen.is_none() && field.reading.declared.is_none();
+        let may_be_version = has_no_type_hint
             && field.reading.kind == FieldKind::Numbers(DecimalMark::Point)
             && cell.kind() == JsonKind::Text
             && digits(cell).parse::<f64>().is_ok_and(f64::is_finite);
@@ -70,7 +70,7 @@ pub fn if_lists(field: &Field, rows: &[u32]) -> Result<()> {
 /// field has nothing but objects.
 pub fn if_objects(field: &Field, rows: &[u32], values: &[String]) -> Result<()> {
     let types = &field.statistics().types;
-    if !types.contains(&Type::Object) || field.reading.skips_strays() && types.len() > 1 {
+    if !types.contains(&Type::Object) || field.reading.skips_invalid() && types.len() > 1 {
         return Ok(());
     }
     let wanted: Vec<_> = values.iter().map(|value| without_case_or_accents(value.trim())).collect();
@@ -90,11 +90,14 @@ pub fn if_repeated(field: &Field, rows: &[u32]) -> Result<()> {
         field.own_row(pair[0]) == field.own_row(pair[1])
             && !field.reading.is_missing(field.cell(pair[0]))
     };
-    if !field.repeats || field.reading.skips_strays() || !rows.windows(2).any(is_twice) {
+    if !field.repeats || field.reading.skips_invalid() || !rows.windows(2).any(is_twice) {
         return Ok(());
     }
-    let reading =
-        field.reading.declared.filter(|told| told.includes(Type::String)).unwrap_or(Type::Number);
+    let reading = field
+        .reading
+        .declared
+        .filter(|type_hint| type_hint.includes(Type::String))
+        .unwrap_or(Type::Number);
     Err(explain!(
         "repeated-by-each",
         "With 'each', {field} is repeated for every item of a record. To count it once a record, leave 'each' out. \

@@ -174,7 +174,7 @@ fn answer_route(
     let is_open = server.routes[index].scopes.is_empty() && !guard.shared_token.has_token();
     let (user, data) = match identity {
         Ok(user) => (user.clone(), server.database.for_caller(scopes_of(user.as_ref()))),
-        Err(_) if is_open => (None, server.database.for_stranger()),
+        Err(_) if is_open => (None, server.database.for_anonymous()),
         Err(refusal) => return Err(refusal.clone()),
     };
     let body = String::from_utf8(request.body.clone()).map_err(|_| {
