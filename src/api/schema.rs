@@ -24,7 +24,7 @@ pub struct Schema {
     properties: Option<Properties>,
     #[serde(skip_serializing_if = "Option::is_none")]
     items: Option<Box<Schema>>,
-    /// The keywords whose order does not matter.
+    /// The other keywords of the schema, whose order does not matter.
     #[serde(flatten)]
     rest: serde_json::Map<String, Value>,
 }
@@ -96,7 +96,9 @@ impl Schema {
     }
 
     fn with(mut self, keyword: &str, value: Option<impl Serialize>) -> Self {
-        self.rest.extend(value.map(|value| (keyword.to_owned(), json!(value))));
+        if let Some(value) = value {
+            self.rest.insert(keyword.to_owned(), json!(value));
+        }
         self
     }
 }

@@ -36,21 +36,22 @@ impl Template {
         let mut rest = uri.strip_prefix(&self.start)?;
         let mut values = Map::new();
         for (index, (name, after)) in self.parts.iter().enumerate() {
-            let value;
-            (value, rest) = if index + 1 == self.parts.len() {
+            let (value, remainder) = if index + 1 == self.parts.len() {
                 (rest.strip_suffix(after.as_str())?, "")
             } else {
                 rest.split_once(after.as_str())?
             };
-            let value =
-                percent_decode(value).filter(|_| !value.is_empty() && !value.contains('/'))?;
-            values.insert(name.clone(), value.into());
+            if value.is_empty() || value.contains('/') {
+                return None;
+            }
+            values.insert(name.clone(), percent_decode(value)?.into());
+            rest = remainder;
         }
         rest.is_empty().then_some(values.into())
     }
 }
 
-/// Clients may change the case of the scheme, and may add a last slash.
+/// Puts the scheme in lower case and removes a last slash, since clients may change either.
 fn normalize(uri: &str) -> String {
     let (scheme, rest) = uri.split_at(uri.find(':').unwrap_or(0));
     scheme.to_lowercase() + rest.strip_suffix('/').unwrap_or(rest)

@@ -170,21 +170,24 @@ impl Tool {
         Ok(if checked == given { content.structured() } else { to_raw_value(&checked).ok() })
     }
 
-    /// The URI from which a host reads the tool's page, if it has one.
+    /// Gives the URI from which a host reads the tool's page, if it has one.
     pub(crate) fn app_uri(&self) -> Option<String> {
         self.app.as_ref().map(|_| format!("ui://{}", percent_encode(&self.name)))
     }
 
     pub(crate) fn info(&self, shows_apps: bool) -> ToolInfo {
-        let uri = self.app_uri().filter(|_| shows_apps);
+        let uri = if shows_apps { self.app_uri() } else { None };
+        let output_schema = if self.output.is_empty() {
+            None
+        } else {
+            to_raw_value(&Schema::of_object(&self.output, Style::Tool)).ok()
+        };
         ToolInfo {
             name: self.name.clone(),
             description: Some(self.description.clone()),
             input_schema: to_raw_value(&Schema::of_object(&self.args, Style::Tool)).ok(),
             title: self.title.clone(),
-            output_schema: to_raw_value(&Schema::of_object(&self.output, Style::Tool))
-                .ok()
-                .filter(|_| !self.output.is_empty()),
+            output_schema,
             annotations: (!self.hints.is_empty()).then(|| self.hints.clone().into()),
             meta: uri.map(|uri| json!({ "ui": { "resourceUri": uri } })),
         }

@@ -1,7 +1,7 @@
 //! The rules that say who may use which table.
 //!
-//! A rule covers a stretch of a file, and not only a name. So no other name for the same records
-//! gets round it: not the whole file, not a table around them, and not a table inside them.
+//! A rule covers a range of a file's text, and not only a name. So a caller cannot reach the same
+//! records under another name, such as the whole file, or a table around them or inside them.
 
 use super::columns::field_path::after_word;
 use super::copies::{self, InheritedRule};
@@ -17,11 +17,12 @@ use std::rc::Rc;
 #[derive(Clone, Default)]
 pub struct Rules {
     pub rules: Vec<(String, Rule)>,
-    /// Whether a table that no rule names is closed. `Server::public_tables` sets it.
+    /// This is true if a table that no rule names is closed. `Server::public_tables` sets it.
     pub is_allow_list: bool,
-    /// The last result of [`Rules::has_stray_rule`], after the count of file changes at that time.
-    stray: Cell<Option<(u64, bool)>>,
-    /// The same, for [`Rules::for_copies`].
+    /// The cached result of [`Rules::has_unmatched_rule`], with the store's `file_changes` at the time
+    /// that it was computed.
+    unmatched: Cell<Option<(u64, bool)>>,
+    /// The cached result of [`Rules::for_copies`], also with the store's `file_changes`.
     copies: RefCell<Option<(u64, Rc<[InheritedRule]>)>>,
 }
 
@@ -33,7 +34,7 @@ pub enum Rule {
     Hidden,
 }
 
-/// On whose behalf the tables are used.
+/// The person on whose behalf the tables are used.
 #[derive(Clone, PartialEq)]
 pub enum Viewer {
     /// The person who runs the server, who reads its log and its start-up lines.
@@ -41,12 +42,12 @@ pub enum Viewer {
     /// A caller whom the server admits, with their scopes.
     Caller(Vec<String>),
     /// Somebody with no valid token, who can reach only the routes that need none.
-    Stranger,
+    Anonymous,
 }
 
-/// Who asks for a table.
+/// Says whether the client or a handler asks for a table.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Asker {
+pub enum Requester {
     Client,
     /// A handler asks, while it answers a client's request.
     Handler,
@@ -60,28 +61,30 @@ pub struct HandlerQueries {
     pub hidden_table: Option<String>,
 }
 
-/// Why a table may not be used.
-pub enum Barrier {
+/// The reason why a table may not be used.
+pub enum Denial {
     Hidden,
     Scopes(MissingScope),
 }
 
 impl Rules {
-    /// What keeps the viewer from `part` of a file. With no part, it is what keeps them from any of it.
-    pub fn barrier(
+    /// Gives the reason why the viewer may not use `part` of a file, or `None` if they may. With no
+    /// part, every rule about that file applies.
+    pub fn denial(
         &self,
         store: &Store,
         viewer: &Viewer,
         file: &str,
         part: Option<&Source>,
-        asker: Asker,
-    ) -> Option<Barrier> {
+        requester: Requester,
+    ) -> Option<Denial> {
         let held = match viewer {
             Viewer::Owner => return None,
             Viewer::Caller(scopes) => &scopes[..],
-            Viewer::Stranger => &[],
+            Viewer::Anonymous => &[],
         };
-        let (mut needed, mut is_allowed) = (Vec::new(), !self.closes_unnamed_tables(store));
+        let mut needed = Vec::new();
+        let mut is_allowed = !self.closes_unnamed_tables(store);
         let copies = self.for_copies(store);
         let inherited = copies.iter().map(|copy| (&copy.table, &self.rules[copy.rule].1));
         for (table, rule) in self.rules.iter().map(|(table, rule)| (table, rule)).chain(inherited) {
@@ -103,14 +106,14 @@ impl Rules {
             }
             match rule {
                 Rule::NeedsScope(scope) => needed.push(scope.clone()),
-                Rule::Hidden if asker == Asker::Client => return Some(Barrier::Hidden),
+                Rule::Hidden if requester == Requester::Client => return Some(Denial::Hidden),
                 Rule::Hidden | Rule::Public => {}
             }
         }
         match MissingScope::check(&needed, held) {
-            Err(missing) => Some(Barrier::Scopes(missing)),
+            Err(missing) => Some(Denial::Scopes(missing)),
             Ok(()) if is_allowed => None,
-            Ok(()) => Some(Barrier::Hidden),
+            Ok(()) => Some(Denial::Hidden),
         }
     }
 
@@ -131,23 +134,23 @@ impl Rules {
     }
 
     pub fn closes_unnamed_tables(&self, store: &Store) -> bool {
-        self.is_allow_list || self.has_stray_rule(store)
+        self.is_allow_list || self.has_unmatched_rule(store)
     }
 
-    /// A rule that names no table may be misspelt, or its file may have been renamed. The table that
-    /// it should protect could then be any of those that no rule names.
-    pub fn has_stray_rule(&self, store: &Store) -> bool {
-        if let Some((file_changes, is_stray)) = self.stray.get()
+    /// Says whether some rule names a table that does not exist. The name may be misspelt, or its
+    /// file renamed, so the table that needs protection could be any of those that no rule names.
+    pub fn has_unmatched_rule(&self, store: &Store) -> bool {
+        if let Some((file_changes, is_unmatched)) = self.unmatched.get()
             && file_changes == store.file_changes
         {
-            return is_stray;
+            return is_unmatched;
         }
-        let is_stray = self.rules.iter().any(|(table, _)| !store.has_table(table));
-        self.stray.set(Some((store.file_changes, is_stray)));
-        is_stray
+        let is_unmatched = self.rules.iter().any(|(table, _)| !store.has_table(table));
+        self.unmatched.set(Some((store.file_changes, is_unmatched)));
+        is_unmatched
     }
 
-    /// Whether a rule has exactly this name.
+    /// Says whether a rule has exactly this name.
     pub fn names(&self, name: &str) -> bool {
         self.rules.iter().any(|(table, _)| after_word(table, name) == Some(None))
     }
@@ -156,7 +159,8 @@ impl Rules {
 /// Under an allow-list, a file's name opens the file only if it holds one table. Otherwise a typo in
 /// the rule for one of its tables would leave that table open along with the rest.
 pub fn is_one_table(document: &Document) -> bool {
-    let (own, keyed) = (document.own_table(), format!("{}.*", document.name));
+    let own = document.own_table();
+    let keyed = format!("{}.*", document.name);
     let list = own.filter(|table| table.layout == Layout::Objects);
     document.listed_tables.iter().all(|table| {
         table.name == document.name

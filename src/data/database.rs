@@ -43,11 +43,12 @@ impl Database {
         self.for_viewer(Viewer::Caller(scopes.to_vec()))
     }
 
-    pub fn for_stranger(&self) -> Data {
-        self.for_viewer(Viewer::Stranger)
+    pub fn for_anonymous(&self) -> Data {
+        self.for_viewer(Viewer::Anonymous)
     }
 
-    /// Everything, whatever the rules. What it gives is for the terminal, and never for a client.
+    /// Gives access to every table, whatever the rules say. Use it only for the terminal, and never
+    /// for a client.
     pub fn for_owner(&self) -> Data {
         self.for_viewer(Viewer::Owner)
     }
@@ -80,9 +81,9 @@ impl Database {
         self.store.borrow_mut().keep_in_memory(Path::new(&file_name), json, Origin::Program);
     }
 
-    /// Looks at the files if it is time to, and gives what has changed since the last call.
+    /// Reloads the changed files if a poll is due, and gives what has changed since the last call.
     pub fn poll(&mut self) -> Changes {
-        self.store.borrow_mut().look_if_due();
+        self.store.borrow_mut().reload_if_due();
         let mut changes = mem::take(&mut self.store.borrow_mut().changes);
         for name in &changes.files {
             log::info!("event=changed uri={}", uri_of(name));
@@ -101,17 +102,17 @@ impl Database {
         changes
     }
 
-    /// Whether no file and no rule has a problem.
+    /// Says whether no file and no rule has a problem.
     pub fn is_healthy(&self) -> bool {
         self.rule_mistakes.is_empty() && self.store.borrow().problems().is_empty()
     }
 
-    pub fn look_now(&mut self) {
-        self.store.borrow_mut().look(true);
+    pub fn reload_now(&mut self) {
+        self.store.borrow_mut().reload_all(true);
     }
 
-    pub fn look_if_cheap(&mut self) {
-        self.store.borrow_mut().look_if_cheap();
+    pub fn reload_if_cheap(&mut self) {
+        self.store.borrow_mut().reload_if_cheap();
     }
 
     fn for_viewer(&self, viewer: Viewer) -> Data {
@@ -134,7 +135,8 @@ impl Database {
 
     /// Lists the rules that name no table, or that name more than their author may have meant.
     fn check_rules(&self) -> Vec<String> {
-        let (data, mut mistakes) = (self.for_owner(), Vec::new());
+        let data = self.for_owner();
+        let mut mistakes = Vec::new();
         let is_too_wide = |rule: &Rule, named: &Source| {
             let is_whole_file = named.inner.is_none() && !is_one_table(&named.document);
             self.rules.is_allow_list && *rule != Rule::Hidden && is_whole_file

@@ -19,14 +19,15 @@ impl Data {
             .files
             .values()
             .filter_map(File::source)
-            .map(|file| self.with_discreet_problem(file))
+            .map(|file| self.with_redacted_problem(file))
             .collect()
     }
 
     /// Gives the tables of a file that the caller may see. A nested table is left out if another
     /// file has its name.
     pub(crate) fn tables_in(&self, file: &Source) -> Vec<Source> {
-        let (store, document) = (self.store.borrow(), &file.document);
+        let store = self.store.borrow();
+        let document = &file.document;
         let is_main = |name: &String| document.main_tables.iter().any(|main| main.name == *name);
         let tables = document.listed_tables.iter().filter(|table| {
             let is_taken =
@@ -75,8 +76,9 @@ impl Data {
     pub(crate) fn about_spreadsheets(&self) -> Option<Explanation> {
         let store = self.store.borrow();
         let mut names = Vec::new();
-        for path in store.skipped.iter().filter(|_| !self.is_restricted()) {
-            let (name, ending) = (name_of(path), path.extension().unwrap_or_default());
+        for path in &store.skipped {
+            let name = name_of(path);
+            let ending = path.extension().unwrap_or_default();
             let is_sheet = ["csv", "tsv", "xlsx", "xls", "ods"]
                 .iter()
                 .any(|known| ending.eq_ignore_ascii_case(known));
@@ -86,12 +88,19 @@ impl Data {
                 names.push(path.file_name().unwrap_or_default().to_string_lossy());
             }
         }
-        (!names.is_empty()).then(|| explain!("skips-spreadsheets", "The server reads only JSON, so it skips {files}. Convert it to JSON, as docs/data.md shows.", files = list(&names)))
+        if names.is_empty() || self.is_restricted() {
+            return None;
+        }
+        Some(explain!(
+            "skips-spreadsheets",
+            "The server reads only JSON, so it skips {files}. Convert it to JSON, as docs/data.md shows.",
+            files = list(&names)
+        ))
     }
 
-    /// A host may start the server in a folder that its author does not expect. A whole path tells of
-    /// the machine and its user, so only the log gets that.
-    pub(super) fn where_it_looked(&self) -> Option<Explanation> {
+    /// Logs the folders in which the server searched, since a host may have started it in an
+    /// unexpected one. The client gets no path, because a path reveals the user's name and folders.
+    pub(super) fn about_searched_folders(&self) -> Option<Explanation> {
         let whole =
             |path: &Path| std::path::absolute(path).unwrap_or_default().display().to_string();
         let paths = &self.store.borrow().paths;
@@ -116,7 +125,7 @@ impl Data {
         }
     }
 
-    /// The files of which the caller may see everything.
+    /// Gives the files of which the caller may see everything.
     fn shown_files<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = &'a File> {
         let shown = store.files.iter().filter(|(name, file)| self.shows_file(name, file));
         shown.map(|(_, file)| file)
@@ -126,8 +135,10 @@ impl Data {
         let store = self.store.borrow();
         let path = &store.files.get(&name.to_lowercase())?.watched.path;
         let entry = store.catalogs.entry(path, name);
-        let is_described = entry.is_some_and(|entry| entry.description.is_some());
-        Some(path.file_name()?.to_string_lossy().into_owned()).filter(|_| !is_described)
+        if entry.is_some_and(|entry| entry.description.is_some()) {
+            return None;
+        }
+        Some(path.file_name()?.to_string_lossy().into_owned())
     }
 
     fn default_description(&self, file: &File) -> String {
@@ -141,7 +152,7 @@ impl Data {
         }
     }
 
-    /// Whether the server has any data, or a folder in which some may appear.
+    /// Says whether the server has any data, or a folder in which some may appear.
     pub(crate) fn is_in_use(&self) -> bool {
         let store = self.store.borrow();
         !store.paths.is_empty() || !store.files.is_empty()
@@ -151,14 +162,15 @@ impl Data {
         self.store.borrow().files.values().any(|file| file.origin == Origin::Sample)
     }
 
-    /// Whether the lesson's `orders.json` is there to be copied.
+    /// Says whether the lesson's `orders.json` is there to be copied.
     pub(crate) fn has_spare_orders(&self) -> bool {
         self.store.borrow().paths.iter().any(|path| path.join("extensions/orders.json").exists())
     }
 
-    /// A number that changes with the catalog, and with any file that the caller may see.
+    /// Gives a number that changes with the catalog, and with any file that the caller may see.
     pub(crate) fn version(&self) -> u64 {
-        let (store, mut hasher) = (self.store.borrow(), DefaultHasher::new());
+        let store = self.store.borrow();
+        let mut hasher = DefaultHasher::new();
         for File { watched, .. } in self.shown_files(&store) {
             let loaded_at = watched.good.as_ref().map(|document| document.loaded_at);
             (&watched.path, loaded_at, watched.problem.is_some()).hash(&mut hasher);

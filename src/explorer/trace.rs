@@ -1,6 +1,6 @@
 //! The latest messages of every client, for the explorer's sequence diagram.
 
-use super::entry::{Facts, Relayed, TraceEntry, TraceViewer};
+use super::entry::{EntryDetails, Relayed, TraceEntry, TraceViewer};
 use super::stored_text::StoredText;
 use crate::api::User;
 use crate::mcp::revision::client_name;
@@ -36,7 +36,8 @@ pub struct Trace {
     /// The messages that were sent during a call. They wait here, so that the diagram shows them
     /// after the request that caused them.
     unplaced: VecDeque<(Channel, Summary, Rc<StoredText>)>,
-    /// The latest of each of an entry's four texts.
+    /// The latest request head, request body, reply head and sent body. Each new text is stored as
+    /// its difference from the one here.
     latest: [Rc<StoredText>; 4],
     run: RandomState,
 }
@@ -67,11 +68,9 @@ impl Trace {
         let Summary { kind, method, target, client, error, is_tool_error, is_question, .. } =
             exchange.summary;
         let Exchange { address, user, status, duration, .. } = exchange;
-        let (session, line) = (
-            exchange.session.map(|session| clip(session, MAX_FIELD_CHARS)),
-            exchange.line.join(" "),
-        );
-        let mut facts = Facts {
+        let session = exchange.session.map(|session| clip(session, MAX_FIELD_CHARS));
+        let line = exchange.line.join(" ");
+        let mut details = EntryDetails {
             address,
             session,
             client,
@@ -89,16 +88,17 @@ impl Trace {
             is_question,
         };
         let texts = [
-            Some(&mut facts.line),
-            Some(&mut facts.method),
-            facts.target.as_mut(),
-            facts.client.as_mut(),
+            Some(&mut details.line),
+            Some(&mut details.method),
+            details.target.as_mut(),
+            details.client.as_mut(),
         ];
         for text in texts.into_iter().flatten() {
             shorten(text, MAX_FIELD_CHARS);
         }
-        if let (Some(session), Some(name), "initialize") =
-            (&facts.session, &facts.client, &*facts.method)
+        if details.method == "initialize"
+            && let Some(session) = &details.session
+            && let Some(name) = &details.client
         {
             self.remember_name(session.clone(), name.clone());
         }
@@ -106,13 +106,13 @@ impl Trace {
         let [request_head, request_body, reply_head, sent] = &mut self.latest;
         let entry = TraceEntry {
             time: SystemTime::now(),
-            facts: self
+            details: self
                 .entries
                 .back()
-                .map(|last| &last.facts)
-                .filter(|last| ***last == facts)
+                .map(|last| &last.details)
+                .filter(|last| ***last == details)
                 .cloned()
-                .unwrap_or_else(|| Rc::new(facts)),
+                .unwrap_or_else(|| Rc::new(details)),
             duration,
             request_head: StoredText::after(request_head, whole_lines(exchange.request_head)),
             request_body: StoredText::start_after(request_body, exchange.bodies[0]),
@@ -144,9 +144,9 @@ impl Trace {
             let Summary { kind, method, target, error, is_tool_error, is_question, .. } = summary;
             // A call's result is listed under the call's own method.
             let is_result =
-                kind == MessageKind::Answer && opening.facts.kind == MessageKind::Request;
-            let method = if is_result { opening.facts.method.clone() } else { method };
-            let facts = Facts {
+                kind == MessageKind::Answer && opening.details.kind == MessageKind::Request;
+            let method = if is_result { opening.details.method.clone() } else { method };
+            let details = EntryDetails {
                 is_from_server: true,
                 kind,
                 method,
@@ -154,11 +154,11 @@ impl Trace {
                 error,
                 is_tool_error,
                 is_question,
-                ..(*opening.facts).clone()
+                ..(*opening.details).clone()
             };
             self.push(TraceEntry {
                 time: SystemTime::now(),
-                facts: Rc::new(facts),
+                details: Rc::new(details),
                 sent,
                 ..opening.clone()
             });
@@ -174,12 +174,13 @@ impl Trace {
     pub fn show(&self, query: &str, user: Option<&User>, shared_token: &SharedToken) -> Vec<u8> {
         let number = |name| form_value(query, name).and_then(|value| value.parse::<u64>().ok());
         let viewer = TraceViewer { user, shared_token, wants_bodies: number("brief").is_none() };
-        let (dropped, after) =
-            (self.last - self.entries.len() as u64, number("after").unwrap_or(0));
+        let dropped = self.last - self.entries.len() as u64;
+        let after = number("after").unwrap_or(0);
         let later = (dropped + 1..).zip(&self.entries).filter(|(number, _)| *number > after);
-        let (mut entries, mut bytes) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut bytes = 0;
         for (number, entry) in later.take(number("limit").unwrap_or(u64::MAX) as usize) {
-            let name = entry.facts.session.as_ref().and_then(|session| self.names.get(session));
+            let name = entry.details.session.as_ref().and_then(|session| self.names.get(session));
             entries.push(entry.show(number, name.map(String::as_str), &viewer));
             bytes += [&entry.sent, &entry.request_body]
                 .iter()
@@ -193,7 +194,7 @@ impl Trace {
         to_json(&json!({ "run": run, "last": self.last, "dropped": dropped, "entries": entries }))
     }
 
-    /// An id that is different after a restart.
+    /// Gives an id that is different after each restart of the server.
     pub fn run(&self) -> String {
         format!("{:016x}", self.run.hash_one(()))
     }
@@ -202,8 +203,10 @@ impl Trace {
         if self.names.insert(session.clone(), name).is_none() {
             self.sessions.push_back(session);
         }
-        if self.sessions.len() > MAX_NAMES {
-            self.sessions.pop_front().and_then(|oldest| self.names.remove(&oldest));
+        if self.sessions.len() > MAX_NAMES
+            && let Some(oldest) = self.sessions.pop_front()
+        {
+            self.names.remove(&oldest);
         }
     }
 
@@ -222,8 +225,8 @@ pub fn summary_of(message: &[u8]) -> Summary {
         |kind, method: &str| Summary { kind, method: method.to_owned(), ..Summary::default() };
     match json_rpc::parse(message) {
         Message::Request(request) => {
-            let (params, text) =
-                (&request.params, |value: &Value| value.as_str().map(str::to_owned));
+            let params = &request.params;
+            let text = |value: &Value| value.as_str().map(str::to_owned);
             Summary {
                 is_question: true,
                 target: text(&params["uri"]).or(text(&params["name"])),
@@ -237,8 +240,8 @@ pub fn summary_of(message: &[u8]) -> Summary {
         },
         Message::Response { outcome: Ok(result), .. } => {
             let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
-            let (is_tool_error, is_question) =
-                (result["isError"] == true, result["inputRequests"].is_object());
+            let is_tool_error = result["isError"] == true;
+            let is_question = result["inputRequests"].is_object();
             Summary { is_tool_error, is_question, ..with(MessageKind::Answer, "result") }
         }
         Message::Response { outcome: Err(error), .. } => Summary {

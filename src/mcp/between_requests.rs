@@ -2,7 +2,7 @@
 //! calls whose questions were never answered.
 
 use super::caller::{Caller, Outbox};
-use super::methods::subscriptions::news_for;
+use super::methods::subscriptions::notifications_for;
 use super::server::Server;
 use std::collections::HashSet;
 use std::mem;
@@ -16,22 +16,23 @@ pub fn open_stream(server: &mut Server, caller: &Caller, outbox: &mut dyn Outbox
 pub fn tick(server: &mut Server, outbox: &mut dyn Outbox) {
     server.clients.pending.expire(Instant::now(), outbox);
     server.clients.subscribers.0.retain(|subscriber| outbox.is_open(subscriber.channel));
-    let (changes, announced) = (server.database.poll(), mem::take(&mut server.clients.announced));
+    let changes = server.database.poll();
+    let announced = mem::take(&mut server.clients.announced);
     if changes.files.is_empty() && !changes.list && announced.is_empty() {
         return;
     }
     // A session with several streams must hear each message on only one of them: the newest.
-    let mut told = HashSet::new();
+    let mut type_hint = HashSet::new();
     for subscriber in server.clients.subscribers.0.iter().rev() {
         let is_session = subscriber.has_session_id && subscriber.listen.is_none();
-        if is_session && told.contains(&subscriber.client) {
+        if is_session && type_hint.contains(&subscriber.client) {
             continue;
         }
-        for news in news_for(server, subscriber, &changes, &announced).iter() {
-            outbox.send(subscriber.channel, news);
+        for notification in notifications_for(server, subscriber, &changes, &announced).iter() {
+            outbox.send(subscriber.channel, notification);
         }
         if is_session && outbox.is_open(subscriber.channel) {
-            told.insert(&subscriber.client);
+            type_hint.insert(&subscriber.client);
         }
     }
 }

@@ -48,7 +48,8 @@ impl<'a> Incoming<'a> {
             value = &value[key];
         }
         value.as_str().ok_or_else(|| {
-            let (method, path) = (&self.request.method, path.join("."));
+            let method = &self.request.method;
+            let path = path.join(".");
             RpcError::invalid_params(explain!(
                 "needs-param",
                 "{method} needs params.{path}, as a string.",
@@ -119,8 +120,8 @@ impl<'a> Incoming<'a> {
     /// Says whether the client has declared that it can show a tool's page.
     pub fn shows_apps(&self, server: &Server) -> bool {
         match self.revision.declared_in(self.params()) {
-            Some(declared) => declared.is_ok_and(|(abilities, _)| abilities.apps),
-            None => server.clients.sessions.declared(self.caller).abilities.apps,
+            Some(declared) => declared.is_ok_and(|(capabilities, _)| capabilities.apps),
+            None => server.clients.sessions.declared(self.caller).capabilities.apps,
         }
     }
 
@@ -144,9 +145,9 @@ impl<'a> Incoming<'a> {
     /// restarts.
     pub fn require_handshake(&self, server: &Server) -> Result<(), RpcError> {
         let version = self.caller.headers.and_then(|headers| headers.version);
-        let is_past_it =
+        let is_initialized =
             version.or(self.caller.session).is_some() || revision::has_metadata(self.params());
-        if is_past_it || server.clients.sessions.has_handshake {
+        if is_initialized || server.clients.sessions.has_handshake {
             return Ok(());
         }
         let message = explain!(
@@ -183,7 +184,8 @@ pub fn position_of<'a>(
     names: impl Iterator<Item = &'a String> + Clone,
 ) -> Result<usize, RpcError> {
     names.clone().position(|known| known == name).ok_or_else(|| {
-        let (name, names) = (quote(name), list(names));
+        let name = quote(name);
+        let names = list(names);
         RpcError::invalid_params(match kind {
             "tool" => explain!(
                 "unknown-tool",

@@ -30,26 +30,6 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct InputRequired {
-    input_requests: BTreeMap<String, Question>,
-    request_state: String,
-}
-
-pub enum Answered<'a> {
-    /// No call can go on yet. This is the reply to the client's message.
-    NotYet(Reply),
-    Fully(Box<ReadyCall<'a>>),
-}
-
-/// A call whose questions have all been answered.
-pub struct ReadyCall<'a> {
-    waiting: Waiting,
-    request: RpcRequest,
-    caller: Caller<'a>,
-}
-
 pub fn ask(
     server: &mut Server,
     incoming: &Incoming,
@@ -82,6 +62,27 @@ pub fn ask(
     Ok(Reply::later())
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct InputRequired {
+    input_requests: BTreeMap<String, Question>,
+    request_state: String,
+}
+
+pub enum Answered<'a> {
+    /// The call still waits for other answers, or this answer was refused. The value is the reply
+    /// to the client's message.
+    NotYet(Reply),
+    Fully(Box<ReadyCall<'a>>),
+}
+
+/// A call whose questions have all been answered.
+pub struct ReadyCall<'a> {
+    waiting: Waiting,
+    request: RpcRequest,
+    caller: Caller<'a>,
+}
+
 pub fn take_answer<'a>(
     server: &mut Server,
     id: Option<Id>,
@@ -106,8 +107,8 @@ pub fn take_answer<'a>(
         Ok(None) => Answered::NotYet(accepted()),
         Err(error) => {
             let mut refusal = malformed(server, caller, None, &error);
-            (refusal.summary.kind, refusal.summary.method) =
-                (MessageKind::Answer, "answer".to_owned());
+            refusal.summary.kind = MessageKind::Answer;
+            refusal.summary.method = "answer".to_owned();
             Answered::NotYet(refusal)
         }
     }
@@ -125,7 +126,8 @@ impl ReadyCall<'_> {
             self.waiting.end(reply.body.as_ref().map(|body| body.whole()).as_deref(), outbox);
         }
         // This is the only log line that can say how the call ended.
-        let (mut accepted, request) = (accepted(), &self.request);
+        let mut accepted = accepted();
+        let request = &self.request;
         accepted.summary.target = target_of(&request.method, &request.params).map(str::to_owned);
         accepted.summary.is_tool_error = reply.summary.is_tool_error;
         accepted

@@ -5,7 +5,7 @@
 
 use super::caller::{Caller, McpHeaders};
 use super::reply::Outcome;
-use crate::api::{Abilities, Level, Style};
+use crate::api::{ClientCapabilities, Level, Style};
 use crate::protocol::errors::{
     FORBIDDEN, INVALID_PARAMS, METHOD_NOT_FOUND, RATE_LIMITED, RESOURCE_NOT_FOUND, RpcError,
     SESSION_ENDED,
@@ -124,7 +124,8 @@ impl Revision {
 
     pub fn parse(text: &str) -> Result<Self, RpcError> {
         SUPPORTED.into_iter().find(|&known| known == text).map(Self).ok_or_else(|| {
-            let (requested, supported) = (quote(text), list(SUPPORTED));
+            let requested = quote(text);
+            let supported = list(SUPPORTED);
             let message = explain!(
                 "unsupported-version",
                 "Unsupported protocol version {requested}. Use one of: {supported}.",
@@ -224,8 +225,8 @@ impl Revision {
     pub fn declared_in(
         self,
         params: &Value,
-    ) -> Option<Result<(Abilities, Option<Level>), RpcError>> {
-        let abilities = Abilities::declared_in(&params["_meta"][CAPABILITIES_KEY]);
+    ) -> Option<Result<(ClientCapabilities, Option<Level>), RpcError>> {
+        let capabilities = ClientCapabilities::declared_in(&params["_meta"][CAPABILITIES_KEY]);
         let level = Option::deserialize(&params["_meta"][LOG_LEVEL_KEY]);
         let level = level.map_err(|error| {
             RpcError::invalid_params(explain!(
@@ -235,16 +236,16 @@ impl Revision {
                 error
             ))
         });
-        (self >= STATELESS).then(|| Ok((abilities, level?)))
+        (self >= STATELESS).then(|| Ok((capabilities, level?)))
     }
 
     /// The specification fixes the order of these checks: the metadata, the headers, and then the
     /// version.
     fn of_stateless(request: &RpcRequest, caller: &Caller) -> Result<Self, RpcError> {
         let meta = &request.params["_meta"];
-        let Some(version) =
-            meta[VERSION_KEY].as_str().filter(|_| meta[CAPABILITIES_KEY].is_object())
-        else {
+        let has_capabilities = meta[CAPABILITIES_KEY].is_object();
+        let version = if has_capabilities { meta[VERSION_KEY].as_str() } else { None };
+        let Some(version) = version else {
             let needed = json!({ VERSION_KEY: STATELESS.0, CAPABILITIES_KEY: {} });
             let message = explain!(
                 "needs-meta",
@@ -279,11 +280,12 @@ pub fn client_name(params: &Value) -> Option<&str> {
 
 /// Builds the `_meta` that our client sends with each request in 2026-07-28.
 pub fn metadata(client_info: &Value, capabilities: &Value) -> Value {
-    let (version, level) = (STATELESS.0, Level::Info);
+    let version = STATELESS.0;
+    let level = Level::Info;
     json!({ VERSION_KEY: version, CLIENT_INFO_KEY: client_info, CAPABILITIES_KEY: capabilities, LOG_LEVEL_KEY: level })
 }
 
-/// The resource, tool or prompt that a request is about.
+/// Gives the resource, tool or prompt that a request is about.
 pub fn target_of<'a>(method: &str, params: &'a Value) -> Option<&'a str> {
     params[if method.starts_with("resources/") { "uri" } else { "name" }].as_str()
 }
@@ -293,7 +295,8 @@ pub fn encoded_name(name: &str) -> String {
     format!("=?base64?{}?=", base64_encode(name.as_bytes()))
 }
 
-/// A proxy routes by the headers and the server acts on the body, so the two must agree.
+/// Checks that the headers agree with the body, since a proxy routes by the headers and the server
+/// acts on the body.
 fn check_headers(headers: McpHeaders, request: &RpcRequest, version: &str) -> Result<(), RpcError> {
     let agree = |name: &str, header: Option<&str>, body: &str| {
         if header == Some(body) {
@@ -319,9 +322,11 @@ fn check_headers(headers: McpHeaders, request: &RpcRequest, version: &str) -> Re
     };
     agree("MCP-Protocol-Version", headers.version, version)?;
     agree("Mcp-Method", headers.method, &request.method)?;
-    let is_named = matches!(&*request.method, "tools/call" | "resources/read" | "prompts/get");
+    if !matches!(&*request.method, "tools/call" | "resources/read" | "prompts/get") {
+        return Ok(());
+    }
     let is_encoded = |header: &str| header.starts_with("=?base64?") && header.ends_with("?=");
-    match target_of(&request.method, &request.params).filter(|_| is_named) {
+    match target_of(&request.method, &request.params) {
         Some(target) if headers.name.is_some_and(is_encoded) => {
             agree("Mcp-Name", headers.name, &encoded_name(target))
         }

@@ -14,20 +14,6 @@ use serde_json::json;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-/// Says whose handler to run, by its position in the server's list.
-pub enum HandlerOf {
-    Tool(usize),
-    Prompt(usize),
-    Resource(usize),
-}
-
-/// How one run of a handler ended.
-pub enum Turn {
-    Done(crate::Result<Content>),
-    /// The handler asked a question. This is the reply for now.
-    Asked(Reply),
-}
-
 pub fn run(
     server: &mut Server,
     which: HandlerOf,
@@ -43,9 +29,9 @@ pub fn run(
     let clients = &mut server.clients;
     let Incoming { request, caller, revision, data, .. } = incoming;
     let declared = clients.sessions.declared(caller);
-    let (abilities, log_level) = revision
+    let (capabilities, log_level) = revision
         .declared_in(&request.params)
-        .unwrap_or(Ok((declared.abilities, declared.log_level)))?;
+        .unwrap_or(Ok((declared.capabilities, declared.log_level)))?;
     let mut progress = match incoming.resumed {
         Some(progress) => progress.clone(),
         None if revision.has_handshake() => CallState::default(),
@@ -82,7 +68,7 @@ pub fn run(
         revision.has_handshake() && caller.session.is_some() && declared.revision.is_none();
     let mut call = Call {
         user: caller.user,
-        abilities,
+        capabilities,
         is_session_forgotten,
         form_style: revision.form_style(),
         answers: &mut progress.answers,
@@ -90,14 +76,15 @@ pub fn run(
         report: &mut report,
         has_gone: &has_gone,
         unanswered: BTreeMap::new(),
-        lacking: None,
+        missing_capability: None,
         announced: Vec::new(),
     };
     data.begin_handler(|| args.in_both_forms());
     let mut result = handler(data, args, &mut call);
-    let Call { unanswered, lacking, announced, .. } = call;
+    let Call { unanswered, missing_capability, announced, .. } = call;
 
-    // A call saves all of its changes or none. Subscribers hear of none that were not saved.
+    // A call saves all of its changes or none. If they are not saved, its announcements are dropped
+    // too.
     let has_changes = data.has_changes();
     if has_changes {
         result = result.and_then(|content| {
@@ -113,7 +100,7 @@ pub fn run(
         server.clients.announced.extend(announced);
     }
 
-    match (result, lacking) {
+    match (result, missing_capability) {
         // A 404 tells a client to initialize again, and so to declare once more what it can do.
         (Err(_), Some(_)) if is_session_forgotten => {
             Err(RpcError::new(SESSION_ENDED, forgotten()).with_data("sessionEnded", json!(true)))
@@ -133,4 +120,18 @@ pub fn run(
             questions::ask(server, incoming, outbox, unanswered, progress).map(Turn::Asked)
         }
     }
+}
+
+/// Says whose handler to run, by its position in the server's list.
+pub enum HandlerOf {
+    Tool(usize),
+    Prompt(usize),
+    Resource(usize),
+}
+
+/// How one run of a handler ended.
+pub enum Turn {
+    Done(crate::Result<Content>),
+    /// The handler asked a question. This is the reply for now.
+    Asked(Reply),
 }

@@ -34,7 +34,7 @@ impl RpcError {
         Self::in_words(code, explanation.to_string()).with_data("explanation", json!(explanation))
     }
 
-    /// Makes an error whose words are a handler's own.
+    /// Makes an error from a plain message, such as one that a handler wrote.
     pub fn in_words(code: i32, message: String) -> Self {
         Self { code, message, data: None }
     }
@@ -114,7 +114,9 @@ impl RpcError {
 }
 
 pub fn not_json(error: &serde_json::Error) -> Explanation {
-    let (text, line, column) = (error.to_string(), error.line(), error.column());
+    let text = error.to_string();
+    let line = error.line();
+    let column = error.column();
     let error = text.rsplit_once(" at line ").map_or(&*text, |(start, _)| start);
     explain!(
         "not-json",

@@ -20,11 +20,13 @@ pub fn verdicts(
     let quoted = serde_json::json!(bound).to_string();
     let amount = Amount::of(JsonSlice(&quoted));
     let unit = amount.as_ref().map_or("", |amount| &amount.unit);
-    refusals::settle_order(view, field, rows, Use::Comparison { bound, unit })?;
+    refusals::resolve_order(view, field, rows, Use::Comparison { bound, unit })?;
 
-    let (reading, statistics) = (&field.reading, field.statistics());
+    let reading = &field.reading;
+    let statistics = field.statistics();
     let number = amount.as_ref().and_then(|amount| number_for(field, amount));
-    let (time, text) = (reading.time_in(bound), without_case_or_accents(bound.trim()));
+    let time = reading.time_in(bound);
+    let text = without_case_or_accents(bound.trim());
     let can_compare = match reading.kind {
         FieldKind::Numbers(_) => number.is_some(),
         FieldKind::Dates(_) | FieldKind::Clocks => time.is_some(),
@@ -38,7 +40,8 @@ pub fn verdicts(
     refusals::if_bound_has_two_readings(field, bound)?;
     refusals::if_multiplier_is_missing(field, rows, bound)?;
 
-    // Amounts seldom repeat, so it matters that they are compared as whole numbers.
+    // Amounts seldom repeat, so nearly every row must be tested. Comparing whole numbers makes that
+    // quick.
     if let Some(scaled) = field.scaled()
         && let Some(bound) = number.and_then(|number| number.scaled(scaled.places))
     {
@@ -57,7 +60,7 @@ pub fn verdicts(
     for (code, cell) in field.values_in(rows) {
         view.deadline.spend(cell.0.len() + 20)?;
         let order = match reading.meaning(cell) {
-            Meaning::Missing | Meaning::Stray => None,
+            Meaning::Missing | Meaning::Invalid => None,
             _ if reading.kind == FieldKind::Text => {
                 Some(without_case_or_accents(cell.plain().trim()).cmp(&text))
             }
@@ -83,17 +86,19 @@ pub fn number_for<'a>(field: &Field, amount: &Amount<'a>) -> Option<Decimal<'a>>
         // `1,500` has two readings, and only the field's own way of writing can choose one.
         (Some(one), Some(other)) if one != other => match field.reading.kind {
             FieldKind::Numbers(DecimalMark::Comma) => Some(other),
-            _ => Some(one).filter(|_| is_written || !amount.has_mark(',')),
+            _ if is_written || !amount.has_mark(',') => Some(one),
+            _ => None,
         },
         (one, other) => one.or(other),
     }
 }
 
-/// A year is written as `2025`, and a month as `2025-03`. Any other form would match nothing.
+/// Says whether a value fits the part of a date that the field names: `2025` for a year, or
+/// `2025-03` for a month. Any other form would match nothing.
 pub fn has_form_of_date_part(field: &Field, value: &str) -> bool {
     let digits = |text: &str| text.chars().map(|c| c.is_ascii_digit()).collect::<Vec<_>>();
     field
-        .route
+        .field_path
         .date_part
         .as_ref()
         .is_none_or(|(example, _)| digits(value.trim()) == digits(example))

@@ -1,4 +1,4 @@
-//! What the tables hold, told to a model that has seen none of them.
+//! Describes the tables for `describe_data`, so that a model knows what it can query.
 
 use super::deadline::Deadline;
 use super::key::Key;
@@ -27,6 +27,49 @@ const MAX_ALL_VALUES: usize = 20;
 const MAX_COMMON_VALUES: usize = 5;
 const MAX_TALLIED_TEXTS: usize = 100;
 const MAX_VALUE_BYTES: usize = 100;
+
+/// Describes every table in outline. With a name, it describes only the tables of that name, and
+/// adds their ranges and common values.
+pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
+    let sources: Vec<Source> = match name.map(|name| data.source(name)).transpose()? {
+        Some(file) if file.inner.is_none() && !file.document.listed_tables.is_empty() => {
+            data.tables_in(&file)
+        }
+        Some(source) => vec![source],
+        None => data.files().iter().flat_map(|file| data.tables_in(file)).collect(),
+    };
+    let mut description = Description::default();
+    let mut bytes = 0;
+    let deadline = Deadline::start();
+    for source in &sources {
+        if bytes > 2 * MAX_BYTES {
+            description.omitted_tables += 1;
+            continue;
+        }
+        let has_fields = bytes < MAX_BYTES && deadline.check().is_ok();
+        let (table, notes) = describe_table(data, source, has_fields, name.map(|_| &deadline))?;
+        description.explanations.extend(notes);
+        bytes += table.get().len();
+        description.tables.push(table);
+    }
+    let mut stale: Vec<_> =
+        sources.iter().flat_map(|s| &s.stale).map(ToString::to_string).collect();
+    stale.dedup();
+    stale.truncate(MAX_PROBLEMS);
+    description.stale = stale.join(" ");
+    let problems = if name.is_none() { data.problems() } else { Vec::new() };
+    for problem in problems.iter().take(MAX_PROBLEMS) {
+        description.problems.push(problem.to_string());
+        description.explanations.push(problem.in_full());
+    }
+    if name.is_none()
+        && let Some(note) = data.about_spreadsheets()
+    {
+        description.skipped = Some(note.to_string());
+        description.explanations.push(note);
+    }
+    Ok(description)
+}
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -72,7 +115,7 @@ struct FieldOutline<'a> {
     read_as: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     units: Vec<&'a String>,
-    /// The list that it is in, as `each` names it.
+    /// The list that this field is in, as `each` names it.
     #[serde(skip_serializing_if = "Option::is_none")]
     each: Option<&'a str>,
     missing: usize,
@@ -92,62 +135,27 @@ struct CommonValue<'a> {
     count: usize,
 }
 
-/// Every table in outline, or those of one name with their ranges and common values.
-pub fn describe(data: &Data, name: Option<&str>) -> Result<Description> {
-    let sources: Vec<Source> = match name.map(|name| data.source(name)).transpose()? {
-        Some(file) if file.inner.is_none() && !file.document.listed_tables.is_empty() => {
-            data.tables_in(&file)
-        }
-        Some(source) => vec![source],
-        None => data.files().iter().flat_map(|file| data.tables_in(file)).collect(),
-    };
-    let (mut description, mut bytes, deadline) = (Description::default(), 0, Deadline::start());
-    for source in &sources {
-        if bytes > 2 * MAX_BYTES {
-            description.omitted_tables += 1;
-            continue;
-        }
-        let has_fields = bytes < MAX_BYTES && deadline.check().is_ok();
-        let (table, notes) = describe_table(data, source, has_fields, name.map(|_| &deadline))?;
-        description.explanations.extend(notes);
-        bytes += table.get().len();
-        description.tables.push(table);
-    }
-    let mut stale: Vec<_> =
-        sources.iter().flat_map(|s| &s.stale).map(ToString::to_string).collect();
-    stale.dedup();
-    stale.truncate(MAX_PROBLEMS);
-    description.stale = stale.join(" ");
-    let problems = if name.is_none() { data.problems() } else { Vec::new() };
-    for problem in problems.iter().take(MAX_PROBLEMS) {
-        description.problems.push(problem.to_string());
-        description.explanations.push(problem.in_full());
-    }
-    if let Some(note) = data.about_spreadsheets().filter(|_| name.is_none()) {
-        description.skipped = Some(note.to_string());
-        description.explanations.push(note);
-    }
-    Ok(description)
-}
-
-/// With a deadline, fields get their values too, for as long as it allows.
+/// Describes one table. If `values` has a deadline, each field's values are described too, until
+/// the time is up.
 fn describe_table(
     data: &Data,
     source: &Source,
     has_fields: bool,
     values: Option<&Deadline>,
 ) -> Result<(Box<RawValue>, Vec<Explanation>)> {
-    let (table, notes) = (source.table()?, Notes::default());
+    let table = source.table()?;
+    let notes = Notes::default();
     let outline = has_fields.then(|| table.outline());
     if has_fields {
         notes.on_table(data, source);
         notes.on_other_tables(data, source);
     }
-    let describe_field = |route| {
-        let field = FieldOutline::of(source, route);
-        match values.filter(|deadline| deadline.check().is_ok()) {
-            Some(_) => field.with_values(&route.column, &reading_of(source, route)),
-            None => field,
+    let describe_field = |field_path| {
+        let field = FieldOutline::of(source, field_path);
+        if values.is_some_and(|deadline| deadline.check().is_ok()) {
+            field.with_values(&field_path.column, &reading_of(source, field_path))
+        } else {
+            field
         }
     };
     let described = TableOutline {
@@ -167,9 +175,9 @@ pub fn notes_for_check(data: &Data, source: &Source) -> Vec<Explanation> {
     let Ok(view) = View::of(source.clone()) else { return Vec::new() };
     view.notes.on_table(data, source);
     view.notes.on_other_tables(data, source);
-    for route in view.main().table.outline().fields {
-        if reading_of(source, &route).is_ambiguous
-            && let Ok(field) = view.field(&route.name)
+    for field_path in view.main().table.outline().fields {
+        if reading_of(source, &field_path).is_ambiguous
+            && let Ok(field) = view.field(&field_path.name)
         {
             view.notes.add(refusals::ambiguous(&field));
         }
@@ -177,15 +185,16 @@ pub fn notes_for_check(data: &Data, source: &Source) -> Vec<Explanation> {
     view.notes.finish()
 }
 
-fn reading_of(source: &Source, route: &FieldPath) -> Reading {
-    let declared = source.declared_types.declared(source.name(), &route.name);
+fn reading_of(source: &Source, field_path: &FieldPath) -> Reading {
+    let declared = source.declared_types.declared(source.name(), &field_path.name);
     let table = source.table().expect("only a table has fields");
-    table.reading(&route.column, declared, None)
+    table.reading(&field_path.column, declared, None)
 }
 
 impl<'a> FieldOutline<'a> {
-    fn of(source: &Source, route: &'a FieldPath) -> Self {
-        let (statistics, reading) = (route.column.statistics(), reading_of(source, route));
+    fn of(source: &Source, field_path: &'a FieldPath) -> Self {
+        let statistics = field_path.column.statistics();
+        let reading = reading_of(source, field_path);
         let (r#type, types) = match &statistics.covering_types()[..] {
             [] => ("null".to_owned(), Vec::new()),
             [only] => (only.to_string(), Vec::new()),
@@ -209,27 +218,34 @@ impl<'a> FieldOutline<'a> {
             FieldKind::Dates(FirstInDate::Month) => Some("date-month-first"),
             FieldKind::Text => None,
         };
-        let units = statistics
-            .units
-            .values()
-            .filter(|_| matches!(reading.kind, FieldKind::Numbers(_)))
-            .collect();
-        let list = route.lists.last();
+        let is_numeric = matches!(reading.kind, FieldKind::Numbers(_));
+        let units = if is_numeric { statistics.units.values().collect() } else { Vec::new() };
+        let list = field_path.lists.last();
         let rows = list.map_or(source.count(), |(_, list)| list.items().owners.len());
         let mut missing = rows - statistics.present;
         if statistics.placeholders.any() || statistics.lists.any() {
-            let tally = route.column.cells.tally().filter(|(cell, _)| reading.has_no_value(*cell));
+            let tally =
+                field_path.column.cells.tally().filter(|(cell, _)| reading.has_no_value(*cell));
             missing += tally.map(|(_, count)| count).sum::<usize>();
         }
         let each = list.map(|(name, _)| name.as_str());
-        Self { name: &route.name, r#type, types, read_as, units, each, missing, ..Self::default() }
+        Self {
+            name: &field_path.name,
+            r#type,
+            types,
+            read_as,
+            units,
+            each,
+            missing,
+            ..Self::default()
+        }
     }
 
     fn with_values(mut self, column: &'a Column, reading: &Reading) -> Self {
         if reading.kind != FieldKind::Text && !reading.is_ambiguous && !reading.has_several_units {
             let placed =
                 column.cells.values().map(|cell| (Ordered::of(reading.meaning(cell)), cell));
-            let placed = placed.filter(|(place, _)| !place.has_no_place());
+            let placed = placed.filter(|(place, _)| !place.is_missing());
             self.min = placed.clone().min_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
             self.max = placed.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, cell)| cell);
         }
@@ -251,7 +267,8 @@ impl<'a> FieldOutline<'a> {
         by_text.sort_by_key(|&(_, count)| Reverse(count));
         let is_whole = by_text.len() <= MAX_TALLIED_TEXTS;
         // `"Lima"` and `"LIMA"` are two texts and one value.
-        let (mut common, mut position_of) = (Vec::new(), HashMap::new());
+        let mut common = Vec::new();
+        let mut position_of = HashMap::new();
         for (value, count) in by_text.into_iter().take(MAX_TALLIED_TEXTS) {
             let position = *position_of.entry(Key::of(value, reading)).or_insert_with(|| {
                 common.push(CommonValue { value, count: 0 });

@@ -14,9 +14,9 @@ pub const NO_ROW: u32 = u32::MAX;
 pub struct Field<'a> {
     /// The field's name, as the caller typed it.
     pub name: String,
-    pub route: FieldPath,
+    pub field_path: FieldPath,
     pub reading: Reading,
-    /// The table and the field under which the catalog knows it.
+    /// `table` and `path` are the names under which the catalog knows this field.
     pub table: &'a str,
     pub path: String,
     /// If the field is inside lists, these are the names of the outermost list and the innermost.
@@ -30,7 +30,7 @@ pub struct Field<'a> {
 
 impl Field<'_> {
     pub fn column(&self) -> &Rc<Column> {
-        &self.route.column
+        &self.field_path.column
     }
 
     pub fn statistics(&self) -> &Statistics {
@@ -42,7 +42,7 @@ impl Field<'_> {
         self.rows.map_or(row, |rows| rows[row as usize])
     }
 
-    /// Rows with the same code have the same cell.
+    /// Gives the code of this row's value. Rows with the same code have the same value.
     pub fn code(&self, row: u32) -> usize {
         self.code_finder()(row)
     }
@@ -53,7 +53,8 @@ impl Field<'_> {
 
     /// Gives a function that works as [`code`](Self::code) does, and is quicker in a long loop.
     pub fn code_finder(&self) -> impl Fn(u32) -> usize {
-        let (own_rows, code_of) = (self.rows, self.column().cells.code_finder());
+        let own_rows = self.rows;
+        let code_of = self.column().cells.code_finder();
         move |row| code_of(own_rows.map_or(row, |rows| rows[row as usize]))
     }
 
@@ -75,15 +76,15 @@ impl Field<'_> {
             let mut owners: Vec<_> = rows.iter().map(|&row| self.own_row(row)).collect();
             owners.sort_unstable();
             for (item, code) in cells.coded_rows() {
-                is_used[code] |= owners.binary_search(&self.route.owner_of(item)).is_ok();
+                is_used[code] |= owners.binary_search(&self.field_path.owner_of(item)).is_ok();
             }
         }
         cells.values().enumerate().skip(1).filter(|(code, _)| is_used[*code]).collect()
     }
 
-    /// Whether every value is a JSON number, or every value a date with one reading. Nothing about
-    /// such a field has to be checked.
-    pub fn is_tidy(&self) -> bool {
+    /// Says whether every value is a JSON number, or every value a date with one reading. Nothing
+    /// about such a field has to be checked.
+    pub fn is_uniform(&self) -> bool {
         let statistics = self.statistics();
         match self.reading.kind {
             FieldKind::Numbers(_) => statistics.numbers.cells == statistics.present,
@@ -104,17 +105,19 @@ impl Field<'_> {
 
     /// Gives a function from a row to its whole number, if the field can be [`scaled`](Self::scaled).
     pub fn number_finder(&self) -> Option<impl Fn(u32) -> Option<i64>> {
-        let (own_rows, number_of) = (self.rows, self.scaled()?.number_finder(&self.column().cells));
+        let own_rows = self.rows;
+        let number_of = self.scaled()?.number_finder(&self.column().cells);
         Some(move |row| number_of(own_rows.map_or(row, |rows| rows[row as usize])))
     }
 
-    /// A row's value. Through a list, that is a list of the items' values.
+    /// Gives a row's value as JSON. For a field inside a list, it gives a list of the items'
+    /// values.
     pub fn json(&self, row: u32) -> String {
         if self.lists.is_none() {
             return self.cell(row).0.to_owned();
         }
         let mut items = self.own_row(row)..self.own_row(row).saturating_add(1);
-        for (_, list) in &self.route.lists {
+        for (_, list) in &self.field_path.lists {
             let first_of = |row| list.items().owners.partition_point(|&owner| owner < row) as u32;
             items = first_of(items.start)..first_of(items.end);
         }

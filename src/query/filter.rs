@@ -1,7 +1,7 @@
 //! Conditions on fields. The tools' `where`, filtered URIs and the lesson's `country` all end here.
 //!
-//! A condition judges each different value once. Its verdicts are a list with an item for each of
-//! the column's codes.
+//! A condition tests each different value once. The results, which we call verdicts, are a list of
+//! booleans with one item for each of the column's codes.
 
 use super::field::Field;
 use super::op::Op;
@@ -42,12 +42,13 @@ pub fn matching_rows(
     for condition in conditions {
         steps.push((condition, view.field(&condition.field)?));
     }
-    // A value that cannot be compared matters only in a row that the other conditions keep.
-    steps.sort_by_key(|(condition, field)| condition.op.is_about_order() && !field.is_tidy());
+    // Comparisons on fields of mixed values go last. A value that cannot be compared is then an
+    // error only in a row that the other conditions keep.
+    steps.sort_by_key(|(condition, field)| condition.op.is_about_order() && !field.is_uniform());
 
     let mut by_list: BTreeMap<String, Vec<(Field, Vec<bool>)>> = BTreeMap::new();
     for (condition, field) in steps {
-        let (field, verdicts) = condition.judge(view, field, &rows)?;
+        let (field, verdicts) = condition.evaluate(view, field, &rows)?;
         let wanted = condition.not == (condition.op == Op::Ne);
         let Some((_, list)) = field.lists.clone() else {
             let code_of = field.code_finder();
@@ -55,7 +56,7 @@ pub fn matching_rows(
             continue;
         };
         let holds = holds_for_any_item(&field, &verdicts);
-        // A record with no items has no value there.
+        // A record whose list is empty counts as missing this field.
         let verdict = |row| {
             holds
                 .get(field.own_row(row) as usize)
@@ -78,7 +79,8 @@ pub fn matching_rows(
 /// It finds all the verdicts first, so that no lookup waits for the one before it.
 fn keep(rows: &mut Vec<u32>, is_wanted: impl Fn(u32) -> bool) {
     let verdicts: Vec<bool> = rows.iter().map(|&row| is_wanted(row)).collect();
-    let (all, mut kept) = (&mut rows[..], 0);
+    let all = &mut rows[..];
+    let mut kept = 0;
     for (index, is_wanted) in verdicts.into_iter().enumerate() {
         all[kept] = all[index];
         kept += usize::from(is_wanted);
@@ -89,8 +91,8 @@ fn keep(rows: &mut Vec<u32>, is_wanted: impl Fn(u32) -> bool) {
 /// Gives a verdict for each record, or `None` for one that has no items.
 fn holds_for_any_item(field: &Field, verdicts: &[bool]) -> Vec<Option<bool>> {
     let mut holds = Vec::new();
-    for item in 0..field.route.item_count() {
-        let owner = field.route.owner_of(item) as usize;
+    for item in 0..field.field_path.item_count() {
+        let owner = field.field_path.owner_of(item) as usize;
         holds.resize(owner + 1, None);
         holds[owner] = holds[owner].max(Some(verdicts[field.column().cells.code(item)]));
     }
@@ -103,9 +105,9 @@ fn count_with_one_item(tests: &[(Field, Vec<bool>)], rows: &[u32]) -> usize {
     let passes = |&item: &u32| {
         tests.iter().all(|(field, verdicts)| verdicts[field.column().cells.code(item)])
     };
-    let owners: Vec<_> = (0..first.route.item_count())
+    let owners: Vec<_> = (0..first.field_path.item_count())
         .filter(passes)
-        .map(|item| first.route.owner_of(item))
+        .map(|item| first.field_path.owner_of(item))
         .collect();
     rows.iter().filter(|&&row| owners.binary_search(&first.own_row(row)).is_ok()).count()
 }
@@ -121,7 +123,7 @@ impl Condition {
     }
 
     /// Gives the verdicts, and the field that they are about. For `ne` they are those of `eq`.
-    fn judge<'a>(
+    fn evaluate<'a>(
         &self,
         view: &'a View,
         whole: Field<'a>,
@@ -157,7 +159,8 @@ impl Condition {
     fn values(&self) -> Result<&[String]> {
         // Forms and models fill in an empty text for what they do not use.
         let has_value = self.value.as_ref().is_some_and(|value| !value.is_empty());
-        let (has_values, field) = (!self.values.is_empty(), quote(&self.field));
+        let has_values = !self.values.is_empty();
+        let field = quote(&self.field);
         match self.op {
             Op::Missing | Op::Present if !has_value && !has_values => Ok(&[]),
             Op::Missing | Op::Present => Err(explain!(

@@ -43,7 +43,7 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// Is like [`of`](Self::of), but it also ignores accents, as a condition does.
+    /// Makes a key like [`of`](Self::of), but also ignores accents, as a condition does.
     pub fn for_condition(cell: JsonSlice<'a>, reading: &Reading) -> Self {
         match Self::of(cell, reading) {
             Self::Word(word) if !cell.is_null() => Self::Text(word.into()),
@@ -60,7 +60,7 @@ impl<'a> Key<'a> {
         match reading.kind {
             _ if reading.is_chosen_as_text() => None,
             _ if cell.kind() == JsonKind::Number => cell.number().map(Self::plain_number),
-            FieldKind::Numbers(_) if is_code(&cell.plain()) && !reading.skips_strays() => None,
+            FieldKind::Numbers(_) if is_code(&cell.plain()) && !reading.skips_invalid() => None,
             FieldKind::Numbers(mark) if !reading.is_ambiguous => {
                 let amount = Amount::of(cell)?;
                 let number = amount.number(mark)?;
@@ -77,13 +77,13 @@ impl<'a> Key<'a> {
                 // Here "7" is the number 7, but "007" and "7.0" stay texts.
                 let text = cell.0.trim_matches(['"', ' ']);
                 let is_usual = text.parse::<f64>().is_ok_and(|number| number.to_string() == text);
-                Decimal::parse(text).filter(|_| is_usual).map(Self::plain_number)
+                if is_usual { Decimal::parse(text).map(Self::plain_number) } else { None }
             }
         }
     }
 }
 
-/// A zero in front makes a code: `007` and `7` may be two different things.
+/// Says whether a text is a code with a leading zero. The code `007` is not the number `7`.
 pub fn is_code(text: &str) -> bool {
     matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric())

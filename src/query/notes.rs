@@ -39,12 +39,15 @@ impl Notes {
     pub fn on_table(&self, data: &Data, source: &Source) {
         self.on_file(source);
         let Ok(table) = source.table() else { return };
-        let (name, count) = (&table.name, table.count);
-        // The sign may be in a part of the file that the caller is not allowed to see.
+        let name = &table.name;
+        let count = table.count;
+        // The member that states the total may be in a part of the file that the caller is not
+        // allowed to see.
         if let Some(sign) = source.document.sign_of_more(table)
             && data.find(&source.document.name).is_ok_and(|file| file.is_some())
         {
-            let (key, total) = (quote(&sign.key), sign.total);
+            let key = quote(&sign.key);
+            let total = sign.total;
             self.add(if total == usize::MAX {
                 explain!("has-next-page", "{name} has {count} records, and its file says {key} is set, so it is one page of more.", name, count, key)
             } else {
@@ -60,10 +63,11 @@ impl Notes {
         // A wrong type in a main table stops its file from loading, so only the other mismatches
         // need a note.
         let is_main = source.document.main_tables.iter().any(|main| main.name == *name);
-        let mismatch = source.declared_types.mismatch(table, false);
-        if let Some(found) =
-            mismatch.or_else(|| source.declared_types.mismatch(table, true).filter(|_| !is_main))
-        {
+        let mut mismatch = source.declared_types.mismatch(table, false);
+        if mismatch.is_none() && !is_main {
+            mismatch = source.declared_types.mismatch(table, true);
+        }
+        if let Some(found) = mismatch {
             self.add(explain!(
                 "catalog-mismatch",
                 "{name} does not match the types in the catalog: {cause}",
@@ -74,7 +78,8 @@ impl Notes {
     }
 
     pub fn on_other_tables(&self, data: &Data, source: &Source) {
-        let (name, tables) = (source.name(), larger_tables(data, source));
+        let name = source.name();
+        let tables = larger_tables(data, source);
         if !tables.is_empty() {
             self.add(explain!(
                 "other-tables",
@@ -86,7 +91,8 @@ impl Notes {
         }
     }
 
-    /// `all` records met the conditions, and `same` of them met them in one item of the list.
+    /// Adds a note if some records met the conditions only through different items of a list. `all`
+    /// records met them, and `same` of those met them in one item.
     pub fn on_different_items(&self, list: &str, all: usize, same: usize) {
         if 0 < same && same < all {
             self.add(explain!(
@@ -102,7 +108,7 @@ impl Notes {
         let is_text =
             field.reading.kind == FieldKind::Text || !value.contains(|c: char| c.is_ascii_digit());
         let has_texts = field.statistics().words.any() || field.statistics().placeholders.any();
-        if is_text && has_texts && field.route.date_part.is_none() {
+        if is_text && has_texts && field.field_path.date_part.is_none() {
             let nearest = list(nearest_values(field.column(), value).into_iter().map(example));
             self.add(explain!(
                 "absent-value",
@@ -114,8 +120,8 @@ impl Notes {
         }
     }
 
-    /// Among numbers, `n/a` is plainly no value. Among texts, the reader should know that it counted
-    /// as none.
+    /// Adds a note if a text such as `n/a` counted as missing in a field of texts. Among numbers
+    /// that is obvious, and gets no note.
     pub fn on_placeholders(&self, field: &Field, rows: &[u32]) {
         if field.reading.kind != FieldKind::Text || !field.statistics().placeholders.any() {
             return;
@@ -150,7 +156,7 @@ impl Notes {
 
     pub fn on_counted_as_missing(&self, field: &Field, cell: JsonSlice) {
         let is_lost = |cell: JsonSlice| {
-            let is_skipped = cell.is_list_or_object() && field.reading.skips_strays();
+            let is_skipped = cell.is_list_or_object() && field.reading.skips_invalid();
             !cell.is_blank() && (is_skipped || field.reading.is_missing(cell))
         };
         let lost = field.column().cells.tally().filter(|(cell, _)| is_lost(*cell));
@@ -164,7 +170,8 @@ impl Notes {
         ));
     }
 
-    /// `values` has each different value of the field once.
+    /// Adds a note if two values differ only in an accent or a final point. `values` has each
+    /// different value of the field once.
     pub fn on_accents(&self, field: &Field, values: &[JsonSlice]) {
         let is_simple = |cell: &JsonSlice| cell.plain().is_ascii() && !cell.0.ends_with(".\"");
         if field.reading.is_exact() || values.iter().all(is_simple) {
@@ -200,7 +207,8 @@ fn nearest_values<'a>(column: &'a Column, wanted: &str) -> Vec<JsonSlice<'a>> {
         let text = without_case_or_accents(clip(text, 60));
         " ".chars().chain(text.chars()).zip(text.chars()).collect()
     };
-    let (wanted, mut scored) = (pairs_in(wanted), Vec::new());
+    let wanted = pairs_in(wanted);
+    let mut scored = Vec::new();
     for cell in
         column.cells.values().filter(|cell| cell.kind() == JsonKind::Text).take(MAX_COMPARED_VALUES)
     {
@@ -234,8 +242,11 @@ pub fn larger_tables(data: &Data, source: &Source) -> Vec<String> {
         }
     }
     // Looking for an empty list reads every key, which is slow in an object that has millions.
-    if table.layout == Layout::Single && table.records().members().left_out == 0 {
-        names.extend(source.emptied_list().map(|list| format!("{} (0)", list.name)));
+    if table.layout == Layout::Single
+        && table.records().members().left_out == 0
+        && let Some(list) = source.emptied_list()
+    {
+        names.push(format!("{} (0)", list.name));
     }
     names
 }

@@ -26,11 +26,11 @@ impl<'a> Ordered<'a> {
                 Self::Text(without_case_or_accents(text.trim().to_owned()))
             }
             Meaning::Text(text) => Self::Text(without_case_or_accents(text)),
-            Meaning::Stray | Meaning::Missing => Self::Missing,
+            Meaning::Invalid | Meaning::Missing => Self::Missing,
         }
     }
 
-    /// A function from a row to its place in the field's order.
+    /// Gives a function from a row to its sort key in this field.
     pub fn by(field: &'a Field) -> impl Fn(u32) -> Self {
         let number_of = field.number_finder();
         move |row| match number_of.as_ref().and_then(|number_of| number_of(row)) {
@@ -39,7 +39,7 @@ impl<'a> Ordered<'a> {
         }
     }
 
-    pub fn has_no_place(&self) -> bool {
+    pub fn is_missing(&self) -> bool {
         *self == Self::Missing
     }
 

@@ -14,7 +14,8 @@ pub const DEFAULT_LIMIT: usize = 50;
 pub const MAX_LIMIT: usize = 1000;
 /// A page holds at most 40 KB. This leaves some room for the counts around the records.
 const MAX_RECORD_BYTES: usize = 39_900;
-/// Sorting holds every result up to the end of the page.
+/// Sorting keeps every result up to the end of the page in memory, so the page must end by this
+/// position.
 const MAX_SORTED: usize = 2_000_000;
 
 /// What `query_records` and `aggregate_records` give.
@@ -66,7 +67,7 @@ impl Page {
         })
     }
 
-    /// Is like [`sort`](Self::sort), and several times quicker, for values that are whole numbers.
+    /// Sorts like [`sort`](Self::sort), but only whole numbers, and several times quicker.
     pub fn sort_numbers(
         &mut self,
         number_of: impl Fn(usize) -> Option<i64>,
@@ -87,24 +88,25 @@ impl Page {
         }
         // The heap holds the best results so far, with the worst of them on top. A result that is
         // worse than that one is never sorted.
-        let mut leaders = BinaryHeap::with_capacity(end);
+        let mut best = BinaryHeap::with_capacity(end);
         for index in 0..self.total {
             let key = key_of(index)?;
-            if leaders.len() < end {
-                leaders.push((key, index));
-            } else if leaders.peek().is_some_and(|(last, _)| key < *last) {
-                leaders.pop();
-                leaders.push((key, index));
+            if best.len() < end {
+                best.push((key, index));
+            } else if best.peek().is_some_and(|(last, _)| key < *last) {
+                best.pop();
+                best.push((key, index));
             }
         }
         for index in self.indexes.iter_mut().rev() {
-            *index = leaders.pop().expect("the page is among the leaders").1;
+            *index = best.pop().expect("the page is among the leaders").1;
         }
         Ok(())
     }
 
     pub fn fill(self, record_at: impl Fn(usize) -> Result<String>) -> Result<QueryResult> {
-        let (mut records, mut bytes) = (Vec::new(), 0);
+        let mut records = Vec::new();
+        let mut bytes = 0;
         for index in self.indexes {
             let record = JsonSlice(&record_at(index)?).compact();
             bytes += record.len() + ",".len();
@@ -113,7 +115,9 @@ impl Page {
             }
             records.push(RawValue::from_string(record).expect("a record is made of checked JSON"));
         }
-        let (total, offset, count) = (self.total, self.offset, records.len());
+        let total = self.total;
+        let offset = self.offset;
+        let count = records.len();
         let next_offset = Some(offset + count).filter(|&next| next < total);
         Ok(QueryResult {
             total,
@@ -130,7 +134,7 @@ impl Page {
 impl Ord for Ranked<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let is_reversed = self.descending && !self.key.has_no_place() && !other.key.has_no_place();
+        let is_reversed = self.descending && !self.key.is_missing() && !other.key.is_missing();
         let by_key = self.key.cmp(&other.key);
         if is_reversed { by_key.reverse() } else { by_key }
     }

@@ -8,14 +8,6 @@ use crate::text::explanation::explain;
 use crate::text::fold_accents::without_case_or_accents;
 use crate::text::quoting::quote;
 
-struct Search<'a> {
-    as_typed: &'a str,
-    /// This is the same text, with no capitals or accents.
-    text: &'a str,
-    /// The explorer searches all that a person sees, so also numbers, `true` and `false`.
-    reads_any_value: bool,
-}
-
 pub fn keep_matches(
     view: &View,
     rows: Vec<u32>,
@@ -25,7 +17,8 @@ pub fn keep_matches(
     if text.is_empty() {
         return Ok(rows);
     }
-    let search = Search { as_typed: text, text: &without_case_or_accents(text), reads_any_value };
+    let search =
+        TextSearch { as_typed: text, text: &without_case_or_accents(text), reads_any_value };
     let tables = view.parts.iter().filter(|part| !matches!(part.role, Role::Item { .. }));
     let hits = tables.map(|part| Ok((part, hits_in(view, part, &search)?)));
     let hits: Vec<_> = hits.collect::<Result<_>>()?;
@@ -40,7 +33,9 @@ pub fn keep_matches(
             view.deadline.spend(view.main().cell(row).0.len() + record.len())?;
             is_match = holds(JsonSlice(&record), &search);
         }
-        kept.extend(is_match.then_some(row));
+        if is_match {
+            kept.push(row);
+        }
     }
     let is_number = Decimal::parse(text.trim()).is_some();
     if kept.is_empty()
@@ -57,10 +52,11 @@ pub fn keep_matches(
     Ok(kept)
 }
 
-/// Whether each record of a table has the text.
-fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
-    let (records, mut hits) = (part.table.records(), vec![false; part.table.count]);
-    // Column by column, a value that repeats is read once.
+/// Says for each record of a table whether it has the text.
+fn hits_in(view: &View, part: &Part, search: &TextSearch) -> Result<Vec<bool>> {
+    let records = part.table.records();
+    let mut hits = vec![false; part.table.count];
+    // We search column by column, so that a value that repeats is read only once.
     let columns: Vec<_> = match records.members() {
         members if members.left_out > 0 => vec![records],
         members => members.columns.iter().map(|(_, column)| column).collect(),
@@ -85,6 +81,14 @@ fn hits_in(view: &View, part: &Part, search: &Search) -> Result<Vec<bool>> {
     Ok(hits)
 }
 
-fn holds(cell: JsonSlice, search: &Search) -> bool {
+fn holds(cell: JsonSlice, search: &TextSearch) -> bool {
     cell.has_text(search.text, search.reads_any_value)
+}
+
+struct TextSearch<'a> {
+    as_typed: &'a str,
+    /// This is the same text, with no capitals or accents.
+    text: &'a str,
+    /// The explorer searches all that a person sees, so also numbers, `true` and `false`.
+    reads_any_value: bool,
 }

@@ -34,10 +34,12 @@ impl Sum {
         Some(())
     }
 
-    /// The digits of the sum times `sign`, lowest first. `None` if that is negative.
+    /// Gives the digits of the sum times `sign`, lowest first, or `None` if that product is
+    /// negative.
     fn carry(&self, sign: i64) -> Option<Vec<u8>> {
         let mut columns = self.fraction.iter().rev().chain(&self.whole).peekable();
-        let (mut digits, mut carry) = (Vec::new(), 0);
+        let mut digits = Vec::new();
+        let mut carry = 0;
         while columns.peek().is_some() || carry > 0 {
             let total = carry + sign * columns.next().unwrap_or(&0);
             digits.push(b'0' + total.rem_euclid(10) as u8);
@@ -47,7 +49,8 @@ impl Sum {
     }
 }
 
-/// A JSON number with no needless zeros, so that its spelling does not depend on the file's.
+/// A sum is written as a JSON number with no needless zeros, so that its spelling does not depend
+/// on the file's.
 impl fmt::Display for Sum {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let (sign, digits) = match self.carry(1) {
@@ -56,7 +59,8 @@ impl fmt::Display for Sum {
         };
         let digits: String = digits.into_iter().rev().map(char::from).collect();
         let (whole, fraction) = digits.split_at(digits.len() - self.fraction.len());
-        let (whole, fraction) = (whole.trim_start_matches('0'), fraction.trim_end_matches('0'));
+        let whole = whole.trim_start_matches('0');
+        let fraction = fraction.trim_end_matches('0');
         let point = if fraction.is_empty() { "" } else { "." };
         write!(formatter, "{sign}{whole:0>1}{point}{fraction}")
     }

@@ -29,8 +29,8 @@ pub fn is_secret(key: &str) -> bool {
     key != "progresstoken" && SECRET_ENDINGS.iter().any(|ending| key.ends_with(ending))
 }
 
-/// Whether a request is about a secret field, as `"field":"password"` is. A search for the word
-/// "cookie" is not.
+/// Says whether a request is about a secret field, as `"field":"password"` is. A search for the
+/// word "cookie" is not.
 pub fn names_a_secret(request: &str) -> bool {
     let mut is_naming = true;
     for (start, word) in words(request) {
@@ -47,12 +47,15 @@ pub fn names_a_secret(request: &str) -> bool {
 /// Replaces each secret value in the text by `***`. With `is_about_a_secret`, it also replaces the
 /// values and the answer of a query.
 pub fn mask(text: &str, is_about_a_secret: bool) -> String {
-    let (mut masked, mut copied, mut is_in_secret_field) = (String::new(), 0, false);
+    let mut masked = String::new();
+    let mut copied = 0;
+    let mut is_in_secret_field = false;
     for (start, word) in words(text) {
         let end = start + word.len();
-        let Some((gap, depth)) = value_after(&text[end..]).filter(|_| start >= copied) else {
+        if start < copied {
             continue;
-        };
+        }
+        let Some((gap, depth)) = value_after(&text[end..]) else { continue };
         let is_quoted = text[end..].starts_with(['"', '\'', '\\']);
         let before = text[..start].trim_end();
         if !is_quoted && !before.is_empty() && !before.ends_with(['{', ',', '?', '&', '"']) {
@@ -78,7 +81,8 @@ pub fn without(token: Option<&str>, text: &str) -> String {
     token.map_or_else(|| text.to_owned(), |token| text.replace(token, MASK))
 }
 
-/// Each word, with where it starts. An escape such as `\u00f1` is part of its word.
+/// Gives each word, with the offset at which it starts. An escape such as `\u00f1` is part of its
+/// word.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_in_word = |at: usize, c: char| {
         let is_escape = c == '\\' && escaped_letter(&text[at..]).is_some();
@@ -92,8 +96,8 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// The letter that an escape at the start of the text stands for, and the text after the escape.
-/// JSON inside a JSON string has two backslashes for one.
+/// Decodes an escaped letter at the start of the text, and also gives the text after it. JSON
+/// inside a JSON string has two backslashes for one.
 fn escaped_letter(text: &str) -> Option<(char, &str)> {
     let digits = text.strip_prefix("\\u").or(text.strip_prefix("\\\\u"))?;
     let (digits, rest) = digits.split_at_checked(4)?;
@@ -124,9 +128,12 @@ fn value_after(rest: &str) -> Option<(usize, usize)> {
     Some((rest.len() - value.len(), rest.len() - unescaped.len()))
 }
 
-/// The length of the value that the text starts with, or all of the text if it never ends.
+/// Gives the length of the value that the text starts with, or of the whole text if that value
+/// never ends.
 fn value_length(text: &str, depth: usize) -> usize {
-    let (mut brackets, mut in_string, mut backslashes) = (0, false, 0);
+    let mut brackets = 0;
+    let mut in_string = false;
+    let mut backslashes = 0;
     for (index, byte) in text.bytes().enumerate() {
         let is_quote = byte == b'"' && backslashes % (2 * depth + 2) == depth;
         match byte {

@@ -1,6 +1,6 @@
 //! Small helpers that keep error messages short, whatever a client or a file holds.
 
-use super::explanation::{Filling, Fills, explain};
+use super::explanation::{MessageValue, ToMessageValue, explain};
 use std::fmt;
 
 const MAX_QUOTED_CHARS: usize = 80;
@@ -17,7 +17,7 @@ pub fn on_one_line(text: &str, max_chars: usize) -> String {
     clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), max_chars)
 }
 
-/// The start of a text, with `…` in place of the rest.
+/// Gives the start of a text, with `…` in place of the rest.
 pub fn clip(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -55,20 +55,20 @@ pub fn list_with_more(choices: impl IntoIterator<Item = impl AsRef<str>>, more: 
     List { shown, more: choices.count() + more }
 }
 
-impl Fills for List {
-    fn filling(&self) -> Filling {
+impl ToMessageValue for List {
+    fn to_message_value(&self) -> MessageValue {
         let items = self.shown.join(", ");
         match self.more {
-            0 if self.shown.is_empty() => explain!("no-items", "(none)").filling(),
-            0 => items.filling(),
-            more => explain!("and-more", "{items} and {more} more", items, more).filling(),
+            0 if self.shown.is_empty() => explain!("no-items", "(none)").to_message_value(),
+            0 => items.to_message_value(),
+            more => explain!("and-more", "{items} and {more} more", items, more).to_message_value(),
         }
     }
 }
 
 impl fmt::Display for List {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.filling().fmt(formatter)
+        self.to_message_value().fmt(formatter)
     }
 }
 
@@ -88,7 +88,7 @@ pub fn printable(text: String) -> String {
     shown
 }
 
-/// Whether a text is safe to use as a file's name on every system, Windows included.
+/// Says whether a text is safe to use as a file's name on every system, Windows included.
 pub fn is_file_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_uppercase();
     let is_port = stem.chars().count() == 4

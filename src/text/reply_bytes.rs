@@ -19,28 +19,6 @@ pub struct ReplyBytes {
     shared: Option<(usize, SharedJson)>,
 }
 
-/// Collects what serde_json writes, but only notes the place where it writes the shared text.
-struct Writer<'a> {
-    own: Vec<u8>,
-    text: &'a str,
-    place: Option<usize>,
-}
-
-impl Write for Writer<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.place.is_none() && std::ptr::eq(bytes, self.text.as_bytes()) {
-            self.place = Some(self.own.len());
-        } else {
-            self.own.extend_from_slice(bytes);
-        }
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 impl ReplyBytes {
     /// Writes a `message` that has `text` in it as JSON, and does not copy that text.
     pub fn sharing(message: &impl Serialize, text: &SharedJson) -> Self {
@@ -110,6 +88,28 @@ impl From<Vec<u8>> for ReplyBytes {
     }
 }
 
+/// Collects what serde_json writes, but only notes the place where it writes the shared text.
+struct Writer<'a> {
+    own: Vec<u8>,
+    text: &'a str,
+    place: Option<usize>,
+}
+
+impl Write for Writer<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.place.is_none() && std::ptr::eq(bytes, self.text.as_bytes()) {
+            self.place = Some(self.own.len());
+        } else {
+            self.own.extend_from_slice(bytes);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -117,8 +117,8 @@ mod tests {
     #[test]
     fn the_shared_text_is_in_its_place_and_is_not_copied() {
         let text = Rc::new(serde_json::value::to_raw_value("año").unwrap());
-        let (reply, json) =
-            (ReplyBytes::sharing(&("año", &**text, 1), &text), r#"["año","año",1]"#.as_bytes());
+        let reply = ReplyBytes::sharing(&("año", &**text, 1), &text);
+        let json = r#"["año","año",1]"#.as_bytes();
         assert!(std::ptr::eq(reply.slices()[1], text.get().as_bytes()));
         assert_eq!((&*reply.whole(), &*reply.start(9)), (json, &json[..9]));
         for (offset, byte) in json.iter().enumerate() {

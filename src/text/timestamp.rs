@@ -70,7 +70,8 @@ impl Timestamp {
         Self::at([year, month, day], rest)
     }
 
-    /// `rest` is what follows the date: its time, or nothing.
+    /// Makes a timestamp if the date exists. `rest` is the text after the date, which is its time
+    /// or is empty.
     fn at(date: [i64; 3], rest: &str) -> Option<Self> {
         let [year, month, day] = date;
         if !(1..=12).contains(&month) || !(1..=days_in_month(year, month)).contains(&day) {
@@ -84,7 +85,8 @@ impl Timestamp {
         Some(Self { date, day: days_before_year(year) + earlier_months + day - 1, time })
     }
 
-    /// Seconds and nanoseconds since 1970. A bare date counts as its midnight in UTC.
+    /// Gives the seconds and nanoseconds since 1970. A date with no time counts as its midnight in
+    /// UTC.
     pub fn instant(self) -> (i64, u32) {
         let (seconds, nanos) = self.time.unwrap_or_default();
         (self.day * SECONDS_A_DAY + seconds, nanos)
@@ -104,8 +106,8 @@ impl Timestamp {
     }
 }
 
-/// The present time in UTC, to the millisecond.
-/// The present time. A request needs it several times, so the part up to the second is remembered.
+/// Gives the present time in UTC, to the millisecond. A request needs it several times, so the part
+/// up to the second is cached.
 pub fn now() -> String {
     thread_local!(static LATEST: RefCell<(u64, String)> = RefCell::default());
     let time = SystemTime::now();
@@ -142,7 +144,7 @@ pub fn format(time: SystemTime) -> String {
     format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}Z")
 }
 
-/// `Sat, 01 Mar 2025 10:30:00 GMT`, as HTTP writes it.
+/// Writes a time as HTTP does: `Sat, 01 Mar 2025 10:30:00 GMT`.
 fn http_date(time: SystemTime) -> String {
     let [year, month, day, hour, minute, second, _] = calendar(time);
     let name = |names: &'static str, index: i64| &names[index as usize * 3..][..3];
@@ -167,7 +169,9 @@ fn calendar(time: SystemTime) -> [i64; 7] {
         day -= days_in_month(year, month);
         month += 1;
     }
-    let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+    let hour = seconds / 3600 % 24;
+    let minute = seconds / 60 % 60;
+    let second = seconds % 60;
     [year, month, day + 1, hour, minute, second, elapsed.subsec_millis().into()]
 }
 
@@ -186,7 +190,8 @@ fn parse_time(mut rest: &str, max_hours: i64) -> Option<(i64, u32)> {
     if rest.starts_with(['a', 'A', 'p', 'P']) && hour <= 12 {
         let half = rest.to_lowercase().replace(['.', ' '], "");
         let halves = ["am", "pm"].iter().position(|name| *name == half)?;
-        (hour, rest) = (hour % 12 + 12 * halves as i64, "");
+        hour = hour % 12 + 12 * halves as i64;
+        rest = "";
     }
     let offset = parse_offset(rest)?;
     (hour < max_hours && minute < 60 && second <= 60)
@@ -210,7 +215,10 @@ fn parse_offset(mut rest: &str) -> Option<i64> {
 fn take_number(text: &mut &str, prefix: &str, fewest: usize, most: usize) -> Option<i64> {
     let rest = text.strip_prefix(prefix)?;
     let length = rest.bytes().take(most).take_while(u8::is_ascii_digit).count();
-    let number = rest[..length].parse().ok().filter(|_| length >= fewest)?;
+    if length < fewest {
+        return None;
+    }
+    let number = rest[..length].parse().ok()?;
     *text = &rest[length..];
     Some(number)
 }

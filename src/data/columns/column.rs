@@ -14,7 +14,7 @@ pub struct Column {
     pub cells: Cells,
     /// If each record is written as a list, these are the names of the positions in it.
     pub headings: Option<Vec<String>>,
-    members: OnceCell<Members>,
+    members: OnceCell<MemberColumns>,
     items: OnceCell<Items>,
     statistics: OnceCell<Statistics>,
     /// The numbers as whole numbers: one version for a decimal point, and one for a decimal comma.
@@ -22,7 +22,7 @@ pub struct Column {
 }
 
 /// A column for each key of a column's objects.
-pub struct Members {
+pub struct MemberColumns {
     pub columns: Vec<(String, Rc<Column>)>,
     /// How many more keys there are, which have no column yet.
     pub left_out: usize,
@@ -44,14 +44,15 @@ impl Column {
         Rc::new(Self { cells, headings, ..Self::default() })
     }
 
-    pub fn members(&self) -> &Members {
+    pub fn members(&self) -> &MemberColumns {
         self.members.get_or_init(|| self.split(|_| true))
     }
 
-    /// The members whose keys are `wanted`, even if they were left out of [`members`](Self::members).
+    /// Gives the members whose keys are `wanted`, even if they were left out of
+    /// [`members`](Self::members).
     pub fn members_where(&self, wanted: impl Fn(&str) -> bool) -> Vec<(String, Rc<Column>)> {
         match self.members() {
-            Members { columns, left_out: 0 } => {
+            MemberColumns { columns, left_out: 0 } => {
                 columns.iter().filter(|(key, _)| wanted(key)).cloned().collect()
             }
             _ => self.split(wanted).columns,
@@ -60,10 +61,16 @@ impl Column {
 
     pub fn items(&self) -> &Items {
         self.items.get_or_init(|| {
-            let (mut items, mut owners) = (self.cells.builder(), Vec::new());
+            let mut items = self.cells.builder();
+            let mut owners = Vec::new();
             for (row, cell) in self.cells.iter() {
-                for item in cell.items().chain((cell.kind() != JsonKind::List).then_some(cell)) {
-                    items.push(owners.len() as u32, item);
+                if cell.kind() == JsonKind::List {
+                    for item in cell.items() {
+                        items.push(owners.len() as u32, item);
+                        owners.push(row);
+                    }
+                } else {
+                    items.push(owners.len() as u32, cell);
                     owners.push(row);
                 }
             }
@@ -79,9 +86,9 @@ impl Column {
         self.scaled[mark as usize].get_or_init(|| Scaled::of(&self.cells, mark)).as_ref()
     }
 
-    fn split(&self, wanted: impl Fn(&str) -> bool) -> Members {
+    fn split(&self, wanted: impl Fn(&str) -> bool) -> MemberColumns {
         let (keys, left_out) = members::split(&self.cells, self.headings.as_deref(), wanted);
         let columns = keys.into_iter().map(|(key, cells)| (key, Self::new(cells))).collect();
-        Members { columns, left_out }
+        MemberColumns { columns, left_out }
     }
 }

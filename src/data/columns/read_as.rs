@@ -3,7 +3,7 @@
 //! Records always come out as the file has them, however their fields are read.
 
 use super::placeholders::{is_placeholder, is_placeholder_for_a_figure};
-use super::statistics::{MAX_UNITS, Share, Statistics};
+use super::statistics::{MAX_UNITS, Statistics, Tally};
 use crate::data::json::amount::Amount;
 use crate::data::json::decimal::{Decimal, DecimalMark};
 use crate::data::json::slice::{JsonKind, JsonSlice, Type};
@@ -51,16 +51,17 @@ pub enum Meaning<'a> {
     Time(Timestamp),
     Text(Cow<'a, str>),
     /// A value that does not fit its field: a word among numbers, a list or an object.
-    Stray,
+    Invalid,
     /// Null, a blank text, an empty list, or a placeholder such as `n/a`.
     Missing,
 }
 
 impl Reading {
     pub fn of(statistics: &Statistics, declared: Option<Type>, chosen: Option<ReadAs>) -> Self {
-        let told = if let Some(ReadAs::Type(told)) = chosen { Some(told) } else { declared };
+        let type_hint =
+            if let Some(ReadAs::Type(type_hint)) = chosen { Some(type_hint) } else { declared };
         let usual = usual_kind(statistics);
-        let (kind, is_ambiguous) = match told {
+        let (kind, is_ambiguous) = match type_hint {
             Some(Type::DecimalPoint) => (FieldKind::Numbers(DecimalMark::Point), false),
             Some(Type::DecimalComma) => (FieldKind::Numbers(DecimalMark::Comma), false),
             Some(Type::DateDayFirst) => (FieldKind::Dates(FirstInDate::Day), false),
@@ -97,10 +98,10 @@ impl Reading {
             return Meaning::Missing;
         }
         match self.kind {
-            _ if cell.is_list_or_object() => Meaning::Stray,
+            _ if cell.is_list_or_object() => Meaning::Invalid,
             FieldKind::Text => Meaning::Text(cell.plain()),
-            _ if self.skips_strays() => Meaning::Missing,
-            _ => Meaning::Stray,
+            _ if self.skips_invalid() => Meaning::Missing,
+            _ => Meaning::Invalid,
         }
     }
 
@@ -108,7 +109,7 @@ impl Reading {
         matches!(self.meaning(cell), Meaning::Missing)
     }
 
-    /// Whether the value is null, blank, an empty list or a placeholder.
+    /// Says whether the value is null, blank, an empty list or a placeholder.
     pub fn has_no_value(&self, cell: JsonSlice) -> bool {
         match cell.text() {
             None => {
@@ -125,8 +126,9 @@ impl Reading {
         }
     }
 
-    /// A query that names a type accepts that the other values count as missing.
-    pub fn skips_strays(&self) -> bool {
+    /// Says whether values of another type count as missing. They do if the query's `readAs` names
+    /// a type.
+    pub fn skips_invalid(&self) -> bool {
         matches!(self.chosen, Some(ReadAs::Type(_)))
     }
 
@@ -171,22 +173,29 @@ impl Reading {
 pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
     let Statistics { numbers, quoted_numbers, amounts, times, other_dates, clocks, words, .. } =
         statistics;
-    let (mut figures, mut texts) = (vec![numbers, quoted_numbers], vec![words]);
-    if statistics.units.len() > MAX_UNITS { &mut texts } else { &mut figures }.push(amounts);
-    let cells = |shares: &[&Share]| shares.iter().map(|share| share.cells).sum::<usize>();
-    let different = |shares: &[&Share]| shares.iter().map(|share| share.different).sum::<usize>();
+    let mut figures = vec![numbers, quoted_numbers];
+    let mut texts = vec![words];
+    if statistics.units.len() > MAX_UNITS {
+        texts.push(amounts);
+    } else {
+        figures.push(amounts);
+    }
+    let cells = |shares: &[&Tally]| shares.iter().map(|share| share.cells).sum::<usize>();
+    let different = |shares: &[&Tally]| shares.iter().map(|share| share.different).sum::<usize>();
 
     let mut most = (&figures[..], as_numbers(statistics));
-    let (dates, both_clocks) = ([times, other_dates], [&clocks[0], &clocks[1]]);
+    let dates = [times, other_dates];
+    let both_clocks = [&clocks[0], &clocks[1]];
     if cells(&dates) > cells(most.0) {
         most = (&dates, as_dates(statistics));
     }
     if cells(&both_clocks) > cells(most.0) {
         // Beside `1:02:03`, the text `59:59` could be hours and minutes, or minutes and seconds.
-        let is_mixed = clocks.iter().all(Share::any);
+        let is_mixed = clocks.iter().all(Tally::any);
         most = (&both_clocks, (if is_mixed { FieldKind::Text } else { FieldKind::Clocks }, false));
     }
-    // Different values count too, because one word such as `free` may fill most of the rows.
+    // We also compare the numbers of different values, because one word such as `free` may fill
+    // most of the rows.
     if cells(most.0) > cells(&texts) || different(most.0) > different(&texts) * 4 {
         return most.1;
     }
@@ -194,7 +203,8 @@ pub fn usual_kind(statistics: &Statistics) -> (FieldKind, bool) {
 }
 
 fn as_numbers(statistics: &Statistics) -> (FieldKind, bool) {
-    let (points, commas) = (statistics.sure_points.any(), statistics.sure_commas.any());
+    let points = statistics.sure_points.any();
+    let commas = statistics.sure_commas.any();
     let mark = if commas { DecimalMark::Comma } else { DecimalMark::Point };
     // Each mark needs evidence of its own: `"1.500.000"` does not show what `"90,000"` means.
     let has_json_points = statistics.types.contains(&Type::Number) && !commas;

@@ -9,7 +9,7 @@
 //! never committed. SQLite's page "Atomic Commit" describes the same method.
 
 use super::draft::{Draft, just_changed, rename, require_hash, sync_folder};
-use super::record::{self, Record, Replacement, path_between};
+use super::record::{self, CommitRecord, Replacement, path_between};
 use crate::security::random::unguessable_id;
 use crate::text::explanation::Explanation;
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,7 +22,7 @@ pub const UNSAVED_ENDING: &str = "unsaved";
 pub type NewFile = (Draft, Option<u64>);
 
 /// The records of one change, by folder.
-type Records = BTreeMap<PathBuf, Record>;
+type Records = BTreeMap<PathBuf, CommitRecord>;
 
 /// Replaces the files. The caller holds the lock of each of `folders`, which get the records.
 /// After an error, no file has changed.
@@ -30,7 +30,7 @@ pub fn replace_all(
     mut files: Vec<NewFile>,
     folders: &BTreeSet<PathBuf>,
 ) -> Result<(), Explanation> {
-    // One rename is all or nothing by itself.
+    // A single rename is already atomic, so one file needs no record.
     if files.len() == 1 {
         let (draft, old_hash) = files.remove(0);
         return draft.replace_original(|original| require_hash(original, old_hash));
@@ -63,12 +63,14 @@ pub fn replace_all(
 /// Finishes or drops the change that a killed process left in a folder. The caller holds the lock of
 /// that folder, and of the others that its record names.
 pub fn recover(folder: &Path) -> Result<(), Explanation> {
-    let Some(record) = Record::read(folder)? else { return Ok(()) };
+    let Some(record) = CommitRecord::read(folder)? else { return Ok(()) };
     let mut records = Records::new();
     let mut is_committed = true;
     for other in record.others_from(folder)? {
-        match Record::read(&other)? {
-            Some(theirs) if theirs.id == record.id => drop(records.insert(other, theirs)),
+        match CommitRecord::read(&other)? {
+            Some(theirs) if theirs.id == record.id => {
+                records.insert(other, theirs);
+            }
             // That folder never got its record, or else every draft has been renamed already.
             _ => is_committed = false,
         }
@@ -87,7 +89,7 @@ fn records_for(files: &[NewFile], folders: &BTreeSet<PathBuf>) -> Records {
     for folder in folders {
         let others = folders.iter().filter(|other| *other != folder);
         let other_folders = others.map(|other| path_between(folder, other)).collect();
-        let mut record = Record { id: id.clone(), other_folders, files: Vec::new() };
+        let mut record = CommitRecord { id: id.clone(), other_folders, files: Vec::new() };
         for (draft, old_hash) in files {
             if draft.original.parent() == Some(folder) {
                 let name = name_of(&draft.original);
@@ -120,7 +122,8 @@ fn rename_drafts(records: &Records) -> Result<bool, Explanation> {
         match rename(&draft, &folder.join(&file.name), |original| {
             require_hash(original, file.old_hash)
         }) {
-            // Neither version may be lost, so a person has to put the two together.
+            // A person has edited the file. Neither version may be lost, so the draft is kept
+            // beside it for them to merge.
             Err(error) if error == just_changed() => {
                 let id = &file.draft[file.draft.len() - 6..];
                 let kept = folder.join(format!("{}.{id}.{UNSAVED_ENDING}", file.name));
@@ -135,7 +138,8 @@ fn rename_drafts(records: &Records) -> Result<bool, Explanation> {
     Ok(true)
 }
 
-/// Any draft that is left then belongs to no change, and is deleted.
+/// Marks each folder's record as finished. Any draft that is left then belongs to no change, and is
+/// deleted later.
 fn mark_finished(records: &Records) -> Result<(), Explanation> {
     for folder in records.keys().filter(|folder| record::is_unfinished(folder)) {
         record::mark_finished(folder)?;

@@ -15,10 +15,11 @@ const FINISHED: &str = ".saving-done";
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Record {
+pub struct CommitRecord {
     /// Every record of one change has the same id.
     pub id: String,
-    /// The paths from this folder to the change's others. They still hold if all are moved together.
+    /// The relative paths from this folder to the other folders of the change. They stay valid if
+    /// all the folders are moved together.
     pub other_folders: Vec<PathBuf>,
     pub files: Vec<Replacement>,
 }
@@ -33,7 +34,7 @@ pub struct Replacement {
     pub old_hash: Option<u64>,
 }
 
-impl Record {
+impl CommitRecord {
     /// Gives the record of a change that has not been finished, if the folder has one.
     pub fn read(folder: &Path) -> Result<Option<Self>, Explanation> {
         let record: Option<Self> = match fs::read(folder.join(UNFINISHED)) {

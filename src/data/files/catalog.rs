@@ -40,14 +40,15 @@ pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Catalog, Problem> {
 }
 
 impl Catalogs {
-    /// The entry for a file or one of its tables.
+    /// Finds the entry for a file or for one of its tables.
     pub fn entry(&self, file: &Path, name: &str) -> Option<&CatalogEntry> {
         self.for_file(file).find_map(|catalog| catalog.get(&name.to_lowercase()))
     }
 
     /// Gives the declared types for one file. `key` is the file's name in lower case.
     pub fn declared_types(&self, file: &Path, key: &str) -> DeclaredTypes {
-        let (mut declared_types, inner) = (BTreeMap::new(), format!("{key}."));
+        let mut declared_types = BTreeMap::new();
+        let inner = format!("{key}.");
         for catalog in self.for_file(file) {
             let later = catalog.range::<str, _>((Bound::Included(&*inner), Bound::Unbounded));
             let inner_entries = later.take_while(|(name, _)| name.starts_with(&inner));

@@ -1,7 +1,7 @@
-//! Follows the commits of several files that other processes make, so that the loaded files are
-//! never half of one.
+//! Notices when another process commits a change to several files, so that this one never loads
+//! only some of those files.
 
-use crate::data::disk::lock::{Locks, TIME_TO_BE_STUCK, lock_is_held};
+use crate::data::disk::lock::{LOCK_TIMEOUT, Locks, lock_is_held};
 use crate::data::disk::record;
 use crate::data::json::problem::Problem;
 use crate::text::explanation::{Explanation, explain};
@@ -16,7 +16,7 @@ pub struct Commits {
     seen: Option<Vec<Vec<u8>>>,
     /// How many times `seen` has been set.
     pub count: u64,
-    /// Why the loaded files may be half of a commit after all.
+    /// If an unfinished commit may have left the loaded files inconsistent, this says why.
     pub problem: Option<Problem>,
 }
 
@@ -37,7 +37,8 @@ impl Commits {
         self.locks.take(written, &self.folders)
     }
 
-    /// Our own commit needs no reload, since we held the locks and had loaded all earlier ones.
+    /// Marks this process's own commit as seen. It needs no reload, since we held the locks and had
+    /// loaded all earlier commits.
     pub fn note_own(&mut self) {
         if self.locks.is_held() && self.seen.is_some() {
             self.seen = record::last_finished(&self.folders);
@@ -50,7 +51,7 @@ impl Commits {
         self.count += 1;
         loop {
             // Other processes may commit so often that no load ever fits between two commits.
-            let is_late = started.elapsed() > TIME_TO_BE_STUCK;
+            let is_late = started.elapsed() > LOCK_TIMEOUT;
             self.seen = record::last_finished(&self.folders);
             if self.seen.is_some() && !is_late {
                 self.problem = None;
@@ -61,7 +62,8 @@ impl Commits {
                 Ok(()) => lock_is_held(),
                 Err(cause) => cause,
             };
-            // A live process holds the lock, and is about to finish. A stuck one costs one wait.
+            // The process that holds the lock is probably about to finish, so we wait. If an
+            // earlier wait timed out, `problem` is set and we do not wait again.
             if cause == lock_is_held()
                 && !is_late
                 && self.problem.is_none()

@@ -5,7 +5,7 @@ use super::commits::Commits;
 use super::file::{File, Origin};
 use super::find_files::FoundFiles;
 use super::reload_timing::ReloadTiming;
-use super::watched::{Departed, Watched};
+use super::watched::{RecentlyRemoved, Watched};
 use crate::data::json::problem::{Problem, shown_path};
 use crate::data::tables::document::{Document, name_of, uri_of};
 use crate::data::tables::source::Source;
@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// With up to this many files, looking at all of them is quick enough to do before any request.
+/// With up to this many files, checking all of them for changes is quick enough to do before any
+/// request.
 const FEW_FILES: usize = 100;
 
 pub struct Store {
@@ -34,8 +35,8 @@ pub struct Store {
     path_problems: Vec<Problem>,
     clashes: Vec<Problem>,
     pub skipped: BTreeSet<PathBuf>,
-    departed_files: Departed<Rc<Document>>,
-    departed_catalogs: Departed<Catalog>,
+    removed_files: RecentlyRemoved<Rc<Document>>,
+    removed_catalogs: RecentlyRemoved<Catalog>,
     timing: ReloadTiming,
 }
 
@@ -44,16 +45,8 @@ pub struct Changes {
     /// The files that were added, edited, broken or removed, in lower case.
     pub files: BTreeSet<String>,
     pub catalog: bool,
-    /// Whether the list of files, or a title in it, is different.
+    /// This is true if the list of files, or a title in it, is different.
     pub list: bool,
-}
-
-/// Gives each file name that a table's name could begin with: for `db.result.rows`, the whole name,
-/// `db` and `db.result`.
-pub fn file_names_in(name: &str) -> impl Iterator<Item = &str> {
-    const MAX_FILE_NAME_BYTES: usize = 1024;
-    let dots = name.match_indices('.').take_while(|(dot, _)| *dot <= MAX_FILE_NAME_BYTES);
-    [name].into_iter().chain(dots.map(|(dot, _)| &name[..dot]))
 }
 
 impl Store {
@@ -70,8 +63,8 @@ impl Store {
             path_problems: Vec::new(),
             clashes: Vec::new(),
             skipped: BTreeSet::new(),
-            departed_files: Departed::new(),
-            departed_catalogs: Departed::new(),
+            removed_files: RecentlyRemoved::new(),
+            removed_catalogs: RecentlyRemoved::new(),
             timing: ReloadTiming::new(),
         }
     }
@@ -79,7 +72,7 @@ impl Store {
     pub fn open(&mut self, paths: Vec<PathBuf>) {
         self.commits = Commits::in_folders_of(&paths);
         self.paths = paths;
-        self.reload(|store| store.sync(true));
+        self.reload_consistently(|store| store.sync(true));
         self.changes = Changes::default();
         self.file_changes += 1;
         self.timing = ReloadTiming::new();
@@ -92,30 +85,30 @@ impl Store {
         self.files.insert(key, file);
     }
 
-    /// Looks at the files if it is time to. The time does not depend on requests, so a busy server
-    /// still reloads, and no request pays extra for it.
-    pub fn look_if_due(&mut self) {
+    /// Reloads the changed files if a poll is due. The schedule does not depend on requests, so a
+    /// busy server still reloads, and no request is slower for it.
+    pub fn reload_if_due(&mut self) {
         if self.timing.is_due() {
-            self.look(!self.timing.is_resting());
+            self.reload_all(!self.timing.is_cooling_down());
         }
     }
 
-    pub fn look_if_cheap(&mut self) {
+    pub fn reload_if_cheap(&mut self) {
         if self.files.len() <= FEW_FILES || self.timing.is_due() {
-            self.look(!self.timing.is_resting());
+            self.reload_all(!self.timing.is_cooling_down());
         }
     }
 
-    pub fn look(&mut self, reloads_large_files: bool) {
+    pub fn reload_all(&mut self, reloads_large_files: bool) {
         let known = self.problems();
-        self.reload(|store| store.sync(reloads_large_files));
+        self.reload_consistently(|store| store.sync(reloads_large_files));
         self.log_problems_beyond(&known);
     }
 
     /// Reloads this file now if it has changed, even one so large that it would usually wait.
-    pub fn look_at(&mut self, key: &str) {
+    pub fn reload_file(&mut self, key: &str) {
         let known = self.problems();
-        self.reload(|store| match store.files.get_mut(key) {
+        self.reload_consistently(|store| match store.files.get_mut(key) {
             Some(file) if file.unsaved.is_some() => {}
             Some(file)
                 if file.watched.problem.is_none()
@@ -132,7 +125,7 @@ impl Store {
 
     /// Runs `read`, which reloads some files. If another process has committed several files, it
     /// reloads them all instead, so that the store never holds half of a call.
-    fn reload(&mut self, read: impl FnOnce(&mut Self)) {
+    fn reload_consistently(&mut self, read: impl FnOnce(&mut Self)) {
         if self.commits.are_as_seen() {
             let changes_before = self.file_changes;
             read(self);
@@ -160,7 +153,8 @@ impl Store {
         self.files_for(name).find_map(|(_, file)| file.source()?.named(name))
     }
 
-    /// A file that has never loaded counts too, since it may hold the table once it is mended.
+    /// Says whether a table exists. A file that has never loaded counts too, since it may hold the
+    /// table once it is mended.
     pub fn has_table(&self, name: &str) -> bool {
         self.find(name).is_some()
             || self.files_for(name).any(|(_, file)| file.watched.good.is_none())
@@ -192,7 +186,8 @@ impl Store {
     }
 
     fn sync(&mut self, reloads_large_files: bool) {
-        let (started, mut reloading) = (Instant::now(), Duration::ZERO);
+        let started = Instant::now();
+        let mut reloading = Duration::ZERO;
         // The built-in sample has no paths, and never changes.
         if !self.paths.is_empty() {
             let known: Vec<_> = self.files.values().map(|file| &*file.watched.path).collect();
@@ -214,11 +209,12 @@ impl Store {
     }
 
     fn sync_catalogs(&mut self, paths: &[PathBuf]) {
-        let (mut previous, mut changed) = (mem::take(&mut self.catalogs.0), false);
+        let mut previous = mem::take(&mut self.catalogs.0);
+        let mut changed = false;
         for path in paths {
             let mut catalog = match previous.iter().position(|catalog| catalog.path == *path) {
                 Some(index) => previous.remove(index),
-                None => self.departed_catalogs.recall(path),
+                None => self.removed_catalogs.recall(path),
             };
             changed |= catalog.refresh(catalog::parse);
             self.catalogs.0.push(catalog);
@@ -230,7 +226,7 @@ impl Store {
                 file.apply(&self.catalogs, key);
             }
         }
-        self.departed_catalogs.remember(previous);
+        self.removed_catalogs.remember(previous);
     }
 
     /// Loads, reloads and forgets files. It gives the time that it spent on large ones.
@@ -244,7 +240,7 @@ impl Store {
         };
         let gone: Vec<_> =
             self.files.iter().filter(|(k, f)| is_gone(k, f)).map(|(k, _)| k.clone()).collect();
-        self.departed_files
+        self.removed_files
             .remember(gone.iter().filter_map(|key| Some(self.files.remove(key)?.watched)));
         for key in gone {
             self.note_change(key);
@@ -253,7 +249,7 @@ impl Store {
         let mut reloading = Duration::ZERO;
         for (key, paths) in found {
             let file = self.files.entry(key.clone()).or_insert_with(|| {
-                File::new(self.departed_files.recall(&paths[0]), &self.catalogs, &key, Origin::Disk)
+                File::new(self.removed_files.recall(&paths[0]), &self.catalogs, &key, Origin::Disk)
             });
             if file.origin != Origin::Disk || file.unsaved.is_some() {
                 continue;
@@ -288,8 +284,9 @@ impl Store {
         let mut clashes = Vec::new();
         for document in self.files.values().flat_map(|file| &file.watched.good) {
             for table in document.main_tables.iter().filter(|table| table.name != document.name) {
-                let other = self.files.get(&table.name.to_lowercase());
-                clashes.extend(other.map(|o| clash(&document.path, &o.watched.path, &table.name)));
+                if let Some(other) = self.files.get(&table.name.to_lowercase()) {
+                    clashes.push(clash(&document.path, &other.watched.path, &table.name));
+                }
             }
         }
         clashes
@@ -297,7 +294,8 @@ impl Store {
 }
 
 fn clash(file: &Path, other: &Path, name: &str) -> Problem {
-    let (other, uri) = (shown_path(other), uri_of(name));
+    let other = shown_path(other);
+    let uri = uri_of(name);
     Problem::new(
         file,
         explain!(
@@ -307,4 +305,12 @@ fn clash(file: &Path, other: &Path, name: &str) -> Problem {
             uri
         ),
     )
+}
+
+/// Gives each file name that a table's name could begin with: for `db.result.rows`, the whole name,
+/// `db` and `db.result`.
+pub fn file_names_in(name: &str) -> impl Iterator<Item = &str> {
+    const MAX_FILE_NAME_BYTES: usize = 1024;
+    let dots = name.match_indices('.').take_while(|(dot, _)| *dot <= MAX_FILE_NAME_BYTES);
+    [name].into_iter().chain(dots.map(|(dot, _)| &name[..dot]))
 }

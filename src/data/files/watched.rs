@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 pub const MAX_FILE_MIB: u64 = 64;
 /// Some file systems record times only to 2 s. So a file that is newer than this may change again
 /// and keep the same time.
-const CLOCK_GRAIN: Duration = Duration::from_secs(2);
+const CLOCK_RESOLUTION: Duration = Duration::from_secs(2);
 const REMEMBERED_FOR: Duration = Duration::from_secs(5);
 
 pub struct Watched<T> {
@@ -19,32 +19,9 @@ pub struct Watched<T> {
     pub problem: Option<Problem>,
     /// The file's modification time and size when it was last read.
     stamp: Option<(SystemTime, u64)>,
-    /// This is true once that time is old enough that any further change would give the file a new
-    /// one.
+    /// This is true once the modification time is so old that any further edit would change it.
     is_settled: bool,
     pub content_hash: Option<u64>,
-}
-
-/// The files that have just disappeared. Some editors move a file away while they save it, so we
-/// remember its last good version for a moment.
-pub struct Departed<T>(Vec<(Instant, Watched<T>)>);
-
-impl<T> Departed<T> {
-    pub fn new() -> Self {
-        Self(Vec::new())
-    }
-
-    pub fn remember(&mut self, files: impl IntoIterator<Item = Watched<T>>) {
-        self.0.retain(|(left_at, _)| left_at.elapsed() < REMEMBERED_FOR);
-        self.0.extend(files.into_iter().map(|file| (Instant::now(), file)));
-    }
-
-    /// A file that is still to be read, with its last good version if it has only just gone.
-    pub fn recall(&mut self, path: &Path) -> Watched<T> {
-        let index = self.0.iter().position(|(_, file)| file.path == path);
-        let good = index.and_then(|index| self.0.swap_remove(index).1.good);
-        Watched { good, ..Watched::new(path.to_owned()) }
-    }
 }
 
 impl<T> Watched<T> {
@@ -69,7 +46,10 @@ impl<T> Watched<T> {
 
     pub fn accept(&mut self, parsed: Result<T, Problem>) {
         match parsed {
-            Ok(good) => (self.good, self.problem) = (Some(good), None),
+            Ok(good) => {
+                self.good = Some(good);
+                self.problem = None;
+            }
             Err(problem) => self.problem = Some(problem),
         }
     }
@@ -82,12 +62,15 @@ impl<T> Watched<T> {
 
     /// Makes the next refresh parse the file, changed or not.
     pub fn invalidate(&mut self) {
-        (self.stamp, self.content_hash) = (None, None);
+        self.stamp = None;
+        self.content_hash = None;
     }
 
     /// Notes the hash of a file that the server has just written, so that it is not parsed again.
     pub fn note_written(&mut self, hash: u64) {
-        (self.stamp, self.is_settled, self.content_hash) = (self.stamp_now(), false, Some(hash));
+        self.stamp = self.stamp_now();
+        self.is_settled = false;
+        self.content_hash = Some(hash);
     }
 
     /// Gives the size that the file had when it was last read.
@@ -95,7 +78,7 @@ impl<T> Watched<T> {
         self.stamp.map_or(0, |(_, size)| size)
     }
 
-    /// Whether the time or the size is different since the last read.
+    /// Says whether the time or the size is different since the last read.
     pub fn looks_changed(&self) -> bool {
         self.stamp != self.stamp_now()
     }
@@ -107,7 +90,8 @@ impl<T> Watched<T> {
 
     fn read_if_changed(&mut self) -> crate::Result<Option<Vec<u8>>> {
         let metadata = fs::metadata(&self.path)?;
-        let (modified, size) = (metadata.modified()?, metadata.len());
+        let modified = metadata.modified()?;
+        let size = metadata.len();
         if self.is_settled && self.stamp == Some((modified, size)) {
             return Ok(None);
         }
@@ -126,8 +110,31 @@ impl<T> Watched<T> {
         }
         let bytes = fs::read(&self.path)?;
         self.stamp = Some((modified, size));
-        self.is_settled = !modified.elapsed().is_ok_and(|age| age < CLOCK_GRAIN);
+        self.is_settled = !modified.elapsed().is_ok_and(|age| age < CLOCK_RESOLUTION);
         let previous_hash = self.content_hash.replace(hash_of(&[&bytes]));
         Ok((previous_hash != self.content_hash).then_some(bytes))
+    }
+}
+
+/// The files that have just disappeared. Some editors move a file away while they save it, so we
+/// remember its last good version for a moment.
+pub struct RecentlyRemoved<T>(Vec<(Instant, Watched<T>)>);
+
+impl<T> RecentlyRemoved<T> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    pub fn remember(&mut self, files: impl IntoIterator<Item = Watched<T>>) {
+        self.0.retain(|(removed_at, _)| removed_at.elapsed() < REMEMBERED_FOR);
+        self.0.extend(files.into_iter().map(|file| (Instant::now(), file)));
+    }
+
+    /// Starts to watch a file that has not been read yet. If the file was removed a moment ago, its
+    /// last good version is restored.
+    pub fn recall(&mut self, path: &Path) -> Watched<T> {
+        let index = self.0.iter().position(|(_, file)| file.path == path);
+        let good = index.and_then(|index| self.0.swap_remove(index).1.good);
+        Watched { good, ..Watched::new(path.to_owned()) }
     }
 }

@@ -13,7 +13,8 @@ pub struct Amount<'a> {
     is_negative: bool,
     /// The unit or the currency, as a message shows it. A plain number has an empty one.
     pub unit_name: String,
-    /// Two amounts have the same unit if this is the same. It may not be a real word.
+    /// The stem of the unit's name, which may not be a real word. Two amounts with the same stem
+    /// have the same unit.
     pub unit: Cow<'a, str>,
 }
 
@@ -31,9 +32,11 @@ impl<'a> Amount<'a> {
         let text = cell.0.strip_prefix('"')?.strip_suffix('"')?;
         let start = start_of_figure(text)?;
         let end = start + length_of_figure(&text[start..]);
-        let (before, after) = (unescaped(&text[..start]), unescaped(&text[end..]));
+        let before = unescaped(&text[..start]);
+        let after = unescaped(&text[end..]);
         let is_negative = before.contains(['-', '−']);
-        let (before, after) = (before.trim().trim_matches(['-', '−', '+', ' ']), after.trim());
+        let before = before.trim().trim_matches(['-', '−', '+', ' ']);
+        let after = after.trim();
         let is_code = before.len() == 3
             && before.bytes().all(|byte| byte.is_ascii_uppercase())
             && text[..start].ends_with(' ');
@@ -62,13 +65,17 @@ impl<'a> Amount<'a> {
 /// Finds the first digit, or a decimal mark just before it. An escape such as `\u20ac`, which is how
 /// Python saves `€`, has digits that do not count.
 fn start_of_figure(text: &str) -> Option<usize> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    while !bytes.get(at).filter(|_| at <= MAX_PREFIX_BYTES)?.is_ascii_digit() {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    while !bytes.get(at)?.is_ascii_digit() {
         at += match bytes[at..] {
             [b'\\', b'u', ..] => 6,
             [b'\\', ..] => 2,
             _ => 1,
         };
+        if at > MAX_PREFIX_BYTES {
+            return None;
+        }
     }
     // The point in `Bs.5` belongs to the currency.
     let has_mark = text[..at]
@@ -89,7 +96,8 @@ fn length_of_figure(text: &str) -> usize {
     }
 }
 
-/// `part` is a piece of a JSON string that does not cut an escape.
+/// Decodes the escapes in a piece of a JSON string. The piece must not start or end inside an
+/// escape.
 fn unescaped(part: &str) -> Cow<'_, str> {
     if part.contains('\\') {
         JsonSlice(&format!("\"{part}\"")).plain().into_owned().into()

@@ -24,12 +24,12 @@ pub enum DecimalMark {
 }
 
 impl<'a> Decimal<'a> {
-    /// A number as JSON writes it.
+    /// Reads a number as JSON writes it.
     pub fn parse(text: &'a str) -> Option<Self> {
         Self::parse_with(text, b'.', b"")
     }
 
-    /// A number as people write it: `1,234.5`, `1.234,5` or `1 234,5`.
+    /// Reads a number as people write it: `1,234.5`, `1.234,5` or `1 234,5`.
     pub fn parse_written(text: &'a str, mark: DecimalMark) -> Option<Self> {
         match mark {
             DecimalMark::Point => Self::parse_with(text, b'.', b", '"),
@@ -47,20 +47,25 @@ impl<'a> Decimal<'a> {
 
     fn parse_with(text: &'a str, mark: u8, separators: &[u8]) -> Option<Self> {
         let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
-        let (mut point, mut end, mut exponent, mut is_grouped) = (None, unsigned.len(), 0, false);
+        let mut point = None;
+        let mut end = unsigned.len();
+        let mut exponent = 0;
+        let mut is_grouped = false;
         for (index, byte) in unsigned.bytes().enumerate() {
             match byte {
                 b'0'..=b'9' => {}
                 _ if byte == mark && point.is_none() => point = Some(index),
                 b'e' | b'E' => {
-                    (end, exponent) = (index, parse_exponent(&unsigned[index + 1..])?);
+                    end = index;
+                    exponent = parse_exponent(&unsigned[index + 1..])?;
                     break;
                 }
                 _ if separators.contains(&byte) && point.is_none() => is_grouped = true,
                 _ => return None,
             }
         }
-        let (mantissa, point) = (&unsigned.as_bytes()[..end], point.unwrap_or(end));
+        let mantissa = &unsigned.as_bytes()[..end];
+        let point = point.unwrap_or(end);
         if is_grouped && !is_in_thousands(&mantissa[..point]) {
             return None;
         }
@@ -89,7 +94,8 @@ impl<'a> Decimal<'a> {
         (self.digits().count() as i64 - self.magnitude).max(0)
     }
 
-    /// The number times ten to the power of `places`, if that is whole and has at most 18 digits.
+    /// Gives the number times ten to the power of `places`, if that is whole and has at most 18
+    /// digits.
     pub fn scaled(self, places: i64) -> Option<i64> {
         (self.places() <= places && self.magnitude + places <= 18).then(|| {
             self.terms().map(|(digit, power)| digit * 10_i64.pow((power + places) as u32)).sum()

@@ -11,14 +11,14 @@ const EXCERPT_CHARS: usize = 60;
 pub struct Problem {
     file: String,
     #[serde(flatten)]
-    place: Option<Place>,
+    place: Option<LineAndColumn>,
     cause: String,
     /// The cause, as a code and its values.
     pub explanation: Explanation,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-struct Place {
+struct LineAndColumn {
     line: usize,
     column: usize,
     /// The line's text around the column.
@@ -34,7 +34,7 @@ impl Problem {
     pub fn in_full(&self) -> Explanation {
         let Self { file, explanation: cause, .. } = self;
         match self.place {
-            Some(Place { line, column, .. }) => explain!(
+            Some(LineAndColumn { line, column, .. }) => explain!(
                 "at-line",
                 "{file}, line {line}, column {column}: {cause}",
                 file,
@@ -53,12 +53,15 @@ impl Problem {
         let (line, column) = line_and_column_after(before);
         let left = last_line_of(before).chars().skip(column.saturating_sub(EXCERPT_CHARS));
         let right = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(EXCERPT_CHARS);
-        Self { place: Some(Place { line, column, excerpt: left.chain(right).collect() }), ..self }
+        Self {
+            place: Some(LineAndColumn { line, column, excerpt: left.chain(right).collect() }),
+            ..self
+        }
     }
 }
 
-/// Clients read problems too. A whole path tells of the machine and its user, so only its last two
-/// names are shown.
+/// Shortens an absolute path to its last two names. Clients read problems too, and a whole path
+/// would reveal the user's name and folders.
 pub fn shown_path(file: &Path) -> String {
     let above = file.ancestors().nth(2).filter(|above| above.is_absolute());
     above.and_then(|above| file.strip_prefix(above).ok()).unwrap_or(file).display().to_string()

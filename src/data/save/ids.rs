@@ -1,7 +1,7 @@
 //! Finds a record by its id, and chooses the id of a new record.
 
 use crate::Result;
-use crate::data::errors::Harmless;
+use crate::data::errors::PublicError;
 use crate::data::json::file_text::range_in;
 use crate::data::json::slice::{JsonKind, JsonSlice};
 use crate::data::tables::document::Document;
@@ -20,7 +20,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// The record's own id, or else its key.
+    /// Gives the record's own id, or else its key.
     pub fn id(self) -> Option<JsonSlice<'a>> {
         own_id(self.record).or(self.key)
     }
@@ -59,7 +59,7 @@ pub fn find<'a>(
             table
         ),
     };
-    Err(Harmless(message).into())
+    Err(PublicError(message).into())
 }
 
 pub fn refuse_if_taken<'a>(
@@ -71,7 +71,7 @@ pub fn refuse_if_taken<'a>(
     let has_it = |entry: Entry| entry.id().into_iter().chain(entry.key).any(|c| is_id(c, &wanted));
     if entries.any(has_it) {
         let id = clip(id.0, 80);
-        return Err(Harmless(explain!(
+        return Err(PublicError(explain!(
             "id-taken",
             "A record already has the id {id} in {table}. Choose another id, or leave it out to \
              get the next one.",
@@ -142,8 +142,10 @@ fn checked(id: JsonSlice<'_>) -> Result<JsonSlice<'_>> {
 /// Gives a table's key in the id file. One table may have several names, such as `db` and
 /// `db.users`, so the key is made from the table's place in its file.
 pub fn key_of(document: &Document, table: &Table) -> String {
-    let (text, place) = (document.text.as_str(), range_in(&table.text.whole, table.value().0));
-    let (mut key, mut outer) = (document.name.to_lowercase(), document.text.value());
+    let text = document.text.as_str();
+    let place = range_in(&table.text.whole, table.value().0);
+    let mut key = document.name.to_lowercase();
+    let mut outer = document.text.value();
     let holds_table = |value: JsonSlice| range_in(text, value.0).contains(&place.start);
     while range_in(text, outer.0) != place {
         let items = outer.items().enumerate().map(|(index, item)| (index.to_string().into(), item));

@@ -7,7 +7,7 @@
 use super::compare::{changed_members, fingerprint, is_same_value};
 use super::pairs::Pairs;
 use super::round_trip::RoundTrip;
-use super::unseen::{Record, Unseen};
+use super::unseen::{RecordVersions, Unseen};
 use crate::Result;
 use crate::data::json::slice::JsonSlice;
 use crate::data::tables::discover::MAX_KEYS_OF_A_RECORD;
@@ -28,14 +28,14 @@ pub struct Lists<'a> {
 #[derive(Clone, Copy)]
 pub enum Place<'a> {
     Table { name: &'a str, round_trip: RoundTrip<'a> },
-    Inside(Record<'a>),
+    Inside(RecordVersions<'a>),
 }
 
 impl<'a> Lists<'a> {
-    pub fn record_of(&self, old: usize) -> Record<'a> {
+    pub fn record_of(&self, old: usize) -> RecordVersions<'a> {
         match self.place {
             Place::Table { round_trip, .. } => {
-                Record { file: self.file[old], seen: self.before[old], round_trip }
+                RecordVersions { file: self.file[old], seen: self.before[old], round_trip }
             }
             Place::Inside(record) => record,
         }
@@ -57,29 +57,30 @@ impl<'a> Lists<'a> {
         }
     }
 
-    /// Twins are items that look the same to the struct. If only some of them are gone, and they
-    /// differ in what the struct did not see, nothing says which ones.
-    pub fn refuse_if_a_twin_is_gone(&self, pairs: &Pairs) -> Result<()> {
-        let (gone, kept) = (pairs.gone(), pairs.origins.iter().flatten());
+    /// Refuses to guess which of several duplicates was removed. Items can be equal as the struct
+    /// sees them, and still differ in fields that it does not name.
+    pub fn refuse_if_a_duplicate_is_gone(&self, pairs: &Pairs) -> Result<()> {
+        let gone = pairs.gone();
+        let kept = pairs.origins.iter().flatten();
         if gone.is_empty() || kept.clone().next().is_none() {
             return Ok(());
         }
-        let mut gone_by_look: HashMap<u64, Vec<usize>> = HashMap::new();
+        let mut gone_by_fingerprint: HashMap<u64, Vec<usize>> = HashMap::new();
         for old in gone {
-            gone_by_look.entry(fingerprint(self.before[old])).or_default().push(old);
+            gone_by_fingerprint.entry(fingerprint(self.before[old])).or_default().push(old);
         }
-        let mut kept_by_look: HashMap<u64, Vec<usize>> = HashMap::new();
+        let mut kept_by_fingerprint: HashMap<u64, Vec<usize>> = HashMap::new();
         for &old in kept {
-            let look = fingerprint(self.before[old]);
-            if let Some(twins) = gone_by_look.remove(&look) {
-                kept_by_look.insert(look, twins);
+            let hash = fingerprint(self.before[old]);
+            if let Some(duplicates) = gone_by_fingerprint.remove(&hash) {
+                kept_by_fingerprint.insert(hash, duplicates);
             }
-            kept_by_look.entry(look).and_modify(|twins| twins.push(old));
+            kept_by_fingerprint.entry(hash).and_modify(|duplicates| duplicates.push(old));
         }
-        for twins in kept_by_look.into_values() {
-            let first = fingerprint(self.file[twins[0]]);
-            let mut unseen = twins.iter().map(|&old| self.unseen_in(old));
-            if twins.iter().any(|&old| fingerprint(self.file[old]) != first)
+        for duplicates in kept_by_fingerprint.into_values() {
+            let first = fingerprint(self.file[duplicates[0]]);
+            let mut unseen = duplicates.iter().map(|&old| self.unseen_in(old));
+            if duplicates.iter().any(|&old| fingerprint(self.file[old]) != first)
                 && unseen.any(|unseen| !unseen.fields.is_empty() || !unseen.rounded.is_empty())
             {
                 return Err(explain!(
@@ -102,8 +103,8 @@ impl<'a> Lists<'a> {
         for old in pairs.gone() {
             let fields = self.unseen_in(old).fields;
             if !fields.is_empty() {
-                let (fields, fix) =
-                    (list(fields.iter().map(|f| quote(f))), self.fix(old, &appeared));
+                let fields = list(fields.iter().map(|f| quote(f)));
+                let fix = self.fix(old, &appeared);
                 return Err(explain!(
                     "fields-have-no-owner",
                     "a record has changed or been replaced, and it has fields that your struct \
@@ -135,7 +136,8 @@ impl<'a> Lists<'a> {
         {
             changes.push(format!("{}: {}", key.0, value.unwrap_or(JsonSlice::NULL).0));
         }
-        let (id, changes) = (clip(id.0, 80), clip(&changes.join(", "), 200));
+        let id = clip(id.0, 80);
+        let changes = clip(&changes.join(", "), 200);
         let call = format!("data.update({name:?}, {id}, &json!({{ {changes} }}))");
         explain!(
             "use-update",
@@ -145,15 +147,19 @@ impl<'a> Lists<'a> {
         )
     }
 
-    /// A number with more digits than the struct can hold keeps them only in its own item. `gone`
+    /// Refuses a save that would round a number with more digits than the struct can hold. `gone`
     /// and `written` are the changed items that had no id in common to pair them by.
     pub fn refuse_if_digits_are_lost<'t>(
         &self,
         gone: &[usize],
         mut written: impl ExactSizeIterator<Item = &'t Cow<'t, str>>,
     ) -> Result<()> {
-        let (mut owners, mut is_ambiguous) = (HashMap::new(), false);
-        for &old in gone.iter().filter(|_| written.len() > 0) {
+        if written.len() == 0 {
+            return Ok(());
+        }
+        let mut owners = HashMap::new();
+        let mut is_ambiguous = false;
+        for &old in gone {
             for (exact, rounded) in self.unseen_in(old).rounded {
                 let other = owners.insert(rounded.0, (old, exact.0));
                 is_ambiguous |= other.is_some_and(|other| other.0 != old && other.1 != exact.0);

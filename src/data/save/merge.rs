@@ -8,7 +8,7 @@ use super::compare::{MemberIndex, changed_members, fingerprint, hash_of_bytes, i
 use super::lists::{Lists, Place};
 use super::pairs::Pairs;
 use super::spacing::{colon_of, entries, refill, replaced, written_like};
-use super::unseen::Record;
+use super::unseen::RecordVersions;
 use crate::Result;
 use crate::data::json::file_text::offset_in;
 use crate::data::json::slice::{JsonKind, JsonSlice};
@@ -23,7 +23,7 @@ pub const MAX_COMPARED_ITEMS: usize = 2_000_000;
 
 /// Gives the text of `file`, which is a part of `record`, with the changes from `before` to `after`.
 pub fn merge<'a>(
-    record: Record,
+    record: RecordVersions,
     file: JsonSlice<'a>,
     before: JsonSlice,
     after: JsonSlice,
@@ -44,7 +44,7 @@ pub fn merge<'a>(
 }
 
 fn merge_object(
-    record: Record,
+    record: RecordVersions,
     file: JsonSlice,
     before: JsonSlice,
     after: JsonSlice,
@@ -52,7 +52,8 @@ fn merge_object(
     let changes = changed_members(before, after);
     let in_file = MemberIndex::of(file);
     // The new text of each changed value, by the place where it starts. `None` removes the member.
-    let (mut edits, mut additions) = (HashMap::new(), Vec::new());
+    let mut edits = HashMap::new();
+    let mut additions = Vec::new();
     for (key, old, new) in changes {
         let value = in_file.counterpart(&key.plain(), after).or_else(|| {
             let old = old?;
@@ -68,7 +69,9 @@ fn merge_object(
             }
             (_, _, None) => None,
         };
-        edits.extend(value.map(|value| (offset_in(file.0, value.0), text)));
+        if let Some(value) = value {
+            edits.insert(offset_in(file.0, value.0), text);
+        }
     }
     drop(in_file);
 
@@ -85,7 +88,7 @@ fn merge_object(
 }
 
 fn merge_list(
-    record: Record,
+    record: RecordVersions,
     file: JsonSlice,
     before: JsonSlice,
     after: JsonSlice,
@@ -103,7 +106,8 @@ fn merge_list(
     Ok(refill(file, &lists.merge("")?))
 }
 
-/// A set has no order, so the file's items stay where they are and new ones go last.
+/// Merges a list by the values of its items, and ignores their positions. For a set, the file's
+/// items stay where they are and new ones go last.
 fn merge_by_value(
     file: JsonSlice,
     before: &[JsonSlice],
@@ -140,13 +144,14 @@ impl<'a> Lists<'a> {
     /// Gives the text of each item of `after`. `indent` is for the first item of an empty list.
     pub fn merge(&self, indent: &str) -> Result<Vec<Cow<'a, str>>> {
         let mut pairs = self.pair_unchanged()?;
-        self.refuse_if_a_twin_is_gone(&pairs)?;
+        self.refuse_if_a_duplicate_is_gone(&pairs)?;
         self.refuse_if_fields_have_no_owner(&pairs)?;
 
         // The struct names every field of the items that are left, so each is saved with exactly
         // the handler's values. Pairing them only keeps their digits and the order of their keys.
         pairs.pair_by(|item| own_id(item).map(|id| id.0));
-        let (gone, appeared) = (pairs.gone(), pairs.appeared());
+        let gone = pairs.gone();
+        let appeared = pairs.appeared();
         self.pair_by_shared_values(&mut pairs);
         pairs.pair_by(|_| Some(()));
 

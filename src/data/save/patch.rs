@@ -3,7 +3,7 @@
 use super::compare::MemberIndex;
 use super::merge::merge;
 use super::round_trip::{RoundTrip, round_trip};
-use super::unseen::Record;
+use super::unseen::RecordVersions;
 use crate::Result;
 use crate::data::json::into_struct::fields_of;
 use crate::data::json::slice::{JsonKind, JsonSlice};
@@ -13,13 +13,17 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// `file` is the record as `get` reads it, and `changes` is the handler's `T` as JSON.
+/// Gives the record's text with the changes applied. `file` is the record as `get` reads it, and
+/// `changes` is the handler's `T` as JSON.
 pub fn patched<T: Serialize + DeserializeOwned>(
     file: JsonSlice,
     changes: JsonSlice,
 ) -> Result<String> {
-    // A struct shows which fields it names, at every depth, by reading the record.
-    if let Some(Ok(seen)) = fields_of::<T>().map(|_| round_trip::<T>(file)) {
+    // Reading the record into the struct and writing it back shows which fields the struct names,
+    // at every depth.
+    if fields_of::<T>().is_some()
+        && let Ok(seen) = round_trip::<T>(file)
+    {
         let before = named_part(JsonSlice(&seen), changes, &|value, _| Ok(value.0.to_owned()))?;
         let text = patch(file, JsonSlice(&seen), JsonSlice(&before), changes, &round_trip::<T>)?;
         if let Err(error) = round_trip::<T>(JsonSlice(&text)) {
@@ -33,7 +37,8 @@ pub fn patched<T: Serialize + DeserializeOwned>(
         }
         return Ok(text);
     }
-    // Anything else, such as `json!`, has seen the whole of each value that it replaces.
+    // Any other type, such as a `json!` value, has no fixed fields. So we compare the changes with
+    // the whole of each old value.
     let before = named_part(file, changes, &|value, new| {
         refuse_to_drop_keys(value, new)?;
         round_trip::<Value>(value)
@@ -48,7 +53,7 @@ fn patch(
     after: JsonSlice,
     round_trip: RoundTrip,
 ) -> Result<String> {
-    Ok(merge(Record { file, seen, round_trip }, file, before, after)?.into_owned())
+    Ok(merge(RecordVersions { file, seen, round_trip }, file, before, after)?.into_owned())
 }
 
 /// Gives the part of `old` that `changes` has a value for. The merge cannot remove a key that is
@@ -61,7 +66,8 @@ fn named_part(
     if (old.kind(), changes.kind()) != (JsonKind::Object, JsonKind::Object) {
         return write(old, changes);
     }
-    let (in_old, mut members) = (MemberIndex::of(old), String::new());
+    let in_old = MemberIndex::of(old);
+    let mut members = String::new();
     for (key, new) in changes.quoted_members() {
         if let Some(value) = in_old.counterpart(&key.plain(), changes) {
             members.extend([key.0, ":", &named_part(value, new, write)?, ","]);

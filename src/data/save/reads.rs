@@ -1,7 +1,7 @@
 //! Remembers the tables that a call has read, so that it cannot save a decision that rests on data
 //! which has changed since. Otherwise two processes could both see a book as free, and both lend it.
 
-use crate::data::errors::Harmless;
+use crate::data::errors::PublicError;
 use crate::data::tables::source::Source;
 use crate::text::explanation::explain;
 use std::rc::Rc;
@@ -24,8 +24,8 @@ pub struct Reads {
 }
 
 impl Reads {
-    /// The first read of a table is the one that counts. But after a refusal, the handler may read
-    /// the table again and start over.
+    /// Remembers a table as the call first read it. After a change has been refused, the next read
+    /// replaces that one, so that the handler can start over.
     pub fn note(&mut self, name: &str, seen: Option<Source>) {
         self.tables.retain(|read| !(read.is_outdated && read.name == name));
         if self.tables.iter().all(|read| read.name != name) {
@@ -48,7 +48,7 @@ impl Read {
 }
 
 pub fn changed_meanwhile(table: &str) -> crate::Error {
-    Harmless(explain!(
+    PublicError(explain!(
         "changed-meanwhile",
         "Somebody else changed {table} after this call had read it. Try again.",
         table

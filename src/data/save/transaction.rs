@@ -5,7 +5,7 @@ use super::unwritten::FolderIds;
 use crate::Result;
 use crate::data::disk::draft::Draft;
 use crate::data::disk::{commit, id_file};
-use crate::data::errors::Harmless;
+use crate::data::errors::PublicError;
 use crate::data::files::commits::folder_of;
 use crate::data::files::file::Unsaved;
 use crate::data::lookup::Data;
@@ -38,7 +38,8 @@ impl Data {
         }
         if let Err(cause) = self.write_files() {
             let names: BTreeSet<_> = tables.iter().map(|table| self.shown_name(table)).collect();
-            let (table, error) = (Vec::from_iter(names).join(", "), cause);
+            let table = Vec::from_iter(names).join(", ");
+            let error = cause;
             let cannot_save = explain!(
                 "cannot-save",
                 "Cannot save {table}: {error}{point}",
@@ -96,13 +97,21 @@ impl Data {
                 continue;
             };
             drafts.push((Draft::beside(path, &unsaved.pieces())?, file.watched.content_hash));
-            folders.extend(path.parent().map(Path::to_owned));
+            if let Some(folder) = path.parent() {
+                folders.insert(folder.to_owned());
+            }
             // If the file is a link, readers look for the commit's record beside the link.
-            folders.extend(folder_of(&file.watched.path).canonicalize());
+            if let Ok(folder) = folder_of(&file.watched.path).canonicalize() {
+                folders.insert(folder);
+            }
         }
-        // The ids go first. A kill after this then skips an id, and repeats none.
+        // The id file is written first. If the process is killed just after that, an id is skipped,
+        // but none is given twice.
         for (folder, ids) in &unwritten.ids {
-            if let (Some(folder), Ok(used), true) = (folder, &ids.used, ids.has_grown) {
+            if ids.has_grown
+                && let Some(folder) = folder
+                && let Ok(used) = &ids.used
+            {
                 id_file::write(folder, used)?;
             }
         }
@@ -114,13 +123,13 @@ impl Data {
         if let Some(folder) = folder {
             self.unwritten.borrow_mut().has_locked = true;
             self.store.borrow_mut().commits.lock(folder).map_err(|cause| {
-                Harmless(explain!("cannot-save-table", "Cannot save the table: {cause}.", cause))
+                PublicError(explain!("cannot-save-table", "Cannot save the table: {cause}.", cause))
             })?;
         }
         let names: Vec<_> =
             self.reads.borrow().tables.iter().map(|read| read.name.clone()).collect();
         for name in names {
-            self.look_at_table(&name);
+            self.reload_table(&name);
         }
         let mut outcome = Ok(());
         for read in &mut self.reads.borrow_mut().tables {
@@ -132,7 +141,7 @@ impl Data {
         outcome
     }
 
-    /// From now on, this call sees the file with its change.
+    /// Keeps a changed file in memory, where only this call sees it until the commit.
     pub(super) fn keep_unsaved(&self, table: &str, unsaved: Unsaved) {
         let key = unsaved.document.name.to_lowercase();
         let mut store = self.store.borrow_mut();
@@ -172,7 +181,8 @@ impl Data {
     }
 }
 
-/// A handler that panics never reaches `end_call`.
+/// A handler that panics never reaches `end_call`, so dropping its `Data` discards its changes and
+/// releases the locks.
 impl Drop for Data {
     fn drop(&mut self) {
         self.end_call();

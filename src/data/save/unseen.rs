@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 /// One record, as the file has it and as the handler's struct writes it.
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub struct RecordVersions<'a> {
     pub file: JsonSlice<'a>,
     pub seen: JsonSlice<'a>,
     pub round_trip: RoundTrip<'a>,
@@ -23,8 +23,9 @@ pub struct Unseen<'a> {
     pub rounded: Vec<(JsonSlice<'a>, JsonSlice<'a>)>,
 }
 
-impl<'a> Record<'a> {
-    /// `file` is a part of this record, and `seen` is that part as the struct writes it.
+impl<'a> RecordVersions<'a> {
+    /// Finds the fields and digits of `file` that the struct does not see. `file` is a part of this
+    /// record, and `seen` is that part as the struct writes it.
     pub fn unseen_in(&self, file: JsonSlice<'a>, seen: JsonSlice<'a>) -> Unseen<'a> {
         let mut unseen = Unseen::default();
         self.find_unseen(file, seen, &mut unseen);
@@ -49,7 +50,8 @@ impl<'a> Record<'a> {
 
     fn find_in_object(&self, file: JsonSlice<'a>, seen: JsonSlice<'a>, unseen: &mut Unseen<'a>) {
         // Most structs have the file's keys in the file's order, and then need no index.
-        let (mut in_order, in_struct) = (seen.members(), LazyCell::new(|| MemberIndex::of(seen)));
+        let mut in_order = seen.members();
+        let in_struct = LazyCell::new(|| MemberIndex::of(seen));
         for (key, value) in file.members() {
             let next = in_order.next().filter(|(own, _)| *own == key).map(|(_, written)| written);
             let written = next.or_else(|| in_struct.counterpart(&key, file)).or_else(|| {
@@ -61,7 +63,9 @@ impl<'a> Record<'a> {
             match written {
                 Some(written) => self.find_unseen(value, written, unseen),
                 None if is_empty() && self.reads(value) => {}
-                None => _ = unseen.fields.insert(key.into_owned()),
+                None => {
+                    unseen.fields.insert(key.into_owned());
+                }
             }
         }
     }
@@ -79,7 +83,8 @@ impl<'a> Record<'a> {
         !self.notices(first, &format!("{0},{0}", first.0))
     }
 
-    /// If the struct reads this part of the record, it notices when something odd stands there.
+    /// Says whether the struct reads this part of the record. We put a value of an unlikely shape
+    /// there, and see whether the result changes.
     fn reads(&self, part: JsonSlice) -> bool {
         self.notices(part, "[[{}]]")
     }

@@ -42,10 +42,12 @@ impl Data {
     /// });
     /// ```
     pub fn load<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<T>> {
-        self.discreetly(table, || {
+        self.redacting_errors(table, || {
             let source = self.read_source(table)?;
             let found = table_for::<T>(&source)?;
-            if let Some(list) = source.emptied_list().filter(|_| found.layout == Layout::Single) {
+            if found.layout == Layout::Single
+                && let Some(list) = source.emptied_list()
+            {
                 let fix = format!("for its empty list, load {}", list.name);
                 log::warn!("event=one-record detail={:?}", format!("{table} is one object: {fix}"));
             }
@@ -101,12 +103,13 @@ impl Data {
         loaded.push(Loaded { name: name.to_owned(), file, table: table.clone() });
     }
 
-    /// Saving records that were loaded before this call's own `insert` would undo that insert.
+    /// Fails if this call has changed the table since it loaded it. Saving the loaded records would
+    /// undo that change.
     fn refuse_if_changed_since_load(&self, open: &OpenTable) -> Result<()> {
         let document = &open.source.document;
         for Loaded { name, file, table } in self.loaded.borrow().iter() {
             let is_same_place = |now: &Rc<Table>| now.text.overlaps(&open.table.text);
-            let now = table_named(document, name).filter(|_| *file == document.name);
+            let now = if *file == document.name { table_named(document, name) } else { None };
             if (now.as_ref().is_some_and(is_same_place) || table.name == open.table.name)
                 && table.value().0 != open.table.value().0
                 && now.is_none_or(|now| now.value().0 != table.value().0)
@@ -128,11 +131,12 @@ pub fn read_record<T: DeserializeOwned>(table: &Table, row: u32, record: JsonSli
         Layout::Objects | Layout::Single => read_in_any_case(record),
         _ => read_in_any_case(JsonSlice(&table.as_object(row, record))),
     };
-    read.map_err(|error| misfit(table, row, error.into()))
+    read.map_err(|error| mismatch_error(table, row, error.into()))
 }
 
-fn misfit(table: &Table, row: u32, error: crate::Error) -> crate::Error {
-    let (number, name) = (row + 1, &table.name);
+fn mismatch_error(table: &Table, row: u32, error: crate::Error) -> crate::Error {
+    let number = row + 1;
+    let name = &table.name;
     explain!(
         "record-does-not-fit",
         "Record {number} of {name}: {error}. Correct the record or the struct.",
@@ -143,7 +147,7 @@ fn misfit(table: &Table, row: u32, error: crate::Error) -> crate::Error {
     .into()
 }
 
-/// The last check on a written record: the next `load` must give what the handler saved.
+/// Checks that the next `load` of a written record would give what the handler saved.
 fn check_reads_back<T: Serialize + DeserializeOwned>(
     written: &str,
     wanted: JsonSlice,
@@ -211,10 +215,11 @@ fn new_text<T: Serialize + DeserializeOwned>(
     let old: Vec<_> = table.layout.records(table.value()).collect();
     let mut before = String::from("[");
     for (row, record) in (0..).zip(&old) {
-        let seen = round_trip::<T>(*record).map_err(|error| misfit(table, row, error))?;
+        let seen = round_trip::<T>(*record).map_err(|error| mismatch_error(table, row, error))?;
         before.extend([&seen, ","]);
     }
-    let (before, after) = (before + "]", serde_json::to_string(records)?);
+    let before = before + "]";
+    let after = serde_json::to_string(records)?;
     let [before, after] = [&before, &after].map(|list| JsonSlice(list).items().collect::<Vec<_>>());
     if after.iter().any(|record| record.kind() != JsonKind::Object) {
         return Err(explain!(

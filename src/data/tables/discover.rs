@@ -21,15 +21,17 @@ const MIN_ROWS_OF_DEEP_COLUMNS: usize = 10;
 /// Gives the main lists of objects in a file, each with its key and its length. If there is one, it
 /// takes the file's name. If there is none, the file is a single record.
 pub fn main_lists(root: JsonSlice<'_>) -> Vec<(String, JsonSlice<'_>, usize)> {
-    let (mut lists, mut has_other_members) = (Vec::new(), false);
-    let whole = (root.kind() == JsonKind::List).then_some(("".into(), root));
+    let mut lists = Vec::new();
+    let mut has_other_members = false;
+    let whole = if root.kind() == JsonKind::List { Some(("".into(), root)) } else { None };
     for (key, value) in root.members().chain(whole) {
         // An object with an id is a record, even if it holds a list, as an order holds its lines.
         if is_id_key(&key) {
             return Vec::new();
         }
-        match (value.kind() == JsonKind::List).then(|| Layout::of(value, JsonSlice::NULL)).flatten()
-        {
+        let is_list = value.kind() == JsonKind::List;
+        let layout = if is_list { Layout::of(value, JsonSlice::NULL) } else { None };
+        match layout {
             Some((Layout::Objects, count)) => lists.push((key.into_owned(), value, count)),
             _ => has_other_members = true,
         }
@@ -48,15 +50,16 @@ pub fn tables_in(
 ) -> (Vec<Rc<Table>>, Vec<PageSign>) {
     let known_counts = known.iter().filter(|table| table.layout == Layout::Objects);
     let known_counts = known_counts.map(|table| (table.text.range.start, table.count)).collect();
-    let mut search =
-        Search { file_name: name, text, known_counts, found: known, page_signs: Vec::new() };
-    search.keep_the_largest();
-    search.visit(name, text.value(), JsonSlice::NULL, 0);
-    search.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
-    (search.found, search.page_signs)
+    let mut finder =
+        TableFinder { file_name: name, text, known_counts, found: known, page_signs: Vec::new() };
+    finder.keep_the_largest();
+    finder.visit(name, text.value(), JsonSlice::NULL, 0);
+    finder.found.sort_by_key(|table| (table.text.range.start, table.name.len()));
+    (finder.found, finder.page_signs)
 }
 
-/// The table at a path from the root, listed or not. `*` is the value itself, as a keyed table.
+/// Finds the table at a path from the root, even one that is not listed. The path `*` reads the
+/// root object as records under their keys.
 pub fn table_at(name: &str, text: &FileText, path: &str) -> Option<Rc<Table>> {
     descend(name, text, text.value(), path)
 }
@@ -87,25 +90,28 @@ fn descend(name: &str, text: &FileText, parent: JsonSlice, path: &str) -> Option
             count,
         ));
     }
-    let is_keyed = path == "*" && parent.kind() == JsonKind::Object;
-    by_key.or_else(|| is_keyed.then(|| table(format!("{name}.*"), parent, JsonSlice::NULL))?)
+    if by_key.is_none() && path == "*" && parent.kind() == JsonKind::Object {
+        return table(format!("{name}.*"), parent, JsonSlice::NULL);
+    }
+    by_key
 }
 
-struct Search<'a> {
+struct TableFinder<'a> {
     file_name: &'a str,
     text: &'a FileText,
-    /// The length of each list that is among the tables already, by where it starts.
+    /// The length of each list that is already a known table. The key is the offset at which the
+    /// list starts.
     known_counts: HashMap<usize, usize>,
     found: Vec<Rc<Table>>,
     page_signs: Vec<PageSign>,
 }
 
-impl Search<'_> {
+impl TableFinder<'_> {
     fn visit(&mut self, name: &str, value: JsonSlice, parent: JsonSlice, depth: usize) {
         let members: Vec<_> = value.members().take(MAX_KEYS_OF_A_RECORD + 1).collect();
         let mut containers = members.iter().filter(|(_, inner)| inner.is_list_or_object());
-        // An object that only wraps one other is no table. Saying so here saves reading its text
-        // several times at each level of a deeply nested file.
+        // An object that only wraps one other value is not a table. This shortcut avoids reading
+        // its text several times at each level of a deeply nested file.
         if let (Some((key, inner)), None) = (containers.next(), containers.next())
             && members.len() <= MAX_KEYS_OF_A_RECORD
             && depth > 1
@@ -134,7 +140,10 @@ impl Search<'_> {
             }
             None => (false, true),
         };
-        if let Some((layout, count)) = shape.filter(|_| is_table && known.is_none()) {
+        if is_table
+            && known.is_none()
+            && let Some((layout, count)) = shape
+        {
             self.add(name, value, parent, layout, count);
         }
         if SideBySide::is_likely(value)
@@ -157,7 +166,8 @@ impl Search<'_> {
         }
     }
 
-    /// `key` and `member` are in `object`, which is called `name` and stands in `parent`.
+    /// Remembers a member such as `"total": 500`, if it says that a table is one page of more.
+    /// `key` and `member` are in `object`, which is called `name` and is inside `parent`.
     fn note_paging(
         &mut self,
         name: &str,
@@ -205,14 +215,15 @@ impl Search<'_> {
         }
     }
 
-    /// The table that has the file's own name always stays.
+    /// Drops the smallest tables if there are too many. The table with the file's own name is never
+    /// dropped.
     fn keep_the_largest(&mut self) {
         self.found.sort_by_key(|table| (table.name != self.file_name, Reverse(table.count)));
         self.found.truncate(MAX_LISTED_TABLES);
     }
 }
 
-/// Whether an object of objects is a collection: it has many, or the first two are alike.
+/// Says whether an object of objects is a collection: it has many, or the first two are alike.
 fn looks_keyed(object: JsonSlice, count: usize) -> bool {
     let mut records = keyed_records(object).map(|(_, record)| record);
     let (Some(first), Some(second)) = (records.next(), records.next()) else { return false };

@@ -71,7 +71,9 @@ fn for_data(incoming: &Incoming, name: &str, names: &[&str]) -> Result<Vec<Strin
         return Err(unknown_argument(name, list(names)));
     }
     let chosen = &incoming.params()["context"]["arguments"];
-    if let Some(table) = chosen["table"].as_str().filter(|_| name != "table") {
+    if name != "table"
+        && let Some(table) = chosen["table"].as_str()
+    {
         incoming.data.require_scopes_for(table).map_err(|missing| forbidden(&missing))?;
     }
     Ok(from_data(&incoming.data, name, chosen).unwrap_or_default())
@@ -107,7 +109,7 @@ fn from_data(data: &Data, name: &str, chosen: &Value) -> Option<Vec<String>> {
         "id" => &table.id_field(),
         _ => chosen["field"].as_str()?,
     };
-    let column = table.route(field).ok()??.column;
+    let column = table.field_path(field).ok()??.column;
     let scalars = column.cells.values().filter(|cell| !cell.is_null() && !cell.is_list_or_object());
     Some(scalars.map(|cell| cell.plain().into_owned()).collect())
 }

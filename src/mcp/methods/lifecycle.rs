@@ -5,7 +5,7 @@
 //! ← {"result":{"protocolVersion":"2025-11-25","serverInfo":{…},"capabilities":{…}}}
 //! ```
 
-use crate::api::{Abilities, Level};
+use crate::api::{ClientCapabilities, Level};
 use crate::mcp::Server;
 use crate::mcp::caller::{Caller, Outbox};
 use crate::mcp::incoming::{Incoming, info_of};
@@ -20,30 +20,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct InitializeResult<'a> {
-    protocol_version: &'a str,
-    server_info: ServerInfo<'a>,
-    #[serde(flatten)]
-    offer: Offer<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct DiscoverResult<'a> {
-    supported_versions: &'a [&'a str],
-    #[serde(flatten)]
-    offer: Offer<'a>,
-}
-
-#[derive(Serialize)]
-struct Offer<'a> {
-    capabilities: Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    instructions: Option<&'a str>,
-}
-
 pub fn initialize(
     server: &mut Server,
     incoming: &Incoming,
@@ -56,22 +32,23 @@ pub fn initialize(
     } else {
         Revision::negotiate(incoming.text(&["protocolVersion"])?)
     };
-    let abilities = Abilities::declared_in(&incoming.params()["capabilities"]);
-    let (new_session, mut caller) = (unguessable_id(), *incoming.caller);
+    let capabilities = ClientCapabilities::declared_in(&incoming.params()["capabilities"]);
+    let new_session = unguessable_id();
+    let mut caller = *incoming.caller;
     if caller.owns_its_channel() {
         caller.session = Some(&new_session)
     } else {
         server.clients.subscribers.add_session(&caller, outbox)
     }
     let sessions = &mut server.clients.sessions;
-    sessions.declare(&caller, Declared { revision: Some(revision), abilities, log_level: None });
+    sessions.declare(&caller, Declared { revision: Some(revision), capabilities, log_level: None });
     sessions.has_handshake = true;
-    server.database.look_now();
+    server.database.reload_now();
 
     let result = InitializeResult {
         protocol_version: revision.0,
         server_info: info_of(server),
-        offer: offer(server, abilities.apps),
+        offer: offer(server, capabilities.apps),
     };
     Ok(Reply { outcome: Outcome::Initialized(new_session), ..incoming.reply(server, result)? })
 }
@@ -142,7 +119,8 @@ pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
     server.clients.sessions.declared(caller).revision
 }
 
-/// Tools and prompts are fixed once the server runs, so only resources announce changes.
+/// Gives the server's capabilities and instructions. Tools and prompts are fixed once the server
+/// runs, so only resources announce changes.
 fn offer(server: &Server, client_has_apps: bool) -> Offer<'_> {
     let mut capabilities = json!({
         "resources": { "subscribe": true, "listChanged": true },
@@ -155,4 +133,28 @@ fn offer(server: &Server, client_has_apps: bool) -> Offer<'_> {
         capabilities["extensions"] = apps::declaration();
     }
     Offer { capabilities, instructions: server.instructions.as_deref() }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct InitializeResult<'a> {
+    protocol_version: &'a str,
+    server_info: ServerInfo<'a>,
+    #[serde(flatten)]
+    offer: Offer<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DiscoverResult<'a> {
+    supported_versions: &'a [&'a str],
+    #[serde(flatten)]
+    offer: Offer<'a>,
+}
+
+#[derive(Serialize)]
+struct Offer<'a> {
+    capabilities: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<&'a str>,
 }

@@ -1,6 +1,6 @@
 //! What each client declared in its handshake, and what it has subscribed to.
 
-use crate::api::{Abilities, Level};
+use crate::api::{ClientCapabilities, Level};
 use crate::mcp::caller::{Caller, ClientKey};
 use crate::mcp::revision::Revision;
 use std::collections::HashMap;
@@ -12,14 +12,14 @@ const MAX_SUBSCRIBERS: usize = 500;
 pub struct Sessions {
     declared: Recent<Declared, MAX_SESSIONS>,
     subscribed: Recent<Vec<String>, MAX_SUBSCRIBERS>,
-    /// Whether anyone has sent `initialize` yet.
+    /// This is true if anyone has sent `initialize` yet.
     pub has_handshake: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Declared {
     pub revision: Option<Revision>,
-    pub abilities: Abilities,
+    pub capabilities: ClientCapabilities,
     /// This is `None` until the client asks for log messages.
     pub log_level: Option<Level>,
 }

@@ -11,10 +11,10 @@ use crate::text::explanation::{Explanation, explain};
 use crate::text::quoting::{list, quote};
 use serde_json::json;
 
-/// The error for a comparison such as `price > "cheap"`.
+/// Builds the error for a comparison such as `price > "cheap"`.
 pub fn cannot_compare(view: &View, field: &Field, value: &str) -> Explanation {
     let units = &field.statistics().units;
-    let fix = match (&field.route.date_part, field.reading.kind) {
+    let fix = match (&field.field_path.date_part, field.reading.kind) {
         _ if view.find(value).is_ok_and(|other| other.is_some()) => explain!(
             "cannot-compare-fields",
             "These tools cannot compare two fields. Read the records and work it out, or write a tool of your own that does.",
@@ -69,12 +69,13 @@ pub fn item_or_part(field: &Field, part: &str, item: JsonSlice) -> Explanation {
     )
 }
 
-/// In a field with decimal commas, `1.500` is 1500 as the field writes it, and 1.5 as JSON does.
+/// Fails if a bound has two readings. In a field with decimal commas, `1.500` is 1500 as the field
+/// writes it, and 1.5 as JSON does.
 pub fn if_bound_has_two_readings(field: &Field, bound: &str) -> Result<()> {
     let both =
         Decimal::parse(bound.trim()).zip(Decimal::parse_written(bound.trim(), DecimalMark::Comma));
     if field.reading.kind != FieldKind::Numbers(DecimalMark::Comma)
-        || field.reading.skips_strays()
+        || field.reading.skips_invalid()
         || both.is_none_or(|(one, other)| one == other)
     {
         return Ok(());
@@ -89,7 +90,8 @@ pub fn if_bound_has_two_readings(field: &Field, bound: &str) -> Result<()> {
     ))
 }
 
-/// Against `"31 millones"`, a plain number may count millions, or ones.
+/// Fails if a plain number is compared with amounts such as `"31 millones"`, since it may or may
+/// not count millions.
 pub fn if_multiplier_is_missing(field: &Field, rows: &[u32], value: &str) -> Result<()> {
     let has_multiplier = |amount: &Amount| is_multiplier(&amount.unit_name);
     let quoted = json!(value).to_string();
@@ -114,7 +116,8 @@ pub fn if_multiplier_is_missing(field: &Field, rows: &[u32], value: &str) -> Res
     Ok(())
 }
 
-/// Many files write a flag only when it is true.
+/// Fails if a condition asks for `false` in a field that is only ever true or missing. Many files
+/// write a flag only when it is true.
 pub fn if_false_is_never_written(
     field: &Field,
     rows: &[u32],
@@ -145,15 +148,14 @@ pub fn if_false_is_never_written(
 /// With `each`, a condition on another list keeps all of a record's rows or none. That is wrong if
 /// the two lists go together position by position, as lists of the same lengths may.
 pub fn if_beside_opened_list(view: &View, field: &Field) -> Result<()> {
-    let Some((_, own)) =
-        field.route.lists.first().filter(|_| field.repeats && field.reading.chosen.is_none())
-    else {
+    if !field.repeats || field.reading.chosen.is_some() {
         return Ok(());
-    };
+    }
+    let Some((_, own)) = field.field_path.lists.first() else { return Ok(()) };
     let owners = &own.items().owners;
-    let is_twin =
+    let has_same_lengths =
         |role: &Role| matches!(role, Role::Item { list } if list.items().owners == *owners);
-    if !view.parts.iter().any(|part| is_twin(&part.role))
+    if !view.parts.iter().any(|part| has_same_lengths(&part.role))
         || owners.windows(2).all(|pair| pair[0] != pair[1])
     {
         return Ok(());

@@ -15,11 +15,12 @@ use std::collections::HashMap;
 pub struct Spellings<'a>(HashMap<usize, JsonSlice<'a>>);
 
 impl<'a> Spellings<'a> {
-    /// `value` is a number that stands for what the cell means.
+    /// Fails if this cell spells a number differently from an earlier one. `value` is an index that
+    /// cells with equal numbers share.
     pub fn add(&mut self, field: &Field, value: usize, cell: JsonSlice<'a>) -> Result<()> {
         let digits = |cell: JsonSlice<'a>| cell.0.trim_matches(['"', ' ']);
-        let is_untold = field.reading.chosen.is_none() && field.reading.declared.is_none();
-        let may_be_version = is_untold
+        let has_no_type_hint = field.reading.chosen.is_none() && field.reading.declared.is_none();
+        let may_be_version = has_no_type_hint
             && field.reading.kind == FieldKind::Numbers(DecimalMark::Point)
             && cell.kind() == JsonKind::Text
             && digits(cell).parse::<f64>().is_ok_and(f64::is_finite);
@@ -69,7 +70,7 @@ pub fn if_lists(field: &Field, rows: &[u32]) -> Result<()> {
 /// field has nothing but objects.
 pub fn if_objects(field: &Field, rows: &[u32], values: &[String]) -> Result<()> {
     let types = &field.statistics().types;
-    if !types.contains(&Type::Object) || field.reading.skips_strays() && types.len() > 1 {
+    if !types.contains(&Type::Object) || field.reading.skips_invalid() && types.len() > 1 {
         return Ok(());
     }
     let wanted: Vec<_> = values.iter().map(|value| without_case_or_accents(value.trim())).collect();
@@ -89,11 +90,14 @@ pub fn if_repeated(field: &Field, rows: &[u32]) -> Result<()> {
         field.own_row(pair[0]) == field.own_row(pair[1])
             && !field.reading.is_missing(field.cell(pair[0]))
     };
-    if !field.repeats || field.reading.skips_strays() || !rows.windows(2).any(is_twice) {
+    if !field.repeats || field.reading.skips_invalid() || !rows.windows(2).any(is_twice) {
         return Ok(());
     }
-    let reading =
-        field.reading.declared.filter(|told| told.includes(Type::String)).unwrap_or(Type::Number);
+    let reading = field
+        .reading
+        .declared
+        .filter(|type_hint| type_hint.includes(Type::String))
+        .unwrap_or(Type::Number);
     Err(explain!(
         "repeated-by-each",
         "With 'each', {field} is repeated for every item of a record. To count it once a record, leave 'each' out. \
@@ -157,10 +161,11 @@ pub(super) fn has_objects(field: &Field) -> Explanation {
             "To count such values as missing, add {send}.",
             send
         ));
-        choices.extend(
-            left_out_by(field, chosen)
-                .or_else(|| leaving_out(field, |cell| cell.is_list_or_object())),
-        );
+        let left_out = left_out_by(field, chosen)
+            .or_else(|| leaving_out(field, |cell| cell.is_list_or_object()));
+        if let Some(left_out) = left_out {
+            choices.push(left_out);
+        }
     }
     explain!(
         "holds-objects",
