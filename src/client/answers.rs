@@ -2,13 +2,9 @@
 
 use crate::Result;
 use crate::protocol::errors::{INTERNAL_ERROR, METHOD_NOT_FOUND, RpcError};
-use crate::text::fold_accents::without_case_or_accents;
+use crate::protocol::json_rpc::{self, Body};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
-
-/// A choice in a form means yes or no if its first word is one of these.
-const YES: [&str; 10] =
-    ["yes", "y", "si", "s", "true", "ok", "confirm", "confirmar", "accept", "aceptar"];
-const NO: [&str; 7] = ["no", "n", "false", "cancel", "cancelar", "decline", "rechazar"];
 
 #[derive(Default)]
 pub struct Responder {
@@ -36,6 +32,14 @@ impl Responder {
             .collect()
     }
 
+    /// Gives the whole JSON-RPC response to a request of the server's.
+    pub fn response(&mut self, id: &RawValue, method: &str, params: &Value) -> Vec<u8> {
+        match self.answer(method, params) {
+            Ok(result) => json_rpc::write(Some(id), Body::Success { result }),
+            Err(error) => json_rpc::write(Some(id), Body::Failure { error }),
+        }
+    }
+
     pub fn answer(&mut self, method: &str, params: &Value) -> Result<Value, RpcError> {
         match (method, self) {
             ("ping", _) => Ok(json!({})),
@@ -61,58 +65,4 @@ impl Responder {
             )),
         }
     }
-}
-
-/// Completes an answer that a person wrote before seeing the form. A bare "accept" means yes, so it
-/// ticks each box of the form, chooses each yes, and leaves the other fields at their defaults.
-pub fn completed(mut answer: Value, form: &Value) -> Value {
-    if answer["action"] == "accept" && answer.get("content").is_none() {
-        answer["content"] = json!({});
-        for (name, field) in form["properties"].as_object().into_iter().flatten() {
-            if field["type"] == "boolean" {
-                answer["content"][name] = json!(true);
-            } else if let Some(yes) = yes_of(field) {
-                answer["content"][name] = yes.clone();
-            } else if !field["default"].is_null() && !is_a_no(field, &field["default"]) {
-                answer["content"][name] = field["default"].clone();
-            }
-        }
-    }
-    answer
-}
-
-/// Gives the one choice that means yes. A no must be there too, because `S` may be a size.
-fn yes_of(field: &Value) -> Option<&Value> {
-    let choices = choices_of(field);
-    let has_a_no = choices.iter().any(|choice| means(choice, &NO));
-    let mut yeses = choices.iter().filter(|choice| means(choice, &YES));
-    match (yeses.next(), yeses.next()) {
-        (Some([value, _]), None) if has_a_no => Some(value),
-        _ => None,
-    }
-}
-
-fn is_a_no(field: &Value, value: &Value) -> bool {
-    choices_of(field).iter().any(|choice| choice[0] == value && means(choice, &NO))
-}
-
-/// Gives the value and the title of each choice.
-fn choices_of(field: &Value) -> Vec<[&Value; 2]> {
-    let mut choices = Vec::new();
-    for (index, value) in field["enum"].as_array().into_iter().flatten().enumerate() {
-        choices.push([value, &field["enumNames"][index]]);
-    }
-    for choice in field["oneOf"].as_array().into_iter().flatten() {
-        choices.push([&choice["const"], &choice["title"]]);
-    }
-    choices
-}
-
-fn means(choice: &[&Value; 2], words: &[&str]) -> bool {
-    choice.iter().any(|label| {
-        let label =
-            without_case_or_accents(label.as_str().map_or(label.to_string(), str::to_owned));
-        let first_word = label.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
-        first_word.is_some_and(|word| words.contains(&word))
-    })
 }

@@ -141,10 +141,10 @@ impl Client {
     /// A resource's contents. [`Content::parse`] reads JSON into your structs.
     pub fn read(&mut self, uri: &str) -> Result<Content> {
         #[derive(Deserialize)]
-        struct ReadResult {
+        struct ResourceRead {
             contents: Vec<Contents>,
         }
-        let ReadResult { contents } = self.ask("resources/read", &json!({ "uri": uri }))?;
+        let ResourceRead { contents } = self.ask("resources/read", &json!({ "uri": uri }))?;
         Ok(contents.into_iter().map(Content::from_contents).collect::<Vec<_>>().into())
     }
 
@@ -200,8 +200,11 @@ impl Client {
     /// Gets every page of a list. All the pages together must come within the timeout.
     fn list<T: DeserializeOwned>(&mut self, method: &str, key: &str) -> Result<Vec<T>> {
         self.connect()?;
-        let (deadline, timeout) = (self.session.deadline(), self.session.timeout);
-        let (mut items, mut params, mut cursors) = (Vec::new(), json!({}), Vec::new());
+        let deadline = self.session.deadline();
+        let timeout = self.session.timeout;
+        let mut items = Vec::new();
+        let mut params = json!({});
+        let mut cursors = Vec::new();
         let mut first_page = None;
         while cursors.len() < MAX_PAGES {
             self.session.timeout = deadline.saturating_duration_since(Instant::now());

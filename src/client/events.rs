@@ -29,7 +29,8 @@ pub struct Events {
 impl Events {
     /// Takes bytes off the front of `stream` until they make a message.
     pub fn next(&mut self, stream: &mut Vec<u8>) -> Option<Vec<u8>> {
-        let (mut used, mut message) = (0, None);
+        let mut used = 0;
+        let mut message = None;
         for piece in stream.split_inclusive(|byte| matches!(byte, b'\r' | b'\n')) {
             used += piece.len();
             if mem::replace(&mut self.is_after_cr, piece.ends_with(b"\r")) && piece == b"\n" {

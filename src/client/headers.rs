@@ -13,7 +13,7 @@ pub fn mcp_headers(
     request: Option<(&str, &Value)>,
 ) -> HeaderList {
     // From 2026-07-28, headers repeat the method and its target, so that a proxy can route by them.
-    let request = request.filter(|_| revision == Some(STATELESS.0));
+    let request = if revision == Some(STATELESS.0) { request } else { None };
     let target = request.and_then(|(method, params)| revision::target_of(method, params));
     let mut headers = Vec::new();
     for (name, value) in [

@@ -1,6 +1,5 @@
 //! Just enough of an HTTP/1.1 client: one request a connection, and a response that comes in pieces.
 
-use super::events::Events;
 use super::transport::{MAX_REPLY_BYTES, too_large};
 use crate::text::quoting::quote;
 use std::io::{self, ErrorKind, Read, Write};
@@ -8,7 +7,6 @@ use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
-const SHORTEST_RETRY_MS: u64 = 20;
 
 #[derive(Clone)]
 pub struct Url {
@@ -78,24 +76,6 @@ impl Url {
         Download::start(socket, Vec::new())
     }
 
-    /// Asks for the rest of an event stream that ended before its response. A server may end one on
-    /// purpose, and a network may cut one.
-    pub fn resume(
-        &self,
-        headers: &[(String, String)],
-        events: &mut Events,
-        deadline: Instant,
-    ) -> io::Result<Download> {
-        let last_id = events.last_id.clone();
-        let last_id =
-            last_id.ok_or_else(|| io::Error::other("its stream ended with no response"))?;
-        let pause = Duration::from_millis(events.retry_ms.max(SHORTEST_RETRY_MS));
-        std::thread::sleep(pause.min(time_left(deadline)?));
-        events.start_again();
-        let headers = [headers, &[("Last-Event-ID".to_owned(), last_id)]].concat();
-        self.request("GET", &headers, b"", deadline)
-    }
-
     pub fn request_bytes(
         &self,
         method: &str,
@@ -124,7 +104,10 @@ impl Url {
     /// Gives the URL that a 307 or 308 response points to. It is `None` for another host or port,
     /// because the request may hold a token that is meant only for this one.
     pub fn after_redirect(&self, response: &Download) -> Option<Self> {
-        let place = response.header("Location").filter(|_| matches!(response.status, 307 | 308))?;
+        if !matches!(response.status, 307 | 308) {
+            return None;
+        }
+        let place = response.header("Location")?;
         let is_path = place.starts_with('/') && !place.starts_with("//");
         let url =
             if is_path { format!("http://{}{place}", self.authority) } else { place.to_owned() };
@@ -210,12 +193,12 @@ impl Download {
             .is_some_and(|kind| kind.to_lowercase().starts_with("text/event-stream"))
     }
 
-    /// Takes what arrives within `patience`. It is no error if nothing does.
-    pub fn advance(&mut self, patience: Duration) -> io::Result<()> {
+    /// Takes what arrives within `timeout`. It is no error if nothing does.
+    pub fn advance(&mut self, timeout: Duration) -> io::Result<()> {
         let mut buffer = [0; 16 << 10];
-        self.socket.set_nonblocking(patience.is_zero())?;
-        if !patience.is_zero() {
-            self.socket.set_read_timeout(Some(patience))?;
+        self.socket.set_nonblocking(timeout.is_zero())?;
+        if !timeout.is_zero() {
+            self.socket.set_read_timeout(Some(timeout))?;
         }
         match self.socket.read(&mut buffer) {
             Ok(0) if self.status != 0 && self.due.is_none() => self.is_over = true,
@@ -244,12 +227,9 @@ impl Download {
         if self.received > MAX_REPLY_BYTES { Err(too_large()) } else { Ok(()) }
     }
 
-    pub fn advance_until(
-        &mut self,
-        deadline: Instant,
-        is_enough: impl Fn(&Self) -> bool,
-    ) -> io::Result<()> {
-        while !self.is_over && !is_enough(self) {
+    /// Waits until the status and all the headers have arrived.
+    pub fn wait_for_status(&mut self, deadline: Instant) -> io::Result<()> {
+        while self.status == 0 {
             self.advance(time_left(deadline)?)?;
         }
         Ok(())
@@ -268,7 +248,8 @@ impl Download {
             {
                 let size = usize::from_str_radix(size, 16)
                     .map_err(|_| io::Error::other("its reply is badly chunked"))?;
-                (self.due, self.is_over) = (Some(size), size == 0);
+                self.due = Some(size);
+                self.is_over = size == 0;
             }
             return Ok(true);
         }
@@ -286,10 +267,16 @@ impl Download {
             .head
             .strip_prefix("HTTP/")
             .and_then(|rest| rest.split_whitespace().nth(1)?.parse().ok());
-        let status = status.filter(|_| self.head.len() < MAX_HEAD_BYTES);
-        match status.ok_or_else(|| {
-            io::Error::other(format!("its reply is not HTTP: {}", quote(&self.head)))
-        })? {
+        let status = match status {
+            Some(status) if self.head.len() < MAX_HEAD_BYTES => status,
+            _ => {
+                return Err(io::Error::other(format!(
+                    "its reply is not HTTP: {}",
+                    quote(&self.head)
+                )));
+            }
+        };
+        match status {
             _ if !line.trim().is_empty() => {}
             ..200 => self.head.clear(),
             status => {

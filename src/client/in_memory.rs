@@ -28,7 +28,8 @@ impl InMemory {
 
 impl Transport for InMemory {
     fn open(&mut self, token: Option<&str>) -> Result<()> {
-        (self.token, self.inbox) = (token.unwrap_or_default().to_owned(), Inbox::default());
+        self.token = token.unwrap_or_default().to_owned();
+        self.inbox = Inbox::default();
         Ok(())
     }
 

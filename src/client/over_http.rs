@@ -1,18 +1,15 @@
 //! The client's side of Streamable HTTP.
 
 use super::error::{ClientError, ClientErrorKind};
-use super::events::Events;
 use super::headers::{HeaderList, mcp_headers};
-use super::http_client::{Download, Url, time_left};
+use super::http_client::Url;
+use super::http_exchange::HttpExchange;
 use super::transport::{ClientMessage, SessionEnded, Transport};
 use crate::Result;
 use crate::protocol::json_rpc::{self, Message};
 use crate::text::quoting::clip;
-use std::mem;
 use std::time::{Duration, Instant};
 
-/// While two responses are open, we wait this long on one before we look at the other.
-const GLANCE: Duration = Duration::from_millis(10);
 const MAX_REDIRECTS: usize = 3;
 
 pub struct OverHttp {
@@ -20,26 +17,22 @@ pub struct OverHttp {
     token: Option<String>,
     session: Option<String>,
     revision: Option<String>,
-    /// The headers and the body of the present request, in case it has to be sent again.
-    request: (HeaderList, Vec<u8>),
-    reply: Option<(Download, Events)>,
-    /// This is false once the reply has begun as a stream, since the handler has then run.
-    may_be_repeated: bool,
+    /// The body of the present request, in case a redirect asks for it again.
+    body: Vec<u8>,
+    exchange: Option<HttpExchange>,
     /// The GET stream, on which a server may send pings and questions.
-    stream: Option<(Download, Events)>,
+    stream: Option<HttpExchange>,
 }
 
 impl OverHttp {
     pub fn new(url: Url) -> Self {
-        let request = (Vec::new(), Vec::new());
         Self {
             url,
             token: None,
             session: None,
             revision: None,
-            request,
-            reply: None,
-            may_be_repeated: true,
+            body: Vec::new(),
+            exchange: None,
             stream: None,
         }
     }
@@ -48,12 +41,19 @@ impl OverHttp {
         mcp_headers(self.token.as_deref(), self.session.as_deref(), self.revision.as_deref(), None)
     }
 
-    /// Gives the message in a whole response that is not an event stream.
-    fn only_message(&self, mut reply: Download) -> Result<Vec<u8>> {
-        let (status, body) = (reply.status, mem::take(&mut reply.body));
+    /// Gives the message in the body of a response that has ended.
+    fn only_message(&self, exchange: HttpExchange) -> Result<Vec<u8>> {
+        // If the response began as a stream, the handler has run, and must not run twice.
+        let may_be_repeated = exchange.resumed.is_none();
+        let mut reply = exchange.resumed.unwrap_or(exchange.response);
+        if reply.is_event_stream() {
+            return Err("its stream ended with no response".into());
+        }
+        let status = reply.status;
+        let body = std::mem::take(&mut reply.body);
         let text = match json_rpc::parse(&body) {
             message
-                if self.may_be_repeated
+                if may_be_repeated
                     && self.session.is_some()
                     && is_about_the_session(status, &body, &message) =>
             {
@@ -93,22 +93,26 @@ fn is_about_the_session(status: u16, body: &[u8], message: &Message) -> bool {
 impl Transport for OverHttp {
     fn open(&mut self, token: Option<&str>) -> Result<()> {
         self.token = token.map(str::to_owned);
-        (self.session, self.reply, self.stream) = (None, None, None);
+        self.session = None;
+        self.exchange = None;
+        self.stream = None;
         Ok(())
     }
 
     fn send(&mut self, message: &ClientMessage, deadline: Instant) -> Result<()> {
         self.revision = message.revision.map(str::to_owned);
-        let (token, session) = (self.token.as_deref(), self.session.as_deref());
+        let token = self.token.as_deref();
+        let session = self.session.as_deref();
         let mut headers = mcp_headers(token, session, message.revision, message.request);
         headers.extend_from_slice(message.more_headers);
-        let mut reply = self.url.request("POST", &headers, &message.bytes, deadline)?;
+        let mut exchange =
+            HttpExchange::start(&self.url, "POST", headers, &message.bytes, deadline)?;
         if message.request.is_some() {
-            self.request = (headers, message.bytes.clone());
-            (self.reply, self.may_be_repeated) = (Some((reply, Events::default())), true);
+            self.body.clone_from(&message.bytes);
+            self.exchange = Some(exchange);
         } else {
             // A student's server may answer a notification wrongly, so we read only the status.
-            reply.advance_until(deadline, |reply| reply.status != 0)?;
+            exchange.response.wait_for_status(deadline)?;
         }
         Ok(())
     }
@@ -116,48 +120,32 @@ impl Transport for OverHttp {
     fn receive(&mut self, deadline: Instant) -> Result<Vec<u8>> {
         let mut redirects = 0;
         loop {
-            let (reply, events) =
-                self.reply.as_mut().ok_or("it sent no response to the request")?;
-            if self.session.is_none() && reply.status == 200 {
-                self.session = reply.header("Mcp-Session-Id").map(str::to_owned);
+            let mut exchange = self.exchange.take().ok_or("it sent no response to the request")?;
+            let message = exchange.next_message(&mut self.stream, deadline);
+            if self.session.is_none() && exchange.response.status == 200 {
+                self.session = exchange.response.header("Mcp-Session-Id").map(str::to_owned);
             }
-            if let Some(url) = self.url.after_redirect(reply).filter(|_| redirects < MAX_REDIRECTS)
-            {
-                *reply = url.request("POST", &self.request.0, &self.request.1, deadline)?;
-                (self.url, redirects) = (url, redirects + 1);
-                continue;
-            }
-            if reply.is_event_stream()
-                && let Some(message) = events.next(&mut reply.body)
-            {
+            if let Some(message) = message? {
+                self.exchange = Some(exchange);
                 return Ok(message);
             }
-            if reply.is_over {
-                let (reply, mut events) = self.reply.take().expect("it was just read");
-                if !reply.is_event_stream() {
-                    return self.only_message(reply);
-                }
-                self.may_be_repeated = false;
-                self.reply =
-                    Some((self.url.resume(&self.headers(), &mut events, deadline)?, events));
-                continue;
+            match self.url.after_redirect(&exchange.response) {
+                Some(url) if redirects < MAX_REDIRECTS => self.url = url,
+                _ => return self.only_message(exchange),
             }
-            let patience = time_left(deadline)?;
-            reply.advance(if self.stream.is_some() { GLANCE.min(patience) } else { patience })?;
-            if let Some(message) = self.poll() {
-                return Ok(message);
-            }
+            redirects += 1;
+            self.exchange = Some(HttpExchange::start(
+                &self.url,
+                "POST",
+                exchange.headers,
+                &self.body,
+                deadline,
+            )?);
         }
     }
 
     fn poll(&mut self) -> Option<Vec<u8>> {
-        let (stream, events) = self.stream.as_mut()?;
-        let has_failed = !stream.is_over && stream.advance(Duration::ZERO).is_err();
-        let message = events.next(&mut stream.body);
-        if message.is_none() && (has_failed || stream.is_over) {
-            self.stream = None;
-        }
-        message
+        self.stream.as_mut()?.poll()
     }
 
     fn listen(&mut self, deadline: Instant) {
@@ -165,18 +153,15 @@ impl Transport for OverHttp {
         if self.session.is_none() {
             return;
         }
-        let Ok(mut stream) = self.url.request("GET", &self.headers(), b"", deadline) else {
+        let Ok(mut stream) = HttpExchange::start(&self.url, "GET", self.headers(), b"", deadline)
+        else {
             return;
         };
         let soon = deadline.min(Instant::now() + Duration::from_secs(1));
-        let _ = stream.advance_until(soon, |stream| stream.status != 0);
-        if stream.status == 0 || stream.is_event_stream() {
-            self.stream = Some((stream, Events::default()));
+        let _ = stream.response.wait_for_status(soon);
+        if stream.response.status == 0 || stream.response.is_event_stream() {
+            self.stream = Some(stream);
         }
-    }
-
-    fn abandon_request(&mut self) {
-        self.reply = None;
     }
 }
 
@@ -187,7 +172,7 @@ impl Drop for OverHttp {
         if self.session.is_some()
             && let Ok(mut reply) = self.url.request("DELETE", &self.headers(), b"", deadline)
         {
-            let _ = reply.advance_until(deadline, |reply| reply.status != 0);
+            let _ = reply.wait_for_status(deadline);
         }
     }
 }

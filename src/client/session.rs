@@ -16,6 +16,8 @@ use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+const CLIENT_NAME: &str = "mcp-aula";
+
 /// This limit stops a server that keeps asking questions from holding the client for ever.
 const MAX_QUESTIONS: usize = 100;
 
@@ -67,7 +69,7 @@ impl Session {
     pub fn connect(&mut self) -> Result<()> {
         if self.revision.is_none() {
             self.transport.open(self.token.as_deref())?;
-            self.greet().inspect_err(|_| self.revision = None)?;
+            self.initialize().inspect_err(|_| self.revision = None)?;
         }
         Ok(())
     }
@@ -83,7 +85,8 @@ impl Session {
         self.connect()?;
         let mut response = self.converse(method, params.clone());
         let has_ended = match &response {
-            // Once progress has begun a stream, the status is 200, and only the code can say so.
+            // A response that began as a stream has the status 200, so only its error can say
+            // that the session has ended.
             Ok(Err(error)) => {
                 error["code"] == SESSION_ENDED && error["data"]["sessionEnded"] == true
             }
@@ -100,7 +103,7 @@ impl Session {
 
     /// Tries `initialize` first, because every server that a student writes knows it, and then
     /// `server/discover`.
-    fn greet(&mut self) -> Result<()> {
+    fn initialize(&mut self) -> Result<()> {
         let wanted = self
             .wanted_revision
             .as_deref()
@@ -110,7 +113,7 @@ impl Session {
         let mut refusal = Value::Null;
         if wanted.is_none_or(Revision::has_handshake) {
             let version = wanted.unwrap_or(LAST_WITH_HANDSHAKE).0;
-            let params = json!({ "protocolVersion": version, "capabilities": self.answers.capabilities(), "clientInfo": info() });
+            let params = initialize_params(version, self.answers.capabilities(), CLIENT_NAME);
             match self.exchange("initialize", &params)? {
                 Ok(result) => return self.finish_handshake(&serde_json::from_str(result.get())?),
                 Err(error) if wanted.is_some() => return Err(rpc_failure(&error)),
@@ -152,7 +155,8 @@ impl Session {
     fn converse(&mut self, method: &str, mut params: Value) -> Result<RpcOutcome> {
         let is_stateless = self.revision.is_some_and(|revision| !revision.has_handshake());
         if is_stateless {
-            params["_meta"] = revision::metadata(&info(), &self.answers.capabilities());
+            params["_meta"] =
+                revision::metadata(&client_info(CLIENT_NAME), &self.answers.capabilities());
         }
         if self.on_notification.is_some() {
             params["_meta"]["progressToken"] = json!(self.last_id + 1);
@@ -160,15 +164,15 @@ impl Session {
         let mut retry = params.clone();
         for _ in 0..MAX_QUESTIONS {
             let response = self.exchange(method, &retry)?;
-            let interim = response
-                .as_ref()
-                .ok()
-                .filter(|_| is_stateless)
-                .and_then(|result| serde_json::from_str::<Interim>(result.get()).ok());
-            let Some(interim) = interim.filter(|interim| interim.result_type == "input_required")
-            else {
-                return Ok(response);
+            let interim = match &response {
+                Ok(result) if is_stateless => {
+                    serde_json::from_str(result.get()).unwrap_or_default()
+                }
+                _ => Interim::default(),
             };
+            if interim.result_type != "input_required" {
+                return Ok(response);
+            }
             let mut answers = Map::new();
             for (key, Question { method, params }) in interim.input_requests {
                 let params = serde_json::from_str(params.as_deref().map_or("null", RawValue::get))?;
@@ -186,10 +190,11 @@ impl Session {
         Err(format!("it asked more than {MAX_QUESTIONS} questions").into())
     }
 
-    /// Answers the pings and questions that the server sends between our requests.
-    fn answer_what_has_come(&mut self, patience: Duration) {
+    /// Answers the pings and questions that the server sends between our requests. It waits for
+    /// at least `wait`, in case more come.
+    fn answer_what_has_come(&mut self, wait: Duration) {
         let started = Instant::now();
-        while started.elapsed() < patience + self.timeout.min(Duration::from_secs(1)) {
+        while started.elapsed() < wait + self.timeout.min(Duration::from_secs(1)) {
             match self.transport.poll().map(|bytes| json_rpc::parse(&bytes)) {
                 Some(Message::Request(question)) => {
                     // If this fails, the request that follows fails too, and reports why.
@@ -197,18 +202,15 @@ impl Session {
                 }
                 Some(Message::Notification { method, params }) => self.notify(&method, &params),
                 Some(_) => {}
-                None if started.elapsed() >= patience => return,
+                None if started.elapsed() >= wait => return,
                 None => std::thread::sleep(Duration::from_millis(5)),
             }
         }
     }
 
     fn answer(&mut self, question: &RpcRequest, deadline: &mut Instant) -> Result<()> {
-        let (asked_at, id) = (Instant::now(), Some(&*question.id));
-        let answer = match self.answers.answer(&question.method, &question.params) {
-            Ok(result) => json_rpc::write(id, Body::Success { result }),
-            Err(error) => json_rpc::write(id, Body::Failure { error }),
-        };
+        let asked_at = Instant::now();
+        let answer = self.answers.response(&question.id, &question.method, &question.params);
         // The time that a person takes to answer does not count against the server.
         *deadline += asked_at.elapsed();
         self.send(answer, None, *deadline)
@@ -223,7 +225,8 @@ impl Session {
     /// Sends one request and waits for its response. After a timeout, it tells the server to stop.
     fn exchange(&mut self, method: &str, params: &Value) -> Result<RpcOutcome> {
         self.last_id += 1;
-        let (id, deadline) = (to_raw_value(&self.last_id)?, self.deadline());
+        let id = to_raw_value(&self.last_id)?;
+        let deadline = self.deadline();
         self.send(
             json_rpc::write(Some(&id), Body::Call { method, params }),
             Some((method, params)),
@@ -235,7 +238,6 @@ impl Session {
             .is_err_and(|error| ClientError::kind_of(error) == ClientErrorKind::Timeout);
         // MCP forbids a client to cancel `initialize`, and before that there is no revision.
         if is_timeout && self.revision.is_some() {
-            self.transport.abandon_request();
             let params = json!({ "requestId": id, "reason": "The client's timeout has passed." });
             let soon = Instant::now() + Duration::from_millis(200);
             let _ =
@@ -253,7 +255,8 @@ impl Session {
         loop {
             let bytes = self.transport.receive(deadline)?;
             match json_rpc::parse(&bytes) {
-                // An error with no id is about the only request that is open. Some servers quote ids.
+                // A response with no id must be for this request, since no other is open. Some
+                // servers put the id in quotes.
                 Message::Response { id, outcome }
                     if id.as_ref().is_none_or(|id| id.get().trim_matches('"') == own_id.get()) =>
                 {
@@ -312,6 +315,11 @@ pub fn rpc_failure(error: &Value) -> crate::Error {
     )
 }
 
-fn info() -> Value {
-    json!({ "name": "mcp-aula", "version": VERSION })
+pub fn initialize_params(revision: &str, capabilities: Value, client_name: &str) -> Value {
+    let info = client_info(client_name);
+    json!({ "protocolVersion": revision, "capabilities": capabilities, "clientInfo": info })
+}
+
+pub fn client_info(name: &str) -> Value {
+    json!({ "name": name, "version": VERSION })
 }

@@ -30,9 +30,6 @@ pub trait Transport {
 
     /// Opens the stream on which some servers send their pings and questions.
     fn listen(&mut self, _deadline: Instant) {}
-
-    /// Stops waiting for the reply to the present request.
-    fn abandon_request(&mut self) {}
 }
 
 pub fn too_large() -> io::Error {

@@ -1,13 +1,14 @@
-//! Joins one HTTP client to its own copy of a stdio server.
+//! Joins one HTTP client to its own process of a stdio server.
 //!
 //! A stdio server writes every message to one stdout, but HTTP has a response for each request. This
 //! file decides which response each message goes on.
 
 use super::child::{Child, Output};
-use super::clients::{Identity, name_in};
+use super::clients::{ClientLabel, name_in};
 use super::faults;
 use super::front::{Front, HeldRequest};
-use super::watch::{Sender, Watch};
+use super::sender::Sender;
+use super::watch::Watch;
 use super::{LONGEST_WAIT, MAX_WAITING};
 use crate::classroom::verify::outline::outline_of;
 use crate::protocol::json_rpc;
@@ -36,7 +37,7 @@ pub struct Bridge {
     pub used_at: Instant,
     /// This is true when the client has closed its GET stream, which usually means that it has gone.
     pub has_left: bool,
-    calls: Vec<Call>,
+    calls: Vec<OpenCall>,
     stream: Option<HeldRequest>,
     /// The server's own messages wait here while no response can carry them.
     undelivered: VecDeque<Vec<u8>>,
@@ -54,29 +55,28 @@ pub struct Traces {
     pub questions: Vec<(Value, Instant)>,
 }
 
-struct Call {
+struct OpenCall {
     held: HeldRequest,
     message: Value,
 }
 
 impl Bridge {
     pub fn new(child: Child, session: String, owner: String, tab: Option<String>) -> Self {
-        let (calls, undelivered, used_at) = (Vec::new(), VecDeque::new(), Instant::now());
         Self {
             child,
             session,
             owner,
             tab,
             traces: Traces::default(),
-            used_at,
+            used_at: Instant::now(),
             has_left: false,
-            calls,
+            calls: Vec::new(),
             stream: None,
-            undelivered,
+            undelivered: VecDeque::new(),
         }
     }
 
-    /// A copy is busy while a call runs, and also while a person is answering its question.
+    /// A process is busy while a call runs, and also while a person is answering its question.
     pub fn is_busy(&self) -> bool {
         !self.calls.is_empty()
             || self.traces.questions.iter().any(|(_, asked)| asked.elapsed() < LONGEST_WAIT)
@@ -100,9 +100,12 @@ impl Bridge {
         if self.calls.len() >= MAX_WAITING {
             return front.refuse(&mut held, super::too_many(), watch);
         }
-        (self.used_at, self.has_left) = (Instant::now(), false);
-        let (traces, state) = (&mut self.traces, &message["params"]["requestState"]);
-        (traces.messages, traces.connection) = (traces.messages + 1, Some(held.request.peer));
+        self.used_at = Instant::now();
+        self.has_left = false;
+        let traces = &mut self.traces;
+        let state = &message["params"]["requestState"];
+        traces.messages += 1;
+        traces.connection = Some(held.request.peer);
         traces.is_probing = message["method"] == "server/discover";
         traces.last_id = message["id"].as_i64().or(traces.last_id);
         if message["params"].get("inputResponses").is_some() {
@@ -110,10 +113,10 @@ impl Bridge {
         }
         let mut sender = Sender::of(&held.request);
         let name = name_in(&message).or(self.child.sender.identity.name.take());
-        (sender.route, sender.identity) =
-            (self.session.clone(), Identity { key: self.session.clone(), name });
+        sender.route = self.session.clone();
+        sender.identity = ClientLabel { key: self.session.clone(), name };
         sender.session =
-            Some(self.session.clone()).filter(|_| faults::revision_in(&message).is_none());
+            if faults::revision_in(&message).is_none() { Some(self.session.clone()) } else { None };
         self.child.set_sender(sender, watch);
         self.stop_if_outdated(front, watch);
         watch.client_sent(&self.child.sender, &held.request.body);
@@ -130,7 +133,7 @@ impl Bridge {
             front.end_stream(&call.held);
         }
         if faults::needs_reply(&message) || sent.is_err() {
-            self.calls.push(Call { held, message });
+            self.calls.push(OpenCall { held, message });
         } else {
             front.respond(&mut held, Response::empty(202));
         }
@@ -164,7 +167,7 @@ impl Bridge {
         if let Some(stream) = self.stream.take() {
             front.end_stream(&stream);
         }
-        watch.give_up(&self.session);
+        watch.pending.give_up(&self.session);
         self.child.stop();
     }
 
@@ -180,7 +183,8 @@ impl Bridge {
             }
         }
         if self.stream.take_if(|stream| front.is_over(stream)).is_some() {
-            (self.used_at, self.has_left) = (Instant::now(), true);
+            self.used_at = Instant::now();
+            self.has_left = true;
         }
         for mut call in std::mem::take(&mut self.calls) {
             let waited = call.held.came_at.elapsed();
@@ -198,9 +202,9 @@ impl Bridge {
                 let body = faults::no_reply(&call.message["id"], &why);
                 front.respond(&mut call.held, Response::json(504, Some(body)));
             } else {
-                // A stream has the status 200, which would hide the outcome of a greeting.
-                let is_greeting = call.message["method"] == "server/discover";
-                if call.takes_stream() && waited > STREAM_AFTER && !is_greeting {
+                // A stream has the status 200, which would hide a refusal of `server/discover`.
+                let is_discover = call.message["method"] == "server/discover";
+                if call.takes_stream() && waited > STREAM_AFTER && !is_discover {
                     let head = call.head(Response::stream(), &self.session);
                     front.respond(&mut call.held, head);
                 }
@@ -224,7 +228,7 @@ impl Bridge {
         if message.get("method").is_none() {
             // A reply with no id, or an id of the wrong type, still goes to the client that it is for.
             let as_text = |id: &Value| id.to_string().replace('"', "");
-            let is_meant = |call: &Call| {
+            let is_meant = |call: &OpenCall| {
                 as_text(&call.message["id"]) == as_text(&message["id"])
                     || message["id"].is_null() && !call.takes_stream()
             };
@@ -249,10 +253,14 @@ impl Bridge {
             .or(self.position("/id", &params["_meta"]["io.modelcontextprotocol/subscriptionId"]));
         let method = message["method"].as_str().unwrap_or_default();
         let is_news = method.ends_with("/list_changed") || method.ends_with("/updated");
-        let is_working =
-            |call: &Call| call.takes_stream() && call.message["method"] != "subscriptions/listen";
-        let newest =
-            self.calls.iter().rposition(is_working).filter(|_| !is_news || self.stream.is_none());
+        let is_working = |call: &OpenCall| {
+            call.takes_stream() && call.message["method"] != "subscriptions/listen"
+        };
+        let newest = if is_news && self.stream.is_some() {
+            None
+        } else {
+            self.calls.iter().rposition(is_working)
+        };
         match (named.or(newest).map(|index| &mut self.calls[index]), &mut self.stream) {
             (Some(call), _) if call.takes_stream() => {
                 let head = call.head(Response::stream(), &self.session);
@@ -289,7 +297,7 @@ impl Bridge {
     }
 }
 
-impl Call {
+impl OpenCall {
     fn takes_stream(&self) -> bool {
         let request = &self.held.request;
         request.lists("Accept", "text/event-stream")

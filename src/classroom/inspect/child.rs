@@ -1,10 +1,12 @@
-//! One client's copy of a stdio server. It is started when a message needs it, so also after a
+//! One client's process of a stdio server. It is started when a message needs it, so also after a
 //! crash or a rebuild. The client's handshake is then repeated for it.
 
-use super::watch::{Sender, Watch, from_server, remark};
+use super::diagram::{from_server, remark};
+use super::sender::Sender;
+use super::watch::Watch;
 use crate::classroom::verify::Launch;
 use crate::classroom::verify::outline::outline_of;
-use crate::classroom::verify::probe::Answer;
+use crate::classroom::verify::probe::{RawReply, too_large};
 use crate::classroom::verify::stdio_server::{self, start_of};
 use crate::client::{ProcessEvent, ServerProcess};
 use crate::protocol::json_rpc::is_meant_as_message;
@@ -77,10 +79,13 @@ impl Child {
         self.process.is_some()
     }
 
-    /// Gives this copy its number, the first time that it is used.
+    /// Gives this process its number, the first time that it is used.
     pub fn set_sender(&mut self, mut sender: Sender, watch: &mut Watch) {
-        watch.copies += usize::from(self.sender.copy.is_none());
-        sender.copy = self.sender.copy.or(Some(watch.copies));
+        if self.sender.process.is_none() {
+            watch.processes += 1;
+            self.sender.process = Some(watch.processes);
+        }
+        sender.process = self.sender.process;
         self.sender = sender;
     }
 
@@ -100,7 +105,9 @@ impl Child {
 
     pub fn poll(&mut self, watch: &mut Watch) -> Vec<Output> {
         self.ending.retain_mut(|process| !process.has_had_time_to_end());
-        let (mut outputs, mut stderr, mut strays) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outputs = Vec::new();
+        let mut stderr = Vec::new();
+        let mut strays = Vec::new();
         for _ in 0..MAX_LINES_IN_A_TURN {
             let Some(event) = self.process.as_mut().and_then(ServerProcess::poll) else { break };
             let why = match event {
@@ -120,7 +127,7 @@ impl Child {
                     outputs.extend(self.take_message(line, watch));
                     continue;
                 }
-                ProcessEvent::TooLong => stdio_server::too_large(),
+                ProcessEvent::TooLong => too_large(),
                 // A server is meant to exit when its stdin closes.
                 ProcessEvent::Exited(status) if self.is_input_over && status.success() => {
                     self.stop();
@@ -188,7 +195,7 @@ impl Child {
             return None;
         }
         self.stop();
-        watch.give_up(&self.sender.route);
+        watch.pending.give_up(&self.sender.route);
         watch.changes += 1;
         let why = why.and(words!(
             "This copy was stopped, and what it had in memory is lost. Its client's next message starts it again.",
@@ -202,29 +209,25 @@ impl Child {
         if self.is_running() {
             return Ok(());
         }
-        (self.built_at, self.restarts) = (times_of_files(&self.command), watch.restarts);
+        self.built_at = times_of_files(&self.command);
+        self.restarts = watch.restarts;
         self.stderr.clear();
         let mut command = Launch::of(&self.command).command();
         command.env_remove(TOKEN_VARIABLE);
         let started = ServerProcess::start(&mut command, true);
         self.process = Some(started.map_err(|error| stdio_server::cannot_start(&command, &error))?);
         if std::mem::take(&mut self.has_lost_memory) {
-            let note = words!(
+            let mut note = words!(
                 "This copy has started again, with nothing in memory.",
                 "Esta copia ha arrancado de nuevo, sin nada en memoria."
             );
-            let repeated = self.handshake.first().map(|_| {
-                words!(
+            if !self.handshake.is_empty() {
+                note = note.and(words!(
                     "mcp-aula has repeated its client's handshake for it.",
                     "mcp-aula le ha repetido el saludo de su cliente."
-                )
-            });
-            watch.event(
-                &self.sender,
-                "start",
-                "",
-                remark(repeated.into_iter().fold(note, Words::and)),
-            );
+                ));
+            }
+            watch.event(&self.sender, "start", "", remark(note));
         }
         let Some(initialize) = self.handshake.first().cloned() else { return Ok(()) };
         self.write(&initialize)?;
@@ -250,7 +253,9 @@ impl Child {
     }
 
     fn take_message(&mut self, line: Vec<u8>, watch: &mut Watch) -> Option<Output> {
-        watch.changes += u64::from(self.trouble.take().is_some());
+        if self.trouble.take().is_some() {
+            watch.changes += 1;
+        }
         let message = outline_of(&line);
         let is_reply = message.get("method").is_none();
         let stderr = if is_reply {
@@ -259,16 +264,16 @@ impl Child {
             String::new()
         };
         // The client has had its reply to `initialize`, so it must not get a second one.
-        if let Some(held_back) = self.held_back.take_if(|_| is_reply) {
+        if is_reply && let Some(held_back) = self.held_back.take() {
             for line in held_back {
                 let _ = self.write(&line);
             }
             return None;
         }
         // Only a line that is valid UTF-8 counts as a message.
-        let answer = Answer::from_stdio(200, String::from_utf8(line).unwrap_or_default());
-        watch.server_sent_after(&stderr, &self.sender, &answer, &message);
-        Some(Output::Message(answer.body.into_bytes()))
+        let reply = RawReply::from_stdio(200, String::from_utf8(line).unwrap_or_default());
+        watch.server_sent_after(&stderr, &self.sender, &reply, &message);
+        Some(Output::Message(reply.body.into_bytes()))
     }
 
     /// Lines that came together make one entry in the diagram.
@@ -286,14 +291,15 @@ impl Child {
 
     fn report_stop(&mut self, why: &Words, watch: &mut Watch) {
         self.stop();
-        watch.give_up(&self.sender.route);
+        watch.pending.give_up(&self.sender.route);
         let stderr = self.stderr.make_contiguous().join("\n");
         watch.event(&self.sender, "stop", &stderr, from_server(Some(why.clone())));
         self.trouble = Some(why.clone());
     }
 }
 
-/// Other files in the command are left out, since the server may write to them itself.
+/// Gives the times at which the program and its scripts last changed. Other files in the command
+/// are left out, since the server may write to them itself.
 fn times_of_files(command: &[OsString]) -> Vec<SystemTime> {
     let is_script = |word: &&OsString| {
         Path::new(word)

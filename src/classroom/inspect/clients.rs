@@ -9,20 +9,20 @@ const MAX_REMEMBERED: usize = 1000;
 
 /// A client, as the diagram shows it. An empty key stands for no client.
 #[derive(Clone, Default)]
-pub struct Identity {
+pub struct ClientLabel {
     pub key: String,
     pub name: Option<String>,
 }
 
 #[derive(Default)]
-pub struct Clients {
+pub struct KnownClients {
     /// The clients that have said their names, from the oldest.
     known: VecDeque<Known>,
     count: usize,
 }
 
 struct Known {
-    identity: Identity,
+    identity: ClientLabel,
     /// The client's address and program, which is all that shows in some of its requests.
     origin: String,
     session: Option<String>,
@@ -31,9 +31,15 @@ struct Known {
     is_probing: bool,
 }
 
-impl Clients {
-    pub fn identify(&mut self, origin: &str, session: Option<&str>, message: &Value) -> Identity {
-        let (method, name) = (&message["method"], name_in(message));
+impl KnownClients {
+    pub fn identify(
+        &mut self,
+        origin: &str,
+        session: Option<&str>,
+        message: &Value,
+    ) -> ClientLabel {
+        let method = &message["method"];
+        let name = name_in(message);
         let is_it = |known: &&mut Known| match (session, &name) {
             (Some(_), _) => known.session.as_deref() == session,
             _ if known.origin != origin => false,
@@ -50,10 +56,10 @@ impl Clients {
             return known.identity.clone();
         }
         if name.is_none() {
-            return Identity { key: session.unwrap_or(origin).to_owned(), name };
+            return ClientLabel { key: session.unwrap_or(origin).to_owned(), name };
         }
         self.count += 1;
-        let identity = Identity { key: format!("client {}", self.count), name };
+        let identity = ClientLabel { key: format!("client {}", self.count), name };
         if self.known.len() == MAX_REMEMBERED {
             self.known.pop_front();
         }
@@ -68,7 +74,7 @@ impl Clients {
     }
 
     /// Notes the session that the server has given a client.
-    pub fn set_session(&mut self, identity: &Identity, session: Option<&str>) {
+    pub fn set_session(&mut self, identity: &ClientLabel, session: Option<&str>) {
         if let Some(known) = self.known.iter_mut().find(|known| known.identity.key == identity.key)
         {
             known.session = session.map(str::to_owned);

@@ -1,7 +1,7 @@
 //! Says in words what is wrong with a server's message, using the checks of `--verify`.
 
 use crate::classroom::verify::outline::outline;
-use crate::classroom::verify::probe::Answer;
+use crate::classroom::verify::probe::RawReply;
 use crate::classroom::verify::report::{Finding, Verdict};
 use crate::classroom::verify::{check_shape, envelope, output_schema};
 use crate::mcp::Summary;
@@ -17,7 +17,7 @@ const MAX_REMEMBERED: usize = 1000;
 
 /// What we need to know of a request to check its reply.
 #[derive(Clone)]
-pub struct Question {
+pub struct SentRequest {
     pub id: Value,
     pub method: String,
     tool: String,
@@ -33,7 +33,7 @@ pub struct Checks {
     tools: HashMap<String, Value>,
 }
 
-impl Question {
+impl SentRequest {
     pub fn of(request: &Value, header: Option<&str>) -> Self {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         Self {
@@ -46,45 +46,50 @@ impl Question {
 }
 
 impl Checks {
-    pub fn of_reply(&mut self, question: &Question, answer: &Answer, route: &str) -> Option<Words> {
+    pub fn of_reply(
+        &mut self,
+        request: &SentRequest,
+        reply: &RawReply,
+        route: &str,
+    ) -> Option<Words> {
         // A server may refuse a request with an HTTP error, and any body that it likes.
-        if (300..500).contains(&answer.status) && !matches!(answer.status, 404 | 405) {
+        if (300..500).contains(&reply.status) && !matches!(reply.status, 404 | 405) {
             return None;
         }
-        match self.check(question, answer, route) {
+        match self.check(request, reply, route) {
             Err(Finding::Failure(words)) => Some(words),
             _ => None,
         }
     }
 
-    fn check(&mut self, question: &Question, answer: &Answer, route: &str) -> Verdict {
-        let is_greeting = question.method == "initialize";
-        // After the greeting, 404 says that the session has ended.
-        if question.id.is_null() || answer.status == 404 && !is_greeting {
+    fn check(&mut self, request: &SentRequest, reply: &RawReply, route: &str) -> Verdict {
+        let is_initialize = request.method == "initialize";
+        // After `initialize`, 404 says that the session has ended.
+        if request.id.is_null() || reply.status == 404 && !is_initialize {
             return Ok(());
         }
-        let Ok(whole) = envelope::check(answer, &question.id, !is_greeting)? else {
+        let Ok(whole) = envelope::check(reply, &request.id, !is_initialize)? else {
             return Ok(());
         };
         let result = outline(whole);
         if self.revisions.len().max(self.tools.len()) > MAX_REMEMBERED {
             *self = Self::default();
         }
-        if let Some(agreed) = result["protocolVersion"].as_str().filter(|_| is_greeting) {
+        if is_initialize && let Some(agreed) = result["protocolVersion"].as_str() {
             self.revisions.insert(route.to_owned(), agreed.to_owned());
         }
         for tool in result["tools"].as_array().into_iter().flatten() {
             self.tools.insert(tool["name"].as_str().unwrap_or_default().to_owned(), tool.clone());
         }
-        let revision = question.revision.as_ref().or(self.revisions.get(route));
+        let revision = request.revision.as_ref().or(self.revisions.get(route));
         let revision = revision.map_or(USUAL_REVISION, String::as_str);
         // A call that runs as a task gives its real result later.
         if result.get("task").is_some() || result["resultType"] == "task" {
             return Ok(());
         }
-        check_shape::check_result(&question.method, whole, revision)?;
-        match self.tools.get(&question.tool) {
-            Some(tool) if question.method == "tools/call" => output_schema::check(tool, whole),
+        check_shape::check_result(&request.method, whole, revision)?;
+        match self.tools.get(&request.tool) {
+            Some(tool) if request.method == "tools/call" => output_schema::check(tool, whole),
             _ => Ok(()),
         }
     }
@@ -92,26 +97,28 @@ impl Checks {
 
 /// Checks a notification or a request that the server sends.
 pub fn of_server_call(body: &[u8]) -> Option<Words> {
-    matches!(json_rpc::parse(body), Message::Invalid(..)).then(|| {
-        words!(
-            r#"This is not valid JSON-RPC. It needs "jsonrpc":"2.0", a method that is a string, and an id that is not null."#,
-            r#"Esto no es JSON-RPC válido. Necesita "jsonrpc":"2.0", un method que sea una cadena y un id que no sea null."#
-        )
-    })
+    if !matches!(json_rpc::parse(body), Message::Invalid(..)) {
+        return None;
+    }
+    Some(words!(
+        r#"This is not valid JSON-RPC. It needs "jsonrpc":"2.0", a method that is a string, and an id that is not null."#,
+        r#"Esto no es JSON-RPC válido. Necesita "jsonrpc":"2.0", un method que sea una cadena y un id que no sea null."#
+    ))
 }
 
-pub fn of_unasked_reply(answer: &Answer, is_for_post: bool) -> Option<Words> {
-    let is_plain_http = answer.status != 200 || answer.body.is_empty();
-    let is_message = is_for_post || answer.body.contains("jsonrpc");
-    (is_message && !is_plain_http).then(|| {
-        words!(
-            "No request is waiting for this reply. Repeat a request's id exactly, and send no reply to a notification.",
-            "Ninguna petición espera esta respuesta. Repite exactamente el id de la petición y no respondas a las notificaciones."
-        )
-    })
+pub fn of_unasked_reply(reply: &RawReply, is_for_post: bool) -> Option<Words> {
+    let is_plain_http = reply.status != 200 || reply.body.is_empty();
+    let is_message = is_for_post || reply.body.contains("jsonrpc");
+    if !is_message || is_plain_http {
+        return None;
+    }
+    Some(words!(
+        "No request is waiting for this reply. Repeat a request's id exactly, and send no reply to a notification.",
+        "Ninguna petición espera esta respuesta. Repite exactamente el id de la petición y no respondas a las notificaciones."
+    ))
 }
 
-/// Explains a refusal that is a normal part of meeting a server.
+/// Explains a refusal that is a normal part of connecting to a server.
 pub fn why_normal(http_method: &str, reply: &Summary, status: u16) -> Option<Words> {
     if status == 405 && http_method != "POST" {
         return Some(words!(
@@ -121,17 +128,21 @@ pub fn why_normal(http_method: &str, reply: &Summary, status: u16) -> Option<Wor
     }
     let is_refused = reply.error.is_some() || status >= 400;
     let has_other_cause = matches!(status, 401 | 403 | 500..);
-    (reply.method == "server/discover" && is_refused && !has_other_cause).then(|| {
-        words!(
-            "This is normal for a server without 2026-07-28. The client can use initialize instead.",
-            "Esto es normal en un servidor sin 2026-07-28. El cliente puede usar initialize."
-        )
-    })
+    if reply.method != "server/discover" || !is_refused || has_other_cause {
+        return None;
+    }
+    Some(words!(
+        "This is normal for a server without 2026-07-28. The client can use initialize instead.",
+        "Esto es normal en un servidor sin 2026-07-28. El cliente puede usar initialize."
+    ))
 }
 
 /// Gives the HTTP status that goes with a reply. From 2026-07-28, some errors have their own.
 pub fn status_for(request: &Value, reply: &Value) -> u16 {
-    match reply["error"]["code"].as_i64().filter(|_| revision_in(request).is_some()) {
+    if revision_in(request).is_none() {
+        return 200;
+    }
+    match reply["error"]["code"].as_i64() {
         Some(-32601) => 404,
         Some(-32022..=-32020 | -32600) => 400,
         _ => 200,

@@ -1,12 +1,13 @@
 //! A host that started us in place of its server, and talks on our stdin and stdout.
 //!
-//! Reading stdin would block the loop. So a second copy of this program reads it, and we poll that
-//! copy as we poll any child.
+//! Reading stdin would block the loop. So a second process of this program reads it, and we poll that
+//! process as we poll any child.
 
 use super::child::{Child, Output};
 use super::clients::name_in;
 use super::faults;
-use super::watch::{Sender, Watch};
+use super::sender::Sender;
+use super::watch::Watch;
 use crate::classroom::verify::outline::outline_of;
 use crate::client::{ProcessEvent, ServerProcess};
 use crate::text::words::Words;
@@ -28,7 +29,7 @@ pub struct Host {
     /// The ids of the requests that have no reply yet.
     waiting: Vec<Value>,
     closed_at: Option<Instant>,
-    looked_at: Instant,
+    polled_at: Instant,
 }
 
 impl Host {
@@ -43,7 +44,7 @@ impl Host {
             child: Child::new(command, Sender::on_stdin()),
             waiting: Vec::new(),
             closed_at: None,
-            looked_at: Instant::now(),
+            polled_at: Instant::now(),
         })
     }
 
@@ -73,8 +74,8 @@ impl Host {
                 Output::Stopped(why) => self.fail_waiting(&why)?,
             }
         }
-        if self.looked_at.elapsed() > Duration::from_millis(500) {
-            self.looked_at = Instant::now();
+        if self.polled_at.elapsed() > Duration::from_millis(500) {
+            self.polled_at = Instant::now();
             self.stop_if_outdated(watch)?;
         }
         match self.closed_at {

@@ -7,17 +7,21 @@
 //! - `to_http` passes requests to an HTTP server.
 //! - `to_stdio` passes them to a stdio server. Each client has a `bridge` to its own `child`.
 //! - `clients` tells the clients of an HTTP server apart, and `copies` those of a stdio server.
-//! - `host` does the same for a host that talks on our own stdin and stdout.
-//! - `watch` puts every message in the diagram, and `faults` checks it as `--verify` does.
+//! - `host` passes on the messages of a host that talks on our own stdin and stdout.
+//! - `watch` sees every message, with its `sender`. `pending` matches a reply with its request,
+//!   `faults` checks it as `--verify` does, and `diagram` records it.
 
 mod bridge;
 mod child;
 mod clients;
 mod copies;
+mod diagram;
 mod faults;
 mod front;
 mod host;
 mod page;
+mod pending;
+mod sender;
 mod to_http;
 mod to_stdio;
 mod watch;
@@ -50,12 +54,12 @@ trait Inspected {
         None
     }
 
-    /// Describes the copies that one tab of the page uses. An HTTP server has no copies.
-    fn copies_of(&mut self, _tab: &str) -> Option<serde_json::Value> {
+    /// Describes the processes that one tab of the page uses. We start none for an HTTP server.
+    fn processes_of(&mut self, _tab: &str) -> Option<serde_json::Value> {
         None
     }
 
-    fn restart_copies_of(&mut self, _tab: &str, _: &mut Front, _: &mut Watch) {}
+    fn restart_processes_of(&mut self, _tab: &str, _: &mut Front, _: &mut Watch) {}
 
     /// Passes a client's request to the server.
     fn take(&mut self, held: HeldRequest, front: &mut Front, watch: &mut Watch);
@@ -113,7 +117,7 @@ pub fn shown(target: &Target, shared_token: &SharedToken) -> String {
 fn pause(watch: &Watch, has_host: bool) -> Duration {
     if watch.moved_at.elapsed() < Duration::from_millis(20) {
         Duration::from_micros(200)
-    } else if has_host || watch.is_waiting() {
+    } else if has_host || watch.pending.is_any_due() {
         Duration::from_millis(4)
     } else {
         Duration::MAX

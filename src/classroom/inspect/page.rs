@@ -2,7 +2,8 @@
 
 use super::Inspected;
 use super::front::Front;
-use super::watch::{Watch, tab_of};
+use super::sender::tab_of;
+use super::watch::Watch;
 use crate::text::encoding::to_json;
 use crate::text::explanation::explain;
 use crate::text::quoting::clip;
@@ -17,7 +18,8 @@ pub fn answer(
     server: &mut dyn Inspected,
     watch: &mut Watch,
 ) -> Result<Option<Response>, Refusal> {
-    let (guard, tab) = (&front.guard, tab_of(request).unwrap_or_default());
+    let guard = &front.guard;
+    let tab = tab_of(request).unwrap_or_default();
     guard.check(request)?;
     if let Some(refusal) = &request.unread {
         return Err(refusal.clone());
@@ -40,28 +42,36 @@ pub fn answer(
         "/explorer/restart" if request.method == "POST" && !tab.is_empty() => {
             admitted?;
             guard.check_local(request)?;
-            server.restart_copies_of(tab, front, watch);
-            watch.restarts += u64::from(request.query == "all");
+            server.restart_processes_of(tab, front, watch);
+            if request.query == "all" {
+                watch.restarts += 1;
+            }
             return Ok(Some(Response::empty(204)));
         }
         "/explorer/about" => {
             watch.page_seen_at = Some(Instant::now());
-            // A command may hold paths and keys, and a crash quotes the server's stderr.
-            let may_see = admitted.is_ok() && guard.check_local(request).is_ok();
-            json(json!({
+            let mut about = json!({
                 "run": watch.trace.run(),
                 "needsToken": guard.shared_token.has_token(),
                 "isAdmitted": admitted.is_ok(),
                 "routes": [],
-                "command": server.command_for_host().filter(|_| may_see),
+                "command": null,
                 "inspected": {
-                    "target": may_see.then_some(&watch.target),
-                    "trouble": watch.trouble.as_ref().filter(|_| may_see),
-                    "copies": server.copies_of(tab).filter(|_| may_see),
+                    "target": null,
+                    "error": null,
+                    "copies": null,
                     "starts": watch.starts,
                     "changes": watch.changes,
                 },
-            }))
+            });
+            // A command may hold paths and keys, and a crash quotes the server's stderr.
+            if admitted.is_ok() && guard.check_local(request).is_ok() {
+                about["command"] = json!(server.command_for_host());
+                about["inspected"]["target"] = json!(watch.target);
+                about["inspected"]["error"] = json!(watch.error);
+                about["inspected"]["copies"] = json!(server.processes_of(tab));
+            }
+            json(about)
         }
         _ => page_file(request)?,
     };

@@ -1,11 +1,13 @@
 //! Passes each request to an HTTP server on a connection of its own, and the response back.
 
+use super::diagram::{from_server, remark};
 use super::front::{Front, HeldRequest};
-use super::watch::{Sender, Watch, from_server, origin_of, remark};
+use super::sender::{Sender, origin_of};
+use super::watch::Watch;
 use super::{Inspected, LONGEST_WAIT, MAX_WAITING, faults};
 use crate::classroom::verify::no_http_reply;
 use crate::classroom::verify::outline::outline_of;
-use crate::classroom::verify::probe::Answer;
+use crate::classroom::verify::probe::RawReply;
 use crate::client::{Download, Events, Url};
 use crate::text::explanation::explain;
 use crate::text::words::words;
@@ -28,7 +30,7 @@ const REPLY_HEADERS: [&str; 7] = [
     "Allow",
 ];
 /// Connecting blocks, so each try is short. A server that accepts none for this long is given up.
-const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const CONNECT_PAUSE: Duration = Duration::from_millis(250);
 
 pub struct ToHttp {
@@ -38,8 +40,8 @@ pub struct ToHttp {
     named_paths: Vec<String>,
     forwarded: Vec<Forwarded>,
     connect_again_at: Instant,
-    looked_at: Instant,
-    knocks: u64,
+    polled_at: Instant,
+    polls: u64,
 }
 
 struct Forwarded {
@@ -61,15 +63,14 @@ impl ToHttp {
             format!("Cannot find {}: {error}. Check the name in the URL.", url.authority)
         })?;
         let now = Instant::now();
-        let (named_paths, forwarded) = (Vec::new(), Vec::new());
         Ok(Self {
             url: url.clone(),
             addresses,
-            named_paths,
-            forwarded,
+            named_paths: Vec::new(),
+            forwarded: Vec::new(),
             connect_again_at: now,
-            looked_at: now,
-            knocks: 0,
+            polled_at: now,
+            polls: 0,
         })
     }
 
@@ -94,10 +95,10 @@ impl ToHttp {
     fn connect(&mut self, sender: &Sender, watch: &mut Watch) -> io::Result<TcpStream> {
         let mut error = io::Error::from(ErrorKind::ConnectionRefused);
         for address in &self.addresses {
-            let patience = Duration::from_millis(if address.ip().is_loopback() { 20 } else { 200 });
-            match TcpStream::connect_timeout(address, patience) {
+            let timeout = Duration::from_millis(if address.ip().is_loopback() { 20 } else { 200 });
+            match TcpStream::connect_timeout(address, timeout) {
                 Ok(socket) => {
-                    if watch.trouble.take().is_some() {
+                    if watch.error.take().is_some() {
                         watch.starts += 1;
                         let note = words!(
                             "The server is listening again.",
@@ -136,7 +137,7 @@ impl ToHttp {
                     Err(_) => {}
                 }
             }
-            let is_late = each.download.is_none() && waited > CONNECT_PATIENCE;
+            let is_late = each.download.is_none() && waited > CONNECT_TIMEOUT;
             return if is_late { Err(ErrorKind::ConnectionRefused.into()) } else { Ok(false) };
         };
         let outcome = download.take_what_has_come();
@@ -155,12 +156,14 @@ impl ToHttp {
             let mut response = self.head_of(download, is_stream);
             if !is_stream {
                 let body = std::mem::take(&mut download.body);
-                let answer = Answer::of(download, String::from_utf8_lossy(&body).into_owned());
+                let answer = RawReply::of(download, String::from_utf8_lossy(&body).into_owned());
                 // 202 with no message is the right response when no reply is due on this connection.
                 let is_accepted = answer.status == 202 && !body.contains(&b'{');
                 response.body = body.into();
                 front.respond(&mut each.held, response);
-                if !is_accepted || !each.replies_elsewhere && watch.is_awaited(&each.sender.route) {
+                if !is_accepted
+                    || !each.replies_elsewhere && watch.pending.is_awaited(&each.sender.route)
+                {
                     watch.server_sent(&each.sender, &answer);
                 }
                 return Ok(true);
@@ -216,7 +219,7 @@ impl ToHttp {
         let without_mark = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&whole);
         front.listener.open_responses.send(each.held.request.channel, without_mark);
         while let Some(message) = each.events.next(&mut whole) {
-            let answer = Answer::of(download, String::from_utf8_lossy(&message).into_owned());
+            let answer = RawReply::of(download, String::from_utf8_lossy(&message).into_owned());
             drop(message);
             watch.server_sent(&each.sender, &answer);
         }
@@ -242,29 +245,36 @@ impl ToHttp {
         let request: Value = serde_json::from_slice(&each.held.request.body).unwrap_or_default();
         let body = faults::no_reply(&request["id"], &why);
         front.respond(&mut each.held, Response::json(502, Some(body)));
-        watch.give_up(&each.sender.route);
+        watch.pending.give_up(&each.sender.route);
         if !each.sender.is_background {
             watch.event(&each.sender, "stop", &error.to_string(), from_server(Some(why.clone())));
         }
         if error.kind() == ErrorKind::ConnectionRefused {
-            watch.trouble = Some(why);
+            watch.error = Some(why);
         }
     }
 
-    /// While the page is open, this knocks once a second to see that the server is still there.
+    /// While the page is open, this opens a connection once a second, to see whether the server is
+    /// running.
     fn look(&mut self, watch: &mut Watch) {
-        let is_watched = watch.page_seen_at.is_some_and(|seen| seen > self.looked_at);
-        if !is_watched || watch.is_waiting() || self.looked_at.elapsed() < Duration::from_secs(1) {
+        let is_watched = watch.page_seen_at.is_some_and(|seen| seen > self.polled_at);
+        if !is_watched
+            || watch.pending.is_any_due()
+            || self.polled_at.elapsed() < Duration::from_secs(1)
+        {
             return;
         }
-        self.looked_at = Instant::now();
-        // A quick restart falls between two knocks, so the page also reads its list again now and then.
-        self.knocks += 1;
-        watch.changes += u64::from(self.knocks.is_multiple_of(4));
-        if self.connect(&Sender::nobody(), watch).is_err() && watch.trouble.is_none() {
+        self.polled_at = Instant::now();
+        // A quick restart may fall between two polls, so every fourth poll makes the page read its
+        // lists again.
+        self.polls += 1;
+        if self.polls.is_multiple_of(4) {
+            watch.changes += 1;
+        }
+        if self.connect(&Sender::nobody(), watch).is_err() && watch.error.is_none() {
             let why = no_http_reply(&ErrorKind::ConnectionRefused.into());
             watch.event(&Sender::nobody(), "stop", "", from_server(Some(why.clone())));
-            watch.trouble = Some(why);
+            watch.error = Some(why);
         }
     }
 }
@@ -286,15 +296,18 @@ impl Inspected for ToHttp {
                 return front.refuse(&mut held, refusal, watch);
             }
         };
-        let (mut sender, query) = (Sender::of(&held.request), &held.request.query);
+        let mut sender = Sender::of(&held.request);
+        let query = &held.request.query;
         let replies_elsewhere = self
             .forwarded
             .iter()
             .any(|stream| stream.events.endpoint.is_some() && stream.sender.route == *query);
         if replies_elsewhere {
-            (sender.route, sender.session) = (query.clone(), Some(query.clone()));
+            sender.route = query.clone();
+            sender.session = Some(query.clone());
         }
-        let (origin, message) = (origin_of(&held.request), outline_of(&held.request.body));
+        let origin = origin_of(&held.request);
+        let message = outline_of(&held.request.body);
         sender.identity = watch.clients.identify(&origin, sender.session.as_deref(), &message);
         watch.client_sent(&sender, &held.request.body);
         let events = Events::default();
@@ -320,7 +333,7 @@ impl Inspected for ToHttp {
                 Ok(true) => {
                     // A stream with event ids may end early, and be continued by a GET.
                     let is_cut = !front.is_over(&each.held) && each.events.last_id.is_none();
-                    if watch.give_up(&each.sender.route) && is_cut {
+                    if watch.pending.give_up(&each.sender.route) && is_cut {
                         let why = words!(
                             "The server ended its event stream before the reply. Send the reply as a data: line, with an empty line after it.",
                             "El servidor ha cerrado su flujo de eventos antes de responder. Envía la respuesta en una línea data: seguida de una línea vacía."

@@ -1,12 +1,14 @@
-//! Offers a stdio server over HTTP. It finds each request's client, and limits how many copies of
+//! Offers a stdio server over HTTP. It finds each request's client, and limits how many processes of
 //! the server run.
 
 use super::bridge::Bridge;
 use super::child::Child;
 use super::clients::name_in;
 use super::copies::{Choice, choose};
+use super::diagram::{from_server, remark};
 use super::front::{Front, HeldRequest};
-use super::watch::{Sender, Watch, from_server, origin_of, remark, tab_of};
+use super::sender::{Sender, origin_of, tab_of};
+use super::watch::Watch;
 use super::{Inspected, faults};
 use crate::mcp::Caller;
 use crate::mcp::revision::{Revision, UNSUPPORTED_VERSION};
@@ -24,10 +26,11 @@ use std::time::{Duration, Instant};
 
 const MAX_PROCESSES: usize = 12;
 const MAX_SESSIONS: usize = 256;
-/// A process is stopped this long after its client closed its stream, or after its last message.
+/// A process is stopped this long after its client has closed its stream.
 const AFTER_LEAVING: Duration = Duration::from_secs(3);
-/// A copy whose client has no stream open counts as in use for this long after its last message.
+/// A process whose client has no stream open counts as in use for this long after its last message.
 const IN_USE: Duration = Duration::from_secs(20);
+/// Any other idle process is stopped this long after its last message.
 const AFTER_SILENCE: Duration = Duration::from_secs(600);
 
 pub struct ToStdio {
@@ -35,13 +38,17 @@ pub struct ToStdio {
     bridges: Vec<Bridge>,
     /// The bridges of ended sessions stay here until their processes have exited.
     closed: Vec<Bridge>,
-    looked_at: Instant,
+    polled_at: Instant,
 }
 
 impl ToStdio {
     pub fn new(command: &[OsString]) -> Self {
-        let (bridges, closed) = (Vec::new(), Vec::new());
-        Self { command: command.to_vec(), bridges, closed, looked_at: Instant::now() }
+        Self {
+            command: command.to_vec(),
+            bridges: Vec::new(),
+            closed: Vec::new(),
+            polled_at: Instant::now(),
+        }
     }
 
     /// Gives the index of the bridge that a request belongs to, which may be a new one.
@@ -76,10 +83,10 @@ impl ToStdio {
             );
             return Err(Refusal::new(405, cause).with("Allow", "POST"));
         }
-        // A tab has a copy for each revision, because a server may keep to the first that it hears.
+        // A tab has a process for each revision, because a server may keep to the first that it hears.
         let tab = tab_of(request).map(str::to_owned);
         let is_stateless = tab.is_some() && faults::revision_in(message).is_some();
-        let name = name_in(message).filter(|_| tab.is_none());
+        let name = if tab.is_none() { name_in(message) } else { None };
         let start = format!("{} {is_stateless} ", origin_of(request));
         let mut owner = format!("{start}{name:?}");
         // A client that shook hands and ignores its session id never says its name again.
@@ -185,24 +192,24 @@ impl Inspected for ToStdio {
             );
         }
         // The page may be on a projector, so it gets no command that holds a password.
-        (!redact::names_a_secret(&words.join(" "))).then_some(words)
+        if redact::names_a_secret(&words.join(" ")) { None } else { Some(words) }
     }
 
-    fn copies_of(&mut self, tab: &str) -> Option<Value> {
-        let mut copies = Vec::new();
+    fn processes_of(&mut self, tab: &str) -> Option<Value> {
+        let mut processes = Vec::new();
         for bridge in self.bridges.iter_mut().filter(|bridge| bridge.tab.as_deref() == Some(tab)) {
-            // The lesson's own `initialize` starts a copy that the page never uses again.
+            // The lesson's own `initialize` starts a process that the page never uses again.
             let is_stateless = bridge.child.sender.session.is_none();
             if bridge.traces.messages > 1 || is_stateless || bridge.child.trouble.is_some() {
                 bridge.used_at = Instant::now();
                 let Child { sender, trouble, .. } = &bridge.child;
-                copies.push(json!({ "number": sender.copy, "isStateless": is_stateless, "trouble": trouble }));
+                processes.push(json!({ "number": sender.process, "isStateless": is_stateless, "error": trouble }));
             }
         }
-        Some(copies.into())
+        Some(processes.into())
     }
 
-    fn restart_copies_of(&mut self, tab: &str, front: &mut Front, watch: &mut Watch) {
+    fn restart_processes_of(&mut self, tab: &str, front: &mut Front, watch: &mut Watch) {
         for bridge in self.bridges.iter_mut().filter(|bridge| bridge.tab.as_deref() == Some(tab)) {
             bridge.restart(front, watch);
         }
@@ -244,14 +251,14 @@ impl Inspected for ToStdio {
             bridge.poll(front, watch);
         }
         self.closed.retain(|bridge| !bridge.child.has_ended());
-        if self.looked_at.elapsed() < Duration::from_millis(500) {
+        if self.polled_at.elapsed() < Duration::from_millis(500) {
             return;
         }
-        self.looked_at = Instant::now();
+        self.polled_at = Instant::now();
         for bridge in &mut self.bridges {
-            let patience = if bridge.has_left { AFTER_LEAVING } else { AFTER_SILENCE };
+            let timeout = if bridge.has_left { AFTER_LEAVING } else { AFTER_SILENCE };
             let is_idle = bridge.child.is_running() && !bridge.is_busy() && !bridge.is_listening();
-            if is_idle && bridge.used_at.elapsed() > patience {
+            if is_idle && bridge.used_at.elapsed() > timeout {
                 let why = words!(
                     "Its client has left, or has long been silent.",
                     "Su cliente se ha ido, o lleva mucho en silencio."

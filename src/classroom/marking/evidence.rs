@@ -4,7 +4,7 @@
 //! everything. No single reply tells these from a right answer, but the other steps do.
 
 use super::assignment::{Check, Kind, Step};
-use super::expectation::{Answer, meets_what_it_asks_for};
+use super::expectation::{StepResult, meets_what_it_asks_for};
 use super::student::Miss;
 use crate::text::quoting::quote;
 use crate::text::words::{Words, words};
@@ -18,12 +18,12 @@ type Subject = (Kind, String);
 pub struct Evidence {
     succeeded: BTreeSet<Subject>,
     answered_rightly: BTreeSet<Subject>,
-    /// A step of these was blank, so we do not know that they never work.
+    /// Each of these subjects had a blank step, so it may work although we have not seen it work.
     unknown: BTreeSet<Subject>,
 }
 
 impl Evidence {
-    pub fn note_success(&mut self, step: &Step, sent: &Value, answer: &Answer) {
+    pub fn note_success(&mut self, step: &Step, sent: &Value, answer: &StepResult) {
         self.succeeded.insert(subject_of(step));
         if step.is_positive() && meets_what_it_asks_for(step, sent, answer) {
             self.answered_rightly.insert(subject_of(step));

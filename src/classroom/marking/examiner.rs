@@ -1,18 +1,19 @@
 //! Marks one server: gets it to run, runs the assignment's checks, and then the protocol's.
 
-use super::assignment::Assignment;
+use super::assignment::{Assignment, Kind};
 use super::class::Submission;
 use super::marker::run_checks;
 use super::project::{Project, ProjectCopy};
 use super::search::Plan;
 use super::server::{MarkedServer, NoReply};
-use super::student::{Findings, Miss, Outcome};
+use super::student::{CheckOutcome, Findings, Miss};
 use crate::classroom::verify::report::Report;
 use crate::classroom::verify::stdio_server::StdioServer;
 use crate::classroom::verify::{self, Settings, Target};
 use crate::client::Url;
 use crate::text::quoting::list;
 use crate::text::words::{Words, words};
+use serde_json::json;
 use std::path::Path;
 
 /// A project with more files than this takes too long to copy twice.
@@ -26,6 +27,21 @@ pub struct Examiner {
 }
 
 impl Examiner {
+    pub fn new(assignment: Assignment, mut settings: Settings) -> Self {
+        // The protocol's checks borrow a token and the prompts' arguments from steps that must succeed.
+        let usual_token = settings.token.clone().unwrap_or_default();
+        for step in assignment.steps().filter(|step| step.must_fail == Some(false)) {
+            settings.token =
+                settings.token.or(step.token.clone().filter(|token| !token.is_empty()));
+            if step.kind == Kind::Prompt {
+                settings
+                    .known_prompts
+                    .push(json!({ "name": step.target, "arguments": step.arguments }));
+            }
+        }
+        Self { assignment, settings, usual_token }
+    }
+
     /// Marks a server where it is, and prints the protocol's checks.
     pub fn in_place(&self, target: &Target, print: fn(&str)) -> (Findings, Report) {
         let mut server = MarkedServer::new(target.clone(), &[], self.settings.timeout);
@@ -35,7 +51,7 @@ impl Examiner {
         (Findings { outcomes, protocol_fault, ..Findings::default() }, report)
     }
 
-    /// Marks a submission in a copy. `command` and `url` are the teacher's.
+    /// Marks a submission in a copy. `command` and `url` come from the teacher's command line.
     pub fn in_copy(
         &self,
         submission: &Submission,
@@ -49,7 +65,7 @@ impl Examiner {
             Err(why) => return Findings::never_started(Miss::blank(why), &self.assignment),
         };
         let urls: Vec<_> = project.search.urls.iter().chain(url).cloned().collect();
-        // These say why each way to start it was of no use.
+        // Each way to start the server that fails adds its reason here.
         let mut reasons = project.search.problems.clone();
         let mut stderr = Vec::new();
         for plan in &project.search.plans {
@@ -99,7 +115,7 @@ impl Examiner {
             spare = StdioServer::start(&launch, self.settings.token.as_deref()).ok();
         }
         let mut server = self.start(&copy, urls);
-        // The two processes may still have wanted the same thing, which is no fault of the student's.
+        // The spare may hold a port or a file that the server needs, so the server gets a try alone.
         if server.is_err() && spare.take().is_some_and(|mut spare| !spare.has_exited()) {
             server = self.start(&project.copy(plan, "copy").map_err(Miss::blank)?, urls);
         }
@@ -114,7 +130,7 @@ impl Examiner {
     pub fn start(&self, copy: &ProjectCopy, urls: &[Url]) -> Result<MarkedServer, Box<Miss>> {
         let target = Target::Stdio(copy.launch.clone());
         let mut server = MarkedServer::new(target, urls, self.settings.timeout);
-        // A stdio server may well exit when its token is wrong, so this is one that must work.
+        // A stdio server may well exit when its token is wrong, so it gets a token that must work.
         let token = self.settings.token.as_deref().unwrap_or_default();
         if let Err(NoReply::Unknown(why)) = server.connect(token) {
             let mut miss = Miss::blank(why);
@@ -142,7 +158,7 @@ impl Examiner {
         print: fn(&str),
     ) -> Report {
         let first = server.hand_over(self.settings.token.as_deref().unwrap_or_default());
-        // The spare is only for the second revision, so it goes unless there is a first process.
+        // The spare is only for the second revision, so it is stopped if the first revision has no process.
         spare.take_if(|spare| first.is_none() || spare.has_exited());
         verify::check(
             &server.target,
@@ -154,7 +170,7 @@ impl Examiner {
 }
 
 /// A check may have failed only because the server lacked a variable that its settings ask for.
-fn blank_the_failures(outcomes: &mut [Outcome], unresolved: &[String]) {
+fn blank_the_failures(outcomes: &mut [CheckOutcome], unresolved: &[String]) {
     let names = list(unresolved);
     for miss in outcomes.iter_mut().filter_map(|outcome| outcome.as_mut().err()) {
         miss.is_blank = true;

@@ -2,7 +2,7 @@
 
 use super::assignment::{Kind, Step};
 use super::numbers::is_the_only_one;
-use super::reading::{Reading, Rules, member_in_any_case};
+use super::reading::{Interpretation, MatchRules, member_in_any_case};
 use crate::classroom::verify::check_shape::text_of;
 use crate::classroom::verify::outline::outline;
 use crate::data::JsonSlice;
@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 const MAX_SHOWN_CHARS: usize = 300;
 
-pub struct Answer<'a> {
+pub struct StepResult<'a> {
     result: JsonSlice<'a>,
     /// The texts of the tool's content, the resource's contents or the prompt's messages.
     texts: Vec<Cow<'a, str>>,
@@ -23,15 +23,15 @@ pub struct Answer<'a> {
     is_error: bool,
 }
 
-pub struct Mismatch {
+pub struct UnmetExpectation {
     pub expected: Words,
     pub got: Words,
 }
 
 /// Applies all of a step's expectations. `sent` has the step's arguments as the server got them.
-pub fn judge(step: &Step, sent: &Value, answer: &Answer) -> Result<(), Mismatch> {
+pub fn judge(step: &Step, sent: &Value, answer: &StepResult) -> Result<(), UnmetExpectation> {
     for (key, value) in &step.expectations {
-        let mismatch = |got| Mismatch { expected: described(key, value, step.within), got };
+        let mismatch = |got| UnmetExpectation { expected: described(key, value, step.within), got };
         if !meets(step, key, value, sent, answer) {
             let shown = answer.shown(key);
             if answer.is_error {
@@ -40,7 +40,7 @@ pub fn judge(step: &Step, sent: &Value, answer: &Answer) -> Result<(), Mismatch>
             return Err(mismatch(Words::same(shown)));
         }
         let needs_json = one_or_many(value).iter().any(|each| each.is_object() || each.is_array());
-        // A refusal is always a sentence, and a step may allow one.
+        // An error is never JSON, and a step may allow an error, so only a result must be JSON.
         if *key == "lacks" && needs_json && !answer.is_error && answer.is_prose() {
             let shown = answer.shown(key);
             return Err(mismatch(words!(
@@ -53,7 +53,7 @@ pub fn judge(step: &Step, sent: &Value, answer: &Answer) -> Result<(), Mismatch>
 }
 
 /// Says whether the answer has all that the step asks for, whatever else it has.
-pub fn meets_what_it_asks_for(step: &Step, sent: &Value, answer: &Answer) -> bool {
+pub fn meets_what_it_asks_for(step: &Step, sent: &Value, answer: &StepResult) -> bool {
     step.expectations
         .iter()
         .all(|(key, value)| *key == "lacks" || meets(step, key, value, sent, answer))
@@ -68,13 +68,14 @@ pub fn expectation_of(step: &Step) -> Words {
     }
 }
 
-fn meets(step: &Step, key: &str, expected: &Value, sent: &Value, answer: &Answer) -> bool {
+fn meets(step: &Step, key: &str, expected: &Value, sent: &Value, answer: &StepResult) -> bool {
     let within = step.within;
-    let loose = Rules { is_whole: false, keys_in_any_case: true, texts_in_any_case: true, within };
+    let loose =
+        MatchRules { is_whole: false, keys_in_any_case: true, texts_in_any_case: true, within };
     let mut readings = answer.readings().into_iter();
     match key {
         "equals" => {
-            let rules = Rules { is_whole: true, texts_in_any_case: false, ..loose };
+            let rules = MatchRules { is_whole: true, texts_in_any_case: false, ..loose };
             readings.any(|reading| reading.fits(expected, rules))
         }
         "includes" if expected.is_array() => {
@@ -88,8 +89,8 @@ fn meets(step: &Step, key: &str, expected: &Value, sent: &Value, answer: &Answer
         }
         // A client reads the raw result, and letter case matters to it.
         "resultIncludes" => {
-            let rules = Rules { keys_in_any_case: false, texts_in_any_case: false, ..loose };
-            Reading::Json(answer.result).fits(expected, rules)
+            let rules = MatchRules { keys_in_any_case: false, texts_in_any_case: false, ..loose };
+            Interpretation::Json(answer.result).fits(expected, rules)
         }
         // The key is `lacks`. Nothing that it names may be there, however deep.
         _ => {
@@ -100,9 +101,9 @@ fn meets(step: &Step, key: &str, expected: &Value, sent: &Value, answer: &Answer
 }
 
 fn numbers_sent(step: &Step, sent: &Value) -> Vec<String> {
-    let mut numbers = Reading::Json(JsonSlice(&sent.to_string())).numbers();
+    let mut numbers = Interpretation::Json(JsonSlice(&sent.to_string())).numbers();
     if step.kind == Kind::Resource && sent.get("uri").is_none() {
-        numbers.extend(Reading::Text(&step.target).numbers());
+        numbers.extend(Interpretation::Text(&step.target).numbers());
     }
     numbers.into_iter().flat_map(|number| number.meanings).flatten().collect()
 }
@@ -124,7 +125,7 @@ fn described(key: &str, value: &Value, within: f64) -> Words {
     }
 }
 
-impl<'a> Answer<'a> {
+impl<'a> StepResult<'a> {
     pub fn of_result(result: JsonSlice<'a>) -> Self {
         let lists =
             ["content", "contents", "messages"].into_iter().filter_map(|key| result.member(key));
@@ -146,7 +147,7 @@ impl<'a> Answer<'a> {
 
     /// Gives the member with this name, or else the answer itself if it is a plain value.
     pub fn value_named(&self, name: &str) -> Option<Value> {
-        let json = self.readings().into_iter().filter_map(Reading::json);
+        let json = self.readings().into_iter().filter_map(Interpretation::json);
         let member = json.clone().find_map(|json| member_in_any_case(json, name));
         member
             .or(json.clone().find(|json| !json.is_list_or_object() && !json.is_null()))
@@ -154,8 +155,11 @@ impl<'a> Answer<'a> {
     }
 
     pub fn shown(&self, key: &str) -> String {
-        let whole = self.result.member("structuredContent").filter(|_| key != "resultIncludes");
-        let text = match whole.unwrap_or(self.result) {
+        let whole = match self.result.member("structuredContent") {
+            Some(structured) if key != "resultIncludes" => structured,
+            _ => self.result,
+        };
+        let text = match whole {
             json if self.texts.is_empty() || key == "resultIncludes" => {
                 JsonSlice(&clip(json.0, 5000)).compact()
             }
@@ -173,33 +177,36 @@ impl<'a> Answer<'a> {
     /// A sentence beside `structuredContent` is only a summary of it.
     fn is_prose(&self) -> bool {
         let whole = match self.result.member("structuredContent") {
-            Some(json) if !json.is_null() => Reading::Json(json),
-            _ if self.texts.len() == 1 => Reading::Text(&self.texts[0]),
-            _ => Reading::Texts(&self.texts),
+            Some(json) if !json.is_null() => Interpretation::Json(json),
+            _ if self.texts.len() == 1 => Interpretation::Text(&self.texts[0]),
+            _ => Interpretation::Texts(&self.texts),
         };
         let wrapper = whole.json().filter(|json| json.members().count() == 1);
-        wrapper.and_then(|json| json.member("result")).map_or(whole, Reading::Json).is_prose()
+        wrapper
+            .and_then(|json| json.member("result"))
+            .map_or(whole, Interpretation::Json)
+            .is_prose()
     }
 
-    fn readings(&self) -> Vec<Reading<'_>> {
+    fn readings(&self) -> Vec<Interpretation<'_>> {
         let structured = self.result.member("structuredContent").filter(|json| !json.is_null());
-        let mut readings: Vec<_> = structured.map(Reading::Json).into_iter().collect();
+        let mut readings: Vec<_> = structured.map(Interpretation::Json).into_iter().collect();
         if self.is_only_binary && structured.is_none() {
             return readings;
         }
         match &self.texts[..] {
-            [only] => readings.push(Reading::Text(only)),
-            [] if structured.is_none() => readings.push(Reading::Json(JsonSlice::NULL)),
+            [only] => readings.push(Interpretation::Text(only)),
+            [] if structured.is_none() => readings.push(Interpretation::Json(JsonSlice::NULL)),
             _ => {}
         }
-        // FastMCP wraps whatever is not an object, and so says whether that is a list.
+        // FastMCP puts a value that is not an object under `result`, which shows whether it is a list.
         let wrapper = readings
             .iter()
             .find_map(|reading| reading.json().filter(|json| json.members().count() == 1));
         match wrapper.and_then(|wrapper| wrapper.member("result")) {
-            Some(inner) => readings.push(Reading::Json(inner)),
+            Some(inner) => readings.push(Interpretation::Json(inner)),
             None if structured.is_some() && self.texts.len() < 2 => {}
-            None => readings.push(Reading::Texts(&self.texts)),
+            None => readings.push(Interpretation::Texts(&self.texts)),
         }
         readings
     }

@@ -64,7 +64,8 @@ impl HostCommand {
 }
 
 /// Says whether this is a whole path, such as `/Users/x/server.py` or `C:\x`, that leads nowhere.
-/// `/mcp` is too short to be one, and a file that the server will make has its folder here.
+/// A short path such as `/mcp` does not count. Nor does a missing file whose folder exists, because
+/// the server may create it.
 fn is_from_another_machine(text: &str) -> bool {
     let has_drive = matches!(text.get(1..3), Some(":\\" | ":/"));
     let is_whole = has_drive || (text.starts_with('/') && text.matches('/').count() > 2);
@@ -74,8 +75,8 @@ fn is_from_another_machine(text: &str) -> bool {
     is_whole && !is_list && !path.exists() && !path.parent().is_some_and(Path::is_dir)
 }
 
-/// Finds the longest end of a path that the project has. A path with no ending, of which the
-/// project has no end, was the project's own folder.
+/// Finds the longest tail of a path that exists in the project, such as `src/server.py`. If there is
+/// none and the path has no extension, it is taken to be the project's own folder.
 fn inside(project: &Path, path: &str) -> Option<String> {
     for (slash, _) in path.match_indices('/') {
         let place = project.join(path[slash..].trim_start_matches('/'));

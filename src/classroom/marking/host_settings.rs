@@ -84,7 +84,7 @@ impl HostSettings {
 }
 
 impl Context<'_> {
-    /// The error is a `${…}` that has no value.
+    /// Gives the command in one server's settings. The error names a `${…}` that has no value.
     fn command_of(&self, server: &Value) -> Result<HostCommand, String> {
         let mut command = HostCommand::default();
         command.words.push(self.expand(&server["command"])?);
@@ -112,7 +112,8 @@ impl Context<'_> {
         Ok(command)
     }
 
-    /// Fills in each `${…}` as VS Code, Cursor and Claude Code do. The error is one with no value.
+    /// Fills in each `${…}` as VS Code, Cursor and Claude Code do. The error names one that has
+    /// no value.
     fn expand(&self, value: &Value) -> Result<String, String> {
         let Some(text) = value.as_str() else { return Ok(value.to_string()) };
         let mut pieces = text.split("${");
@@ -165,7 +166,8 @@ fn variables_in(text: &str) -> Vec<(String, String)> {
 
 /// VS Code allows comments, and a comma before a closing bracket. This takes both out.
 fn as_plain_json(mut rest: &str) -> String {
-    let (mut plain, mut is_in_text) = (String::new(), false);
+    let mut plain = String::new();
+    let mut is_in_text = false;
     while let Some(next) = rest.chars().next() {
         if !is_in_text && (rest.starts_with("//") || rest.starts_with("/*")) {
             let end = if rest.starts_with("//") { "\n" } else { "*/" };

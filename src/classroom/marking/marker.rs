@@ -3,9 +3,9 @@
 use super::assignment::{Check, Kind, Step};
 use super::connection::cause_of;
 use super::evidence::{self, Evidence};
-use super::expectation::{Answer, expectation_of, judge};
+use super::expectation::{StepResult, expectation_of, judge};
 use super::server::{MarkedServer, NoReply, is_refusal};
-use super::student::{Miss, Outcome};
+use super::student::{CheckOutcome, Miss};
 use crate::classroom::verify::outline::checked;
 use crate::client::{Client, ClientError, ClientErrorKind};
 use crate::data::JsonSlice;
@@ -29,7 +29,11 @@ struct Marker<'a> {
 type Remembered = BTreeMap<String, Value>;
 
 /// Gives the outcome of each check.
-pub fn run_checks(checks: &[Check], server: &mut MarkedServer, usual_token: &str) -> Vec<Outcome> {
+pub fn run_checks(
+    checks: &[Check],
+    server: &mut MarkedServer,
+    usual_token: &str,
+) -> Vec<CheckOutcome> {
     let mut marker =
         Marker { server, usual_token, listed: BTreeMap::new(), evidence: Evidence::default() };
     let mut outcomes = Vec::new();
@@ -65,7 +69,7 @@ impl Marker<'_> {
         step: &Step,
         checks: &[Check],
         unreached: &mut Vec<(&Step, Remembered)>,
-    ) -> Outcome {
+    ) -> CheckOutcome {
         if !evidence::can_be_confirmed(step, checks) {
             return Ok(());
         }
@@ -82,7 +86,7 @@ impl Marker<'_> {
         Ok(())
     }
 
-    fn run_step(&mut self, step: &Step, remembered: &mut Remembered) -> Outcome {
+    fn run_step(&mut self, step: &Step, remembered: &mut Remembered) -> CheckOutcome {
         let token = step.token.as_deref().unwrap_or(self.usual_token);
         let (method, params) = request_of(step, remembered);
         let reply = self.send(step, token, method, &params);
@@ -110,26 +114,25 @@ impl Marker<'_> {
         params: &Value,
         reply: Result<Box<RawValue>, NoReply>,
         remembered: &mut Remembered,
-    ) -> Outcome {
+    ) -> CheckOutcome {
         let failed = |got| Miss::failed(expectation_of(step), got);
         let (answer, is_error) = match &reply {
             Ok(result) => {
                 let json = checked(result.get()).map_err(|error| failed(Words::same(error)))?;
-                (Answer::of_result(json), has_error_flag(result))
+                (StepResult::of_result(json), has_error_flag(result))
             }
-            Err(NoReply::Refused(message)) => (Answer::of_error(message), true),
+            Err(NoReply::Refused(message)) => (StepResult::of_error(message), true),
             Err(NoReply::Failed(why) | NoReply::Unlisted(why)) => return Err(failed(why.clone())),
             Err(NoReply::Unknown(why)) => return Err(Miss::blank(why.clone())),
         };
-        let shared = self.server.connection(token).shared.clone();
-        let shared = shared.borrow();
-        if let Some(question) = &shared.unclear_form {
+        let forms = self.server.connection(token).forms.borrow();
+        if let Some(question) = &forms.unclear {
             return Err(Miss::blank(words!(
                 r#"A plain "accept" does not say how to fill in the form {question}. Give the answer a "content"."#,
                 r#"Un simple "accept" no dice cómo rellenar el formulario {question}. Da un "content" a la respuesta."#
             )));
         }
-        if let Some(question) = &shared.unanswered {
+        if let Some(question) = &forms.unanswered {
             return Err(failed(words!(
                 "the question {question}, for which this step has no answer",
                 "la pregunta {question}, para la que este paso no tiene respuesta"
@@ -148,7 +151,7 @@ impl Marker<'_> {
         if step.must_fail == Some(!is_error) {
             return Err(failed(got));
         }
-        if !shared.answers.is_empty() {
+        if !forms.answers.is_empty() {
             let expected =
                 words!("a question for the user first", "antes, una pregunta al usuario");
             return Err(Miss::failed(expected, got));
@@ -169,11 +172,11 @@ impl Marker<'_> {
         method: &str,
         params: &Value,
     ) -> Result<Box<RawValue>, NoReply> {
-        self.server.connection(token).shared.borrow_mut().expect(&[]);
+        self.server.connection(token).forms.borrow_mut().expect(&[]);
         self.server.connect(token)?;
         self.check_that_it_is_listed(step, token)?;
         let connection = self.server.connection(token);
-        connection.shared.borrow_mut().expect(&step.answers);
+        connection.forms.borrow_mut().expect(&step.answers);
         let outcome = if step.kind == Kind::Tool {
             connection.client.ask_tool(params)
         } else {
@@ -209,7 +212,8 @@ impl Marker<'_> {
         if is_listed(known) {
             return Ok(());
         }
-        let (name, names) = (quote(&step.target), list(known.iter()));
+        let name = quote(&step.target);
+        let names = list(known.iter());
         Err(NoReply::Unlisted(words!(
             "{name} is not in the server's list, which has: {names}",
             "{name} no está en la lista del servidor, que tiene: {names}"
@@ -236,7 +240,8 @@ fn names_of(client: &mut Client, kind: Kind) -> crate::Result<Vec<String>> {
 }
 
 fn request_of(step: &Step, remembered: &Remembered) -> (&'static str, Value) {
-    let (mut arguments, mut target) = (step.arguments.clone(), step.target.clone());
+    let mut arguments = step.arguments.clone();
+    let mut target = step.target.clone();
     for (place, value) in remembered {
         target = target.replace(place, &value.as_str().map_or(value.to_string(), str::to_owned));
         let given = arguments.as_object_mut().into_iter().flat_map(|all| all.values_mut());

@@ -60,7 +60,8 @@ pub fn numbers_in(text: &str) -> Vec<Written> {
     found
 }
 
-/// A word goes on over a mark that stands between two digits, so a full stop ends it.
+/// Finds where a word ends. A mark between two digits, as in `4.5`, is part of the word, but the
+/// full stop of a sentence is not.
 fn end_of_word(characters: &[char], start: usize) -> usize {
     let at = |index: usize| characters.get(index).copied().unwrap_or('\n');
     let is_digit = |index: usize| at(index).is_ascii_digit();
@@ -155,7 +156,7 @@ fn value_of(word: &str, decimal_mark: char, group_mark: char) -> Option<String> 
     }
     let decimals = decimals.replacen(decimal_mark, ".", 1);
     let value = format!("{sign}{}{decimals}{exponent}", groups.concat());
-    value.parse::<f64>().is_ok_and(f64::is_finite).then_some(value)
+    if value.parse::<f64>().is_ok_and(f64::is_finite) { Some(value) } else { None }
 }
 
 fn is_digits(text: &str) -> bool {

@@ -5,7 +5,7 @@ use super::assignment::Assignment;
 use super::class::{Submission, name_of};
 use super::copying::{files_inside, link_or_copy, mirror};
 use super::scratch::remove;
-use super::search::{Plan, Search, is_build_output};
+use super::search::{Plan, ProjectSearch, is_build_output};
 use crate::classroom::verify::Launch;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::words::{Words, words};
@@ -22,7 +22,7 @@ const DATA_ENDINGS: [&str; 8] =
 /// A submission as one folder, with what was found in it.
 pub struct Project<'a> {
     top: PathBuf,
-    pub search: Search,
+    pub search: ProjectSearch,
     submission: &'a Submission,
     assignment: &'a Assignment,
     scratch: &'a Path,
@@ -47,7 +47,7 @@ impl<'a> Project<'a> {
             [(_, folder)] if folder.is_dir() => folder.clone(),
             _ => gather(submission, &unpacked)?,
         };
-        let mut search = Search::run(&top, command, &assignment.secrets)?;
+        let mut search = ProjectSearch::run(&top, command, &assignment.secrets)?;
         // A zip beside a project is only a backup, so none is unpacked once a project is found.
         for _ in 0..MAX_ARCHIVES_DEEP {
             if !search.plans.is_empty() || archives_in(&search).is_empty() {
@@ -56,11 +56,11 @@ impl<'a> Project<'a> {
             if top != unpacked {
                 top = gather(submission, &unpacked)?;
             }
-            for archive in archives_in(&Search::list(&top)?) {
+            for archive in archives_in(&ProjectSearch::list(&top)?) {
                 unpack(&archive, &archive.with_file_name(name_of(&archive) + "_"))?;
                 remove(&archive).map_err(cannot_copy)?;
             }
-            search = Search::run(&top, command, &assignment.secrets)?;
+            search = ProjectSearch::run(&top, command, &assignment.secrets)?;
         }
         if search.plans.is_empty() {
             search.add_plain(command);
@@ -98,7 +98,7 @@ impl<'a> Project<'a> {
             launch.words.push(paths.argument(word)?);
         }
         launch.variables = self.environment(plan, &paths)?;
-        let target = is_cargo.then(|| self.scratch.join("target").into());
+        let target = if is_cargo { Some(self.scratch.join("target").into()) } else { None };
         launch.variables.push(("CARGO_TARGET_DIR".into(), target));
         if let Some(files) = &self.assignment.files {
             lay_files(files, &folder, &project)?;
@@ -115,7 +115,7 @@ impl<'a> Project<'a> {
         for name in self.assignment.secrets.withheld() {
             variables.push((name, None));
         }
-        // Under `cargo run`, this would lead a built program back to the original's data.
+        // `cargo run` sets this variable, and a program would use it to find the original's data.
         variables.push(("CARGO_MANIFEST_DIR".into(), None));
         for (name, value) in &plan.command.variables {
             variables.push((name.into(), Some(paths.argument(value)?)));
@@ -176,7 +176,7 @@ impl ProjectCopy {
     }
 }
 
-/// Leads each path of a command away from the originals.
+/// Rewrites each path in a command, so that it names a copy and not the original.
 struct Paths<'a> {
     original: &'a Path,
     copy: &'a Path,
@@ -202,7 +202,8 @@ impl Paths<'_> {
     fn argument(&self, word: &str) -> io::Result<OsString> {
         let value_at =
             if word.starts_with('-') { word.find('=').map_or(0, |at| at + 1) } else { 0 };
-        let (flag, path) = (&word[..value_at], Path::new(&word[value_at..]));
+        let flag = &word[..value_at];
+        let path = Path::new(&word[value_at..]);
         let mut whole = OsString::from(flag);
         if let Some(in_copy) = self.in_copy(path) {
             whole.push(in_copy);
@@ -250,7 +251,7 @@ fn is_data(path: &Path) -> bool {
 /// in another folder of the copy, and that one is replaced too.
 fn lay_files(files: &Path, copy: &Path, project: &Path) -> io::Result<()> {
     let paths = files_inside(files)?;
-    let own_files = Search::list(copy).map_err(io::Error::other)?.files;
+    let own_files = ProjectSearch::list(copy).map_err(io::Error::other)?.files;
     for path in &paths {
         mirror(&files.join(path), &project.join(path), &|_| false)?;
         let name = path.file_name();
@@ -273,7 +274,7 @@ fn gather(submission: &Submission, folder: &Path) -> Result<PathBuf, Words> {
     Ok(folder.to_owned())
 }
 
-fn archives_in(search: &Search) -> Vec<PathBuf> {
+fn archives_in(search: &ProjectSearch) -> Vec<PathBuf> {
     search.files.iter().filter(|file| archive_stem(&name_of(file)).is_some()).cloned().collect()
 }
 

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 /// One way to read an answer, or a part of one.
 #[derive(Clone, Copy)]
-pub enum Reading<'a> {
+pub enum Interpretation<'a> {
     Json(JsonSlice<'a>),
     /// This stands for a string, and also for the JSON that the text may hold.
     Text(&'a str),
@@ -18,8 +18,9 @@ pub enum Reading<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Rules {
-    /// Without this, an object may have more members, and a list more items and another order.
+pub struct MatchRules {
+    /// If this is false, an object may have extra members, and a list may have extra items and
+    /// another order.
     pub is_whole: bool,
     pub keys_in_any_case: bool,
     pub texts_in_any_case: bool,
@@ -27,7 +28,7 @@ pub struct Rules {
     pub within: f64,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Interpretation<'a> {
     pub fn json(self) -> Option<JsonSlice<'a>> {
         match self {
             Self::Json(json) => Some(json),
@@ -55,7 +56,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    pub fn fits(self, expected: &Value, rules: Rules) -> bool {
+    pub fn fits(self, expected: &Value, rules: MatchRules) -> bool {
         if let Self::Text(text) = self {
             let is_the_text = match expected {
                 Value::String(wanted) => is_same_text(text.trim(), wanted.trim(), rules),
@@ -67,7 +68,7 @@ impl<'a> Reading<'a> {
             // A C# server may serialize a text once more, and so put it in quotes.
             let unquoted = self.json().and_then(JsonSlice::text);
             if is_the_text
-                || unquoted.is_some_and(|text| Reading::Text(&text).fits(expected, rules))
+                || unquoted.is_some_and(|text| Interpretation::Text(&text).fits(expected, rules))
             {
                 return true;
             }
@@ -103,7 +104,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    pub fn has_anywhere(self, expected: &Value, rules: Rules) -> bool {
+    pub fn has_anywhere(self, expected: &Value, rules: MatchRules) -> bool {
         if self.fits(expected, rules) {
             return true;
         }
@@ -119,9 +120,9 @@ impl<'a> Reading<'a> {
             (_, Some(json)) if json.is_list_or_object() => {
                 values_in(json).any(|each| Self::Json(each).has_anywhere(expected, rules))
             }
-            (_, Some(json)) => {
-                json.text().is_some_and(|text| Reading::Text(&text).has_anywhere(expected, rules))
-            }
+            (_, Some(json)) => json
+                .text()
+                .is_some_and(|text| Interpretation::Text(&text).has_anywhere(expected, rules)),
             _ => {
                 expected.is_number()
                     && self.numbers().iter().any(|number| number.may_be(expected, rules.within))
@@ -137,7 +138,7 @@ impl<'a> Reading<'a> {
             }
             (_, Some(json)) if json.kind() == JsonKind::Number => vec![Written::from_json(json.0)],
             (_, Some(json)) => match json.text() {
-                Some(text) => Reading::Text(&text).numbers(),
+                Some(text) => Interpretation::Text(&text).numbers(),
                 None => values_in(json).flat_map(|each| Self::Json(each).numbers()).collect(),
             },
             (Self::Text(text), None) => numbers_in(&unescaped(text)),
@@ -149,7 +150,9 @@ impl<'a> Reading<'a> {
     pub fn is_prose(self) -> bool {
         match (self, self.json()) {
             (Self::Texts(texts), _) => texts.iter().any(|text| Self::Text(text).is_prose()),
-            (_, Some(json)) => json.text().is_some_and(|text| Reading::Text(&text).is_prose()),
+            (_, Some(json)) => {
+                json.text().is_some_and(|text| Interpretation::Text(&text).is_prose())
+            }
             (Self::Text(text), None) => !text.trim().is_empty(),
             (Self::Json(_), None) => false,
         }
@@ -167,7 +170,7 @@ fn values_in(json: JsonSlice) -> impl Iterator<Item = JsonSlice> {
     json.items().chain(json.members().map(|(_, member)| member))
 }
 
-fn is_same_text(found: &str, wanted: &str, rules: Rules) -> bool {
+fn is_same_text(found: &str, wanted: &str, rules: MatchRules) -> bool {
     if rules.texts_in_any_case {
         return without_case(as_seen(found)) == without_case(as_seen(wanted));
     }
@@ -216,7 +219,7 @@ fn unescaped(text: &str) -> String {
 }
 
 /// No item may count for two wanted ones.
-fn has_an_item_for_each(items: &[Reading], wanted: &[Value], rules: Rules) -> bool {
+fn has_an_item_for_each(items: &[Interpretation], wanted: &[Value], rules: MatchRules) -> bool {
     let fitting = |each| {
         (0..items.len())
             .filter(|&index| items[index].fits(each, rules))
@@ -228,7 +231,8 @@ fn has_an_item_for_each(items: &[Reading], wanted: &[Value], rules: Rules) -> bo
     (0..wanted.len()).all(|index| take_an_item(index, &candidates, &mut owners, &mut Vec::new()))
 }
 
-/// Gives a wanted value one of its candidates, and moves that item's owner to another if it must.
+/// Pairs a wanted value with one of the items that match it. If an earlier value has taken that
+/// item, this tries to pair the earlier value with another.
 fn take_an_item(
     wanted: usize,
     candidates: &[Vec<usize>],

@@ -33,18 +33,18 @@ pub struct Plan {
 }
 
 #[derive(Default)]
-pub struct Search {
+pub struct ProjectSearch {
     /// The ways to try, in order.
     pub plans: Vec<Plan>,
     pub urls: Vec<Url>,
-    /// Why other ways are of no use.
+    /// Why the other ways to start the server cannot be used.
     pub problems: Vec<Words>,
     top: PathBuf,
     pub files: Vec<PathBuf>,
     folders: Vec<PathBuf>,
 }
 
-impl Search {
+impl ProjectSearch {
     /// `command` is the teacher's, and may be empty. The error says that two folders could be the
     /// project.
     pub fn run(top: &Path, command: &[String], secrets: &Secrets) -> Result<Self, Words> {
@@ -71,7 +71,8 @@ impl Search {
                     .extend(command.moved_to(&folder).map(|moved| (folder.clone(), moved)));
             }
         }
-        // Its own settings leave no doubt about the folder, so doubt after this costs only a plan.
+        // The teacher's command may fit two folders. That is an error only if the student's own
+        // settings gave no way to start the server.
         if let Err(problem) = search.add_teachers(command) {
             if search.plans.is_empty() && from_another_machine.is_empty() {
                 return Err(problem);
@@ -94,7 +95,8 @@ impl Search {
         Ok(search)
     }
 
-    /// As a last resort, a command that names no file runs in the innermost folder that holds all.
+    /// As a last resort, a command that names no file runs in the innermost folder that holds all
+    /// the student's files.
     pub fn add_plain(&mut self, command: &[String]) {
         if command.is_empty() || named_file(command).is_some() {
             return;
@@ -160,7 +162,8 @@ impl Search {
         Ok(())
     }
 
-    /// The command says `server.py`, and the student's only such file is `servidor.py`.
+    /// Adds a plan for a file with another name, as when the command says `server.py` and the
+    /// student's only Python file is `servidor.py`.
     fn add_renamed(&mut self, command: &[String]) -> Result<(), Words> {
         let Some(wanted) = named_file(command) else { return Ok(()) };
         if self.folders.iter().any(|folder| folder.join(wanted).is_file()) {
@@ -203,7 +206,7 @@ impl Search {
         }
     }
 
-    /// Gives the folder that fits. One inside it, such as `old/`, does not count.
+    /// Gives the only folder for which `fits` is true. Its subfolders, such as `old/`, do not count.
     fn only_folder(&self, fits: impl Fn(&Path) -> bool) -> Result<Option<PathBuf>, Words> {
         let mut found: Vec<PathBuf> = Vec::new();
         for folder in &self.folders {

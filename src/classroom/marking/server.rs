@@ -1,7 +1,7 @@
 //! The server that is being marked: starts it, finds out whether it speaks stdio or HTTP, and
 //! starts it again after a crash.
 
-use super::connection::{Connection, TIMEOUTS_TO_START, cause_of, message_by};
+use super::connection::{TIMEOUTS_TO_START, TokenConnection, cause_of, message_by};
 use super::ports;
 use crate::classroom::verify::stdio_server::StdioServer;
 use crate::classroom::verify::{Launch, Target};
@@ -21,7 +21,7 @@ pub struct MarkedServer {
     taken_url: Option<Url>,
     timeout: Duration,
     /// A stdio server reads its token as it starts, so each token has a connection of its own.
-    connections: BTreeMap<String, Connection>,
+    connections: BTreeMap<String, TokenConnection>,
     /// The command and the process of an HTTP server that we have started.
     http: Option<(Launch, StdioServer)>,
     /// Why there is no connection with a token. We do not wait for it again.
@@ -58,9 +58,10 @@ impl MarkedServer {
         }
     }
 
-    pub fn connection(&mut self, token: &str) -> &mut Connection {
+    pub fn connection(&mut self, token: &str) -> &mut TokenConnection {
         let connection = self.connections.entry(token.to_owned());
-        connection.or_insert_with(|| Connection::new(&self.target, &self.urls, token, self.timeout))
+        connection
+            .or_insert_with(|| TokenConnection::new(&self.target, &self.urls, token, self.timeout))
     }
 
     /// Connects with this token, unless it is connected already.
@@ -104,8 +105,8 @@ impl MarkedServer {
             let _ = process.message_by(Instant::now() + TIME_TO_READ_OUTPUT);
             return process.stray_lines.drain(..).chain(process.stderr.drain(..)).collect();
         }
-        let shared = self.connection(token).shared.borrow();
-        match &shared.process {
+        let stdio = self.connection(token).stdio.borrow();
+        match &stdio.process {
             Some(process) if process.has_answered => process.stderr.clone().into(),
             Some(process) => process.stray_lines.iter().chain(&process.stderr).cloned().collect(),
             None => Vec::new(),
@@ -131,7 +132,7 @@ impl MarkedServer {
         }
         let why = connection.explain(&error);
         let has_spoken =
-            connection.shared.borrow().process.as_ref().is_some_and(|it| it.has_answered);
+            connection.stdio.borrow().process.as_ref().is_some_and(|it| it.has_answered);
         match ClientError::kind_of(&error) {
             ClientErrorKind::Rpc(_) | ClientErrorKind::Http(500..) => Err(NoReply::Failed(why)),
             _ if has_spoken => Err(NoReply::Failed(why)),
@@ -149,8 +150,8 @@ impl MarkedServer {
             return None;
         }
         let is_listening = self.urls.iter().any(ports::is_open);
-        let mut shared = self.connection(token).shared.borrow_mut();
-        let process = shared.process.as_mut()?;
+        let mut stdio = self.connection(token).stdio.borrow_mut();
+        let process = stdio.process.as_mut()?;
         // Many HTTP servers end when Enter is pressed, and our first message has just done that.
         // So an HTTP server is always started again, and then nothing is written to it.
         if !is_listening && !process.exit_status.is_some_and(|status| status.success()) {

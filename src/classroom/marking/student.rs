@@ -7,7 +7,7 @@ use serde_json::Number;
 use std::path::Path;
 
 /// What became of a check or of a step.
-pub type Outcome = Result<(), Box<Miss>>;
+pub type CheckOutcome = Result<(), Box<Miss>>;
 
 /// The step at which a check stopped.
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub struct Miss {
 /// What marking one server has found.
 #[derive(Default)]
 pub struct Findings {
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<CheckOutcome>,
     /// Why no server could be started, if none could.
     pub never_started: Option<Box<Miss>>,
     /// The first check of the protocol that failed.
@@ -157,7 +157,7 @@ impl Student {
         let mut student = Self {
             name: name.to_owned(),
             id: None,
-            points: is_whole.then(|| tidy(points)),
+            points: if is_whole { Some(tidy(points)) } else { None },
             total: tidy(assignment.checks.iter().map(|check| check.points).sum()),
             has_started,
             passes_protocol: protocol_fault.is_none(),
@@ -184,9 +184,12 @@ impl Student {
     /// Gives the protocol's verdict. A server that never started has none.
     pub fn verdict(&self) -> Option<Words> {
         if self.passes_protocol {
-            return Some(words!("passes", "aprueba"));
+            Some(words!("passes", "aprueba"))
+        } else if self.has_started {
+            Some(words!("fails", "suspende"))
+        } else {
+            None
         }
-        self.has_started.then(|| words!("fails", "suspende"))
     }
 
     fn feedback(&self, findings: &Findings, language: Language) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! Checks the pages that tools name, by the extension MCP Apps.
 
 use super::checker::Checker;
-use super::lists::{Item, parsed, said_in};
+use super::lists::{ListedItem, parsed, said_in};
 use super::report::{Finding, Verdict};
 use crate::protocol::apps::MIME_TYPE;
 use crate::protocol::errors::FORBIDDEN;
@@ -9,7 +9,7 @@ use crate::text::quoting::clip;
 use crate::text::words::words;
 use serde_json::{Value, json};
 
-pub fn check(checker: &mut Checker, tools: &[Item]) {
+pub fn check(checker: &mut Checker, tools: &[ListedItem]) {
     let mut apps = Vec::new();
     for (name, tool) in tools {
         let meta = parsed(tool)["_meta"].take();
@@ -48,7 +48,7 @@ fn check_one(checker: &mut Checker, uri: &Value, ui: &Value) -> Verdict {
             r#"_meta.ui.visibility debe ser una lista con "model" y "app"."#
         )));
     }
-    let result = checker.request("resources/read", json!({ "uri": uri }))?.map_err(|error| {
+    let result = checker.server.request("resources/read", json!({ "uri": uri }))?.map_err(|error| {
         let said = said_in(&error);
         if error["code"] == FORBIDDEN {
             return Finding::Skipped(words!("it needs a scope", "necesita un permiso"));

@@ -129,7 +129,9 @@ fn mismatch(value: JsonSlice, path: &str, shape: &Shape) -> Finding {
         Shape::Empty => words!("the empty object {{}}", "el objeto vacío {{}}"),
         _ => words!("an object, even if only {{}}", "un objeto, aunque sea {{}}"),
     };
-    let (english, spanish, found) = (wanted.0, wanted.1, shown(value));
+    let english = wanted.0;
+    let spanish = wanted.1;
+    let found = shown(value);
     let fix = match (shape, value.kind()) {
         (Shape::Text, JsonKind::List | JsonKind::Object) => {
             words!(
@@ -156,7 +158,8 @@ fn check_member(
     shape: &Shape,
     revision: &str,
 ) -> Verdict {
-    let (key, is_optional) = (key.trim_end_matches('?'), key.ends_with('?'));
+    let is_optional = key.ends_with('?');
+    let key = key.trim_end_matches('?');
     Err(Finding::Failure(match object.member(key) {
         Some(value) if value.is_null() && is_optional => words!(
             "{path}.{key} is null. Leave it out when it has no value: official clients refuse null.",

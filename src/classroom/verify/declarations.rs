@@ -2,7 +2,7 @@
 
 use super::checker::Checker;
 use super::json_schema::broken_reference;
-use super::lists::{Item, parsed};
+use super::lists::{ListedItem, parsed};
 use super::report::Finding;
 use crate::protocol::host_rules::{self, Refusal, schemas_in};
 use crate::text::quoting::quote;
@@ -12,10 +12,12 @@ use std::collections::BTreeSet;
 
 const MAX_FINDINGS: usize = 20;
 
-pub fn check(checker: &mut Checker, tools: &[Item]) {
-    let (mut names, mut findings) = (BTreeSet::new(), Vec::new());
+pub fn check(checker: &mut Checker, tools: &[ListedItem]) {
+    let mut names = BTreeSet::new();
+    let mut findings = Vec::new();
     for (name, tool) in tools {
-        let (tool, shown) = (parsed(tool), quote(name));
+        let tool = parsed(tool);
+        let shown = quote(name);
         let mut refusals = host_rules::refusals(name, &tool["inputSchema"]);
         if !names.insert(name) {
             let why = words!(
@@ -85,7 +87,8 @@ fn is_argument(schema: &Value, parent: &Value) -> bool {
 }
 
 fn advice_on(tool: &Value) -> Option<Words> {
-    let (shown, schema) = (quote(tool["name"].as_str().unwrap_or_default()), &tool["inputSchema"]);
+    let shown = quote(tool["name"].as_str().unwrap_or_default());
+    let schema = &tool["inputSchema"];
     let mut required =
         schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     if let Some(key) = required.find(|key| schema["properties"].get(key).is_none()).map(quote) {
@@ -94,10 +97,11 @@ fn advice_on(tool: &Value) -> Option<Words> {
             "{shown} exige {key}, que no está entre sus properties, así que un modelo no puede llamarla. Añádelo o corrige el nombre."
         ));
     }
-    tool["description"].as_str().is_none_or(str::is_empty).then(|| {
-        words!(
-            "Describe {shown}: that is all that a model knows of it.",
-            "Describe {shown}: es todo lo que un modelo sabe de ella."
-        )
-    })
+    if tool["description"].as_str().is_some_and(|text| !text.is_empty()) {
+        return None;
+    }
+    Some(words!(
+        "Describe {shown}: that is all that a model knows of it.",
+        "Describe {shown}: es todo lo que un modelo sabe de ella."
+    ))
 }

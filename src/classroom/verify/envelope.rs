@@ -2,7 +2,7 @@
 
 use super::check_shape::{self, misspelling_of};
 use super::outline::{checked, outline};
-use super::probe::Answer;
+use super::probe::RawReply;
 use super::report::{Finding, Verdict};
 use super::shapes;
 use crate::data::JsonSlice;
@@ -11,14 +11,14 @@ use crate::text::quoting::{clip, on_one_line};
 use crate::text::words::words;
 use serde_json::Value;
 
-/// Gives the reply's result or its error. `has_met` is true once the server has agreed on a
+/// Gives the reply's result or its error. `is_initialized` is true once the server has agreed on a
 /// revision.
 pub fn check<'a>(
-    answer: &'a Answer,
+    reply: &'a RawReply,
     id: &Value,
-    has_met: bool,
+    is_initialized: bool,
 ) -> Verdict<Result<JsonSlice<'a>, Value>> {
-    let Answer { status, content_type, body, .. } = answer;
+    let RawReply { status, content_type, body, .. } = reply;
     let parsed = checked(body);
     let is_too_deep =
         parsed.as_ref().is_err_and(|error| error.to_string().starts_with("recursion"));
@@ -29,13 +29,14 @@ pub fn check<'a>(
         .into_iter()
         .find_map(|key| Some((key, misspelling_of(whole, key)?)));
     let (right_key, wrong_key) = misspelt.clone().unwrap_or_default();
-    let (result, error) = (message.get("result"), message.get("error"));
+    let result = message.get("result");
+    let error = message.get("error");
     let other = message.as_object().and_then(|members| {
         members.keys().find(|key| !["jsonrpc", "id", "result", "error"].contains(&key.as_str()))
     });
     let media_type = content_type.split(';').next().unwrap_or_default().trim();
     let fix = match status {
-        403 | 429 if has_met => {
+        403 | 429 if is_initialized => {
             return Err(Finding::Skipped(words!(
                 "the server refuses it, with HTTP {status}",
                 "el servidor lo rechaza, con HTTP {status}"
@@ -49,7 +50,9 @@ pub fn check<'a>(
             "This URL redirects. Check the one that it leads to.",
             "Esta URL redirige. Comprueba la de destino."
         ),
-        404 | 405 if error.is_none_or(|error| error["code"] != METHOD_NOT_FOUND) && !has_met => {
+        404 | 405
+            if error.is_none_or(|error| error["code"] != METHOD_NOT_FOUND) && !is_initialized =>
+        {
             words!(
                 "Nothing here takes a POST. Handle POST at this path, or give the whole URL, which often ends in /mcp.",
                 "Aquí nadie atiende un POST. Atiéndelo en esta ruta o da la URL entera, que suele acabar en /mcp."

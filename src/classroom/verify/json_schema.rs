@@ -30,9 +30,9 @@ pub enum Doubt<'a> {
     TooMuchWork,
 }
 
-type Outcome<'a> = Result<(), Doubt<'a>>;
+type Validation<'a> = Result<(), Doubt<'a>>;
 
-pub fn check<'a>(value: JsonSlice<'a>, schema: &'a Value) -> Outcome<'a> {
+pub fn check<'a>(value: JsonSlice<'a>, schema: &'a Value) -> Validation<'a> {
     if schema["$schema"].as_str().is_some_and(|dialect| !dialect.contains("json-schema.org")) {
         return Err(Doubt::Unchecked("$schema"));
     }
@@ -83,7 +83,7 @@ struct Validator<'a> {
 }
 
 impl<'a> Validator<'a> {
-    fn check(&mut self, value: JsonSlice<'a>, schema: &'a Value, depth: usize) -> Outcome<'a> {
+    fn check(&mut self, value: JsonSlice<'a>, schema: &'a Value, depth: usize) -> Validation<'a> {
         if depth > MAX_DEPTH {
             return Err(Doubt::Unchecked("$ref"));
         }
@@ -104,7 +104,7 @@ impl<'a> Validator<'a> {
         keyword: &'a str,
         rule: &'a Value,
         depth: usize,
-    ) -> Outcome<'a> {
+    ) -> Validation<'a> {
         // `required` and `enum` read the value once for each of their items.
         let readings = rule.as_array().map_or(1, |items| items.len().max(1));
         let work = (value.0.len() + WORK_OF_A_KEYWORD).saturating_mul(readings);
@@ -132,10 +132,10 @@ impl<'a> Validator<'a> {
                 unchecked => unchecked,
             },
             ("items" | "prefixItems", JsonKind::List) => {
-                let skipped = schema["prefixItems"]
-                    .as_array()
-                    .filter(|_| keyword == "items")
-                    .map_or(0, Vec::len);
+                let skipped = match schema["prefixItems"].as_array() {
+                    Some(prefix) if keyword == "items" => prefix.len(),
+                    _ => 0,
+                };
                 all(value.items().enumerate().skip(skipped).map(|(index, item)| {
                     let inner = if rule.is_array() { &rule[index] } else { rule };
                     require(*inner != false, item, keyword, rule)
@@ -198,7 +198,8 @@ impl Doubt<'_> {
 /// Applies a keyword that has no schema inside it. This gives `None` if we cannot.
 fn meets(value: JsonSlice, keyword: &str, rule: &Value) -> Option<bool> {
     let choices = || one_or_many(rule).iter();
-    let (number, bound) = (|| value.0.parse::<f64>().ok(), rule.as_f64());
+    let number = || value.0.parse::<f64>().ok();
+    let bound = rule.as_f64();
     Some(match (keyword, value.kind()) {
         ("type", _) => choices().any(|name| has_type(value, name)),
         ("const", _) => is_equal(value, rule),
@@ -238,12 +239,12 @@ fn require<'a>(
     value: JsonSlice<'a>,
     keyword: &'a str,
     rule: &'a Value,
-) -> Outcome<'a> {
+) -> Validation<'a> {
     if holds { Ok(()) } else { Err(Doubt::Misfit { path: String::new(), value, keyword, rule }) }
 }
 
 /// Gives the first misfit, or else the first keyword that was not checked.
-fn all<'a>(outcomes: impl Iterator<Item = Outcome<'a>>) -> Outcome<'a> {
+fn all<'a>(outcomes: impl Iterator<Item = Validation<'a>>) -> Validation<'a> {
     let mut unchecked = Ok(());
     for outcome in outcomes {
         match outcome {
@@ -257,11 +258,13 @@ fn all<'a>(outcomes: impl Iterator<Item = Outcome<'a>>) -> Outcome<'a> {
 
 /// Says whether the number of outcomes that pass is within these bounds, if that can be known.
 fn count_is_within<'a>(
-    outcomes: impl IntoIterator<Item = Outcome<'a>>,
+    outcomes: impl IntoIterator<Item = Validation<'a>>,
     least: usize,
     most: usize,
 ) -> Result<bool, Doubt<'a>> {
-    let (mut passed, mut unknown, mut unchecked) = (0, 0, None);
+    let mut passed = 0;
+    let mut unknown = 0;
+    let mut unchecked = None;
     for outcome in outcomes {
         match outcome {
             Ok(()) => passed += 1,

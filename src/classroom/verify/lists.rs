@@ -13,10 +13,14 @@ use serde_json::{Value, json};
 const MAX_PAGES: usize = 100;
 
 /// One item of a list, under its name or its URI. It stays as JSON text, since a list may be long.
-pub type Item = (String, String);
+pub type ListedItem = (String, String);
 
 /// Checks the list of one `kind` of thing, and gives its items.
-pub fn list(checker: &mut Checker, capabilities: Option<&Value>, kind: &str) -> Option<Vec<Item>> {
+pub fn list(
+    checker: &mut Checker,
+    capabilities: Option<&Value>,
+    kind: &str,
+) -> Option<Vec<ListedItem>> {
     let method = format!("{kind}/list");
     checker.check(Words::same(&method), |checker| {
         let Some(declared) = capabilities else {
@@ -25,12 +29,12 @@ pub fn list(checker: &mut Checker, capabilities: Option<&Value>, kind: &str) -> 
         if declared.get(kind).is_some() {
             return all_pages(checker, &method, kind)?.map_err(|error| unwanted(&method, &error));
         }
-        Err(match checker.request(&method, json!({})) {
+        Err(match checker.server.request(&method, json!({})) {
             Ok(Ok(result)) if !result[kind][0].is_null() => Finding::Failure(words!(
                 r#"Declare "{kind}":{{}} in the capabilities, or clients will never ask for them."#,
                 r#"Declara "{kind}":{{}} en capabilities, o los clientes nunca lo pedirán."#
             )),
-            Err(failure) if checker.has_given_up => failure,
+            Err(failure) if checker.server.has_given_up => failure,
             _ => Finding::Skipped(words!(
                 "the server does not declare it",
                 "el servidor no lo declara"
@@ -44,15 +48,19 @@ pub fn all_pages(
     checker: &mut Checker,
     method: &str,
     key: &str,
-) -> Verdict<Result<Vec<Item>, Value>> {
-    let (mut items, mut params, mut cursors) = (Vec::new(), Value::Null, Vec::new());
+) -> Verdict<Result<Vec<ListedItem>, Value>> {
+    let mut items = Vec::new();
+    let mut params = Value::Null;
+    let mut cursors = Vec::new();
     while cursors.len() < MAX_PAGES {
-        let cursor = match checker.request(method, params)? {
+        let cursor = match checker.server.request(method, params)? {
             Ok(mut page) => page["nextCursor"].take(),
             Err(error) => return Ok(Err(error)),
         };
-        for item in
-            JsonSlice(&checker.last_result).member(key).into_iter().flat_map(JsonSlice::items)
+        for item in JsonSlice(&checker.server.last_result)
+            .member(key)
+            .into_iter()
+            .flat_map(JsonSlice::items)
         {
             let name = ["uri", "uriTemplate", "name"].into_iter().find_map(|key| item.member(key));
             items.push((
@@ -92,7 +100,7 @@ pub fn suggestion(
     let argument = json!({ "name": name, "value": "" });
     let params =
         json!({ "ref": reference, "argument": argument, "context": { "arguments": chosen } });
-    let result = checker.request("completion/complete", params).ok()?.ok()?;
+    let result = checker.server.request("completion/complete", params).ok()?.ok()?;
     result["completion"]["values"].get(0).cloned()
 }
 

@@ -3,9 +3,10 @@
 //! A check fails only for what the specification requires, or what breaks an official client. The
 //! rest is advice.
 //!
-//! - The checks are in `greeting`, `resources`, `tools`, `declarations`, `apps`, `prompts` and `bad_requests`.
+//! - The checks are in `handshake`, `resources`, `tools`, `declarations`, `apps`, `prompts` and `bad_requests`.
 //!   `checker` runs them with the `settings`, and `lists` gets what they try.
-//! - `probe` sends a request over HTTP. `stdio_server` sends one to a process that `launch` describes.
+//! - `requests` makes each request, and `checked_server` sends it: with `probe` over HTTP, or with
+//!   `stdio_server` to a process that `launch` describes. `forms` answers the server's questions.
 //! - `envelope` checks the JSON-RPC around a reply, and `outline` reads it with little memory.
 //! - `check_shape` compares a result with its entry in `shapes`. `output_schema` compares it with the
 //!   tool's own schema, by the rules in `json_schema`.
@@ -14,10 +15,12 @@
 mod apps;
 mod bad_requests;
 pub mod check_shape;
+mod checked_server;
 mod checker;
 mod declarations;
 pub mod envelope;
-mod greeting;
+pub mod forms;
+mod handshake;
 mod json_schema;
 mod launch;
 mod lists;
@@ -26,17 +29,20 @@ pub mod output_schema;
 pub mod probe;
 mod prompts;
 pub mod report;
+mod requests;
 mod resources;
 mod settings;
 mod shapes;
 pub mod stdio_server;
 mod tools;
 
-pub use checker::{TIMEOUTS_TO_BUILD, no_http_reply};
+pub use checked_server::TIMEOUTS_TO_BUILD;
 pub use launch::Launch;
+pub use probe::no_http_reply;
 pub use settings::{Settings, Target};
 
 use crate::text::words::words;
+use checked_server::CheckedServer;
 use checker::Checker;
 use report::{Finding, Report};
 use serde_json::Value;
@@ -50,10 +56,10 @@ pub fn check(
     print: fn(&str),
 ) -> Report {
     let report = Report::new(target.to_string(), settings.language, settings.is_strict, print);
-    let mut checker = Checker::new(target, settings, report);
-    checker.spare = spare;
-    greeting::health(&mut checker);
-    let capabilities = greeting::meet(&mut checker);
+    let server = CheckedServer::new(target, settings, spare);
+    let mut checker = Checker { settings, server, report };
+    handshake::health(&mut checker);
+    let capabilities = handshake::initialize(&mut checker);
     if check_offers(&mut checker, capabilities.as_ref(), false) == 0 && checker.report.has_passed()
     {
         let fix = words!(
@@ -69,8 +75,8 @@ pub fn check(
     checker.end_connection();
     // The newest clients use 2026-07-28 whenever a server has it, so that must work too.
     if capabilities.is_some()
-        && !checker.is_stateless()
-        && let Some(capabilities) = greeting::meet_again_without_handshake(&mut checker)
+        && !checker.server.is_stateless()
+        && let Some(capabilities) = handshake::discover_after_handshake(&mut checker)
     {
         check_offers(&mut checker, Some(&capabilities), true);
         checker.end_connection();

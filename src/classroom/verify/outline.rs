@@ -10,7 +10,7 @@ use std::fmt;
 
 /// An outline has at most this many values, so that of any ordinary message is the whole message.
 const MAX_VALUES: usize = 20_000;
-/// Beside those, it keeps this many members of the envelope, and of the result.
+/// An outline that is full still keeps this many members of the envelope, and of the result.
 const MAX_OUTER_MEMBERS: usize = 100;
 
 /// Checks that a text is JSON, and not nested too deeply.
@@ -37,10 +37,16 @@ pub fn in_full(value: JsonSlice) -> Value {
 fn build(value: JsonSlice, depth: usize, room: &mut usize) -> Value {
     *room = room.saturating_sub(1);
     match value.kind() {
-        JsonKind::List => value
-            .items()
-            .map_while(|item| (*room > 0).then(|| build(item, depth + 1, room)))
-            .collect(),
+        JsonKind::List => {
+            let mut items = Vec::new();
+            for item in value.items() {
+                if *room == 0 {
+                    break;
+                }
+                items.push(build(item, depth + 1, room));
+            }
+            items.into()
+        }
         JsonKind::Object => {
             let mut members = Map::new();
             for (key, member) in value.members() {

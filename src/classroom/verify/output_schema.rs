@@ -30,7 +30,9 @@ pub fn check(tool: &Value, result: JsonSlice) -> Verdict {
             "comparar el resultado con su outputSchema lleva demasiado tiempo. Busca un $ref que remita a sí mismo"
         )),
         Doubt::Misfit { path, value, keyword, rule } => {
-            let (path, found, rule) = (clip(&path, 200), shown(value), clip(&rule.to_string(), 60));
+            let path = clip(&path, 200);
+            let found = shown(value);
+            let rule = clip(&rule.to_string(), 60);
             let fault = words!(
                 r#"result.structuredContent{path} is {found}, but the tool's outputSchema says "{keyword}":{rule}."#,
                 r#"result.structuredContent{path} es {found}, pero el outputSchema de la herramienta dice "{keyword}":{rule}."#

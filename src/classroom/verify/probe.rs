@@ -1,14 +1,14 @@
-//! Sends one request, and takes what comes back, however wrong it is.
+//! Sends one HTTP request, and gives what comes back, however wrong it is.
 
 use super::outline::outline_of;
-use crate::client::{Download, Events, HeaderList, Url, completed, time_left};
-use crate::protocol::errors::METHOD_NOT_FOUND;
-use serde_json::{Value, json};
-use std::collections::VecDeque;
-use std::io;
+use crate::client::{Download, HeaderList, HttpExchange, Responder, Url, time_left};
+use crate::text::words::{Words, words};
+use serde_json::Value;
+use serde_json::value::to_raw_value;
+use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
-pub struct Answer {
+pub struct RawReply {
     pub status: u16,
     pub content_type: String,
     pub session: Option<String>,
@@ -18,7 +18,7 @@ pub struct Answer {
     pub redirect: Option<Url>,
 }
 
-impl Answer {
+impl RawReply {
     pub fn of(response: &Download, body: String) -> Self {
         Self {
             status: response.status,
@@ -41,92 +41,86 @@ impl Answer {
     }
 }
 
-/// Answers the requests that a server sends while we wait for its response.
-#[derive(Default)]
-pub struct Responder {
-    /// What to say to the next forms. Any further form is declined.
-    pub answers: VecDeque<Value>,
-    /// The messages of the forms that were declined for lack of an answer.
-    pub declined: Vec<String>,
-    /// The session's GET stream, on which some servers send their questions.
-    pub stream: Option<(Download, Events)>,
-}
-
-impl Responder {
-    /// Gives our response to a message of the server's, if that is a request.
-    pub fn response_to(&mut self, message: &Value) -> Option<String> {
-        let mut response = json!({ "jsonrpc": "2.0", "id": message.get("id")? });
-        match message["method"].as_str()? {
-            "ping" => response["result"] = json!({}),
-            "elicitation/create" => response["result"] = self.fill_in(&message["params"]),
-            _ => {
-                response["error"] = json!({ "code": METHOD_NOT_FOUND, "message": "Unknown method" })
-            }
-        }
-        Some(response.to_string())
-    }
-
-    pub fn fill_in(&mut self, form: &Value) -> Value {
-        let Some(answer) = self.answers.pop_front() else {
-            self.declined.push(form["message"].as_str().unwrap_or_default().to_owned());
-            return json!({ "action": "decline" });
-        };
-        completed(answer, &form["requestedSchema"])
-    }
-
-    fn next_on_stream(&mut self) -> Option<Vec<u8>> {
-        let (stream, events) = self.stream.as_mut().filter(|(stream, _)| !stream.is_over)?;
-        stream.advance(Duration::ZERO).ok()?;
-        events.next(&mut stream.body)
-    }
-}
-
-/// The event stream of a GET is closed as soon as its headers have come.
-pub fn send(
+/// Sends a POST, and answers the server's own requests until its response comes.
+pub fn post(
     url: &Url,
-    (method, headers, body): (&str, &HeaderList, &str),
-    patience: Duration,
+    headers: &HeaderList,
+    body: &str,
+    timeout: Duration,
+    get_stream: &mut Option<HttpExchange>,
     responder: &mut Responder,
-) -> io::Result<Answer> {
-    let deadline = Instant::now() + patience;
-    let mut reply = url.request(method, headers, body.as_bytes(), deadline)?;
-    let (mut events, mut headers) = (Events::default(), headers.clone());
-    headers.retain(|(name, _)| name != "Mcp-Method" && name != "Mcp-Name");
-    let mut first_head = None;
-    let body = loop {
-        let is_stream = reply.status != 0 && reply.is_event_stream();
-        if first_head.is_none() && (is_stream || reply.is_over) {
-            first_head = Some(Answer {
-                redirect: url.after_redirect(&reply),
-                ..Answer::of(&reply, String::new())
-            });
-            // The reply to `initialize` names the session, which our further requests then need.
-            let is_new = |_: &&str| headers.iter().all(|(name, _)| name != "Mcp-Session-Id");
-            let session = reply.header("Mcp-Session-Id").filter(is_new).map(str::to_owned);
-            headers.extend(session.map(|session| ("Mcp-Session-Id".to_owned(), session)));
+) -> io::Result<RawReply> {
+    let deadline = Instant::now() + timeout;
+    let mut exchange =
+        HttpExchange::start(url, "POST", headers.clone(), body.as_bytes(), deadline)?;
+    while let Some(bytes) = exchange.next_message(get_stream, deadline)? {
+        let message = outline_of(&bytes);
+        if message.get("method").is_none() {
+            return reply_of(url, &exchange.response, bytes);
         }
-        let on_reply = if is_stream { events.next(&mut reply.body) } else { None };
-        if is_stream && method != "POST" {
-            break Vec::new();
-        } else if let Some(bytes) = on_reply.or_else(|| responder.next_on_stream()) {
-            let message = outline_of(&bytes);
-            if message.get("method").is_none() {
-                break bytes;
-            }
-            if let Some(response) = responder.response_to(&message) {
-                let mut sent = url.request("POST", &headers, response.as_bytes(), deadline)?;
-                sent.advance_until(deadline, |sent| sent.status != 0)?;
-            }
-        } else if !reply.is_over {
-            reply.advance(time_left(deadline)?.min(Duration::from_millis(10)))?;
-        } else if is_stream && events.last_id.is_some() {
-            reply = url.resume(&headers, &mut events, deadline)?;
-        } else {
-            break std::mem::take(&mut reply.body);
+        if let Some(response) = response_to(&message, responder) {
+            url.request("POST", &exchange.session_headers(), &response, deadline)?
+                .wait_for_status(deadline)?;
         }
-        time_left(deadline)?;
-    };
-    let body = String::from_utf8(body)
-        .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?;
-    Ok(Answer { body, ..first_head.unwrap_or_else(|| Answer::of(&reply, String::new())) })
+    }
+    let last_response = exchange.resumed.as_mut().unwrap_or(&mut exchange.response);
+    let body = std::mem::take(&mut last_response.body);
+    reply_of(url, &exchange.response, body)
+}
+
+/// Sends a GET or a DELETE. An event stream is closed as soon as its headers have come.
+pub fn without_body(
+    url: &Url,
+    method: &str,
+    headers: &HeaderList,
+    timeout: Duration,
+) -> io::Result<RawReply> {
+    let deadline = Instant::now() + timeout;
+    let mut response = url.request(method, headers, b"", deadline)?;
+    response.wait_for_status(deadline)?;
+    if response.is_event_stream() {
+        return reply_of(url, &response, Vec::new());
+    }
+    while !response.is_over {
+        response.advance(time_left(deadline)?)?;
+    }
+    let body = std::mem::take(&mut response.body);
+    reply_of(url, &response, body)
+}
+
+/// Gives our response to a message of the server's, if that is a request. Unlike the client, this
+/// also answers a request whose envelope is wrong.
+pub fn response_to(message: &Value, responder: &mut Responder) -> Option<Vec<u8>> {
+    let id = to_raw_value(message.get("id")?).ok()?;
+    Some(responder.response(&id, message["method"].as_str()?, &message["params"]))
+}
+
+fn reply_of(url: &Url, response: &Download, body: Vec<u8>) -> io::Result<RawReply> {
+    let body =
+        String::from_utf8(body).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))?;
+    Ok(RawReply { redirect: url.after_redirect(response), ..RawReply::of(response, body) })
+}
+
+pub fn no_http_reply(error: &io::Error) -> Words {
+    match error.kind() {
+        ErrorKind::ConnectionRefused => words!(
+            "Nothing is listening there. Start the server and check the port, or see whether the last request crashed it.",
+            "Ahí no escucha nadie. Arranca el servidor y revisa el puerto, o mira si la última petición lo ha tumbado."
+        ),
+        ErrorKind::FileTooLarge => too_large(),
+        ErrorKind::InvalidData => {
+            words!("Send the reply as UTF-8.", "Envía la respuesta en UTF-8.")
+        }
+        _ => words!(
+            "No whole HTTP reply came. Check the URL, and look for a crash in the server's terminal.",
+            "No ha llegado una respuesta HTTP completa. Revisa la URL y busca un error en la terminal del servidor."
+        ),
+    }
+}
+
+pub fn too_large() -> Words {
+    words!(
+        "The reply is larger than 128 MiB, or never ends. Send less.",
+        "La respuesta supera los 128 MiB o no termina nunca. Envía menos."
+    )
 }

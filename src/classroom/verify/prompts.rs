@@ -23,6 +23,7 @@ pub fn check(checker: &mut Checker, capabilities: Option<&Value>) -> usize {
             let argument = json!({ "name": prompt["arguments"][0]["name"], "value": "" });
             let params = json!({ "ref": reference, "argument": argument });
             checker
+                .server
                 .request("completion/complete", params)?
                 .map_err(|error| refused("completion/complete", &error))
         });
@@ -34,8 +35,8 @@ pub fn check(checker: &mut Checker, capabilities: Option<&Value>) -> usize {
 fn get(checker: &mut Checker, capabilities: Option<&Value>, prompt: &Value) -> Verdict {
     let known = checker.settings.known_prompts.iter().find(|known| known["name"] == prompt["name"]);
     let mut params = known.cloned().unwrap_or(json!({ "name": prompt["name"], "arguments": {} }));
-    let (reference, mut is_guessed) =
-        (json!({ "type": "ref/prompt", "name": prompt["name"] }), false);
+    let reference = json!({ "type": "ref/prompt", "name": prompt["name"] });
+    let mut is_guessed = false;
     for argument in prompt["arguments"].as_array().into_iter().flatten() {
         let name = argument["name"].as_str().unwrap_or_default();
         if argument["required"] == true && params["arguments"][name].is_null() {
@@ -48,10 +49,10 @@ fn get(checker: &mut Checker, capabilities: Option<&Value>, prompt: &Value) -> V
     if params["arguments"] == json!({}) {
         params = json!({ "name": prompt["name"] });
     }
-    let Err(error) = checker.request("prompts/get", params)? else { return Ok(()) };
+    let Err(error) = checker.server.request("prompts/get", params)? else { return Ok(()) };
     // Python's SDK gives -32603 also for a value of the wrong type, and only its stderr shows that.
     let is_crash = error["code"] == INTERNAL_ERROR
-        && !(is_guessed && checker.stderr().any(|line| line.contains("pydantic")));
+        && !(is_guessed && checker.server.stderr().any(|line| line.contains("pydantic")));
     let said = said_in(&error);
     Err(if is_crash && is_guessed {
         Finding::Failure(words!(

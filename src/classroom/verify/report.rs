@@ -108,7 +108,8 @@ impl Report {
     }
 
     pub fn finish(&self) {
-        let (Self { passed, failed, advised, .. }, skipped) = (self, self.skipped.len());
+        let Self { passed, failed, advised, .. } = self;
+        let skipped = self.skipped.len();
         (self.print)("");
         self.say(words!(
             "Passed: {passed}. Failed: {failed}. Advice: {advised}. Skipped: {skipped}.",
@@ -132,7 +133,8 @@ impl Report {
     /// Prints one line for each server.
     pub fn print_table(reports: &[Self]) {
         let width = reports.iter().map(|report| report.server.chars().count()).max().unwrap_or(0);
-        let (server, servidor) = ("Server", "Servidor");
+        let server = "Server";
+        let servidor = "Servidor";
         reports[0].say(words!(
             "{server:width$}  Result    Failed  Advice    Next step",
             "{servidor:width$}  Resultado Fallos  Consejos  Siguiente paso"

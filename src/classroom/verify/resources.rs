@@ -16,10 +16,11 @@ pub fn check(checker: &mut Checker, capabilities: Option<&Value>) -> usize {
         checker.add(Words::same("resources/read"), Finding::Skipped(why));
         return 0;
     };
-    let (mut has_worked, mut last_error) = (false, None);
+    let mut has_worked = false;
+    let mut last_error = None;
     checker.check_each("resources/read", &listed, |checker, resource| {
         let outcome =
-            checker.request("resources/read", json!({ "uri": parsed(resource)["uri"] }))?;
+            checker.server.request("resources/read", json!({ "uri": parsed(resource)["uri"] }))?;
         has_worked |= outcome.is_ok();
         outcome.map(drop).map_err(|error| {
             let finding = refused("resources/read", &error);
@@ -52,12 +53,16 @@ pub fn check(checker: &mut Checker, capabilities: Option<&Value>) -> usize {
     });
     let can_subscribe =
         capabilities.is_some_and(|declared| declared["resources"]["subscribe"] == true);
-    if let Some((uri, _)) = listed.first().filter(|_| can_subscribe && !checker.is_stateless()) {
+    if can_subscribe
+        && !checker.server.is_stateless()
+        && let Some((uri, _)) = listed.first()
+    {
         checker.check(Words::same("resources/subscribe"), |checker| {
             checker
+                .server
                 .request("resources/subscribe", json!({ "uri": uri }))?
                 .map_err(|error| refused("resources/subscribe", &error))?;
-            checker.request("resources/unsubscribe", json!({ "uri": uri }))
+            checker.server.request("resources/unsubscribe", json!({ "uri": uri }))
         });
     }
     listed.len() + templates.len()
@@ -68,17 +73,20 @@ fn is_a_refusal(error: &Value) -> bool {
 }
 
 fn read_unknown(checker: &mut Checker) -> Verdict {
-    let code = if checker.is_stateless() { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
+    let code = if checker.server.is_stateless() { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
     let fix = words!(
         "Answer an unknown URI with the error {code}.",
         "Responde a una URI desconocida con el error {code}."
     );
-    match checker.request("resources/read", json!({ "uri": "unknown://no-such-resource" }))? {
+    match checker
+        .server
+        .request("resources/read", json!({ "uri": "unknown://no-such-resource" }))?
+    {
         Err(error) if error["code"] == code || error["code"] == INVALID_PARAMS => Ok(()),
         Err(error) if error["code"] == METHOD_NOT_FOUND => {
             Err(Finding::Skipped(words!("it needs resources/read", "necesita resources/read")))
         }
-        // The SDK chooses the code.
+        // An SDK chooses this code, and not the server's author, so it is only a note.
         Err(_) => Err(Finding::Note(fix)),
         Ok(_) => Err(Finding::Advice(fix)),
     }
@@ -87,7 +95,8 @@ fn read_unknown(checker: &mut Checker) -> Verdict {
 /// Each `{name}` gets a value that the server suggests, or else 1. Each `{?query}` is left out.
 fn read_template(checker: &mut Checker, capabilities: Option<&Value>, template: &str) -> Verdict {
     let reference = json!({ "type": "ref/resource", "uri": template });
-    let (mut pieces, mut chosen) = (template.split('{'), json!({}));
+    let mut pieces = template.split('{');
+    let mut chosen = json!({});
     let mut uri = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (name, after) = piece.split_once('}').unwrap_or_default();
@@ -98,7 +107,7 @@ fn read_template(checker: &mut Checker, capabilities: Option<&Value>, template: 
         }
         uri += after;
     }
-    let Err(error) = checker.request("resources/read", json!({ "uri": uri }))? else {
+    let Err(error) = checker.server.request("resources/read", json!({ "uri": uri }))? else {
         return Ok(());
     };
     if error["code"] == METHOD_NOT_FOUND {

@@ -2,9 +2,9 @@
 
 use super::launch::Launch;
 use super::outline::outline_of;
-use super::probe::Responder;
+use super::probe::{response_to, too_large};
 use super::report::{Finding, Verdict};
-use crate::client::{ProcessEvent, ServerProcess};
+use crate::client::{ProcessEvent, Responder, ServerProcess};
 use crate::protocol::json_rpc::is_meant_as_message;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::{clip, quote};
@@ -50,21 +50,9 @@ impl StdioServer {
         })
     }
 
-    pub fn send(&mut self, line: &str) {
+    pub fn send(&mut self, line: &[u8]) {
         // If the server has stopped reading, the wait for its reply reports that.
-        let _ = self.process.send(line.as_bytes());
-    }
-
-    /// Gives the next message that the server writes. `patience` is how long it has had by the deadline.
-    pub fn next_message(
-        &mut self,
-        deadline: Instant,
-        patience: Duration,
-    ) -> Result<Vec<u8>, Words> {
-        match self.message_by(deadline)? {
-            Some(message) => Ok(message),
-            None => Err(self.silence(patience)),
-        }
+        let _ = self.process.send(line);
     }
 
     /// Gives the next message, or `None` if none has come by the deadline.
@@ -96,17 +84,17 @@ impl StdioServer {
     /// Gives the next response, and answers the server's own requests meanwhile.
     pub fn receive(
         &mut self,
-        patience: Duration,
+        timeout: Duration,
         responder: &mut Responder,
     ) -> Result<String, Words> {
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         loop {
-            let line = self.next_message(deadline, patience)?;
+            let line = self.message_by(deadline)?.ok_or_else(|| self.silence(timeout))?;
             let message = outline_of(&line);
             if message.get("method").is_none() {
                 return Ok(String::from_utf8(line).unwrap_or_default());
             }
-            if let Some(response) = responder.response_to(&message) {
+            if let Some(response) = response_to(&message, responder) {
                 self.send(&response);
             }
         }
@@ -157,8 +145,9 @@ impl StdioServer {
         }
     }
 
-    pub fn silence(&mut self, patience: Duration) -> Words {
-        let seconds = patience.as_secs();
+    /// Explains why no reply has come within the timeout.
+    pub fn silence(&mut self, timeout: Duration) -> Words {
+        let seconds = timeout.as_secs();
         let silence = words!(
             "No reply came in {seconds} s.",
             "No ha llegado ninguna respuesta en {seconds} s."
@@ -310,11 +299,4 @@ pub fn exited(status: ExitStatus, stderr: &VecDeque<String>) -> Words {
     } else {
         words!("Correct the error that its stderr shows.", "Corrige el error que muestra su stderr.")
     })
-}
-
-pub fn too_large() -> Words {
-    words!(
-        "The reply is larger than 128 MiB, or never ends. Send less.",
-        "La respuesta supera los 128 MiB o no termina nunca. Envía menos."
-    )
 }

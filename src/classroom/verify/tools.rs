@@ -2,16 +2,15 @@
 
 use super::checker::Checker;
 use super::envelope::unwanted;
-use super::lists::{Item, list, parsed};
+use super::lists::{ListedItem, list, parsed};
 use super::report::{Finding, Verdict};
 use super::{apps, declarations, output_schema};
-use crate::client::{Events, argument_headers};
+use crate::client::argument_headers;
 use crate::data::JsonSlice;
 use crate::protocol::errors::METHOD_NOT_FOUND;
 use crate::text::quoting::{self, clip, on_one_line, quote};
 use crate::text::words::{Words, words};
 use serde_json::{Value, json};
-use std::time::Instant;
 
 const NO_SUCH_TOOL: &str = "no_such_tool_from_mcp_aula";
 const MAX_ROUNDS_OF_QUESTIONS: usize = 20;
@@ -34,9 +33,9 @@ pub fn check(checker: &mut Checker, capabilities: Option<&Value>, is_again: bool
         );
         checker.add(Words::same("tools/call"), Finding::Skipped(why));
     }
-    checker.responder.answers = checker.settings.answers.clone().into();
+    checker.server.forms.borrow_mut().expect(&checker.settings.answers);
     if !calls.is_empty() {
-        listen(checker);
+        checker.server.listen();
     }
     for (name, arguments) in calls {
         let said = checker.check(Words::same(format!("tools/call {name}")), |checker| {
@@ -47,20 +46,11 @@ pub fn check(checker: &mut Checker, capabilities: Option<&Value>, is_again: bool
     listed.len()
 }
 
-/// Opens the session's GET stream, because some servers ask their questions there.
-fn listen(checker: &mut Checker) {
-    let Some(url) = checker.url().filter(|_| checker.session.is_some()) else { return };
-    let deadline = Instant::now() + checker.settings.timeout;
-    if let Ok(mut stream) = url.request("GET", &checker.headers(None), b"", deadline) {
-        let _ = stream.advance_until(deadline, |stream| stream.status != 0);
-        checker.responder.stream = Some((stream, Events::default()));
-    }
-}
-
-fn tool_named(name: &str, listed: &[Item]) -> Verdict<Value> {
+fn tool_named(name: &str, listed: &[ListedItem]) -> Verdict<Value> {
     let found = listed.iter().find(|(known, _)| known == name);
     found.map(|(_, tool)| parsed(tool)).ok_or_else(|| {
-        let (name, names) = (quote(name), quoting::list(listed.iter().map(|(name, _)| name)));
+        let name = quote(name);
+        let names = quoting::list(listed.iter().map(|(name, _)| name));
         Finding::Failure(words!(
             "The server does not list a tool named {name}. Its tools are: {names}.",
             "El servidor no tiene en su lista una herramienta llamada {name}. Tiene estas: {names}."
@@ -70,7 +60,7 @@ fn tool_named(name: &str, listed: &[Item]) -> Verdict<Value> {
 
 /// Calling a name that is not listed runs no tool, and shows whether `tools/call` exists.
 fn call_unknown(checker: &mut Checker) -> Verdict {
-    match checker.request("tools/call", json!({ "name": NO_SUCH_TOOL, "arguments": {} }))? {
+    match checker.server.request("tools/call", json!({ "name": NO_SUCH_TOOL, "arguments": {} }))? {
         // Some servers use this code for the tool, and then their message is about the tool.
         Err(error) if error["code"] == METHOD_NOT_FOUND && !is_about_a_tool(&error) => {
             Err(unwanted("tools/call", &error))
@@ -98,9 +88,9 @@ fn call(checker: &mut Checker, tool: &Value, arguments: &Value, is_again: bool) 
             "la herramienta no está marcada como de solo lectura, así que no se llama por segunda vez"
         )));
     }
-    checker.responder.declined.clear();
+    checker.server.forms.borrow_mut().unanswered = None;
     let result = call_and_answer(checker, tool, arguments)?;
-    let fit = output_schema::check(tool, JsonSlice(&checker.last_result));
+    let fit = output_schema::check(tool, JsonSlice(&checker.server.last_result));
     let texts = result["content"].as_array().into_iter().flatten().take(20);
     let texts: Vec<_> = texts
         .map(|block| {
@@ -111,15 +101,12 @@ fn call(checker: &mut Checker, tool: &Value, arguments: &Value, is_again: bool) 
         Some(structured) if texts.is_empty() => clip(&structured.to_string(), 300),
         _ => on_one_line(&texts.join(" "), 300),
     };
-    match (fit, checker.responder.declined.first()) {
+    match (fit, &checker.server.forms.borrow().unanswered) {
         (Err(failure @ Finding::Failure(_)), _) => Err(failure),
-        (_, Some(question)) => {
-            let question = quote(question);
-            Err(Finding::Skipped(words!(
-                "it asked {question}, which was declined, and then it gave: {said}. To accept, add --answer",
-                "ha preguntado {question}, se le ha dicho que no y ha dado: {said}. Para aceptar, añade --answer"
-            )))
-        }
+        (_, Some(question)) => Err(Finding::Skipped(words!(
+            "it asked {question}, which was declined, and then it gave: {said}. To accept, add --answer",
+            "ha preguntado {question}, se le ha dicho que no y ha dado: {said}. Para aceptar, añade --answer"
+        ))),
         _ if result["isError"] == true => Err(Finding::Advice(words!(
             "The tool reports an error: {said}",
             "La herramienta da un error: {said}"
@@ -136,16 +123,19 @@ fn call_and_answer(checker: &mut Checker, tool: &Value, arguments: &Value) -> Ve
     let first = json!({ "name": tool["name"], "arguments": arguments });
     let mut params = first.clone();
     for _ in 0..MAX_ROUNDS_OF_QUESTIONS {
-        if checker.is_stateless() {
-            checker.argument_headers = argument_headers(&tool["inputSchema"], arguments);
+        if checker.server.is_stateless() {
+            checker.server.argument_headers = argument_headers(&tool["inputSchema"], arguments);
         }
-        let result = checker.result("tools/call", params)?;
+        let result = checker.server.result("tools/call", params)?;
         if result["resultType"] != "input_required" {
             return Ok(result);
         }
         params = first.clone();
         for (key, question) in result["inputRequests"].as_object().into_iter().flatten() {
-            params["inputResponses"][key] = checker.responder.fill_in(&question["params"]);
+            let message = question["params"]["message"].as_str().unwrap_or_default();
+            let form = &question["params"]["requestedSchema"];
+            params["inputResponses"][key] =
+                checker.server.forms.borrow_mut().fill_in(message, form);
         }
         if let Some(state) = result.get("requestState") {
             params["requestState"] = state.clone();

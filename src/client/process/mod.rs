@@ -64,12 +64,11 @@ impl ServerProcess {
     }
 
     fn of(running: system::Running) -> Self {
-        let (stdout, stderr) = (Lines::default(), Lines::default());
         Self {
             running,
             unsent: VecDeque::new(),
-            stdout,
-            stderr,
+            stdout: Lines::default(),
+            stderr: Lines::default(),
             next_line: None,
             stdin_closed_at: None,
             is_terminated: false,

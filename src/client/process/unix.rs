@@ -21,7 +21,9 @@ pub struct Running {
 
 pub fn start(command: &mut Command, writes_stdin: bool, reads_stderr: bool) -> io::Result<Running> {
     let stdout = connect(|theirs| command.stdout(theirs))?;
-    let (mut stdin, mut stderr, mut watchdog) = (None, None, None);
+    let mut stdin = None;
+    let mut stderr = None;
+    let mut watchdog = None;
     if reads_stderr {
         stderr = Some(connect(|theirs| command.stderr(theirs))?);
     }

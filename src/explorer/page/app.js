@@ -41,7 +41,7 @@ for (;;) {
 
 function header() {
   const { settings, about } = state;
-  const status = (about.inspected?.trouble ?? ownCopy()?.trouble) ? "offline" : state.status;
+  const status = (about.inspected?.error ?? ownCopy()?.error) ? "offline" : state.status;
   const set = (/** @type {Partial<typeof settings>} */ changes) => Object.assign(settings, changes);
   const look = { healthy: "good", waiting: "warm", busy: "warm", degraded: "bad", offline: "bad" }[status];
   return el(
@@ -85,12 +85,12 @@ function problems() {
     return notice(el("b", {}, place), ": ", explained(cause, explanation), source);
   });
   const { inspected, skipped } = state.about;
-  const trouble = inspected?.trouble ?? ownCopy()?.trouble;
+  const error = inspected?.error ?? ownCopy()?.error;
   return el(
     "div",
     { id: "problems", role: "alert" },
     ...notices,
-    trouble && notice(inOurLanguage(trouble)),
+    error && notice(inOurLanguage(error)),
     skipped && warning(explained(skipped.text, skipped.explanation)),
   );
 }
