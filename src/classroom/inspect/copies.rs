@@ -4,7 +4,7 @@ use super::bridge::Bridge;
 use crate::transport::http::Request;
 use serde_json::Value;
 
-pub enum Choice {
+pub enum CopyChoice {
     New,
     Known(usize),
     /// Several clients look alike, so this copy may not be the request's own.
@@ -12,7 +12,7 @@ pub enum Choice {
 }
 
 /// `owner` is the client's address, program and name together.
-pub fn choose(bridges: &[Bridge], owner: &str, request: &Request, message: &Value) -> Choice {
+pub fn choose(bridges: &[Bridge], owner: &str, request: &Request, message: &Value) -> CopyChoice {
     let (method, id) = (&message["method"], message["id"].as_i64());
     let is_free = |bridge: &Bridge| method.is_null() || !bridge.is_waiting_for(&message["id"]);
     // Gives the latest of the owner's bridges that fit, and how many do.
@@ -22,7 +22,7 @@ pub fn choose(bridges: &[Bridge], owner: &str, request: &Request, message: &Valu
         all.clone().max_by_key(|&index| bridges[index].used_at).map(|latest| (latest, all.count()))
     };
     let known = |found: Option<(usize, usize)>| {
-        found.map_or(Choice::New, |(index, _)| Choice::Known(index))
+        found.map_or(CopyChoice::New, |(index, _)| CopyChoice::Known(index))
     };
     // On a new connection, a client's ids still go on from its last one.
     let is_next = |bridge: &Bridge| {
@@ -54,24 +54,24 @@ pub fn choose(bridges: &[Bridge], owner: &str, request: &Request, message: &Valu
         !state.is_null() && bridge.traces.questions.iter().any(|(open, _)| open == state)
     };
     if let Some((index, _)) = find(&has_asked) {
-        return Choice::Known(index);
+        return CopyChoice::Known(index);
     }
     // Python's SDK gives each client connections of its own, and each begins with `server/discover`.
     // In Node and in a browser, all clients share their connections.
     if !is_python {
         return match find(&is_free) {
             Some((index, _)) if method == "server/discover" && bridges[index].tab.is_none() => {
-                Choice::Doubtful(index)
+                CopyChoice::Doubtful(index)
             }
             found => known(found),
         };
     }
     if method == "server/discover" {
-        return Choice::New;
+        return CopyChoice::New;
     }
     let found = find(&|bridge| bridge.traces.connection == Some(request.peer) && is_free(bridge));
     match found.or(find(&is_next)).or(find(&is_free)) {
-        Some((index, 2..)) => Choice::Doubtful(index),
+        Some((index, 2..)) => CopyChoice::Doubtful(index),
         found => known(found),
     }
 }

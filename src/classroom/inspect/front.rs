@@ -1,6 +1,7 @@
 //! Takes HTTP requests, and holds each one until the inspected server has answered it.
 
-use super::watch::{Sender, Watch};
+use super::sender::Sender;
+use super::watch::Watch;
 use crate::sockets::{Listener, PendingRequest};
 use crate::transport::http::{
     Guard, Refusal, Request, Response, read_request, receive, write_response,
