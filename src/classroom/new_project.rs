@@ -43,6 +43,7 @@ pub fn write(folder: &Path, language: Language) -> io::Result<()> {
     }
     let texts = [
         (".gitattributes", attributes),
+        (".rustfmt.toml", "use_small_heuristics = \"Max\"\n".to_owned()),
         ("Cargo.toml", manifest(&name)),
         ("Cargo.lock", format!("{lock}{own_lock}")),
         ("README.md", language.pick(readme).replace("{name}", &name)),
