@@ -98,7 +98,8 @@ impl Arg {
         Self { required: false, ..self }
     }
 
-    /// Gives the value that the handler gets when the argument is left out. A form starts with it.
+    /// Sets the value that the handler gets when the argument is left out. In a question to the user,
+    /// the field starts with this value.
     pub fn default(self, value: impl Into<Value>) -> Self {
         Self { default: Some(value.into()), ..self.optional() }
     }

@@ -32,7 +32,7 @@ impl Data {
         as_content(self.query_redacting_errors(|| query.records(self))?)
     }
 
-    /// This is `query` for the explorer, whose search box also finds numbers.
+    /// Runs a query for the tables of our web page. Unlike `query`, its search also looks in numbers.
     pub(crate) fn browse(&self, arguments: &Value) -> Result<Content> {
         let mut query = parse_query(&Arg::for_query(), arguments)?;
         query.is_for_explorer = true;

@@ -16,7 +16,8 @@ const SECRET_ENDINGS: [&str; 9] = [
     "cookie",
 ];
 
-/// The keys whose values are the names of fields, tools or resources, and not text to look for.
+/// In a message, the values of these keys name a field, a tool or a resource. Other values are data,
+/// such as the words of a search.
 const NAMING_KEYS: [&str; 11] =
     ["field", "fields", "groupBy", "sort", "each", "on", "to", "key", "name", "uri", "Mcp-Name"];
 /// These keys hold a field's values in a condition, a description or a completion.

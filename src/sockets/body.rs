@@ -50,7 +50,8 @@ pub enum BodyState {
     Stalled,
     /// The request's headers disagree about the body's length, and tiny_http believed one of them.
     Misframed,
-    /// The body has no declared length and did not end properly. Its reader is safe to drop.
+    /// The body has no declared length and did not end properly. tiny_http will not wait for
+    /// the rest when we drop its reader, as it would for a declared length.
     Unframed,
 }
 

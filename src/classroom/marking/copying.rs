@@ -128,7 +128,7 @@ impl Copier<'_> {
             Ok(inside) => link(&self.copy.join(inside), to).is_ok(),
             Err(_) => is_installed && link(&target, to).is_ok(),
         };
-        // Any other link could lead to data, so the server gets a copy of what it leads to.
+        // A link that we did not keep could lead to the student's real data, so we copy what it leads to.
         if has_linked { Ok(()) } else { self.anything(&target, to) }
     }
 }

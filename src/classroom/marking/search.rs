@@ -188,7 +188,8 @@ impl ProjectSearch {
         Ok(())
     }
 
-    /// Adds the teacher's command, which needs a note only if the student had settings.
+    /// Adds the teacher's command as a way to start the server. If the student's own `.mcp.json` gave
+    /// another way, the feedback will say which one was used.
     fn add_command(&mut self, folder: &Path, command: &[String]) {
         let is_expected = self.plans.is_empty() && self.problems.is_empty();
         self.add(folder, HostCommand::of(command));

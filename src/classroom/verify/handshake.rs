@@ -166,7 +166,7 @@ fn is_old_transport(checker: &mut Checker) -> bool {
         let reply = checker.server.send(url, "GET", &checker.server.headers(None), "");
         reply.is_ok_and(|reply| reply.content_type.starts_with("text/event-stream"))
     };
-    // A server of ours has both transports, so `/sse` alone proves nothing if `/mcp` is there.
+    // A server that answers at `/sse` has only the old HTTP+SSE transport, unless it has `/mcp` too.
     let mcp = Url { path: "/mcp".to_owned(), ..url.clone() };
     let lacks_mcp = |checker: &mut Checker| {
         checker

@@ -13,7 +13,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 /// A schema can refer to itself, so the check stops at this depth, or when it has done too much work.
 /// A debug build on Windows has stack for little more.
 const MAX_DEPTH: usize = 100;
-/// Work is counted in bytes read. Any value gets the first amount, and the second for each byte.
+/// Checking a value against a schema may read this many bytes, and more if the value is large.
 const BASIC_WORK: usize = 200_000_000;
 const WORK_FOR_EACH_BYTE: usize = 100;
 /// Applying a keyword to the smallest value takes about as long as reading this many bytes.

@@ -26,7 +26,7 @@ pub struct FieldPath {
     pub column: Rc<Column>,
     /// The lists that it passes through, outermost first, each with its name.
     pub lists: Vec<(String, Rc<Column>)>,
-    /// How many keys the name has.
+    /// How deeply the field is nested: 1 for `city`, and 2 for `address.city`.
     pub depth: usize,
     /// This is true if the last word is not a key, but a position in a list, a part of a date or a
     /// unit.

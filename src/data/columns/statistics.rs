@@ -53,7 +53,7 @@ pub struct Statistics {
     pub months_first: Tally,
     /// Dates such as `"31/01/25"`.
     pub short_years: Tally,
-    /// Times with no date. The first share is those like `"9:05"`, the second `"9:05:30"`.
+    /// Times with no date. The first tally counts those like `"9:05"`, and the second `"9:05:30"`.
     pub clocks: [Tally; 2],
     /// Blank texts, and texts such as `"n/a"`.
     pub placeholders: Tally,

@@ -37,6 +37,7 @@ pub fn read(
     incoming: &Incoming,
     outbox: &mut dyn Outbox,
 ) -> Result<Reply, RpcError> {
+    // A client must have sent `initialize`, unless its revision has no handshake.
     incoming.require_handshake(server)?;
     let uri = incoming.text(&["uri"])?;
     if !registered_resources::has(server, uri) {

@@ -104,6 +104,10 @@ impl Request {
         matches!(self.path.as_str(), "/mcp" | "/mcp/" | "/sse" | MESSAGES_PATH)
     }
 
+    pub fn is_for_old_transport(&self) -> bool {
+        self.path == MESSAGES_PATH
+    }
+
     pub fn session(&self) -> Option<&str> {
         match self.path.as_str() {
             MESSAGES_PATH => self.query.split('&').find_map(|pair| pair.strip_prefix("sessionId=")),

@@ -9,7 +9,9 @@ use std::io::Read;
 /// Gives the next request. It gives `None` when no request comes for a moment, and also now and then
 /// on a busy server, so that the loop gets to its other work.
 pub fn receive(listener: &mut Listener) -> Option<PendingRequest> {
+    // In one round, each waiting client gets one request answered. We collect more between rounds.
     if !listener.is_in_round() {
+        // This sends what slow clients are still owed, and says how long we may wait.
         let wait = listener.poll();
         // tiny_http accepts the connections, and reads each request's first line and headers.
         let server: &tiny_http::Server = listener.tiny_http();

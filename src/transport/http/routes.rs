@@ -51,11 +51,13 @@ fn post(
     identity: &Identity,
     responder: &mut Responder,
 ) -> Result<Response, Refusal> {
+    // `Identity` is a `Result`, so a wrong token ends here, with 401.
     let user = identity.clone()?;
     refusals::unless_json(request)?;
     let caller = endpoint::caller(request, user.as_ref(), responder.http)?;
 
-    // From here on, the work is the same as on stdio. `mcp::handle` knows nothing about HTTP.
+    // From here on, the work is the same as on stdio. `mcp::handle` knows nothing about HTTP,
+    // and sees the responder only as an `Outbox`: a place to send progress and questions.
     let reply = mcp::handle(server, &request.body, &caller, responder);
     let body = reply.body;
     let mut response = match reply.outcome {
@@ -75,7 +77,7 @@ fn post(
         Outcome::RateLimited => Response::json(429, body).with("Retry-After", "1"),
     };
     // The old HTTP+SSE transport sends every reply on a stream that the client opened first.
-    if !caller.owns_its_channel() {
+    if request.is_for_old_transport() {
         response = endpoint::move_to_stream(&caller, response, responder);
     }
     Ok(Response { summary: reply.summary, ..response })
