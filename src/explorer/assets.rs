@@ -22,6 +22,7 @@ const ASSETS: &[(&str, &str)] = &[
     ("client.js", include_str!("page/client.js")),
     ("copy.js", include_str!("page/copy.js")),
     ("descriptions.js", include_str!("page/descriptions.js")),
+    ("diagram-words.js", include_str!("page/diagram-words.js")),
     ("diagram.js", include_str!("page/diagram.js")),
     ("dom.js", include_str!("page/dom.js")),
     ("english.js", include_str!("page/english.js")),

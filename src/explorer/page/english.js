@@ -85,8 +85,6 @@ export const en = {
   handshake: "Handshake",
   revision: "Protocol revision",
   theme: "Light / dark",
-  healthy: "healthy",
-  degraded: "a file is broken",
   offline: "not answering",
   /** @type {(line: number, column: number) => string} */
   place: (line, column) => `line ${line}, column ${column}`,
@@ -113,16 +111,9 @@ export const en = {
   saveAs: (file) => `Save this in your project as ${file}.`,
   runIt: "Run this in a terminal.",
   desktop: "Put this in claude_desktop_config.json. It starts a server of its own, so its messages do not show here.",
-  traceTitle: "Messages",
   server: "Server",
-  clear: "Clear",
-  traceEmpty: "Nothing yet. Send a request from here, a terminal or an editor.",
-  traceElsewhere: "Messages show only on the machine that runs the server, at localhost.",
-  /** @type {(bytes: number) => string} */
   cut: (bytes) => `This is the start of ${n(bytes)} bytes.`,
   waiting: "waiting…",
-  restart: "The server is not answering. Start it again: this page will carry on.",
-  restartWithCargo: "The server is not answering. Start it again with make run or cargo run: this page will carry on.",
   tokenNeeded: "Type the token. This tab keeps it until you close it.",
   tokenMissing: "This server needs a token. Ask whoever started it.",
   tokenOdd: "A token has no spaces and no accents. Check what you pasted.",
@@ -166,27 +157,14 @@ export const en = {
   partOfFile: "This table is one part of the file, and follows it when you save. For the rest, read the whole file.",
   routeIntro: "A plain HTTP route, outside MCP.",
   routeQuery: "What goes after the ?, such as name=ana",
-  allClients: "All clients",
-  allMethods: "All methods",
-  onlyFailures: "Failures",
   restarted: "The server restarted",
-  withheld: "This is another user's message, so its text is not shown.",
-  noLongerKept: "The server no longer has this message's text.",
-  fromServer: "From the server, on a stream",
   batch: "batch",
-  answerNoun: "answer",
   result: "result",
   question: "question",
-  streamOpens: "a stream opens",
   refused: "refused",
-  toolError: "the tool failed",
   busy: "running a request…",
-  busyAdvice: "The server is running a request, or is paused. This page will carry on when it answers.",
-  inspecting: "being inspected",
-  refresh: "Read the lists again",
   noReply: "No reply came.",
   noReplyBadge: "no reply",
-  cannotDraw: "The server's list has a shape that this page cannot draw. The messages say what is wrong.",
   sendAgain: "This request got no reply. Send it again.",
   wasNotification:
     "The server accepted this and sent no reply. A message with no id is a notification, which never gets one. Add an id to make it a request.",
@@ -199,8 +177,6 @@ export const en = {
   tokenInUse: "This tab now sends that token.",
   desktopInspected:
     "Put this in claude_desktop_config.json. It starts an inspector of its own, so stop this one first to see its messages at this address.",
-  traceNeedsToken: "Give a token to see the messages.",
-  bodyWithheld: "The body is withheld, since it may hold a password or a token.",
   leaveOut: "If blank: leave it out",
   /** @type {(name: string) => string} */
   sendAs: (json) => `If blank: send ${json}`,
@@ -220,14 +196,7 @@ export const en = {
   greetedAgain: "The server had restarted, so this page repeated the handshake before it sent this.",
   printedBefore: "Just before this reply, the server printed:",
   /** @type {(number?: number) => string} */
-  ownCopy: (number) =>
-    `This page has its own copy of the server${number ? `, copy ${number}` : ""}. It does not see what other clients' copies have in memory.`,
-  /** @type {(number: number) => string} */
-  copyNumber: (number) => `copy ${number}`,
-  restartOwn: "Restart",
-  restartAll: "Restart every copy",
   app: "The tool's page",
-  appEnds: { client: "App → host", server: "Host → app" },
   appIsSilent:
     "The page has not finished its handshake. It must send ui/initialize to its parent, and after the reply, ui/notifications/initialized.",
   appThrew: "The page's script has failed:",
@@ -236,17 +205,6 @@ export const en = {
   appSays: "The page asks the host to pass this on:",
   /** @type {(name: string) => string} */
   appWrongType: (type) => `A host shows a page only if its mimeType is ${type}.`,
-  faulty: "faulty",
-  events: {
-    stderr: "stderr",
-    stdout: "stdout, outside the protocol",
-    start: "The server started",
-    stop: "The server stopped",
-    rebuild: "A new version",
-    alike: "Clients that look alike",
-    silence: "No reply yet",
-    refused: "Not passed on",
-  },
   errorKinds: {
     "-32700": "This is not JSON.",
     "-32600": "The request is not valid.",
@@ -265,27 +223,6 @@ export const en = {
   ignored: (names) =>
     `The server ignored ${names}, so that filters nothing. A filter needs the name of a field, and one value.`,
   /** @type {(method: string) => string} */
-  listFailed: (method) => `${method} failed. The messages may say why.`,
-  /** @type {(status: number) => string} */
-  noList: (status) => `The reply, with HTTP ${status}, has no list.`,
-  /** @type {(count: number, total: number) => string} */
-  onlyLatest: (count, total) => `Mermaid has room for only the latest ${n(count)} of ${n(total)} messages.`,
-  failures: {
-    "-32700": "not JSON",
-    "-32600": "invalid request",
-    "-32601": "unknown method",
-    "-32602": "invalid params",
-    "-32603": "server error",
-    "-32002": "no such resource",
-    "-32020": "header mismatch",
-    "-32021": "missing capability",
-    "-32022": "unknown revision",
-    401: "no valid token",
-    403: "not allowed",
-    404: "not found",
-    429: "too many calls",
-  },
-  /** @type {(scope: string) => string} */
   needsScope: (scope) => `Missing scope: ${scope}.`,
   /** @type {(revision: string) => string} */
   edited: (revision) => `Edited by hand, so it goes as you typed it, under ${revision}. No form changes it.`,
@@ -304,7 +241,4 @@ export const en = {
   /** @type {(count: number) => string} */
   others: (count) => `${count} others`,
   /** @type {(count: number) => string} */
-  dropped: (count) => `Dropped to make room: ${n(count)}`,
-  /** @type {(shown: number, total: number) => string} */
-  traceOpen: (shown, total) => `${n(shown)} of ${n(total)}. Open a message to see it as it was sent.`,
 };

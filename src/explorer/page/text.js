@@ -1,6 +1,7 @@
 // The page's words, and the server's, in the chosen language.
 
 import { DESCRIPTIONS } from "./descriptions.js";
+import * as diagramWords from "./diagram-words.js";
 import { el } from "./dom.js";
 import { en } from "./english.js";
 import { EXPLANATIONS } from "./explanations.js";
@@ -13,8 +14,11 @@ import { state } from "./state.js";
 /** A result has the codes of its notes, or of its error, under this key of its `_meta`. */
 const META_KEY = "mcp-aula/explanations";
 
+const ENGLISH = { ...en, ...diagramWords.en };
+const SPANISH = { ...es, ...diagramWords.es };
+
 export function text() {
-  return isSpanish() ? es : en;
+  return isSpanish() ? SPANISH : ENGLISH;
 }
 
 export function isSpanish() {
