@@ -7,7 +7,6 @@ export const en = {
   clear: "Clear",
   traceEmpty: "Nothing yet. Send a request from here, a terminal or an editor.",
   traceElsewhere: "Messages show only on the machine that runs the server, at localhost.",
-  /** @type {(bytes: number) => string} */
   restart: "The server is not answering. Start it again: this page will carry on.",
   restartWithCargo: "The server is not answering. Start it again with make run or cargo run: this page will carry on.",
   allClients: "All clients",
@@ -25,6 +24,7 @@ export const en = {
   cannotDraw: "The server's list has a shape that this page cannot draw. The messages say what is wrong.",
   traceNeedsToken: "Give a token to see the messages.",
   bodyWithheld: "The body is withheld, since it may hold a password or a token.",
+  /** @type {(number?: number) => string} */
   ownCopy: (number) =>
     `This page has its own copy of the server${number ? `, copy ${number}` : ""}. It does not see what other clients' copies have in memory.`,
   /** @type {(number: number) => string} */
@@ -43,11 +43,13 @@ export const en = {
     silence: "No reply yet",
     refused: "Not passed on",
   },
+  /** @type {(method: string) => string} */
   listFailed: (method) => `${method} failed. The messages may say why.`,
   /** @type {(status: number) => string} */
   noList: (status) => `The reply, with HTTP ${status}, has no list.`,
   /** @type {(count: number, total: number) => string} */
-  onlyLatest: (count, total) => `Mermaid has room for only the latest ${n(count)} of ${n(total)} messages.`,
+  onlyLatest: (count, total) =>
+    `Mermaid has room for only the latest ${count.toLocaleString("en")} of ${total.toLocaleString("en")} messages.`,
   failures: {
     "-32700": "not JSON",
     "-32600": "invalid request",
@@ -63,10 +65,11 @@ export const en = {
     404: "not found",
     429: "too many calls",
   },
-  /** @type {(scope: string) => string} */
-  dropped: (count) => `Dropped to make room: ${n(count)}`,
+  /** @type {(count: number) => string} */
+  dropped: (count) => `Dropped to make room: ${count.toLocaleString("en")}`,
   /** @type {(shown: number, total: number) => string} */
-  traceOpen: (shown, total) => `${n(shown)} of ${n(total)}. Open a message to see it as it was sent.`,
+  traceOpen: (shown, total) =>
+    `${shown.toLocaleString("en")} of ${total.toLocaleString("en")}. Open a message to see it as it was sent.`,
 };
 
 /** @type {typeof en} */
@@ -113,7 +116,8 @@ export const es = {
   },
   listFailed: (method) => `${method} ha fallado. Puede que los mensajes digan por qué.`,
   noList: (status) => `La respuesta, con HTTP ${status}, no trae la lista.`,
-  onlyLatest: (count, total) => `En Mermaid solo caben los últimos ${n(count)} de ${n(total)} mensajes.`,
+  onlyLatest: (count, total) =>
+    `En Mermaid solo caben los últimos ${count.toLocaleString("es")} de ${total.toLocaleString("es")} mensajes.`,
   failures: {
     "-32700": "no es JSON",
     "-32600": "petición no válida",
@@ -129,6 +133,7 @@ export const es = {
     404: "no existe",
     429: "demasiadas llamadas",
   },
-  dropped: (count) => `Descartados para hacer sitio: ${n(count)}`,
-  traceOpen: (shown, total) => `${n(shown)} de ${n(total)}. Abre un mensaje para verlo tal como se envió.`,
+  dropped: (count) => `Descartados para hacer sitio: ${count.toLocaleString("es")}`,
+  traceOpen: (shown, total) =>
+    `${shown.toLocaleString("es")} de ${total.toLocaleString("es")}. Abre un mensaje para verlo tal como se envió.`,
 };

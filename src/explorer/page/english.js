@@ -112,6 +112,7 @@ export const en = {
   runIt: "Run this in a terminal.",
   desktop: "Put this in claude_desktop_config.json. It starts a server of its own, so its messages do not show here.",
   server: "Server",
+  /** @type {(bytes: number) => string} */
   cut: (bytes) => `This is the start of ${n(bytes)} bytes.`,
   waiting: "waiting…",
   tokenNeeded: "Type the token. This tab keeps it until you close it.",
@@ -195,7 +196,6 @@ export const en = {
   copyAsCheck: "Copy as a check",
   greetedAgain: "The server had restarted, so this page repeated the handshake before it sent this.",
   printedBefore: "Just before this reply, the server printed:",
-  /** @type {(number?: number) => string} */
   app: "The tool's page",
   appIsSilent:
     "The page has not finished its handshake. It must send ui/initialize to its parent, and after the reply, ui/notifications/initialized.",
@@ -222,7 +222,7 @@ export const en = {
   /** @type {(names: string) => string} */
   ignored: (names) =>
     `The server ignored ${names}, so that filters nothing. A filter needs the name of a field, and one value.`,
-  /** @type {(method: string) => string} */
+  /** @type {(scope: string) => string} */
   needsScope: (scope) => `Missing scope: ${scope}.`,
   /** @type {(revision: string) => string} */
   edited: (revision) => `Edited by hand, so it goes as you typed it, under ${revision}. No form changes it.`,
@@ -240,5 +240,4 @@ export const en = {
   bytes: (count) => `${n(count)} bytes`,
   /** @type {(count: number) => string} */
   others: (count) => `${count} others`,
-  /** @type {(count: number) => string} */
 };
