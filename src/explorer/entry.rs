@@ -64,6 +64,8 @@ pub struct Relayed {
     pub is_fault: bool,
     /// This tells the entry's client from others. It is empty if no client caused the entry.
     pub client_key: String,
+    /// The name in a URL such as `/mcp?ana`. It outranks the name that the client gives.
+    pub url_name: Option<String>,
     /// The number of the stdio server's process.
     pub process: Option<usize>,
     /// The id of the request that a reply answers, as JSON.
@@ -95,8 +97,10 @@ impl TraceEntry {
         // One tab of the page counts as one client, even when it changes revision or sends no
         // session id.
         let tab = header("X-Explorer-Tab").or(header("X-Explorer-Background"));
-        let is_terminal = tab.is_none() && TYPED_BY_HAND.iter().any(|tool| agent.contains(tool));
-        let name = match details.client.as_deref().or(name) {
+        let url_name = details.relayed.as_ref().and_then(|relayed| relayed.url_name.as_deref());
+        let is_terminal =
+            tab.or(url_name).is_none() && TYPED_BY_HAND.iter().any(|tool| agent.contains(tool));
+        let name = match url_name.or(details.client.as_deref()).or(name) {
             _ if is_terminal => None,
             None if tab.is_some() => Some("Explorer"),
             name => name,
@@ -104,7 +108,7 @@ impl TraceEntry {
         // The id is a hash, which hides the session. It stays the same after a restart.
         let mut id = DefaultHasher::new();
         let relayed_key = details.relayed.as_ref().map(|relayed| &*relayed.client_key);
-        match tab.or(relayed_key).or(details.session.as_deref()) {
+        match tab.or(url_name).or(relayed_key).or(details.session.as_deref()) {
             Some(key) if !is_terminal => (user, key).hash(&mut id),
             _ => {
                 // A client with no session gives its name in `initialize`, and never again.
@@ -149,7 +153,7 @@ impl TraceEntry {
             let masked = |text: &str| hide(&redact::mask(text, redact::names_a_secret(text)));
             shown["hasClient"] = json!(!client_key.is_empty());
             shown["tab"] = json!(tab);
-            shown["copy"] = json!(process);
+            shown["process"] = json!(process);
             shown["requestId"] = json!(request_id.as_deref().map(hide));
             shown["cause"] = json!(cause.as_deref().map(masked));
             shown["isOneWay"] = json!(true);

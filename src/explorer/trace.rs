@@ -142,10 +142,11 @@ impl Trace {
         while let Some((channel, summary, sent)) = self.unplaced.pop_front() {
             let Some(opening) = self.streams.get(&channel) else { continue };
             let Summary { kind, method, target, error, is_tool_error, is_question, .. } = summary;
-            // A call's result is listed under the call's own method.
+            // A call's result is listed under the call's own method and tool.
             let is_result =
                 kind == MessageKind::Answer && opening.details.kind == MessageKind::Request;
             let method = if is_result { opening.details.method.clone() } else { method };
+            let target = if is_result { opening.details.target.clone() } else { target };
             let details = EntryDetails {
                 is_from_server: true,
                 kind,

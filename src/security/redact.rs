@@ -77,6 +77,43 @@ pub fn mask(text: &str, is_about_a_secret: bool) -> String {
     masked + &text[copied..]
 }
 
+/// Hides the secrets in a line that a server printed, such as `login with password=x`. A value in
+/// quotes ends at its closing quote. Nothing marks the end of any other, so the rest of the line goes.
+pub fn mask_printed(line: &str) -> String {
+    let mut masked = String::new();
+    let mut copied = 0;
+    for (start, word) in words(line) {
+        let end = start + word.len();
+        let Some((gap, _)) = value_after(&line[end..]) else { continue };
+        let value = &line[end + gap..];
+        // A key in double quotes is JSON, which `mask` reads better.
+        if start < copied
+            || value.is_empty()
+            || line[end..].starts_with(['"', '\\'])
+            || !is_secret(word)
+        {
+            continue;
+        }
+        masked.extend([&line[copied..end + gap], MASK]);
+        copied = end + gap + quoted_length(value).unwrap_or(value.len());
+    }
+    masked + &line[copied..]
+}
+
+/// Gives the length of the string in single or double quotes that the text starts with.
+fn quoted_length(text: &str) -> Option<usize> {
+    let mut bytes = text.bytes().enumerate();
+    let (_, quote) = bytes.next().filter(|(_, first)| matches!(first, b'"' | b'\''))?;
+    loop {
+        let (index, byte) = bytes.next()?;
+        if byte == quote {
+            return Some(index + 1);
+        } else if byte == b'\\' {
+            bytes.next();
+        }
+    }
+}
+
 /// Replaces this token by `***` wherever the text has it.
 pub fn without(token: Option<&str>, text: &str) -> String {
     token.map_or_else(|| text.to_owned(), |token| text.replace(token, MASK))

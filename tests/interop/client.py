@@ -95,18 +95,17 @@ async def idle(url, *pauses):
 
 
 async def crowd(url, count):
-    """Several default clients at once. Each adds as many tasks as its number, and answers a question slowly."""
-
-    async def answer(_context, _params):
-        await anyio.sleep(4)
-        return types.ElicitResult(action="accept", content={"stars": 5})
+    """Several default clients at once. Each adds a task, and slowly answers a question with its own number."""
 
     async def one(number):
+        async def answer(_context, _params):
+            await anyio.sleep(4)
+            return types.ElicitResult(action="accept", content={"stars": number})
+
         async with Client(url, elicitation_callback=answer) as client:
-            for _ in range(number):
-                await client.call_tool("add", {"task": {"title": "a", "steps": []}})
-            assert (await client.call_tool("rate")).content[0].text == "5.0 stars"
-            assert (await client.call_tool("count")).content[0].text == f"{number} tasks at None"
+            added = await client.call_tool("add", {"task": {"title": f"task {number}", "steps": []}})
+            assert json.loads(added.content[0].text)["title"] == f"task {number}"
+            assert (await client.call_tool("rate")).content[0].text == f"{number}.0 stars"
 
     async with anyio.create_task_group() as group:
         for number in range(int(count)):

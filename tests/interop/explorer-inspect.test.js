@@ -5,8 +5,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { MARKUP, visit } from "./browser.js";
-import { example, sample, scratch, serve } from "./support.js";
+import { ERAS, MARKUP, visit } from "./browser.js";
+import { eventually, example, sample, scratch, serve } from "./support.js";
 
 const PYTHON = `
 import sys
@@ -57,7 +57,7 @@ test("a Python stdio server is called, broken and mended", async (t) => {
   await sees(".remark.fault", "Falta un módulo");
   await press("English");
 
-  writeFileSync(script, `print("Starting", flush=True)\n${PYTHON.replace("{place.city}", "New {place.city}")}`);
+  writeFileSync(script, `print("Starting")\n${PYTHON.replace("{place.city}", "New {place.city}")}`);
   await sees(".remark.fault", /'Starting'.*Print to stderr/);
   await press("Send");
   await sees(".decoded", "New Lima");
@@ -70,6 +70,57 @@ test("a Python stdio server is called, broken and mended", async (t) => {
   await open("Connect");
   await sees(".cards", new RegExp(`"--inspect".*${script}`, "s"));
 });
+
+const WAITING = `
+import anyio
+from mcp.server.mcpserver import Context, MCPServer
+
+server = MCPServer("waiting", log_level="WARNING")
+calls = []
+
+@server.tool()
+async def wait(seconds: int, context: Context) -> str:
+    calls.append(seconds)
+    print("entering with password=hunter2")
+    for second in range(seconds):
+        await context.report_progress(second)
+        await anyio.sleep(1)
+    return f"call {len(calls)}"
+
+server.run()
+`;
+
+for (const era of ERAS) {
+  test(`${era}: a stopped call, an ignored batch and slow progress leave the diagram true`, async (t) => {
+    const script = join(scratch(t), "server.py");
+    writeFileSync(script, WAITING);
+    const { page, server, press, type, sees } = await visit(t, { inspecting: ["python3", script] });
+    const entries = async () => (await (await fetch(`${server.origin}/trace?brief=1`)).json()).entries;
+    await press(era);
+    await type("seconds", "1000");
+    await press("Send");
+    await sees(".event", "entering with password=***");
+    await eventually(async () => (await entries()).filter(({ method }) => method.endsWith("progress")).length > 12);
+    await press("Stop");
+    await type("seconds", "0");
+    await press("Send");
+    await sees(".decoded", "call 2");
+    const [request, reply] = (await entries()).filter(({ method }) => method === "tools/call").slice(-2);
+    assert.ok(reply.ms <= Date.parse(reply.time) - Date.parse(request.time) + 2000, `${reply.ms}`);
+
+    const call = { ...JSON.parse(await page.locator("textarea").inputValue()), id: 1 };
+    await page.locator("textarea").fill(JSON.stringify([1, 2].map((id) => ({ jsonrpc: "2.0", id, method: "ping" }))));
+    await press("Send");
+    await sees(".message", "batch");
+    await press("Stop");
+    await page.locator("textarea").fill(JSON.stringify(call));
+    await press("Send");
+    await sees(".decoded", "call 3");
+    await eventually(async () => (await page.locator(".label.response", { hasText: "tools/call wait" }).count()) >= 2);
+    assert.doesNotMatch(await page.locator("aside").innerText(), /No reply yet|hunter2|ping/);
+    assert.equal((await entries()).filter(({ kind, isFault }) => kind === "answer" && isFault).length, 0);
+  });
+}
 
 test("the scratch server is read, stopped and started again", async (t) => {
   const [{ path }, program] = [sample(t), example("scratch")];

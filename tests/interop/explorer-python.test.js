@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { visit } from "./browser.js";
-import { BINARY, example, inspect, listening, run, scratch } from "./support.js";
+import { BINARY, example, faultsSeenBy, inspect, listening, run, scratch } from "./support.js";
 
 const TODO = ["python3", join(import.meta.dirname, "todo.py")];
 const crowd = (url, count) => run("python3", [join(import.meta.dirname, "client.py"), "crowd", url, String(count)]);
@@ -43,7 +43,7 @@ test("forms send what was filled in, and a call becomes a check that passes", as
   await press("count");
   await press("Send");
   await sees(".decoded", "2 tasks at None");
-  await sees("#copy", "copy 1");
+  await sees("#copy", "process 1");
 
   await press("rate");
   await press("Send");
@@ -73,33 +73,54 @@ test("each exception and crash is shown in Spanish, against its own client", asy
   await crowd(server.url, 1);
   const editor = await connect(t, server.url, "Editor");
   await assert.rejects(editor.callTool({ name: "crash" }), /code 7/);
-  await sees(".event", /Editor stderr.*copia 3.*Out of luck/s);
-  await sees(".event", /Editor.*se ha parado.*copia 3/s);
+  await sees(".event", /Editor stderr.*proceso 3.*Out of luck/s);
+  await sees(".event", /Editor.*se ha parado.*proceso 3/s);
   assert.deepEqual(await lanesOf(page), ["Explorer", "mcp", "Editor", "Servidor"]);
   assert.equal(await page.locator("#problems .notice").count(), 0);
   await page.getByLabel("Fallos").check();
   await sees("aside pre", "IndexError");
+  await sees(".label.failed", "tools/call average");
+  await sees(".event", "se ha parado · crash");
   await page.getByLabel("Fallos").uncheck();
   await page.locator('select[name="client"]').selectOption({ label: "Editor" });
   await sees(".remark.fault", "código 7");
   assert.equal(await page.locator("aside").getByText("IndexError").count(), 0);
 });
 
-test("nine default clients with open questions each keep a copy of their own", async (t) => {
-  await crowd((await inspect(t, TODO)).url, 9);
+test("sixty default clients with open questions share one process, and each gets its own replies", async (t) => {
+  const inspector = await inspect(t, TODO);
+  await crowd(inspector.url, 60);
+  const late = await connect(t, inspector.url, "Late", "auto");
+  assert.equal((await late.callTool({ name: "count" })).content[0].text, "60 tasks at None");
+  assert.deepEqual(await faultsSeenBy(inspector), []);
 });
 
-test("clients that give up on server/discover while the server starts take no second copy", async (t) => {
+test("a client agrees on 2026-07-28 after one of its name shook hands, and its URL names it", async (t) => {
+  const { page, server, sees } = await visit(t, { inspecting: TODO });
+  await sees("h2", "add");
+  await connect(t, server.url, "Twin");
+  const [shared, ana] = [
+    await connect(t, server.url, "Twin", "auto"),
+    await connect(t, `${server.url}?ana`, "Twin", "auto"),
+  ];
+  assert.equal(shared.getNegotiatedProtocolVersion(), "2026-07-28");
+  await shared.callTool({ name: "add", arguments: { task: { title: "a", steps: [] } } });
+  assert.equal((await ana.callTool({ name: "count" })).content[0].text, "0 tasks at None");
+  await sees(".message", "→ ana tools/call count");
+  assert.deepEqual(await lanesOf(page), ["Explorer", "Twin", "Twin (2)", "ana", "Server"]);
+});
+
+test("clients that give up on server/discover while the server starts are all served", async (t) => {
   // Python's client waits ten seconds, and then sends initialize.
   await crowd((await inspect(t, ["sh", "-c", 'sleep 11; exec "$@"', "sh", ...TODO])).url, 9);
 });
 
-test("a client past the limit is refused, and no copy in use is stopped", async (t) => {
+test("a client past the limit is refused, and no process in use is stopped", async (t) => {
   const { url } = await inspect(t, [example("clumsy"), "dies-on-discover"]);
   const clients = [await connect(t, url, "first", "auto")];
   const first = await clients[0].callTool({ name: "echo" });
   while (clients.length < 12) clients.push(await connect(t, url, "other"));
-  await assert.rejects(connect(t, url, "late"), /copies are in use/);
+  await assert.rejects(connect(t, url, "late"), /processes are in use/);
   assert.deepEqual(await clients[0].callTool({ name: "echo" }), first);
 });
 

@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . tests/tools.sh
+# A student's Python holds back what it prints, and so must the tests'.
+unset PYTHONUNBUFFERED
 
 need_debian chromium nginx curl git
 need_node_and_python

@@ -8,6 +8,9 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
+// A student's Python holds back what it prints, and so must the tests'.
+delete process.env.PYTHONUNBUFFERED;
+
 export const ROOT = resolve(import.meta.dirname, "../..");
 const BUILT = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug");
 export const BINARY = join(BUILT, "mcp-aula");

@@ -1,7 +1,7 @@
 //! A stdio server with one beginner's mistake, which its first argument names.
 
 use mcp_aula::{Value, json};
-use std::io::Write;
+use std::io::{BufRead, Write};
 use std::time::Duration;
 
 pub fn main() -> mcp_aula::Result<()> {
@@ -22,6 +22,19 @@ pub fn main() -> mcp_aula::Result<()> {
             let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
             std::fs::write("port", listener.local_addr()?.to_string())?;
             std::thread::sleep(Duration::from_secs(100));
+        }
+        // A test plays the server, at the address in the second argument.
+        "relays" => {
+            let mut socket = std::net::TcpStream::connect(std::env::args().nth(2).unwrap())?;
+            socket.set_nodelay(true)?;
+            let from_test = std::io::BufReader::new(socket.try_clone()?);
+            std::thread::spawn(|| {
+                from_test.lines().map_while(Result::ok).for_each(|line| println!("{line}"))
+            });
+            for line in std::io::stdin().lines() {
+                socket.write_all((line? + "\n").as_bytes())?;
+            }
+            return Ok(());
         }
         _ => {}
     }

@@ -1,15 +1,18 @@
-//! One client's process of a stdio server. It is started when a message needs it, so also after a
+//! One process of a stdio server. It is started when a message needs it, so also after a
 //! crash or a rebuild. The client's handshake is then repeated for it.
 
 use super::diagram::{from_server, remark};
 use super::sender::Sender;
-use super::watch::Watch;
+use super::watch::{Addressee, Watch};
 use crate::classroom::verify::Launch;
 use crate::classroom::verify::outline::outline_of;
 use crate::classroom::verify::probe::{RawReply, too_large};
 use crate::classroom::verify::stdio_server::{self, start_of};
 use crate::client::{ProcessEvent, ServerProcess};
+use crate::data::JsonSlice;
+use crate::explorer::Relayed;
 use crate::protocol::stdout_lines::is_meant_as_message;
+use crate::security::redact::mask_printed;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::printable;
 use crate::text::words::{Words, words};
@@ -42,7 +45,7 @@ pub struct Child {
     /// When the program and its scripts had last changed, as the process started.
     built_at: Vec<SystemTime>,
     /// The client's `initialize` and `notifications/initialized`.
-    handshake: Vec<Vec<u8>>,
+    pub handshake: Vec<Vec<u8>>,
     /// While the handshake is being repeated, the client's messages wait here.
     held_back: Option<Vec<Vec<u8>>>,
     /// The last lines on stderr, since the latest reply.
@@ -50,7 +53,8 @@ pub struct Child {
 }
 
 pub enum Output {
-    Message(Vec<u8>),
+    /// A message, with its outline.
+    Message(Vec<u8>, Value, Option<Addressee>),
     /// A line on stdout that is not a message.
     Stray(Vec<u8>),
     /// The process is gone for this reason, so no reply that is due will come.
@@ -89,6 +93,22 @@ impl Child {
         self.sender = sender;
     }
 
+    /// Shows a message from `sender` and passes it to the server, or says why it cannot.
+    pub fn pass_on(&mut self, body: &[u8], watch: &mut Watch) -> Result<(), Words> {
+        let swaps = watch.client_sent(&self.sender, body);
+        let mut line = body.to_vec();
+        if !swaps.is_empty() {
+            let mut text = String::from_utf8(line).unwrap_or_default();
+            swaps.apply(&mut text);
+            line = text.into_bytes();
+        }
+        // On stdio a line break ends a message, and in JSON it means the same as a space.
+        for byte in line.iter_mut().filter(|byte| matches!(byte, b'\r' | b'\n')) {
+            *byte = b' ';
+        }
+        self.send(&line, watch)
+    }
+
     /// Passes one line to the server, or says why it cannot.
     pub fn send(&mut self, line: &[u8], watch: &mut Watch) -> Result<(), Words> {
         let message: Value = serde_json::from_slice(line).unwrap_or_default();
@@ -112,13 +132,14 @@ impl Child {
             let Some(event) = self.process.as_mut().and_then(ServerProcess::poll) else { break };
             let why = match event {
                 ProcessEvent::Stderr(line) => {
+                    let line = mask_printed(&line);
                     let _ = writeln!(io::stderr(), "{}", printable(line.clone()));
                     stdio_server::keep_stderr(&mut self.stderr, &line);
                     stderr.push(line);
                     continue;
                 }
                 ProcessEvent::Line(line) if !is_meant_as_message(&line) => {
-                    strays.push(start_of(&line));
+                    strays.push(mask_printed(&start_of(&line)));
                     outputs.push(Output::Stray(line));
                     continue;
                 }
@@ -198,10 +219,10 @@ impl Child {
         watch.pending.give_up(&self.sender.route);
         watch.changes += 1;
         let why = why.and(words!(
-            "This copy was stopped, and what it had in memory is lost. Its client's next message starts it again.",
-            "Esta copia se ha parado, y se pierde lo que tenía en memoria. El siguiente mensaje de su cliente la arranca de nuevo."
+            "This process was stopped, and what it had in memory is lost. The next message starts it again.",
+            "Este proceso se ha parado, y se pierde lo que tenía en memoria. El siguiente mensaje lo arranca de nuevo."
         ));
-        watch.event(&self.sender, event, "", remark(why.clone()));
+        self.show(event, "", remark(why.clone()), watch);
         Some(why)
     }
 
@@ -213,13 +234,14 @@ impl Child {
         self.restarts = watch.restarts;
         self.stderr.clear();
         let mut command = Launch::of(&self.command).command();
-        command.env_remove(TOKEN_VARIABLE);
+        // Python holds back what `print` writes, unless stdout is a terminal or this is set.
+        command.env_remove(TOKEN_VARIABLE).env("PYTHONUNBUFFERED", "1");
         let started = ServerProcess::start(&mut command, true);
         self.process = Some(started.map_err(|error| stdio_server::cannot_start(&command, &error))?);
         if std::mem::take(&mut self.has_lost_memory) {
             let mut note = words!(
-                "This copy has started again, with nothing in memory.",
-                "Esta copia ha arrancado de nuevo, sin nada en memoria."
+                "This process has started again, with nothing in memory.",
+                "Este proceso ha arrancado de nuevo, sin nada en memoria."
             );
             if !self.handshake.is_empty() {
                 note = note.and(words!(
@@ -227,7 +249,7 @@ impl Child {
                     "mcp-aula le ha repetido el saludo de su cliente."
                 ));
             }
-            watch.event(&self.sender, "start", "", remark(note));
+            self.show("start", "", remark(note), watch);
         }
         let Some(initialize) = self.handshake.first().cloned() else { return Ok(()) };
         self.write(&initialize)?;
@@ -256,7 +278,17 @@ impl Child {
         if self.trouble.take().is_some() {
             watch.changes += 1;
         }
-        let message = outline_of(&line);
+        // Only a line that is valid UTF-8 counts as a message.
+        let mut reply = RawReply::from_stdio(200, String::from_utf8(line).unwrap_or_default());
+        let mut message = outline_of(reply.body.as_bytes());
+        // A message that is nested too deeply, or has half an emoji, still says whose it is.
+        if message.is_null() && !reply.body.is_empty() {
+            for key in ["id", "method"] {
+                if let Some(part) = JsonSlice(reply.body.trim()).member(key) {
+                    message[key] = outline_of(part.0.as_bytes());
+                }
+            }
+        }
         let is_reply = message.get("method").is_none();
         let stderr = if is_reply {
             Vec::from(std::mem::take(&mut self.stderr)).join("\n")
@@ -270,20 +302,28 @@ impl Child {
             }
             return None;
         }
-        // Only a line that is valid UTF-8 counts as a message.
-        let reply = RawReply::from_stdio(200, String::from_utf8(line).unwrap_or_default());
-        watch.server_sent_after(&stderr, &self.sender, &reply, &message);
-        Some(Output::Message(reply.body.into_bytes()))
+        let addressee = watch.server_sent_after(&stderr, &self.sender, &mut reply, &message);
+        Some(Output::Message(reply.body.into_bytes(), message, addressee))
+    }
+
+    /// Shows an event of this process. In a shared one, it is a client's only if no other has a call running.
+    fn show(&self, event: &str, text: &str, relayed: Relayed, watch: &mut Watch) {
+        let sender = match watch.pending.only_running(&self.sender, false) {
+            _ if !self.sender.is_shared => self.sender.clone(),
+            Some(only) => only.sender.clone(),
+            None => self.sender.anyone(),
+        };
+        watch.event(&sender, event, text, relayed);
     }
 
     /// Lines that came together make one entry in the diagram.
     fn show_lines(&self, stderr: &mut Vec<String>, strays: &mut Vec<String>, watch: &mut Watch) {
         if !stderr.is_empty() {
-            watch.event(&self.sender, "stderr", &stderr.join("\n"), from_server(None));
+            self.show("stderr", &stderr.join("\n"), from_server(None), watch);
         }
         if let Some(first) = strays.first() {
             let fault = from_server(Some(stdio_server::stray_line(first)));
-            watch.event(&self.sender, "stdout", &strays.join("\n"), fault);
+            self.show("stdout", &strays.join("\n"), fault, watch);
         }
         stderr.clear();
         strays.clear();
@@ -291,9 +331,9 @@ impl Child {
 
     fn report_stop(&mut self, why: &Words, watch: &mut Watch) {
         self.stop();
-        watch.pending.give_up(&self.sender.route);
         let stderr = self.stderr.make_contiguous().join("\n");
-        watch.event(&self.sender, "stop", &stderr, from_server(Some(why.clone())));
+        self.show("stop", &stderr, from_server(Some(why.clone())), watch);
+        watch.pending.give_up(&self.sender.route);
         self.trouble = Some(why.clone());
     }
 }

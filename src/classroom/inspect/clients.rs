@@ -1,4 +1,4 @@
-//! Works out which client a request comes from, when the inspected server gives it no session.
+//! Chooses the lifeline on which the diagram draws a request. No reply or process depends on this.
 
 use crate::mcp::revision::client_name;
 use crate::text::quoting::clip;

@@ -10,10 +10,14 @@ use std::time::Duration;
 /// The diagram shows this much of the end of what a server printed, since a traceback ends with its cause.
 const MAX_OUTPUT_BYTES: usize = 8000;
 
-pub fn show_event(trace: &mut Trace, sender: &Sender, name: &str, text: &str, relayed: Relayed) {
-    let kind = MessageKind::Event;
-    let method = name.to_owned();
-    let summary = Summary { kind, method, ..Summary::default() };
+pub fn show_event(
+    trace: &mut Trace,
+    sender: &Sender,
+    summary: Summary,
+    text: &str,
+    relayed: Relayed,
+) {
+    let summary = Summary { kind: MessageKind::Event, ..summary };
     let start = (text.len().saturating_sub(MAX_OUTPUT_BYTES)..)
         .find(|&at| text.is_char_boundary(at))
         .unwrap_or(0);
@@ -61,6 +65,7 @@ pub fn show(
         is_private: false,
         relayed: Some(Relayed {
             client_key: sender.identity.key.clone(),
+            url_name: sender.url_name.clone(),
             process: sender.process,
             ..relayed
         }),

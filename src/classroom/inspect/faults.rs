@@ -7,6 +7,7 @@ use crate::classroom::verify::{check_shape, envelope, output_schema};
 use crate::mcp::Summary;
 use crate::protocol::errors::{INTERNAL_ERROR, RpcError};
 use crate::protocol::json_rpc::{self, Message};
+use crate::text::quoting::clip;
 use crate::text::words::{Words, words};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -20,7 +21,9 @@ const MAX_REMEMBERED: usize = 1000;
 pub struct SentRequest {
     pub id: Value,
     pub method: String,
-    tool: String,
+    /// The name of its tool or prompt, or its URI.
+    pub target: Option<String>,
+    pub wants_logs: bool,
     revision: Option<String>,
 }
 
@@ -35,11 +38,12 @@ pub struct Checks {
 
 impl SentRequest {
     pub fn of(request: &Value, header: Option<&str>) -> Self {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let params = &request["params"];
         Self {
             id: request["id"].clone(),
-            method: text(&request["method"]),
-            tool: text(&request["params"]["name"]),
+            method: request["method"].as_str().unwrap_or_default().to_owned(),
+            target: params["uri"].as_str().or(params["name"].as_str()).map(|name| clip(name, 256)),
+            wants_logs: params["_meta"]["io.modelcontextprotocol/logLevel"].is_string(),
             revision: revision_in(request).or(header).map(str::to_owned),
         }
     }
@@ -88,7 +92,7 @@ impl Checks {
             return Ok(());
         }
         check_shape::check_result(&request.method, whole, revision)?;
-        match self.tools.get(&request.tool) {
+        match request.target.as_ref().and_then(|name| self.tools.get(name)) {
             Some(tool) if request.method == "tools/call" => output_schema::check(tool, whole),
             _ => Ok(()),
         }

@@ -8,7 +8,6 @@ use super::clients::name_in;
 use super::faults;
 use super::sender::Sender;
 use super::watch::Watch;
-use crate::classroom::verify::outline::outline_of;
 use crate::client::{ProcessEvent, ServerProcess};
 use crate::text::words::Words;
 use serde_json::Value;
@@ -63,8 +62,7 @@ impl Host {
         }
         for output in self.child.poll(watch) {
             match output {
-                Output::Message(line) => {
-                    let message = outline_of(&line);
+                Output::Message(line, message, _) => {
                     if message.get("method").is_none() {
                         self.waiting.retain(|id| *id != message["id"]);
                     }
@@ -96,9 +94,9 @@ impl Host {
         }
         let mut sender = self.child.sender.clone();
         sender.identity.name = name_in(&message).or(sender.identity.name);
+        sender.channel += 1;
         self.child.set_sender(sender, watch);
-        watch.client_sent(&self.child.sender, line);
-        match self.child.send(line, watch) {
+        match self.child.pass_on(line, watch) {
             Ok(()) => ControlFlow::Continue(()),
             Err(why) => self.fail_waiting(&why),
         }

@@ -5,8 +5,8 @@
 //!
 //! - `front` takes the clients' HTTP requests, and `page` answers those that are for the explorer.
 //! - `to_http` passes requests to an HTTP server.
-//! - `to_stdio` passes them to a stdio server. Each client has a `bridge` to its own `child`.
-//! - `clients` tells the clients of an HTTP server apart, and `copies` those of a stdio server.
+//! - `to_stdio` passes them to a stdio server. Each process is a `child`, with a `bridge` to its clients.
+//! - `swaps` keeps the ids of one process apart, and `clients` chooses a request's lifeline.
 //! - `host` passes on the messages of a host that talks on our own stdin and stdout.
 //! - `watch` sees every message, with its `sender`. `pending` matches a reply with its request,
 //!   `faults` checks it as `--verify` does, and `diagram` records it.
@@ -14,7 +14,6 @@
 mod bridge;
 mod child;
 mod clients;
-mod copies;
 mod diagram;
 mod faults;
 mod front;
@@ -22,6 +21,7 @@ mod host;
 mod page;
 mod pending;
 mod sender;
+mod swaps;
 mod to_http;
 mod to_stdio;
 mod watch;

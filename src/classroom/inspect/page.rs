@@ -56,7 +56,7 @@ pub fn answer(
                 "inspected": {
                     "target": null,
                     "error": null,
-                    "copies": null,
+                    "processes": null,
                     "starts": watch.starts,
                     "changes": watch.changes,
                 },
@@ -66,7 +66,7 @@ pub fn answer(
                 about["command"] = json!(server.command_for_host());
                 about["inspected"]["target"] = json!(watch.target);
                 about["inspected"]["error"] = json!(watch.error);
-                about["inspected"]["copies"] = json!(server.processes_of(tab));
+                about["inspected"]["processes"] = json!(server.processes_of(tab));
             }
             json(about)
         }

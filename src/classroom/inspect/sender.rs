@@ -1,6 +1,9 @@
 //! Describes the client that a message comes from or goes to.
 
 use super::clients::ClientLabel;
+use crate::mcp::Channel;
+use crate::text::encoding::percent_decode;
+use crate::text::quoting::clip;
 use crate::transport::http::{Headers, Request};
 use std::net::{IpAddr, Ipv4Addr};
 
@@ -8,9 +11,15 @@ use std::net::{IpAddr, Ipv4Addr};
 pub struct Sender {
     /// A reply is matched only with requests of the same route, since clients use the same ids.
     pub route: String,
+    /// This tells the message from the others on its route.
+    pub channel: Channel,
     pub identity: ClientLabel,
+    /// The name in a URL such as `/mcp?ana`.
+    pub url_name: Option<String>,
     /// The number of the client's process, if the server uses stdio.
     pub process: Option<usize>,
+    /// This is true if that process serves every client that has no session, tab or URL of its own.
+    pub is_shared: bool,
     pub session: Option<String>,
     pub revision: Option<String>,
     /// The status line and headers of the server's response, once they have come.
@@ -26,8 +35,14 @@ pub struct Sender {
 impl Sender {
     pub fn of(request: &Request) -> Self {
         let header = |name| request.header(name).map(str::to_owned);
+        let is_name = !request.query.is_empty() && !request.query.contains('=');
         Self {
             route: request.channel.to_string(),
+            channel: request.channel,
+            url_name: percent_decode(&request.query)
+                .filter(|_| is_name)
+                .map(|name| clip(&name, 200)),
+            is_shared: false,
             identity: ClientLabel { key: origin_of(request), name: None },
             process: None,
             session: header("Mcp-Session-Id"),
@@ -44,6 +59,11 @@ impl Sender {
     pub fn nobody() -> Self {
         let request = Request::new("", "", Headers::new(), ((Ipv4Addr::LOCALHOST, 0).into(), 0));
         Self { identity: ClientLabel::default(), ..Self::of(&request) }
+    }
+
+    /// Stands for the clients of a shared process, when we cannot know which of them is meant.
+    pub fn anyone(&self) -> Self {
+        Self { route: self.route.clone(), process: self.process, ..Self::nobody() }
     }
 
     pub fn on_stdin() -> Self {

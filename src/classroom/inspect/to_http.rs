@@ -164,7 +164,7 @@ impl ToHttp {
                 if !is_accepted
                     || !each.replies_elsewhere && watch.pending.is_awaited(&each.sender.route)
                 {
-                    watch.server_sent(&each.sender, &answer);
+                    watch.server_sent(&each.sender, answer);
                 }
                 return Ok(true);
             }
@@ -221,7 +221,7 @@ impl ToHttp {
         while let Some(message) = each.events.next(&mut whole) {
             let answer = RawReply::of(download, String::from_utf8_lossy(&message).into_owned());
             drop(message);
-            watch.server_sent(&each.sender, &answer);
+            watch.server_sent(&each.sender, answer);
         }
         // In HTTP+SSE, the replies to the POSTs at this endpoint come on this stream.
         if let Some(endpoint) = &each.events.endpoint {
@@ -245,10 +245,10 @@ impl ToHttp {
         let request: Value = serde_json::from_slice(&each.held.request.body).unwrap_or_default();
         let body = faults::no_reply(&request["id"], &why);
         front.respond(&mut each.held, Response::json(502, Some(body)));
-        watch.pending.give_up(&each.sender.route);
         if !each.sender.is_background {
             watch.event(&each.sender, "stop", &error.to_string(), from_server(Some(why.clone())));
         }
+        watch.pending.give_up(&each.sender.route);
         if error.kind() == ErrorKind::ConnectionRefused {
             watch.error = Some(why);
         }
@@ -336,7 +336,7 @@ impl Inspected for ToHttp {
                     if watch.pending.give_up(&each.sender.route) && is_cut {
                         let why = words!(
                             "The server ended its event stream before the reply. Send the reply as a data: line, with an empty line after it.",
-                            "El servidor ha cerrado su flujo de eventos antes de answerer. Envía la respuesta en una línea data: seguida de una línea vacía."
+                            "El servidor ha cerrado su flujo de eventos antes de responder. Envía la respuesta en una línea data: seguida de una línea vacía."
                         );
                         watch.event(&each.sender, "stop", "", from_server(Some(why)));
                     }

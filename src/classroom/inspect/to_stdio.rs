@@ -1,17 +1,17 @@
-//! Offers a stdio server over HTTP. It finds each request's client, and limits how many processes of
-//! the server run.
+//! Offers a stdio server over HTTP. It finds each request's process, and limits how many run.
+//!
+//! A session, a tab of the page, and a URL such as `/mcp?ana` each have a process of their own. All
+//! other clients share one, as they would share an HTTP server.
 
-use super::bridge::Bridge;
+use super::bridge::{Bridge, Kind, Owner};
 use super::child::Child;
-use super::clients::name_in;
-use super::copies::{CopyChoice, choose};
-use super::diagram::{from_server, remark};
+use super::diagram::from_server;
 use super::front::{Front, HeldRequest};
-use super::sender::{Sender, origin_of, tab_of};
+use super::sender::{Sender, tab_of};
 use super::watch::Watch;
 use super::{Inspected, faults};
 use crate::mcp::Caller;
-use crate::mcp::revision::{Revision, UNSUPPORTED_VERSION};
+use crate::mcp::revision::{Revision, STATELESS, UNSUPPORTED_VERSION};
 use crate::protocol::errors::RpcError;
 use crate::protocol::json_rpc::{self, Message};
 use crate::security::random::unguessable_id;
@@ -52,12 +52,7 @@ impl ToStdio {
     }
 
     /// Gives the index of the bridge that a request belongs to, which may be a new one.
-    fn bridge_for(
-        &mut self,
-        request: &Request,
-        message: &Value,
-        watch: &mut Watch,
-    ) -> Result<usize, Refusal> {
+    fn bridge_for(&mut self, request: &Request, message: &Value) -> Result<usize, Refusal> {
         if let Some(session) = request.session() {
             let index = self.bridges.iter().position(|bridge| bridge.session == session);
             let index = index.ok_or(Refusal::new(
@@ -83,32 +78,37 @@ impl ToStdio {
             );
             return Err(Refusal::new(405, cause).with("Allow", "POST"));
         }
-        // A tab has a process for each revision, because a server may keep to the first that it hears.
-        let tab = tab_of(request).map(str::to_owned);
-        let is_stateless = tab.is_some() && faults::revision_in(message).is_some();
-        let name = if tab.is_none() { name_in(message) } else { None };
-        let start = format!("{} {is_stateless} ", origin_of(request));
-        let mut owner = format!("{start}{name:?}");
-        // A client that shook hands and ignores its session id never says its name again.
-        let is_alike = |bridge: &&Bridge| {
-            name.is_none()
-                && bridge.owner.starts_with(&start)
-                && bridge.child.sender.session.is_some()
+        let kind = if message["method"] == "initialize" {
+            Kind::Session
+        } else if faults::revision_in(message).is_some()
+            || request.header("MCP-Protocol-Version") == Some(STATELESS.0)
+        {
+            Kind::Stateless
+        } else {
+            Kind::Sessionless
         };
-        if let Some(bridge) = self.bridges.iter().rfind(is_alike) {
-            owner.clone_from(&bridge.owner);
-        }
-        match choose(&self.bridges, &owner, request, message) {
-            CopyChoice::New => {}
-            CopyChoice::Known(index) => return Ok(index),
-            CopyChoice::Doubtful(index) => {
-                let note = words!(
-                    "The next request may be from another client with the same name and program, and it goes to this copy. To keep such clients apart, give each its own name, or its own URL such as /mcp?ana.",
-                    "La siguiente petición puede ser de otro cliente con el mismo nombre y programa, y va a esta copia. Para separarlos, da a cada uno su propio nombre, o su propia URL, como /mcp?ana."
-                );
-                watch.event(&self.bridges[index].child.sender, "alike", "", remark(note));
-                return Ok(index);
+        let owner =
+            Owner { tab: tab_of(request).map(str::to_owned), query: request.query.clone(), kind };
+        // A server of an earlier revision needs a handshake, so we repeat the latest at this URL.
+        let mut handshake = Vec::new();
+        for Bridge { owner: other, child, .. } in &self.bridges {
+            if owner.kind == Kind::Sessionless
+                && other.kind == Kind::Session
+                && other.tab == owner.tab
+                && other.query == owner.query
+            {
+                handshake.clone_from(&child.handshake);
             }
+        }
+        let fits = |bridge: &Bridge| match owner.kind {
+            // A tab that tries again after a crash keeps its process's number.
+            Kind::Session => owner.tab.is_some() && bridge.child.trouble.is_some(),
+            _ => handshake.is_empty() || !bridge.child.handshake.is_empty(),
+        };
+        if let Some(index) =
+            self.bridges.iter().rposition(|bridge| bridge.owner == owner && fits(bridge))
+        {
+            return Ok(index);
         }
         if self.bridges.len() >= MAX_SESSIONS {
             let unused = self
@@ -117,8 +117,9 @@ impl ToStdio {
                 .position(|bridge| bridge.child.has_ended() && !bridge.is_listening());
             self.bridges.remove(unused.ok_or_else(super::too_many)?);
         }
-        let child = Child::new(&self.command, Sender::of(request));
-        self.bridges.push(Bridge::new(child, unguessable_id(), owner, tab));
+        let mut child = Child::new(&self.command, Sender::of(request));
+        child.handshake = handshake;
+        self.bridges.push(Bridge::new(child, unguessable_id(), owner));
         Ok(self.bridges.len() - 1)
     }
 
@@ -130,21 +131,23 @@ impl ToStdio {
             return Ok(());
         }
         let is_unused = |bridge: &&mut Bridge| {
+            // A server of an earlier revision refuses `server/discover`, and that process is then spare.
+            let is_spare = bridge.owner.kind == Kind::Stateless && !bridge.has_served;
             !bridge.is_busy()
                 && !bridge.is_listening()
-                && (bridge.has_left || bridge.used_at.elapsed() > IN_USE)
+                && (is_spare || bridge.has_left || bridge.used_at.elapsed() > IN_USE)
         };
         let oldest = running.into_iter().filter(is_unused).min_by_key(|bridge| bridge.used_at);
         let oldest = oldest.ok_or_else(|| {
             Refusal::new(503, explain!(
-                "copies-in-use",
-                "Each client gets its own copy of the inspected server, and all {most} copies are in use. Close a client, and try again.",
+                "processes-in-use",
+                "Each session, tab and URL gets its own process of the inspected server, and all {most} processes are in use. Close a client, and try again.",
                 most = MAX_PROCESSES
             ))
         })?;
         let why = words!(
-            "Another client needs one of the {MAX_PROCESSES} copies, and this one was not in use.",
-            "Otro cliente necesita una de las {MAX_PROCESSES} copias, y esta no estaba en uso."
+            "Another client needs one of the {MAX_PROCESSES} processes, and this one was not in use.",
+            "Otro cliente necesita uno de los {MAX_PROCESSES} procesos, y este no estaba en uso."
         );
         oldest.child.stop_because("stop", why, watch);
         Ok(())
@@ -160,7 +163,7 @@ impl ToStdio {
             return Err(Refusal::new(405, explain!("use-post", "Send JSON-RPC with POST."))
                 .with("Allow", "GET, POST, DELETE"));
         }
-        let index = self.bridge_for(request, message, watch)?;
+        let index = self.bridge_for(request, message)?;
         if request.method == "POST" && !self.bridges[index].child.is_running() {
             self.make_room(watch)?;
         }
@@ -197,10 +200,12 @@ impl Inspected for ToStdio {
 
     fn processes_of(&mut self, tab: &str) -> Option<Value> {
         let mut processes = Vec::new();
-        for bridge in self.bridges.iter_mut().filter(|bridge| bridge.tab.as_deref() == Some(tab)) {
+        for bridge in
+            self.bridges.iter_mut().filter(|bridge| bridge.owner.tab.as_deref() == Some(tab))
+        {
             // The lesson's own `initialize` starts a process that the page never uses again.
-            let is_stateless = bridge.child.sender.session.is_none();
-            if bridge.traces.messages > 1 || is_stateless || bridge.child.trouble.is_some() {
+            let is_stateless = bridge.owner.kind == Kind::Stateless;
+            if bridge.messages > 1 || is_stateless || bridge.child.trouble.is_some() {
                 bridge.used_at = Instant::now();
                 let Child { sender, trouble, .. } = &bridge.child;
                 processes.push(json!({ "number": sender.process, "isStateless": is_stateless, "error": trouble }));
@@ -210,7 +215,9 @@ impl Inspected for ToStdio {
     }
 
     fn restart_processes_of(&mut self, tab: &str, front: &mut Front, watch: &mut Watch) {
-        for bridge in self.bridges.iter_mut().filter(|bridge| bridge.tab.as_deref() == Some(tab)) {
+        for bridge in
+            self.bridges.iter_mut().filter(|bridge| bridge.owner.tab.as_deref() == Some(tab))
+        {
             bridge.restart(front, watch);
         }
     }

@@ -6,6 +6,7 @@ use super::probe::{response_to, too_large};
 use super::report::{Finding, Verdict};
 use crate::client::{Answerer, ProcessEvent, ServerProcess};
 use crate::protocol::stdout_lines::is_meant_as_message;
+use crate::security::redact::mask_printed;
 use crate::security::shared_token::TOKEN_VARIABLE;
 use crate::text::quoting::{clip, quote};
 use crate::text::words::{Words, words};
@@ -125,7 +126,7 @@ impl StdioServer {
     fn note(&mut self, event: ProcessEvent) {
         let line = match event {
             ProcessEvent::Stderr(line) => {
-                keep_stderr(&mut self.stderr, &line);
+                keep_stderr(&mut self.stderr, &mask_printed(&line));
                 line
             }
             ProcessEvent::Line(line) if !is_meant_as_message(&line) => {
@@ -270,7 +271,12 @@ pub fn exited(status: ExitStatus, stderr: &VecDeque<String>) -> Words {
     let says = |phrases: &[&str]| {
         stderr.iter().any(|line| phrases.iter().any(|phrase| line.contains(phrase)))
     };
-    how_it_ended(status).and(if serves_http(stderr) {
+    how_it_ended(status).and(if status.code().is_none() {
+        words!(
+            "Another program may have ended it, or it ran out of memory or stack. Look for a list or a recursion that grows without end.",
+            "Puede que lo haya terminado otro programa, o que se haya quedado sin memoria o sin pila. Busca una lista o una recursión que crece sin fin."
+        )
+    } else if serves_http(stderr) {
         needs_stdio()
     } else if says(&["No module named", "Cannot find package", "ImportError"]) {
         words!(
@@ -291,6 +297,11 @@ pub fn exited(status: ExitStatus, stderr: &VecDeque<String>) -> Words {
         words!(
             "It must keep reading stdin. Check that it starts its loop, with mcp.run() or server.connect(transport).",
             "Debe seguir leyendo stdin. Comprueba que arranca su bucle, con mcp.run() o server.connect(transport)."
+        )
+    } else if stderr.is_empty() {
+        words!(
+            "It printed no error on stderr. Look for a call to exit, or run its command in a terminal.",
+            "No ha escrito ningún error en stderr. Busca una llamada a exit, o ejecuta su orden en una terminal."
         )
     } else {
         words!("Correct the error that its stderr shows.", "Corrige el error que muestra su stderr.")

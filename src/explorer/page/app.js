@@ -6,7 +6,7 @@ import { button, chooser, el, notice, orNothing, patch, warning } from "./dom.js
 import { hostsTab } from "./hosts.js";
 import { lessonTab } from "./lesson.js";
 import { resourcesTab, templatesTab } from "./resources.js";
-import { askForToken, awaited, listed, ownCopy, pollServer, refreshButton, restart } from "./server.js";
+import { askForToken, awaited, listed, ownProcess, pollServer, refreshButton, restart } from "./server.js";
 import { HANDSHAKE, STATELESS, startDrawing, state } from "./state.js";
 import { explained, inOurLanguage, isSpanish, text } from "./text.js";
 import { tokenDialog } from "./token.js";
@@ -41,7 +41,7 @@ for (;;) {
 
 function header() {
   const { settings, about } = state;
-  const status = (about.inspected?.error ?? ownCopy()?.error) ? "offline" : state.status;
+  const status = (about.inspected?.error ?? ownProcess()?.error) ? "offline" : state.status;
   const set = (/** @type {Partial<typeof settings>} */ changes) => Object.assign(settings, changes);
   const look = { healthy: "good", waiting: "warm", busy: "warm", degraded: "bad", offline: "bad" }[status];
   return el(
@@ -85,7 +85,7 @@ function problems() {
     return notice(el("b", {}, place), ": ", explained(cause, explanation), source);
   });
   const { inspected, skipped } = state.about;
-  const error = inspected?.error ?? ownCopy()?.error;
+  const error = inspected?.error ?? ownProcess()?.error;
   return el(
     "div",
     { id: "problems", role: "alert" },
@@ -107,17 +107,17 @@ function main() {
     "main",
     {},
     el("nav", {}, ...links),
-    state.about.inspected?.copies && aboutTheCopy(),
+    state.about.inspected?.processes && aboutTheProcess(),
     !isAdmitted && warning(`${text().tokenMissing} `, button(text().giveToken, askForToken)),
     el("div", { id: "panel" }, (isAdmitted || !needsLists) && (open ? panel(open) : awaited())),
   );
 }
 
-function aboutTheCopy() {
+function aboutTheProcess() {
   return el(
     "div",
     { id: "copy", className: "actions" },
-    el("span", { className: "hint" }, text().ownCopy(ownCopy()?.number)),
+    el("span", { className: "hint" }, text().ownProcess(ownProcess()?.number)),
     button(text().restartOwn, () => restart(false)),
     button(text().restartAll, () => restart(true)),
   );

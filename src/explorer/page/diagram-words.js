@@ -25,12 +25,12 @@ export const en = {
   traceNeedsToken: "Give a token to see the messages.",
   bodyWithheld: "The body is withheld, since it may hold a password or a token.",
   /** @type {(number?: number) => string} */
-  ownCopy: (number) =>
-    `This page has its own copy of the server${number ? `, copy ${number}` : ""}. It does not see what other clients' copies have in memory.`,
+  ownProcess: (number) =>
+    `This page has its own process of the server${number ? `, process ${number}` : ""}. It does not see what other clients' processes have in memory.`,
   /** @type {(number: number) => string} */
-  copyNumber: (number) => `copy ${number}`,
+  processNumber: (number) => `process ${number}`,
   restartOwn: "Restart",
-  restartAll: "Restart every copy",
+  restartAll: "Restart every process",
   appEnds: { client: "App → host", server: "Host → app" },
   faulty: "faulty",
   events: {
@@ -39,7 +39,7 @@ export const en = {
     start: "The server started",
     stop: "The server stopped",
     rebuild: "A new version",
-    alike: "Clients that look alike",
+    unclaimed: "A message for an unknown client",
     silence: "No reply yet",
     refused: "Not passed on",
   },
@@ -97,11 +97,11 @@ export const es = {
   cannotDraw: "La lista del servidor tiene una forma que esta página no puede dibujar. Los mensajes dicen qué falla.",
   traceNeedsToken: "Da un token para ver los mensajes.",
   bodyWithheld: "El cuerpo no se muestra, porque puede llevar una contraseña o un token.",
-  ownCopy: (number) =>
-    `Esta página tiene su propia copia del servidor${number ? `, la ${number}` : ""}. No ve lo que guardan en memoria las copias de otros clientes.`,
-  copyNumber: (number) => `copia ${number}`,
+  ownProcess: (number) =>
+    `Esta página tiene su propio proceso del servidor${number ? `, el ${number}` : ""}. No ve lo que guardan en memoria los procesos de otros clientes.`,
+  processNumber: (number) => `proceso ${number}`,
   restartOwn: "Reiniciar",
-  restartAll: "Reiniciar todas las copias",
+  restartAll: "Reiniciar todos los procesos",
   appEnds: { client: "App → host", server: "Host → app" },
   faulty: "incorrecta",
   events: {
@@ -110,7 +110,7 @@ export const es = {
     start: "El servidor ha arrancado",
     stop: "El servidor se ha parado",
     rebuild: "Una nueva versión",
-    alike: "Clientes que parecen iguales",
+    unclaimed: "Un mensaje para un cliente desconocido",
     silence: "Aún sin respuesta",
     refused: "No se ha reenviado",
   },

@@ -115,7 +115,7 @@ export function diagram() {
       trace.dropped > 0 && el("li", { className: "mark" }, text().dropped(trace.dropped)),
       ...shown.map((entry, index) => {
         const id = entry.lifeline?.id ?? "";
-        const followsStderr = shown[index - 1]?.method === "stderr" && shown[index - 1].copy === entry.copy;
+        const followsStderr = shown[index - 1]?.method === "stderr" && shown[index - 1].process === entry.process;
         return row(entry, names.get(id) ?? "", laneOf.get(id) ?? 0, followsStderr);
       }),
     ),
@@ -134,14 +134,14 @@ function row(entry, name, lane, followsStderr) {
   const known = rows.get(entry);
   if (known && drawnWith && known.drawnWith === drawnWith) return known.view;
 
-  const copy = !!entry.copy && el("span", { className: "copy" }, ` [${text().copyNumber(entry.copy)}]`);
+  const process = !!entry.process && el("span", { className: "copy" }, ` [${text().processNumber(entry.process)}]`);
   const arrows = (entry.kind === "event" ? [] : arrowsOf(entry)).flatMap(
     ({ from, look, verb, rest, hasFailed }, index) => {
       const ends = entry.kind === "app" ? text().appEnds[from] : `${from === "server" ? "→ " : ""}${name}`;
       const who = index === 0 && el("span", { className: "who" }, `${ends} `);
       const className = `${look} from-${from}${hasFailed ? " failed" : ""}`;
       return [
-        el("span", { className: `label ${className}` }, who, el("b", {}, verb), ` ${rest}`, copy),
+        el("span", { className: `label ${className}` }, who, el("b", {}, verb), ` ${rest}`, process),
         el("span", { className: `arrow ${className}` }),
       ];
     },
@@ -163,7 +163,7 @@ function row(entry, name, lane, followsStderr) {
           { className: "event" },
           name && el("span", { className: "who" }, `${name} `),
           el("b", {}, titleOf(entry)),
-          copy,
+          process,
           !(followsStderr && entry.method === "stop") && outputOf(entry),
         )
       : el("button", { className: "message", ariaExpanded: String(!!entry.isOpen), onclick: toggle }, ...arrows),

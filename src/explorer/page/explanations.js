@@ -363,8 +363,8 @@ export const EXPLANATIONS = {
   // HTTP.
   "inspected-is-busy":
     "Hay demasiadas peticiones esperando al servidor inspeccionado. Prueba otra vez cuando haya respondido a algunas.",
-  "copies-in-use":
-    "Cada cliente tiene su propia copia del servidor inspeccionado, y las {most} están en uso. Cierra un cliente y prueba otra vez.",
+  "processes-in-use":
+    "Cada sesión, pestaña y URL tiene su propio proceso del servidor inspeccionado, y los {most} están en uso. Cierra un cliente y prueba otra vez.",
   "only-get": "{path} solo admite GET. Envía JSON-RPC con POST a /mcp.",
   "cannot-pass-on": "Esto no se puede reenviar: {error}.",
   "session-ended": "Esta sesión ha terminado. Envía initialize de nuevo.",

@@ -168,13 +168,13 @@ export async function inSession(request, needsOne = state.settings.revision === 
   return (await shakeHands()) ?? request();
 }
 
-/** The copy of an inspected stdio server that this tab is using. */
-export function ownCopy() {
+/** The process of an inspected stdio server that this tab is using. */
+export function ownProcess() {
   const isStateless = state.settings.revision === STATELESS;
-  return state.about.inspected?.copies?.filter((copy) => copy.isStateless === isStateless).at(-1);
+  return state.about.inspected?.processes?.filter((process) => process.isStateless === isStateless).at(-1);
 }
 
-/** @param {boolean} isForAll whether the other clients' copies restart too */
+/** @param {boolean} isForAll whether the other clients' processes restart too */
 export async function restart(isForAll) {
   await send({ method: "POST", path: `/explorer/restart${isForAll ? "?all" : ""}`, headers: {} }).catch(() => {});
   await pollServer();

@@ -3,8 +3,8 @@
 /** @import { Call } from "./call.js" */
 /** @import { Explanation } from "./text.js" */
 /** @import { Entry, Lifeline } from "./trace.js" */
-/** @typedef {{ number: number, isStateless: boolean, error?: string[] }} Copy of a stdio server */
-/** @typedef {{ target?: string, error?: string[], copies?: Copy[], starts: number, changes: number }} Inspected */
+/** @typedef {{ number: number, isStateless: boolean, error?: string[] }} Process of a stdio server */
+/** @typedef {{ target?: string, error?: string[], processes?: Process[], starts: number, changes: number }} Inspected */
 /** @typedef {{ file: string, line?: number, column?: number, excerpt?: string, cause: string, explanation: Explanation }} Problem */
 /** @typedef {{ message: string, explanation?: Explanation, isOurs?: boolean }} Failure */
 /**

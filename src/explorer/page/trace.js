@@ -35,7 +35,7 @@ import { text } from "./text.js";
  * @property {string} [cause] what it printed just before a reply that failed
  * @property {boolean} [hasClient] whether a client caused an event
  * @property {string} [tab]
- * @property {number} [copy] of a stdio server
+ * @property {number} [process] of a stdio server
  * @property {string} [requestId]
  * @property {Lifeline} [lifeline]
  * @property {boolean} followsRestart
@@ -75,8 +75,8 @@ export async function pollTrace() {
   if (trace.run !== run) trace.restarts += 1;
   for (const entry of entries) {
     if (entry.kind !== "event" || entry.hasClient) entry.lifeline = lifelineOf(entry);
-    // When one copy of a stdio server starts again, the other clients are still there.
-    if (entry.kind === "event" && entry.method === "start" && !entry.copy) trace.restarts += 1;
+    // When one process of a stdio server starts again, the other clients are still there.
+    if (entry.kind === "event" && entry.method === "start" && !entry.process) trace.restarts += 1;
   }
   const all = [...trace.entries];
   for (const entry of entries) {
@@ -184,8 +184,9 @@ export function lifelinesIn(entries) {
  * The title of something that happened to an inspected server.
  * @param {Entry} entry
  */
-export function titleOf({ method }) {
-  return /** @type {Record<string, string>} */ (text().events)[method] ?? method;
+export function titleOf({ method, target }) {
+  const title = /** @type {Record<string, string>} */ (text().events)[method] ?? method;
+  return target ? `${title} · ${readable(target)}` : title;
 }
 
 /**
@@ -228,12 +229,13 @@ export function arrowsOf(entry) {
   const question = isQuestion && text().question;
   if (from === "server" && entry.isOneWay && look === "response") {
     const rest = [status, failure || question, entry.ms > 0 && `${entry.ms.toFixed(2)} ms`].filter(Boolean).join(" · ");
-    return [{ from, look, verb: method === "HTTP" ? "" : method, rest: rest && `· ${rest}`, hasFailed: !!failure }];
+    const label = `${target} ${rest && `· ${rest}`}`.trim();
+    return [{ from, look, verb: method === "HTTP" ? "" : method, rest: label, hasFailed: !!failure }];
   }
-  if (from === "server")
-    return [
-      { from, look, verb, rest: failure || question ? `· ${failure || question}` : target, hasFailed: !!failure },
-    ];
+  if (from === "server") {
+    const rest = [target, failure || question].filter(Boolean).join(" · ");
+    return [{ from, look, verb, rest, hasFailed: !!failure }];
+  }
 
   /** @type {Arrow} */
   const sent = { from, look, verb, rest: kind === "batch" ? target.replaceAll(",", ", ") : target };

@@ -252,15 +252,81 @@ fn a_flood_of_output_leaves_the_page_working() {
 }
 
 #[test]
-fn a_copy_that_is_in_use_is_never_stopped_for_another_client() {
+fn a_process_that_is_in_use_is_never_stopped_for_another_client() {
     let inspector = in_front_of_clumsy("");
     let sessions: Vec<_> = (0..12).map(|_| session(&inspector)).collect();
     let processes = || Vec::from_iter(sessions.iter().map(|one| process_of(&inspector, one)));
     let before = processes();
-    inspector.post(hello()).assert_error(503, -32600, &["all 12 copies are in use"]);
+    inspector.post(hello()).assert_error(503, -32600, &["all 12 processes are in use"]);
     assert_eq!(processes(), before);
     assert_eq!(inspector.http("DELETE /mcp", &[&sessions[0]], "").status, 200);
     assert!(!before.contains(&process_of(&inspector, &session(&inspector))));
+}
+
+#[test]
+fn a_tab_and_a_url_have_their_own_process_and_other_stateless_clients_share_one() {
+    let inspector = in_front_of_clumsy("");
+    let process = |path: &str, header: &str| {
+        let headers = [
+            JSON,
+            header,
+            "MCP-Protocol-Version: 2026-07-28",
+            "Mcp-Method: tools/call",
+            "Mcp-Name: echo",
+        ];
+        let call = stateless("tools/call", json!({ "name": "echo" })).to_string();
+        let reply = inspector.http(&format!("POST {path}"), &headers, call).json();
+        reply["result"]["content"][0]["text"].as_str().unwrap().to_owned()
+    };
+    let (curl, python) = ("User-Agent: curl/8", "User-Agent: python-httpx/1");
+    let owners = [
+        ("/mcp", curl),
+        ("/mcp?Luc%C3%ADa", curl),
+        ("/mcp?leo", curl),
+        ("/mcp", "X-Explorer-Tab: a"),
+    ];
+    let first = owners.map(|(path, header)| process(path, header));
+    assert_eq!(std::collections::BTreeSet::from_iter(&first).len(), 4);
+    assert_eq!(owners.map(|(path, header)| process(path, header)), first);
+    assert_eq!(process("/mcp", python), first[0]);
+    assert_eq!(process("/mcp?leo", python), first[2]);
+    assert_mentions(pluck(&trace(&inspector), "client"), &[r#""name":"Lucía""#, r#""name":"leo""#]);
+}
+
+#[test]
+fn a_client_that_leaves_out_its_session_id_keeps_its_process_and_enters_no_session() {
+    let inspector = Folder::sample().serve_as_given(with_child(&[], &command(&["--stdio"])));
+    let list = request("resources/list", json!({}));
+    inspector.post(&list);
+    for _ in 0..2 {
+        session(&inspector);
+        assert!(inspector.post(&list).json()["result"]["resources"].is_array());
+    }
+    let entries = trace(&inspector);
+    let replies = entries.as_array().unwrap().iter().filter(|entry| entry["kind"] == "answer");
+    assert_eq!(Vec::from_iter(replies.map(|entry| &entry["process"])), [1, 2, 3, 4, 3]);
+}
+
+#[cfg(unix)]
+#[test]
+fn printed_secrets_are_hidden_and_an_exit_blames_only_a_stderr_that_is_there() {
+    let ended_by = |script: &str| {
+        let inspector = Folder::empty()
+            .serve_as_given(with_child(&[], Command::new("sh").args(["-c", script])));
+        assert_eq!(inspector.post(hello()).status, 502);
+        trace(&inspector).to_string()
+    };
+    for (script, words) in [("kill -KILL $$", "out of memory"), ("exit 3", "printed no error")] {
+        let shown = ended_by(script);
+        assert!(shown.contains(words) && !shown.contains("stderr shows"), "{shown}");
+    }
+    let shown = ended_by(
+        r#"for line in "login password=hunter2" "INFO password: hunter2, hunter2" "DB_PASSWORD = a&hunter2" \
+           "{'api_key': 'a,hunter2', 'city': 'Lima'}" 'got {"token":"hunter2"}'
+           do echo "$line"; echo "$line" >&2; done; exit 1"#,
+    );
+    assert_mentions(&shown, &["login password=***", "INFO password: ***", "Lima", "stderr shows"]);
+    assert!(!shown.contains("hunter2"), "{shown}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod course_assignments;
 mod inspect;
+mod inspect_pairing;
 mod marking;
 mod marking_answers;
 mod marking_submissions;

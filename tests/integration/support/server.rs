@@ -44,6 +44,7 @@ fn command_for(program: &Path, args: &[&str]) -> Command {
     command
         .args(args)
         .env_remove("MCP_AULA_TOKEN")
+        .env_remove("PYTHONUNBUFFERED")
         .env_remove("RUST_LOG")
         .env_remove("RUST_BACKTRACE");
     command
