@@ -3,6 +3,7 @@
 
 use super::diagram::{from_server, remark};
 use super::sender::Sender;
+use super::swaps::envelope_of;
 use super::watch::{Addressee, Watch};
 use crate::classroom::verify::Launch;
 use crate::classroom::verify::outline::outline_of;
@@ -102,9 +103,9 @@ impl Child {
             swaps.apply(&mut text);
             line = text.into_bytes();
         }
-        // On stdio a line break ends a message, and in JSON it means the same as a space.
+        // On stdio a line break ends a message, and in JSON it means the same as a tab.
         for byte in line.iter_mut().filter(|byte| matches!(byte, b'\r' | b'\n')) {
-            *byte = b' ';
+            *byte = b'\t';
         }
         self.send(&line, watch)
     }
@@ -281,13 +282,8 @@ impl Child {
         // Only a line that is valid UTF-8 counts as a message.
         let mut reply = RawReply::from_stdio(200, String::from_utf8(line).unwrap_or_default());
         let mut message = outline_of(reply.body.as_bytes());
-        // A message that is nested too deeply, or has half an emoji, still says whose it is.
         if message.is_null() && !reply.body.is_empty() {
-            for key in ["id", "method"] {
-                if let Some(part) = JsonSlice(reply.body.trim()).member(key) {
-                    message[key] = outline_of(part.0.as_bytes());
-                }
-            }
+            message = envelope_of(JsonSlice(reply.body.trim()));
         }
         let is_reply = message.get("method").is_none();
         let stderr = if is_reply {

@@ -5,9 +5,10 @@
 
 use super::faults::{self, SentRequest};
 use super::sender::Sender;
-use super::swaps::{Edits, SUBSCRIPTION, Tag, part_at};
-use crate::classroom::verify::outline::{checked, in_full};
+use super::swaps::{Edits, SUBSCRIPTION, Tag, envelope_of, part_at};
+use crate::classroom::verify::outline::{checked, in_full, outline_of};
 use crate::data::{JsonKind, JsonSlice};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -77,14 +78,15 @@ impl PendingRequests {
     /// Notes what a client has sent. It gives the swaps that a stdio server needs.
     pub fn client_sent(&mut self, sender: &Sender, body: &[u8]) -> Edits {
         let text = std::str::from_utf8(body).unwrap_or_default();
-        let whole = checked(text).unwrap_or(JsonSlice::NULL);
+        let whole = serde_json::from_str::<&RawValue>(text)
+            .map_or(JsonSlice::NULL, |json| JsonSlice(json.get()));
         let is_in_batch = whole.kind() == JsonKind::List;
         let items =
             if is_in_batch { whole.items().take(MAX_PENDING).collect() } else { vec![whole] };
         let mut edits = Edits::default();
         let mut needs_reply = false;
         for item in items {
-            let message = in_full(item);
+            let message = checked(item.0).map_or_else(|_| envelope_of(item), in_full);
             if message["method"] == "notifications/cancelled"
                 && let Some(part) = part_at(item, &["params", "requestId"])
                 && let Some(id) = self.cancel(sender, &message["params"]["requestId"])
@@ -108,7 +110,7 @@ impl PendingRequests {
             {
                 let Some(part) = part_at(item, path) else { continue };
                 let tag = &mut tags[which];
-                *tag = Tag::of(&in_full(part));
+                *tag = Tag::of(&outline_of(part.0.as_bytes()));
                 let collides = |each: &Awaited, tag: &Tag| {
                     [&each.id, &each.token][which].matches(tag) && each.sender.route == sender.route
                 };

@@ -3,6 +3,7 @@
 //! All of a process's replies come on one stdout, so only their ids say whose they are. A swap
 //! changes those few bytes of a message, and no others.
 
+use crate::classroom::verify::outline::outline_of;
 use crate::data::{JsonKind, JsonSlice};
 use serde_json::Value;
 use std::ops::Range;
@@ -94,4 +95,16 @@ impl Edits {
 
 pub fn part_at<'a>(value: JsonSlice<'a>, path: &[&str]) -> Option<JsonSlice<'a>> {
     path.iter().try_fold(value, |value, key| value.member(key))
+}
+
+/// Reads the id and the method of JSON that we cannot parse, as when it is nested too deeply or has
+/// half an emoji. The other side may be able to, so its id still counts.
+pub fn envelope_of(message: JsonSlice) -> Value {
+    let mut envelope = Value::Null;
+    for key in ["id", "method"] {
+        if let Some(part) = message.member(key) {
+            envelope[key] = outline_of(part.0.as_bytes());
+        }
+    }
+    envelope
 }

@@ -334,3 +334,16 @@ fn a_call_is_not_called_silent_while_its_question_is_open() {
     eventually("the remark", || !silent().is_empty());
     assert_eq!(pluck(&json!(silent()), "target"), json!(["stuck"]));
 }
+
+#[test]
+fn a_message_that_we_cannot_parse_takes_no_other_clients_id() {
+    let mut stage = Stage::new();
+    let _first = (stage.post(&stage.call("first", &json!(1))), stage.hear());
+    let mut client = stage.inspector.connect();
+    let half = r#"{"jsonrpc":"2.0","id":1,"method":"ping","params":{"text":"\ud83d"}}"#;
+    client.send_request("POST /mcp", &[JSON, STATELESS], half);
+    let (process, mut heard) = (stage.process.as_mut().unwrap(), String::new());
+    process.read_line(&mut heard).unwrap();
+    assert_eq!(heard.trim().replace("1000000001", "1"), half);
+    assert_ne!(heard.trim(), half);
+}
