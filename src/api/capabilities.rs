@@ -2,20 +2,18 @@
 
 use serde_json::Value;
 
-/// The kinds of question that a client has said it can answer, and whether it can show apps.
+/// The kinds of question that a client has said it can answer.
 #[derive(Clone, Copy, Default)]
 pub struct ClientCapabilities {
     pub(super) forms: bool,
     pub(super) sampling: bool,
     pub(super) roots: bool,
-    pub apps: bool,
 }
 
 impl ClientCapabilities {
     pub fn declared_in(capabilities: &Value) -> Self {
         let elicitation = &capabilities["elicitation"];
         Self {
-            apps: capabilities["extensions"][crate::protocol::apps::EXTENSION].is_object(),
             // A client that names no mode of elicitation supports forms.
             forms: elicitation.is_object()
                 && (elicitation["form"].is_object() || elicitation["url"].is_null()),

@@ -8,7 +8,7 @@ use crate::protocol::host_rules;
 
 pub fn in_tool(tool: &Tool) -> Vec<String> {
     let mut mistakes = in_args(&tool.args);
-    for refusal in host_rules::refusals(&tool.name, &tool.info(false).input_schema()) {
+    for refusal in host_rules::refusals(&tool.name, &tool.info().input_schema()) {
         mistakes.push(refusal.why.to_string());
     }
     for arg in &tool.args {

@@ -175,8 +175,7 @@ impl Tool {
         self.app.as_ref().map(|_| format!("ui://{}", percent_encode(&self.name)))
     }
 
-    pub(crate) fn info(&self, shows_apps: bool) -> ToolInfo {
-        let uri = if shows_apps { self.app_uri() } else { None };
+    pub(crate) fn info(&self) -> ToolInfo {
         let output_schema = if self.output.is_empty() {
             None
         } else {
@@ -189,7 +188,10 @@ impl Tool {
             title: self.title.clone(),
             output_schema,
             annotations: (!self.hints.is_empty()).then(|| self.hints.clone().into()),
-            meta: uri.map(|uri| json!({ "ui": { "resourceUri": uri } })),
+            // Some hosts read only the second key, which is the older one.
+            meta: self
+                .app_uri()
+                .map(|uri| json!({ "ui": { "resourceUri": uri }, "ui/resourceUri": uri })),
         }
     }
 }

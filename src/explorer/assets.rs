@@ -14,12 +14,17 @@ pub const SANDBOX_POLICY: &str = "sandbox allow-scripts allow-forms; frame-ances
 
 const ASSETS: &[(&str, &str)] = &[
     ("answer.js", include_str!("page/answer.js")),
+    ("app-calls.js", include_str!("page/app-calls.js")),
+    ("app-messages.js", include_str!("page/app-messages.js")),
     ("app.js", include_str!("page/app.js")),
+    ("approval.js", include_str!("page/approval.js")),
     ("apps.js", include_str!("page/apps.js")),
     ("call.js", include_str!("page/call.js")),
     ("calls.js", include_str!("page/calls.js")),
     ("check.js", include_str!("page/check.js")),
+    ("choices.js", include_str!("page/choices.js")),
     ("client.js", include_str!("page/client.js")),
+    ("connections.js", include_str!("page/connections.js")),
     ("copy.js", include_str!("page/copy.js")),
     ("descriptions.js", include_str!("page/descriptions.js")),
     ("diagram-words.js", include_str!("page/diagram-words.js")),

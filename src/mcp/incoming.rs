@@ -117,14 +117,6 @@ impl<'a> Incoming<'a> {
         Reply::failed(Some(&self.request.id), &error, outcome)
     }
 
-    /// Says whether the client has declared that it can show a tool's page.
-    pub fn shows_apps(&self, server: &Server) -> bool {
-        match self.revision.declared_in(self.params()) {
-            Some(declared) => declared.is_ok_and(|(capabilities, _)| capabilities.apps),
-            None => server.clients.sessions.declared(self.caller).capabilities.apps,
-        }
-    }
-
     pub fn require_scopes(&self, needed: &[String]) -> Result<(), RpcError> {
         MissingScope::check(needed, scopes_of(self.caller.user))
             .map_err(|missing| forbidden(&missing))

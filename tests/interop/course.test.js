@@ -184,6 +184,7 @@ test("the course", async (t) => {
     await press("Enviar");
     const app = page.frameLocator(".app iframe").frameLocator("iframe");
     await app.getByText("Niebla").getByRole("button").click();
+    await press("Permitir");
     await app.getByText("Niebla").waitFor({ state: "detached" });
     await sees(".of-app", "tools/call");
     const official = await inAppBridge(t, server.url, { name: "my_loans" }, { token: "token-of-leo" });

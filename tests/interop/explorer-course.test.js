@@ -134,6 +134,9 @@ test("chapter 6: a server with no data offers only the steps that work", async (
   await till.stop();
   await press("Send");
   await sees(".notice", till.port);
+  await press("Español");
+  await sees(".notice", "conexión rechazada");
+  await press("English");
   await open("Lesson");
   await sees("button", "3 List");
   assert.deepEqual(await page.locator("#panel .chooser button").allTextContents(), [

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isInView, visit } from "./browser.js";
+import { ERAS, isInView, visit } from "./browser.js";
 import { BINARY, eventually, example, runIn } from "./support.js";
 
 const CURL = { "User-Agent": "curl/8" };
@@ -151,7 +151,7 @@ test("a double click answers one question, and a failure after a question is fou
   await press("count_off");
   await press("Send");
   await sees(".question", "Is 1 here?");
-  const answer = page.getByRole("button", { name: "Answer", exact: true });
+  const answer = page.getByRole("button", { name: "Yes", exact: true });
   await answer.click();
   await sees(".question", "Is 2 here?");
   await answer.dispatchEvent("click", { detail: 2 });
@@ -269,4 +269,103 @@ test("typing after Reset is safe, a blank id is a mistake, and a restart needs n
   await press("Send");
   await sees(".decoded", "Lucía");
   await sees(".warning", "repeated the handshake");
+});
+
+test("a double click sends once, and no id is used twice", async (t) => {
+  for (const options of [{ program: example("office") }, { inspecting: [example("office"), "--stdio"] }]) {
+    const { page, press, sees } = await visit(t, { tab: "tools", ...options });
+    const ids = [];
+    page.on("request", (request) => {
+      if (request.postData()?.includes('"tools/call"')) ids.push(request.postDataJSON().id);
+    });
+    const send = page.getByRole("button", { name: "Send", exact: true });
+    for (const era of ERAS) {
+      await press(era);
+      await press("wind");
+      await press("Reset");
+      await send.dblclick();
+      await sees(".exchange .good", "200");
+      // This is the second half of a double click, when the first reply has already come.
+      await send.dispatchEvent("click", { detail: 2 });
+      await page.getByRole("button", { name: "Reset" }).dispatchEvent("click", { detail: 2 });
+      await sees(".reply", `"id": ${ids.at(-1)}`);
+    }
+    await press("Handshake");
+    await press("greet");
+    for (const next of [() => press("Stop"), () => page.reload(), () => press("Stop")]) {
+      await press("Send");
+      await sees(".question", "your name");
+      await next();
+    }
+    assert.deepEqual([ids.length, new Set(ids).size], [5, 5]);
+  }
+});
+
+test("open questions never take the last connections, in one tab or in two", async (t) => {
+  const { page, server, press, sees } = await visit(t, { program: example("office") });
+  for (const tool of ["greet", "order", "pick", "count_off"]) {
+    await press(tool);
+    await press("Send");
+    await sees(".question", "The server asks");
+  }
+  const other = await page.context().newPage();
+  await other.goto(`${server.origin}/#lesson`);
+  await other.getByRole("button", { name: "Send" }).click();
+  await other.getByText("4 requests were waiting").waitFor();
+  await other.close();
+  await press("survey");
+  await press("Send");
+  await sees(".exchange .notice", "4 requests were waiting");
+  await press("Stop order");
+  await press("Send");
+  await sees(".question", "Say something");
+  await press("count_off");
+  await press("Español");
+  await press("Sí");
+  await sees(".question", "Is 2 here?");
+});
+
+test("a form keeps line breaks, doubts 1.000, and can undo a dropped edit", async (t) => {
+  const { page, press, type, sees } = await visit(t, { tab: "tools" });
+  const editor = page.locator(".editor textarea");
+  const sent = async () => JSON.parse(await editor.inputValue()).params.arguments;
+  await press("query_records");
+  await type("table", "customers");
+  await type("search", "<>");
+  await page.keyboard.press("ArrowLeft");
+  await page.evaluate(() => navigator.clipboard.writeText("one\r\ntwo"));
+  await page.keyboard.press("Control+V");
+  await page.locator("textarea[name=search]:focus").waitFor();
+  await page.keyboard.type("!");
+  assert.equal((await sent()).search, "<one\ntwo!>");
+  for (const _ of "\ntwo!") await page.keyboard.press("Backspace");
+  await page.keyboard.type("?");
+  assert.equal((await sent()).search, "<one?>");
+
+  await type("search", "");
+  await type("limit", "1.000");
+  await press("Send");
+  await sees(".exchange .notice", "In limit, the point may mark thousands or decimals. Write 1000 or 1.");
+  assert.equal(await page.locator(".exchange .badge").count(), 0);
+  await type("limit", "1000");
+  await press("Send");
+  await sees(".caption", "15 records");
+
+  await editor.fill("my edit");
+  await press("Drop the edit");
+  assert.equal((await sent()).limit, 1000);
+  await press("Undo");
+  assert.equal(await editor.inputValue(), "my edit");
+});
+
+test("a tool that needs a task says that the page cannot run it", async (t) => {
+  const script = `require("readline").createInterface(process.stdin).on("line", (line) => {
+    const { id, method } = JSON.parse(line);
+    const tools = [{ name: "research", inputSchema: { type: "object" }, execution: { taskSupport: "required" } }];
+    const hello = { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "a", version: "1" } };
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: method === "initialize" ? hello : { tools } }));
+  })`;
+  const { page, sees } = await visit(t, { inspecting: ["node", "-e", script] });
+  await sees("#panel .warning", "research runs only as a task, and the explorer cannot run tasks");
+  assert.equal(await page.getByRole("button", { name: "Send" }).count(), 0);
 });

@@ -175,3 +175,51 @@ test("uneven pages come back the same, and a table keeps the reader's place", as
     await turned("Next");
   }
 });
+
+const AMBIGUOUS = {
+  "a.json": JSON.stringify([
+    { name: "piso", price: "120.000", day: "03/04/2025", weight: "2 kg", tags: ["x", "y"] },
+    { name: "casa", price: "95.500", day: "05/02/2025", weight: "3 lb", tags: ["z"] },
+  ]),
+};
+
+test("after a refused sort, the rows have no arrow and follow the search", async (t) => {
+  const { page, press, sees } = await visit(t, { tab: "resources", files: AMBIGUOUS });
+  await press("price");
+  await sees(".notice", "120.000 → 120000");
+  await page.getByLabel("Search").fill("casa");
+  await sees(".table", /^1 record.*casa/);
+  await page.getByLabel("Search").fill("");
+  await sees(".caption", "2 records");
+  await sees(".notice", "ambiguous");
+  assert.equal(await page.locator("th[aria-sort]").count(), 0);
+  await press("Read as decimal-comma");
+  await sees("tbody tr:first-child", "casa");
+  await sees("th[aria-sort]", "price");
+});
+
+test("a refusal under Tools has a button for each reading, with its effect", async (t) => {
+  const { page, press, type, sees } = await visit(t, { tab: "tools", files: AMBIGUOUS, locale: "es" });
+  await press("query_records");
+  for (const [field, words, choice, first] of [
+    [
+      "price",
+      /pulsa Leer como decimal-comma \(120.000 → 120000\).*\(120.000 → 120\)/,
+      "Leer como decimal-comma",
+      "casa",
+    ],
+    ["day", /3 de abril.*4 de marzo/, "Leer como date-month-first", "piso"],
+    ["weight", /unidades distintas/, "Solo donde weight.unit = lb", "casa"],
+    ["tags", /contiene listas/, "Una fila por elemento de tags", "piso"],
+  ]) {
+    await press("Restablecer");
+    await type("table", "a");
+    await type("sort", field);
+    await press("Enviar");
+    await sees(".exchange .notice", words);
+    assert.doesNotMatch(await page.locator(".exchange .notice").innerText(), /"(readAs|where|each)"/);
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `choices-${field}.png`) });
+    await press(choice);
+    await sees(".decoded tbody tr:first-child", first);
+  }
+});

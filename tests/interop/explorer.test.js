@@ -41,6 +41,8 @@ test("the lesson, in both eras", async (t) => {
   folder.write("orders.json", folder.read("extensions/orders.json"));
   await sees(".head", "Mcp-Name: mcp://orders?status=shipped");
   await eventually(() => press("Send").then(() => page.getByText("3 records").isVisible()));
+  await press("6 Orders");
+  await sees("#panel", "has found orders.json, so this works");
 });
 
 test("copied commands run as pasted", async (t) => {
@@ -273,11 +275,13 @@ test("the server's own words are in Spanish too", async (t) => {
     "[x]",
     '{"a":1,"a":2}',
     "[01]",
+    "[];",
+    '["\\ud800"]',
   ];
   const files = Object.fromEntries(broken.map((text, index) => [`roto${index}.json`, text]));
   files["año.json"] = `[{"n": ${JSON.stringify(MARKUP)}}]`;
   files["_catalog.json"] = `{"products": {"fields": {"name": "integer"}}}`;
-  const { page, press, open, sees } = await visit(t, { locale: "es-ES", tab: "tools", files });
+  const { page, folder, press, open, sees } = await visit(t, { locale: "es-ES", tab: "tools", files });
   const isSpanish = async (selector) => {
     const texts = (await page.locator(selector).allInnerTexts()).join("\n");
     assert.match(texts, /\b(el|la|de)\b/);
@@ -285,6 +289,16 @@ test("the server's own words are in Spanish too", async (t) => {
   };
   await sees("#problems", "roto11.json");
   await isSpanish("#problems");
+  for (const [catalog, words] of [
+    ['{"a": 1}', "debe ser un objeto"],
+    ['{"a": {"title": "A"}}', "no puede tener la clave 'title'"],
+    ['{"a": {"name": 1}}', "debe ser un texto"],
+    ['{"a": {"fields": {"n": "int"}}}', "no es un tipo"],
+  ]) {
+    folder.write("_catalog.json", catalog);
+    await sees("#problems", words);
+    assert.equal(await page.locator("#problems q").count(), 0, "nothing is quoted in English");
+  }
   for (const tool of ["describe_data", "query_records", "aggregate_records"]) {
     await press(tool);
     for (const add of (await page.getByRole("button", { name: "Añadir" }).all()).reverse()) await add.click();

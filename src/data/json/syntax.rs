@@ -34,11 +34,7 @@ pub fn check(path: &Path, text: &str, json: &str) -> Result<(), Problem> {
         );
         return Err(Problem::new(path, cause).at(text, 0));
     }
-    parse::<Checked>(path, text, json).map(drop)
-}
-
-pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> Result<T, Problem> {
-    serde_json::from_str(json).map_err(|error| {
+    serde_json::from_str::<Checked>(json).map(drop).map_err(|error| {
         let earlier_lines = json.split_inclusive('\n').take(error.line().saturating_sub(1));
         let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
         // After a line break inside a text, serde_json is at column 0 of the next line.
@@ -47,12 +43,10 @@ pub fn parse<'a, T: Deserialize<'a>>(path: &Path, text: &str, json: &'a str) -> 
         let offset = (0..=offset).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        let cause = if !error.is_data() {
-            cause_of(message, json, offset)
-        } else if let Some(key) = message.strip_prefix(REPEATED) {
+        let cause = if let Some(key) = message.strip_prefix(REPEATED) {
             explain!("key-repeated", "the key {key} is repeated. Remove or rename one.", key)
         } else {
-            explain!("wrong-shape", "{error}.", error = message)
+            cause_of(message, json, offset)
         };
         // serde_json points at the bracket, which may be on a later line with a comma of its own.
         let comma =
@@ -87,6 +81,10 @@ fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
                 "there is an invalid escape after a backslash. Write a backslash as \\\\."
             )
         }
+        _ if message.ends_with("hex escape") || says("invalid unicode") => explain!(
+            "json-half-character",
+            "this \\u escape is only half of a character. Write the character itself."
+        ),
         _ if says("number out of range") => {
             explain!("json-number-range", "this number is out of range. Write it in quotes.")
         }
@@ -137,6 +135,14 @@ fn cause_of(message: &str, json: &str, offset: usize) -> Explanation {
         _ if says("key must") => {
             explain!("json-bare-key", "this is a key without quotes. Put it in double quotes.")
         }
+        _ if says("invalid number") => explain!(
+            "json-number",
+            "this is an invalid number. Write one such as 7, -7 or 0.5, or put a code such as 007 in quotes."
+        ),
+        _ if says("trailing") => explain!(
+            "json-trailing-text",
+            "there are trailing characters after the value. Remove them."
+        ),
         _ if says("expected value") || says("expected ident") => {
             explain!(
                 "json-value",

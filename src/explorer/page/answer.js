@@ -1,5 +1,8 @@
 // What came of a call, in words and tables: its error, its reports, and each kind of content.
 
+import { stopCall } from "./call.js";
+import { withChoices } from "./choices.js";
+import { MAX_HELD, waitingCalls } from "./connections.js";
 import { button, el, hint, notice, warning } from "./dom.js";
 import { members, parse, parts } from "./json.js";
 import { adviceWhenOffline, askForToken, failureIn } from "./server.js";
@@ -35,15 +38,20 @@ export function badge(call) {
                 lost: text().noReplyBadge,
                 stopped: text().stopped,
                 unsendable: text().notSent,
+                crowded: text().notSent,
               }[stage],
             ];
   return el("span", { className: `badge ${look}` }, words);
 }
 
-/** @param {Call} call */
-export function trouble(call) {
+/**
+ * @param {Call} call
+ * @param {import("./choices.js").Chooser} [chooser] for a call that a form has made
+ */
+export function trouble(call, chooser) {
   const { stage, status, reply = "", request } = call;
   if (stage === "lost") return notice(state.status === "offline" ? adviceWhenOffline() : text().sendAgain);
+  if (stage === "crowded") return crowding();
   if (stage === "unsendable") return notice(text().accentedMethod);
   if (stage === "done" && status === 202 && request.path === "/mcp" && !faultOf(call))
     return warning(text().wasNotification);
@@ -51,7 +59,11 @@ export function trouble(call) {
   const fault = error?.data?.inspect ?? faultOf(call);
   if (fault) return notice(inOurLanguage(fault));
   if (result?.isError) {
-    return notice(el("b", {}, text().toolFailed), " ", explained(result.content?.[0]?.text, explanationsIn(result)[0]));
+    return notice(
+      el("b", {}, text().toolFailed),
+      " ",
+      withChoices(result.content?.[0]?.text, explanationsIn(result)[0], chooser),
+    );
   }
   const failure = failureIn(reply);
   if (!failure) {
@@ -76,6 +88,15 @@ export function trouble(call) {
     (status === 401 || status === 403) && !isRouteError && button(text().giveToken, askForToken),
     needsHandshake && button(text().toInitialize, toInitialize),
   );
+}
+
+function crowding() {
+  const stops = waitingCalls().map((call) => {
+    const { method, params } = parse(call.request.body ?? "") ?? {};
+    const name = params?.name ?? params?.uri ?? method ?? call.request.path;
+    return button(`${text().stop} ${name}`, () => stopCall(call), "once");
+  });
+  return notice(text().crowded(MAX_HELD), el("div", { className: "actions" }, ...stops));
 }
 
 /** @param {any} error */

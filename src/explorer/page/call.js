@@ -1,6 +1,7 @@
 // One call from Send to its reply, with the progress and the questions on the way.
 
 import { messagesIn, post, send } from "./client.js";
+import { withConnection } from "./connections.js";
 import { parse, withValue } from "./json.js";
 import { inSession } from "./server.js";
 import { redraw, STATELESS, state } from "./state.js";
@@ -9,7 +10,7 @@ import { redraw, STATELESS, state } from "./state.js";
 /** @typedef {{ id: string, method: string, params: any, values: Record<string, any>, mistake?: string }} Question */
 /**
  * @typedef {object} Call
- * @property {"waiting" | "done" | "lost" | "stopped" | "unsendable"} stage
+ * @property {"waiting" | "done" | "lost" | "stopped" | "unsendable" | "crowded"} stage "crowded" if no connection was free
  * @property {HttpRequest} request
  * @property {AbortController} stop
  * @property {number} started
@@ -26,6 +27,7 @@ import { redraw, STATELESS, state } from "./state.js";
  * @property {Record<string, Record<string, any>>} typed in each form, by its schema, in case it is asked again
  * @property {boolean} [hasGreetedAgain]
  * @property {import("./apps.js").App} [app] the tool's own page
+ * @property {() => void} [onEnd]
  * @property {boolean} isSeen whether the page has scrolled to the latest news
  */
 
@@ -58,7 +60,8 @@ export function startCall(request) {
     return send(call.request, stop.signal);
   };
   const revision = call.request.headers["MCP-Protocol-Version"];
-  orLose(call, async () => {
+  const talk = async () => {
+    call.started = performance.now();
     await converse(call, await inSession(sendNow, !!revision && revision !== STATELESS));
     const { result, error } = parse(call.reply ?? "") ?? {};
     if (result?.serverInfo) state.hasGreeted = true;
@@ -67,8 +70,37 @@ export function startCall(request) {
     Object.assign(call, { stage: "waiting", reply: undefined, hasGreetedAgain: true });
     state.agreed = undefined;
     await converse(call, await inSession(sendNow, true));
+  };
+  orLose(call, async () => {
+    const wasSent = await withConnection(call, talk);
+    if (!wasSent && call.stage === "waiting") Object.assign(call, { stage: "crowded", isSeen: false });
   });
   return call;
+}
+
+/**
+ * Waits until a call has its last reply, or has failed or been stopped.
+ * @param {Call} call
+ * @returns {Promise<void>}
+ */
+export function endOf(call) {
+  return new Promise((resolve) => {
+    call.onEnd = resolve;
+    reportIfOver(call);
+  });
+}
+
+/** @param {Call} call */
+function reportIfOver(call) {
+  if (call.stage !== "waiting" && call.questions.length === 0) call.onEnd?.();
+}
+
+/**
+ * Such a tool refuses a plain call, and this page makes no other kind.
+ * @param {{ execution?: { taskSupport?: string } }} tool
+ */
+export function needsTask(tool) {
+  return tool.execution?.taskSupport === "required";
 }
 
 /**
@@ -87,6 +119,7 @@ export function stopCall(call) {
   if (headers["Mcp-Session-Id"]) send({ ...call.request, body: JSON.stringify(cancelled) }).catch(() => {});
   call.stop.abort();
   Object.assign(call, { stage: "stopped", questions: [] });
+  reportIfOver(call);
 }
 
 /**
@@ -162,6 +195,7 @@ async function orLose(call, task) {
   await task().catch(
     () => call.stage === "waiting" && Object.assign(call, { stage: "lost", questions: [], isSeen: false }),
   );
+  reportIfOver(call);
   redraw();
 }
 

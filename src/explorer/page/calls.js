@@ -1,7 +1,8 @@
 // Tools, prompts and the author's routes: pick one, fill in its form, and watch the request take shape.
 
+import { needsTask } from "./call.js";
 import { message, post } from "./client.js";
-import { el } from "./dom.js";
+import { el, warning } from "./dom.js";
 import { exchange } from "./exchange.js";
 import { fields } from "./forms.js";
 import { menu } from "./menu.js";
@@ -10,14 +11,14 @@ import { listed, unlisted } from "./server.js";
 import { state, workOn } from "./state.js";
 import { complete, forQuery } from "./suggestions.js";
 import { description, text } from "./text.js";
-import { jsonOf } from "./values.js";
+import { doubtIn, jsonOf } from "./values.js";
 
 /** @import { Schema } from "./forms.js" */
 /** @typedef {{ name: string, description?: string, required?: boolean }} Argument */
 
 const BUILT_IN = ["describe_data", "query_records", "aggregate_records"];
 
-/** @returns {{ name: string, description: string, inputSchema: Schema }[] | undefined} the author's first */
+/** @returns {{ name: string, description: string, inputSchema: Schema, execution?: object }[] | undefined} the author's first */
 function tools() {
   const rank = (/** @type {{ name: string }} */ { name }) => BUILT_IN.indexOf(name);
   return listed("tools")
@@ -30,12 +31,14 @@ export function hasOwnTools() {
 }
 
 export function toolsTab() {
-  const items = tools()?.map(({ name, description: about, inputSchema: declared }) => {
+  const items = tools()?.map((tool) => {
+    const { name, description: about, inputSchema: declared } = tool;
     const show = () => {
+      if (needsTask(tool)) return [...heading(name, about), warning(text().needsTask(name))];
       const inputSchema = simplified(declared);
       const key = `tool ${name}`;
       const { values } = workOn(key);
-      const { table, readAs, offset } = inputSchema.properties ?? {};
+      const { table, readAs } = inputSchema.properties ?? {};
       const form = fields(inputSchema, values, {
         id: "tool",
         offersEmpty: !(table && readAs) && name !== "describe_data",
@@ -46,7 +49,14 @@ export function toolsTab() {
         message(id, "tools/call", { name, arguments: jsonOf(inputSchema, values) }, { wantsReports: true });
       return [
         ...heading(name, description(about, name)),
-        exchange({ key, form, body, request: post, takesOffset: !!offset }),
+        exchange({
+          key,
+          form,
+          body,
+          request: post,
+          takes: Object.keys(inputSchema.properties ?? {}),
+          mistake: doubtIn(inputSchema, values),
+        }),
       ];
     };
     return { key: name, label: name, show };

@@ -16,6 +16,36 @@ const drawn = new WeakMap();
 /** A server may send an object where we expect text, and that must never be taken for a view. */
 const isView = new WeakSet();
 
+/** The buttons that send or allow something, which must happen once. */
+const ONCE = "button.primary, button.once, .question button";
+let wasOnceClicked = false;
+
+// The page may have moved since the first half of a double click, so the second can land on anything.
+addEventListener(
+  "click",
+  (event) => {
+    const isOnce = event.target instanceof Element && !!event.target.closest(ONCE);
+    if (event.detail < 2) wasOnceClicked = isOnce;
+    else if (isOnce || wasOnceClicked) ignore(event);
+  },
+  true,
+);
+// An Enter that is held down would send again and again.
+addEventListener(
+  "keydown",
+  (event) => {
+    const isLineBreak = event.target instanceof HTMLTextAreaElement && !event.ctrlKey && !event.metaKey;
+    if (event.repeat && event.key === "Enter" && !isLineBreak) ignore(event);
+  },
+  true,
+);
+
+/** @param {Event} event */
+function ignore(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag

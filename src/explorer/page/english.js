@@ -56,6 +56,11 @@ export const en = {
       "Add a resource",
       "Send this, and it fails. Copy data/extensions/orders.json into data, and send it again. There is no need to restart.",
     ],
+    ordersServed: [
+      "Orders",
+      "Add a resource",
+      "The server has found orders.json, so this works. To see it fail, take that file out of data. There is no need to restart.",
+    ],
     ordersOnSample: [
       "Orders",
       "Add a resource",
@@ -205,6 +210,53 @@ export const en = {
   appSays: "The page asks the host to pass this on:",
   /** @type {(name: string) => string} */
   appWrongType: (type) => `A host shows a page only if its mimeType is ${type}.`,
+  yes: "Yes",
+  press: "Press",
+  /** @type {(condition: string) => string} */
+  onlyWhere: (condition) => `Only where ${condition}`,
+  /** @type {(list: string) => string} */
+  rowForEach: (list) => `A row for each item of ${list}`,
+  /** @type {(name: string, thousands: string, decimals: string) => string} */
+  twoReadings: (name, thousands, decimals) =>
+    `In ${name}, the point may mark thousands or decimals. Write ${thousands} or ${decimals}.`,
+  /** @type {(tool: string) => string} */
+  needsTask: (tool) =>
+    `The tool ${tool} runs only as a task, and the explorer cannot run tasks. Call it from a client that can.`,
+  /** @type {(count: number) => string} */
+  crowded: (count) =>
+    `This was not sent, because ${count} requests were waiting in this browser's tabs, and a browser has few connections. Answer or stop one, and send this again.`,
+  mayChangeData: "That tool is not marked as read-only, so it may change data. These are the arguments:",
+  allow: "Allow",
+  allowOnce: "Allow once",
+  refuse: "Do not allow",
+  /** @type {(tool: string) => string} */
+  allowCovers: (tool) => `Allow also covers its later calls to ${tool}, with any arguments.`,
+  /** @type {(tool: string) => string} */
+  appWantsToCall: (tool) => `The page wants to call ${tool}.`,
+  appIsClosed:
+    "The page was closed when it left the screen, and its result may be out of date. Press Send for a new one.",
+  appReopen: "Run it on the old result",
+  appWasRefused: "The host refused a request of the page's.",
+  /** @type {(request: string) => string} */
+  appRequestFailed: (request) => `The page's request ${request} has failed:`,
+  /** @type {(tool: string) => string} */
+  appNotAllowed: (tool) => `The user did not allow the call to ${tool}.`,
+  /** @type {(tool: string) => string} */
+  appUnknownTool: (tool) => `The server has no tool ${tool}. Check its name in tools/list.`,
+  /** @type {(tool: string) => string} */
+  appHiddenTool: (tool) => `A page may not call ${tool}, because its _meta.ui.visibility lacks "app".`,
+  /** @type {(method: string) => string} */
+  appUnknownMethod: (method) => `This host does not have the method ${method}.`,
+  /** @type {(method: string, names: string) => string} */
+  appNeeds: (method, names) => `${method} needs ${names} in its params.`,
+  /** @type {(method: string) => string} */
+  appNeedsId: (method) => `The page sent ${method} with no id, so the host ignored it. A request needs an id.`,
+  appQueueIsFull: "Too many requests are waiting. Wait for a reply before you send more.",
+  appNotJson: "The page sent a message that is not JSON, so the host ignored it.",
+  appFloods: "The page sends so many messages that the diagram leaves some out.",
+  appHasNoHtml: "Its resource needs the HTML in contents[0].text, or as base64 in blob.",
+  appThrewAfterError:
+    "The page's script has failed after it got an error. Check that it handles a reply with no result:",
   errorKinds: {
     "-32700": "This is not JSON.",
     "-32600": "The request is not valid.",

@@ -4,6 +4,7 @@ import { badge, causeOf, contents, reports, trouble } from "./answer.js";
 import { appOf } from "./apps.js";
 import { outline, startCall, stopCall } from "./call.js";
 import { asCheck, canBeCheck } from "./check.js";
+import { addChoice } from "./choices.js";
 import { withToken } from "./client.js";
 import { copied, copyButton } from "./copy.js";
 import { button, el, focusOn, hint, notice, onSubmit, orNothing, typed, warning } from "./dom.js";
@@ -11,7 +12,7 @@ import { parse, withValue } from "./json.js";
 import { questionForm } from "./question.js";
 import { asCurl, asPowerShell } from "./shell.js";
 import { pretty } from "./source.js";
-import { redraw, state, workOn } from "./state.js";
+import { nextId, redraw, state, workOn } from "./state.js";
 import { text } from "./text.js";
 import { tokenOffer } from "./token.js";
 
@@ -24,18 +25,17 @@ import { tokenOffer } from "./token.js";
  * @property {(body: string, revision: string) => HttpRequest} request
  * @property {View} [form]
  * @property {boolean} [isLesson] there the messages matter most, and elsewhere their contents
- * @property {boolean} [takesOffset]
+ * @property {string[]} [takes] the names of a tool's arguments
  * @property {string} [mistake] why the form cannot be sent as it is
  */
 
 /** @param {Exchange} exchange */
-export function exchange({ key, body, request, form, isLesson, takesOffset, mistake }) {
+export function exchange({ key, body, request, form, isLesson, takes = [], mistake }) {
   const work = workOn(key);
   const { call, draft } = work;
-  // On stdio, only the id tells one running request from another.
-  const formBody = () => body?.(state.about.inspected ? work.id : 1) ?? "";
+  const formBody = () => body?.(work.id) ?? "";
   const current = () => request(work.draft?.body ?? formBody(), work.draft?.revision ?? state.settings.revision);
-  const question = () => withValue(formBody(), ["params", "arguments", "offset"], 0);
+  const question = () => withValue(body?.(0) ?? "", ["params", "arguments", "offset"], 0);
   // A new question starts on its first page.
   if (work.pagedQuestion && work.pagedQuestion !== question()) {
     work.values.offset = "";
@@ -45,8 +45,14 @@ export function exchange({ key, body, request, form, isLesson, takesOffset, mist
   const run = () => {
     work.showsMistake = !!mistake && !work.draft;
     if (work.showsMistake) return;
+    // The same request is already on its way. Stop comes first, for whoever wants it sent again.
+    if (work.call?.stage === "waiting" && work.call.questions.length === 0 && work.call.asked === outline(current()))
+      return;
     stopCall(work.call);
-    Object.assign(work, { call: startCall(current), beforeReset: undefined });
+    // A stopped request may still be running, and only the id tells its reply from the next one's.
+    if (work.isIdUsed) work.id = nextId();
+    const [sent, revision] = [work.draft?.body ?? formBody(), work.draft?.revision ?? state.settings.revision];
+    Object.assign(work, { call: startCall(() => request(sent, revision)), isIdUsed: true, beforeReset: undefined });
   };
   const reset = () => {
     stopCall(call);
@@ -58,8 +64,9 @@ export function exchange({ key, body, request, form, isLesson, takesOffset, mist
     focusOn(".exchange .primary");
   };
   const dropEdit = () => {
+    work.beforeReset = { ...work, beforeReset: undefined };
     delete work.draft;
-    focusOn(".exchange textarea");
+    focusOn(".editor textarea");
   };
   /** @param {number} offset */
   const turn = (offset) => {
@@ -69,6 +76,12 @@ export function exchange({ key, body, request, form, isLesson, takesOffset, mist
       work.pagedQuestion = question();
     }
     run();
+  };
+  /** @param {import("./choices.js").Choice} choice */
+  const choose = (choice) => {
+    addChoice(work.values, choice);
+    run();
+    focusOn(".exchange");
   };
   /** @type {(name: string, write: (request: HttpRequest) => string) => View} */
   const copyAs = (name, write) =>
@@ -124,7 +137,8 @@ export function exchange({ key, body, request, form, isLesson, takesOffset, mist
     ),
     el("section", { className: "reply" }, el("h3", {}, text().reply), reply),
   );
-  const decoded = call && orNothing(() => contents(key, call, { turn: takesOffset && !isOld ? turn : undefined }));
+  const decoded =
+    call && orNothing(() => contents(key, call, { turn: takes.includes("offset") && !isOld ? turn : undefined }));
   /** @param {HTMLElement} element */
   const showNews = (element) => {
     if (!call || call.isSeen) return;
@@ -149,7 +163,7 @@ export function exchange({ key, body, request, form, isLesson, takesOffset, mist
         "div",
         { role: "alert" },
         work.showsMistake && mistake && notice(mistake),
-        call && trouble(call),
+        call && trouble(call, draft ? undefined : { takes, choose }),
         call && causeOf(call),
         call && tokenOffer(call),
       ),

@@ -1,6 +1,7 @@
 // Makes a form from a JSON Schema.
 
 import { el, typed } from "./dom.js";
+import { redraw } from "./state.js";
 import { description, text } from "./text.js";
 import { choiceFor, emptyValuesOf, fitted, isBlank } from "./values.js";
 
@@ -30,6 +31,9 @@ import { choiceFor, emptyValuesOf, fitted, isBlank } from "./values.js";
  * @property {(name: string) => unknown} [onTyping]
  * @property {string} [list] the name of the list that these fields are an item of
  */
+
+/** @type {{ id: string, at: number } | undefined} where the typing goes on, when a field changes its element */
+let caret;
 
 /**
  * @param {Schema} schema of an object
@@ -126,12 +130,51 @@ function control(name, schema, holder, slot, options, isRequired, neighbours) {
     schema.type === "json" ? (JSON.stringify(schema.default ?? undefined) ?? "JSON") : String(schema.default ?? "");
   const onfocus = () => void options.onTyping?.(name);
   const suggested = new Set(options.suggest?.(name, neighbours, options.list));
+  const lines = schema.type === "string" || schema.type === "json" ? lineBreaks(options.id, value, set) : {};
+  const props = { ...common, ...lines, placeholder, onfocus, spellcheck: false };
   return el(
     "span",
     { className: "input" },
-    el("input", { ...common, placeholder, onfocus, suggestions: options.id, autocomplete: "off", spellcheck: false }),
+    value.includes("\n")
+      ? el("textarea", { ...props, rows: Math.min(value.split("\n").length, 12) })
+      : el("input", { ...props, suggestions: options.id, autocomplete: "off" }),
     el("datalist", { id: options.id }, ...[...suggested].map((value) => el("option", { value }))),
   );
+}
+
+/**
+ * An `<input>` turns a line break into a space. These handlers keep it, and the field becomes a `<textarea>`.
+ * @param {string} id
+ * @param {string} value
+ * @param {(value: string) => void} set
+ */
+function lineBreaks(id, value, set) {
+  /** @type {(event: Event, added?: string) => void} */
+  const insert = (event, added = "") => {
+    if (!(event.target instanceof HTMLInputElement) || !/[\r\n]/.test(added)) return;
+    event.preventDefault();
+    const start = value.slice(0, event.target.selectionStart ?? 0) + added.replace(/\r\n?/g, "\n");
+    set(start + value.slice(event.target.selectionEnd ?? 0));
+    caret = { id, at: start.length };
+    redraw();
+  };
+  return {
+    onpaste: (/** @type {ClipboardEvent} */ event) => insert(event, event.clipboardData?.getData("text")),
+    ondrop: (/** @type {DragEvent} */ event) => insert(event, event.dataTransfer?.getData("text")),
+    onkeydown: (/** @type {KeyboardEvent} */ event) =>
+      insert(event, event.key === "Enter" && event.shiftKey ? "\n" : ""),
+    oninput: (/** @type {Event} */ event) => {
+      const field = /** @type {HTMLInputElement} */ (event.target);
+      if (value.includes("\n") && !field.value.includes("\n")) caret = { id, at: field.selectionStart ?? 0 };
+      set(field.value);
+    },
+    onShown: (/** @type {HTMLElement} */ field) => {
+      if (caret?.id !== id) return;
+      field.focus();
+      /** @type {HTMLInputElement} */ (field).setSelectionRange(caret.at, caret.at);
+      caret = undefined;
+    },
+  };
 }
 
 /**

@@ -10,9 +10,13 @@ import { text } from "./text.js";
 
 /** @typedef {[name: keyof ReturnType<typeof text>["steps"], works: unknown, body?: () => string]} Step */
 
+/** @param {string} table */
+function has(table) {
+  return listed("resources")?.some(({ uri }) => uri === `mcp://${table}`);
+}
+
 /** @returns {Step[]} */
 function steps() {
-  const has = (/** @type {string} */ table) => listed("resources")?.some(({ uri }) => uri === `mcp://${table}`);
   /** @type {(table: string, field: string) => import("./server.js").Field | undefined} */
   const field = (table, field) =>
     has(table) ? described(table).tables?.[0].fields?.find(({ name }) => name.toLowerCase() === field) : undefined;
@@ -47,7 +51,7 @@ function steps() {
 export function lessonTab() {
   let count = 0;
   const items = steps().flatMap(([name, works, body], index) => {
-    const [label, title, explanation] = text().steps[name];
+    const [label, title, explanation] = text().steps[name === "orders" && has("orders") ? "ordersServed" : name];
     // Our own server takes the lesson's bare requests, but an SDK's server needs every header.
     const isBare = !state.about.inspected;
     /** @type {import("./exchange.js").Exchange["request"]} */

@@ -27,6 +27,7 @@ export function questionForm(call, question) {
     question.mistake = mistakeIn(schema, values);
     if (!question.mistake) give(result(jsonOf(schema, values)));
   };
+  const isConfirmation = Object.keys(schema.properties ?? {}).length === 0;
   const refusals =
     method === "elicitation/create"
       ? [button(text().decline, reply("decline")), button(text().cancel, reply("cancel"))]
@@ -38,9 +39,8 @@ export function questionForm(call, question) {
       className: "question",
       onsubmit: onSubmit(submit),
       onShown: (/** @type {HTMLElement} */ form) => {
-        form.addEventListener("click", ignoreSecondClick, true);
         // A button never gets the focus, since the Enter that sent the call could then also say yes.
-        /** @type {HTMLElement} */ (form.querySelector("input, select") ?? form).focus();
+        /** @type {HTMLElement} */ (form.querySelector("input, select, textarea") ?? form).focus();
       },
       tabIndex: -1,
     },
@@ -48,18 +48,13 @@ export function questionForm(call, question) {
     el("p", { className: "description" }, el("b", {}, asks), params?.systemPrompt),
     fields(schema, values, { id: `question-${id}`, isQuestion: true }),
     el("div", { role: "alert" }, question.mistake && notice(question.mistake)),
-    el("div", { className: "actions" }, el("button", { className: "primary" }, text().answer), ...refusals),
+    el(
+      "div",
+      { className: "actions" },
+      el("button", { className: "primary" }, isConfirmation ? text().yes : text().answer),
+      ...refusals,
+    ),
   );
-}
-
-/**
- * The second half of a double click would answer the next question before anyone has read it.
- * @param {MouseEvent} event
- */
-function ignoreSecondClick(event) {
-  if (event.detail < 2 || !(event.target instanceof HTMLButtonElement)) return;
-  event.preventDefault();
-  event.stopPropagation();
 }
 
 /**

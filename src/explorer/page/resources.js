@@ -1,6 +1,7 @@
 // Resources: each file's tables, which follow the file, and forms for the templates.
 
 import { completing, heading } from "./calls.js";
+import { addChoice, withChoices } from "./choices.js";
 import { get, message, post, readable } from "./client.js";
 import { button, el, hint, notice, typed, warning } from "./dom.js";
 import { exchange } from "./exchange.js";
@@ -9,7 +10,7 @@ import { menu } from "./menu.js";
 import { awaited, described, fetched, listed, unlisted } from "./server.js";
 import { placeIn, redraw, state } from "./state.js";
 import { anyValue } from "./table.js";
-import { description, explained, isSpanish, text } from "./text.js";
+import { description, isSpanish, text } from "./text.js";
 
 const VARIABLES = /\{([+?]?)([^}]*)\}/g;
 
@@ -81,11 +82,17 @@ function liveTable(table) {
   const place = placeIn(key);
   const { search, sort, descending, offset } = place;
   const readAs = JSON.stringify(place.readAs);
-  const given = Object.entries({ table, search, sort, descending, offset, readAs }).filter(([, value]) => value);
-  const { value, lastValue, error } = fetched(
-    key,
-    get(`/explorer/records?${new URLSearchParams(given.map((pair) => pair.map(String)))}`),
-  );
+  /** @type {(key: string, order: object) => ReturnType<typeof fetched>} */
+  const ask = (key, order) => {
+    const given = Object.entries({ table, search, ...order, offset, readAs }).filter(([, value]) => value);
+    return fetched(key, get(`/explorer/records?${new URLSearchParams(given.map((pair) => pair.map(String)))}`));
+  };
+  const sorted = ask(key, { sort, descending });
+  const { error } = sorted;
+  // A column with two readings cannot be sorted until one is chosen. Meanwhile the rows are in the file's order.
+  const isUnsorted = !!error && !!sort;
+  const rows = isUnsorted ? ask(`${key} unsorted`, {}) : sorted;
+  const value = rows.value ?? (rows.error ? undefined : sorted.lastValue);
   const page = parse(value ?? "");
   if (page?.offset === offset && offset > 0 && offset >= page.total) {
     // The file has shrunk, so this goes to the last page that is left.
@@ -94,6 +101,7 @@ function liveTable(table) {
   }
   const controls = {
     mayBeQuery: true,
+    isUnsorted,
     turn: (/** @type {number} */ to) => Object.assign(place, { offset: to }),
     // Up, then down, then as in the file.
     sort: (/** @type {string} */ field) =>
@@ -107,13 +115,8 @@ function liveTable(table) {
   const oninput = (/** @type {Event} */ event) =>
     void Object.assign(place, { search: typed(event), offset: 0, cell: undefined });
   const reset = button(text().reset, () => state.places.delete(key));
-  // A column with two readings cannot be sorted until one is chosen. Meanwhile the table stays.
-  const readings = readingsIn(error?.explanation).map((reading) =>
-    button(text().readAs(reading.as), () => {
-      place.readAs = [...(place.readAs ?? []).filter(({ field }) => field !== reading.field), reading];
-    }),
-  );
-  const shown = value ?? (sort ? lastValue : undefined);
+  /** @type {import("./choices.js").Chooser} */
+  const chooser = { takes: ["readAs"], choose: (choice) => addChoice(place, choice) };
   return el(
     "div",
     {},
@@ -125,20 +128,8 @@ function liveTable(table) {
       ariaLabel: text().search,
       oninput,
     }),
-    error && notice(explained(error.message, error.explanation), " ", ...readings, " ", reset),
-    shown ? anyValue(key, shown, controls) : !error && awaited(),
-  );
-}
-
-/**
- * The readings that a refusal offers, in the arguments that it says to send.
- * @param {import("./text.js").Explanation} [explanation]
- * @returns {{ field: string, as: string }[]}
- */
-function readingsIn(explanation) {
-  const values = Object.values(explanation?.values ?? {});
-  return values.flatMap((value) =>
-    Array.isArray(value) ? value.flatMap(readingsIn) : (parse(`{${value}}`)?.readAs ?? []),
+    error && notice(withChoices(error.message, error.explanation, chooser), " ", reset),
+    value ? anyValue(key, value, controls) : !error && awaited(),
   );
 }
 

@@ -56,6 +56,11 @@ export const es = {
       "Añade un recurso",
       "Envía esto y verás que falla. Copia data/extensions/orders.json a data y envíalo de nuevo. No hace falta reiniciar.",
     ],
+    ordersServed: [
+      "Pedidos",
+      "Añade un recurso",
+      "El servidor ha encontrado orders.json, así que esto funciona. Para verlo fallar, saca ese archivo de data. No hace falta reiniciar.",
+    ],
     ordersOnSample: [
       "Pedidos",
       "Añade un recurso",
@@ -193,6 +198,41 @@ export const es = {
   appUnreadable: "No se puede leer la página de la herramienta:",
   appSays: "La página pide al host que transmita esto:",
   appWrongType: (type) => `Un host solo muestra una página si su mimeType es ${type}.`,
+  yes: "Sí",
+  press: "Pulsa",
+  onlyWhere: (condition) => `Solo donde ${condition}`,
+  rowForEach: (list) => `Una fila por elemento de ${list}`,
+  twoReadings: (name, thousands, decimals) =>
+    `En ${name}, el punto puede marcar miles o decimales. Escribe ${thousands} o ${decimals}.`,
+  needsTask: (tool) =>
+    `La herramienta ${tool} solo se ejecuta como tarea (task), y el explorador no ejecuta tareas. Llámala desde un cliente que lo haga.`,
+  crowded: (count) =>
+    `Esto no se ha enviado, porque había ${count} peticiones esperando en las pestañas de este navegador, que tiene pocas conexiones. Responde o para una, y envía esto de nuevo.`,
+  mayChangeData:
+    "Esa herramienta no está marcada como de solo lectura, así que puede cambiar datos. Estos son los argumentos:",
+  allow: "Permitir",
+  allowOnce: "Permitir una vez",
+  refuse: "No permitir",
+  allowCovers: (tool) => `Permitir vale también para sus siguientes llamadas a ${tool}, con cualquier argumento.`,
+  appWantsToCall: (tool) => `La página quiere llamar a ${tool}.`,
+  appIsClosed:
+    "La página se cerró al salir de la pantalla, y su resultado puede estar anticuado. Pulsa Enviar para obtener otro.",
+  appReopen: "Ejecutarla con el resultado anterior",
+  appWasRefused: "El host ha rechazado una petición de la página.",
+  appRequestFailed: (request) => `La petición ${request} de la página ha fallado:`,
+  appNotAllowed: (tool) => `El usuario no ha permitido la llamada a ${tool}.`,
+  appUnknownTool: (tool) => `El servidor no tiene la herramienta ${tool}. Comprueba su nombre en tools/list.`,
+  appHiddenTool: (tool) => `Una página no puede llamar a ${tool}, porque a su _meta.ui.visibility le falta "app".`,
+  appUnknownMethod: (method) => `Este host no tiene el método ${method}.`,
+  appNeeds: (method, names) => `${method} necesita ${names} en sus params.`,
+  appNeedsId: (method) =>
+    `La página ha enviado ${method} sin id, así que el host lo ha ignorado. Una petición necesita un id.`,
+  appQueueIsFull: "Hay demasiadas peticiones esperando. Espera una respuesta antes de enviar más.",
+  appNotJson: "La página ha enviado un mensaje que no es JSON, así que el host lo ha ignorado.",
+  appFloods: "La página envía tantos mensajes que el diagrama omite algunos.",
+  appHasNoHtml: "Su recurso necesita el HTML en contents[0].text, o en base64 en blob.",
+  appThrewAfterError:
+    "El script de la página ha fallado después de recibir un error. Comprueba que trata una respuesta sin result:",
   errorKinds: {
     "-32700": "Esto no es JSON.",
     "-32600": "La petición no es válida.",
@@ -219,4 +259,18 @@ export const es = {
   characters: (page) => part(page, "caracteres"),
   bytes: (count) => `${n(count)} bytes`,
   others: (count) => `otros ${count}`,
+};
+
+/** @type {Record<string, string>} by their English, in lower case */
+export const SYSTEM_ERRORS = {
+  "connection refused": "conexión rechazada",
+  "connection reset by peer": "el otro extremo ha cortado la conexión",
+  "connection timed out": "la conexión ha tardado demasiado",
+  "broken pipe": "el otro extremo ha dejado de leer",
+  "network is unreachable": "no se puede llegar a la red",
+  "no route to host": "no se puede llegar a esa máquina",
+  "permission denied": "permiso denegado",
+  "no such file or directory": "no existe el archivo o la carpeta",
+  "no space left on device": "no queda espacio en el disco",
+  "read-only file system": "el disco es de solo lectura",
 };

@@ -14,10 +14,11 @@
  * @property {Record<string, string[]>} completions
  * @property {{ body: string, revision: string }} [draft] once it is edited by hand
  * @property {Call} [call]
- * @property {number} id of its request, on an inspected server
+ * @property {number} id of its request
+ * @property {boolean} [isIdUsed] once that was sent
  * @property {string} [pagedQuestion] the question that Next or Previous set the offset for
  * @property {boolean} [showsMistake] once Send was pressed on a form that cannot be sent
- * @property {Work} [beforeReset]
+ * @property {Work} [beforeReset] or before its edit was dropped
  */
 /**
  * Where a student is in one table or long text.
@@ -115,30 +116,49 @@ export const state = {
 
 let draw = () => {};
 let isDrawingDue = false;
-let lastId = 0;
+let restsUntil = 0;
+/** It outlasts a reload, as a request that is still running may. */
+let lastId = Number(sessionStorage.getItem("lastId")) || 0;
 
 /** @param {() => void} drawPage */
 export function startDrawing(drawPage) {
   draw = drawPage;
+  const drawAtOnce = () => {
+    isDrawingDue = true;
+    queueMicrotask(drawIfDue);
+  };
   // So no handler has to ask for a drawing itself.
-  for (const type of ["click", "input", "submit", "keydown", "hashchange"]) addEventListener(type, redraw);
-  redraw();
+  for (const type of ["click", "input", "submit", "keydown", "hashchange"]) addEventListener(type, drawAtOnce);
+  drawAtOnce();
 }
 
 /** Call this after changing the state from anything but an event. */
 export function redraw() {
   if (isDrawingDue) return;
   isDrawingDue = true;
-  queueMicrotask(() => {
-    isDrawingDue = false;
-    save();
-    draw();
-  });
+  const rest = restsUntil - performance.now();
+  if (rest > 0) setTimeout(drawIfDue, rest);
+  else queueMicrotask(drawIfDue);
+}
+
+function drawIfDue() {
+  if (!isDrawingDue) return;
+  isDrawingDue = false;
+  const start = performance.now();
+  save();
+  draw();
+  // However fast messages come, drawing takes a fifth of the time at most, and the rest is the user's.
+  restsUntil = start + 5 * (performance.now() - start);
+}
+
+/** Gives a number that this tab has not used before, for a request's id. */
+export function nextId() {
+  return ++lastId;
 }
 
 /** @param {string} key */
 export function workOn(key) {
-  if (!state.work.has(key)) state.work.set(key, { values: {}, completions: {}, id: ++lastId });
+  if (!state.work.has(key)) state.work.set(key, { values: {}, completions: {}, id: nextId() });
   return /** @type {Work} */ (state.work.get(key));
 }
 
@@ -177,6 +197,7 @@ function save() {
     token: state.token,
     tabId: state.tabId,
     agreed,
+    lastId: String(lastId),
   })) {
     sessionStorage.setItem(name, value);
   }

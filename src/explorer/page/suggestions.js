@@ -3,7 +3,7 @@
 import { message, post, replyIn, send } from "./client.js";
 import { parse } from "./json.js";
 import { described, fetched, inSession, quietPost, sendQuietly } from "./server.js";
-import { HANDSHAKE, redraw, state } from "./state.js";
+import { HANDSHAKE, nextId, redraw, state } from "./state.js";
 
 /** @import { Field } from "./server.js" */
 /** @import { Work } from "./state.js" */
@@ -20,7 +20,7 @@ let typing = 0;
 export function complete(ref, work, name) {
   const ask = async () => {
     const params = { ref, argument: { name, value: work.values[name] }, context: { arguments: work.values } };
-    const request = () => post(message("complete", "completion/complete", params));
+    const request = () => post(message(`complete-${nextId()}`, "completion/complete", params));
     // An inspected server may have no completions, and that is no failure for the diagram to show.
     const isKnown = () => !state.about.inspected || (state.settings.revision === HANDSHAKE && state.agreed?.completes);
     const response = await inSession(() => (isKnown() ? send : sendQuietly)(request()));

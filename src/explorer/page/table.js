@@ -9,7 +9,7 @@ import { explained, explanationsIn, text } from "./text.js";
 
 /** @import { Child, View } from "./dom.js" */
 /** @import { Explanation } from "./text.js" */
-/** @typedef {{ turn?: (offset: number) => unknown, sort?: (field: string) => unknown, mayBeQuery?: boolean, explanations?: Explanation[] }} Controls */
+/** @typedef {{ turn?: (offset: number) => unknown, sort?: (field: string) => unknown, isUnsorted?: boolean, mayBeQuery?: boolean, explanations?: Explanation[] }} Controls */
 
 const PAGE_RECORDS = 50;
 const PAGE_FIELDS = 100;
@@ -87,7 +87,7 @@ export function list(key, records, areMembers = false) {
  * @param {{ offset: number, total: number, size?: number, areMembers?: boolean }} where
  * @param {Controls} controls
  */
-function table(key, records, { offset, total, size, areMembers }, { turn, sort }) {
+function table(key, records, { offset, total, size, areMembers }, { turn, sort, isUnsorted }) {
   const place = placeIn(key);
   const rows = records.map(fieldsOf);
   // An open cell stays with its record, also when a row above it is removed.
@@ -107,7 +107,7 @@ function table(key, records, { offset, total, size, areMembers }, { turn, sort }
 
   /** @param {string} field */
   const heading = (field) => {
-    const ariaSort = field !== place.sort ? null : place.descending ? "descending" : "ascending";
+    const ariaSort = field !== place.sort || isUnsorted ? null : place.descending ? "descending" : "ascending";
     return el("th", { scope: "col", title: field, ariaSort }, sort ? button(field, () => sort(field)) : field);
   };
   const body = rows.map((row, index) => {

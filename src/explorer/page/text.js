@@ -5,7 +5,7 @@ import * as diagramWords from "./diagram-words.js";
 import { el } from "./dom.js";
 import { en } from "./english.js";
 import { EXPLANATIONS } from "./explanations.js";
-import { es } from "./spanish.js";
+import { es, SYSTEM_ERRORS } from "./spanish.js";
 import { state } from "./state.js";
 
 /** @import { Child } from "./dom.js" */
@@ -32,8 +32,29 @@ export function isSpanish() {
  * @returns {Child}
  */
 export function explained(english, explanation) {
-  if (!explanation || !Object.hasOwn(EXPLANATIONS, explanation.code)) return el("q", {}, english);
+  if (!explanation || !Object.hasOwn(EXPLANATIONS, explanation.code)) return el("q", {}, withSystemErrors(english));
   return isSpanish() ? el("span", {}, ...inSpanish(explanation)) : english;
+}
+
+/**
+ * The same as plain text.
+ * @param {string} english
+ * @param {Explanation} [explanation]
+ */
+export function inWords(english, explanation) {
+  /** @type {(child: Child) => string} */
+  const wordsIn = (child) => (typeof child === "string" ? child : child ? child.children.map(wordsIn).join("") : "");
+  return explanation && isSpanish() ? inSpanish(explanation).map(wordsIn).join("") : String(english);
+}
+
+/**
+ * The operating system's errors reach us inside other people's sentences, and with no code of ours.
+ * @param {string} words
+ */
+function withSystemErrors(words) {
+  if (!isSpanish() || typeof words !== "string") return words;
+  const known = new RegExp(`\\b(${Object.keys(SYSTEM_ERRORS).join("|")})(?= \\(os error|[.)]|$)`, "gi");
+  return words.replace(known, (english) => SYSTEM_ERRORS[english.toLowerCase()]);
 }
 
 /**
@@ -55,7 +76,7 @@ function inSpanish({ code, values = {} }) {
     const value = values[piece];
     if (Array.isArray(value)) return value.flatMap((each, place) => [place > 0 && " ", ...inSpanish(each)]);
     // A value named error is in somebody else's words, such as the operating system's.
-    return [piece === "error" ? el("q", {}, value) : value];
+    return [piece === "error" ? el("q", {}, withSystemErrors(value)) : value];
   });
 }
 
@@ -71,5 +92,5 @@ export function description(english, ...keys) {
 
 /** @param {string[]} both a sentence of --verify's or --inspect's, in English and in Spanish */
 export function inOurLanguage(both) {
-  return both[isSpanish() ? 1 : 0];
+  return withSystemErrors(both[isSpanish() ? 1 : 0]);
 }

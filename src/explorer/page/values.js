@@ -6,6 +6,8 @@ import { text } from "./text.js";
 /** @import { Schema } from "./forms.js" */
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+/** 1.000 is a thousand to one reader and one to another. Whoever means a decimal needs no last zero. */
+const THOUSANDS_OR_DECIMALS = /^[-+]?[1-9]\d{0,2}\.\d\d0$/;
 
 /**
  * Gives a value the shape of its schema, which may have changed since it was typed.
@@ -73,7 +75,26 @@ export function jsonOf(schema, typed, isRequired = true) {
   if (type === "boolean" && ["true", "false"].includes(value)) return value === "true";
   if (type === "json" && parse(value) !== undefined) return exactly(value);
   // Anything else goes as it was typed, for the server to read or refuse.
-  return (type === "number" || type === "integer") && NUMBER.test(value.trim()) ? numberOf(value.trim()) : value;
+  const isNumber = (type === "number" || type === "integer") && NUMBER.test(value.trim());
+  return isNumber && !THOUSANDS_OR_DECIMALS.test(value.trim()) ? numberOf(value.trim()) : value;
+}
+
+/**
+ * Names the first number of a form that has two readings, at any depth.
+ * @param {Schema} schema
+ * @param {any} typed
+ * @returns {string | undefined}
+ */
+export function doubtIn(schema, typed, name = "") {
+  const [{ items, properties, type }, value] = [schema, fitted(schema, typed)];
+  if (properties) {
+    const given = Object.entries(properties).filter(([key]) => Object.hasOwn(value, key));
+    return given.map(([key, inner]) => doubtIn(inner, value[key], key)).find(Boolean);
+  }
+  if (items) return /** @type {any[]} */ (value).map((item) => doubtIn(items, item, name)).find(Boolean);
+  const digits = type === "number" || type === "integer" ? value.trim() : "";
+  if (!THOUSANDS_OR_DECIMALS.test(digits)) return undefined;
+  return text().twoReadings(name, digits.replace(".", ""), String(Number(digits)));
 }
 
 /** @param {string} digits */
@@ -98,6 +119,8 @@ function exactly(json) {
  * @param {Record<string, any>} values
  */
 export function mistakeIn({ properties = {} }, values) {
+  const doubt = doubtIn({ properties }, values);
+  if (doubt) return doubt;
   for (const [name, { type, minimum = -Infinity, maximum = Infinity, enum: choices }] of Object.entries(properties)) {
     if ((type !== "number" && type !== "integer") || choices || isBlank(values[name])) continue;
     const number = NUMBER.test(values[name].trim()) ? Number(values[name]) : Number.NaN;

@@ -48,16 +48,13 @@ pub fn initialize(
     let result = InitializeResult {
         protocol_version: revision.0,
         server_info: info_of(server),
-        offer: offer(server, capabilities.apps),
+        offer: offer(server),
     };
     Ok(Reply { outcome: Outcome::Initialized(new_session), ..incoming.reply(server, result)? })
 }
 
 pub fn discover(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    let result = DiscoverResult {
-        supported_versions: &revision::SUPPORTED,
-        offer: offer(server, incoming.shows_apps(server)),
-    };
+    let result = DiscoverResult { supported_versions: &revision::SUPPORTED, offer: offer(server) };
     incoming.reply_as(ResultKind::Cacheable, server, result)
 }
 
@@ -121,17 +118,15 @@ pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
 
 /// Gives the server's capabilities and instructions. Tools and prompts are fixed once the server
 /// runs, so only resources announce changes.
-fn offer(server: &Server, client_has_apps: bool) -> Offer<'_> {
-    let mut capabilities = json!({
+fn offer(server: &Server) -> Offer<'_> {
+    let capabilities = json!({
         "resources": { "subscribe": true, "listChanged": true },
         "tools": {},
         "prompts": {},
         "completions": {},
         "logging": {},
+        "extensions": apps::declaration(),
     });
-    if client_has_apps {
-        capabilities["extensions"] = apps::declaration();
-    }
     Offer { capabilities, instructions: server.instructions.as_deref() }
 }
 

@@ -6,7 +6,7 @@
 //! ```
 
 use super::data_uri::{FILTER_TEMPLATE, RECORD_TEMPLATE};
-use crate::api::{Prompt, Resource};
+use crate::api::{Prompt, Resource, Tool};
 use crate::mcp::Server;
 use crate::mcp::incoming::Incoming;
 use crate::mcp::reply::Reply;
@@ -47,12 +47,7 @@ pub fn templates(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError
 }
 
 pub fn tools(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    let shows_apps = incoming.shows_apps(server);
-    incoming.reply_with_list(
-        server,
-        "tools",
-        server.tools.iter().map(|tool| tool.info(shows_apps)).collect(),
-    )
+    incoming.reply_with_list(server, "tools", server.tools.iter().map(Tool::info).collect())
 }
 
 pub fn prompts(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {

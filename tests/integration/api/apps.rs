@@ -5,30 +5,33 @@ use crate::support::*;
 const MIME_TYPE: &str = "text/html;profile=mcp-app";
 
 #[test]
-fn only_a_client_that_has_apps_is_told_of_a_page() {
+fn every_client_is_told_of_a_page_under_both_keys() {
     let server = Folder::sample().serve();
     let has_apps =
         json!({ "extensions": { "io.modelcontextprotocol/ui": { "mimeTypes": [MIME_TYPE] } } });
-    for (capabilities, uri) in
-        [(json!({}), json!(null)), (has_apps, json!("ui://aggregate_records"))]
-    {
+    let uri = "ui://aggregate_records";
+    for capabilities in [json!({}), has_apps.clone()] {
         let hello = server.post(request(
             "initialize",
             json!({ "protocolVersion": "2025-06-18", "capabilities": capabilities }),
         ));
-        assert_eq!(
-            hello.json()["result"]["capabilities"]["extensions"],
-            capabilities["extensions"]
-        );
+        assert_eq!(hello.json()["result"]["capabilities"]["extensions"], has_apps["extensions"]);
         let session = format!("Mcp-Session-Id: {}", hello.header("Mcp-Session-Id").unwrap());
         let mut newest = stateless("tools/list", json!({}));
         newest["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"] = capabilities;
         for reply in [
             server.post_with(&[&session], request("tools/list", json!({}))),
+            server.post_with(
+                &["Mcp-Session-Id: from-before-a-restart"],
+                request("tools/list", json!({})),
+            ),
             server
                 .post_with(&["MCP-Protocol-Version: 2026-07-28", "Mcp-Method: tools/list"], newest),
         ] {
-            assert_eq!(reply.json()["result"]["tools"][2]["_meta"]["ui"]["resourceUri"], uri);
+            assert_eq!(
+                reply.json()["result"]["tools"][2]["_meta"],
+                json!({ "ui": { "resourceUri": uri }, "ui/resourceUri": uri })
+            );
         }
     }
     assert_eq!(server.uris(), json!(["mcp://customers", "mcp://products"]));

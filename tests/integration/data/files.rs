@@ -182,7 +182,19 @@ fn broken_files_name_the_place_and_the_cause() {
         ("x.jsonl", b"{}\n\n {\"a\":}\n", "line 3, column 7", "expected a value"),
         ("x.jsonl", b"[\n{}\n]", "line 1, column 1", "Rename the file to .json"),
         ("x.jsonl", b"{},\n{}", "line 1, column 3", "trailing comma"),
-        ("_catalog.json", br#"{"x":{"fields":{"a":"int"}}}"#, "line 1, column 25", "`integer`"),
+        (
+            "_catalog.json",
+            br#"{"x":{"fields":{"a":"int"}}}"#,
+            "line 1, column 21",
+            "integer, number",
+        ),
+        ("_catalog.json", b" []", "line 1, column 2", "must be an object"),
+        ("_catalog.json", br#"{"x":"Books"}"#, "line 1, column 6", "must be an object"),
+        ("_catalog.json", br#"{"x":{"fields":[]}}"#, "line 1, column 16", "must be an object"),
+        ("_catalog.json", br#"{"x":{"name":1}}"#, "line 1, column 14", "must be a text"),
+        ("_catalog.json", br#"{"x":{"title":""}}"#, "line 1, column 7", "the key 'title'"),
+        ("x.json", b"[007]", "line 1, column 3", "007 in quotes"),
+        ("x.json", b"[];", "line 1, column 3", "Remove them"),
     ] {
         let folder = Folder::with(&[]);
         folder.write(name, bytes);
