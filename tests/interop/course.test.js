@@ -158,16 +158,17 @@ test("the course", async (t) => {
     assert.match(stdout, /Ana María: 1 of 1. Protocol: passes/);
   });
 
-  await t.test("it earns full marks twice more, and keeps its loans", async () => {
-    const loans = () => readFileSync(join(project, "data/loans.json"), "utf8");
+  await t.test("it earns full marks twice more, and keeps its loans", async (t) => {
+    // This folder has the data and no settings, so nothing is compiled again.
+    const folder = scratch(t);
+    cpSync(join(project, "data"), join(folder, "data"), { recursive: true });
+    const loans = () => readFileSync(join(folder, "data/loans.json"), "utf8");
     const before = loans();
     const ofChapters = ["7-your-project", "8-a-page"].map((name) => join(ROOT, `docs/course/assignments/${name}.json`));
-    // With --self, nothing is compiled again.
-    for (const file of ["assignment.json", ...ofChapters]) {
+    const command = [join(built, "debug/my-library"), "--stdio"];
+    for (const file of [join(project, "assignment.json"), ...ofChapters]) {
       for (const time of ["first", "second"]) {
-        const { stdout } = await run(join(built, "debug/my-library"), ["--assignment", file, "--self"], {
-          cwd: project,
-        });
+        const { stdout } = await run(BINARY, ["--assignment", file, "--project", folder, "--", ...command]);
         assert.match(stdout, /Points: (\d) of \1\./, `${file}, the ${time} time`);
       }
     }

@@ -43,7 +43,7 @@ test("forms send what was filled in, and a call becomes a check that passes", as
   await press("count");
   await press("Send");
   await sees(".decoded", "2 tasks at None");
-  await sees("#copy", "process 1");
+  await sees("#process", "process 1");
 
   await press("rate");
   await press("Send");

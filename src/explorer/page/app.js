@@ -116,7 +116,7 @@ function main() {
 function aboutTheProcess() {
   return el(
     "div",
-    { id: "copy", className: "actions" },
+    { id: "process", className: "actions" },
     el("span", { className: "hint" }, text().ownProcess(ownProcess()?.number)),
     button(text().restartOwn, () => restart(false)),
     button(text().restartAll, () => restart(true)),

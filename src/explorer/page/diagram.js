@@ -134,7 +134,7 @@ function row(entry, name, lane, followsStderr) {
   const known = rows.get(entry);
   if (known && drawnWith && known.drawnWith === drawnWith) return known.view;
 
-  const process = !!entry.process && el("span", { className: "copy" }, ` [${text().processNumber(entry.process)}]`);
+  const process = !!entry.process && el("span", { className: "process" }, ` [${text().processNumber(entry.process)}]`);
   const arrows = (entry.kind === "event" ? [] : arrowsOf(entry)).flatMap(
     ({ from, look, verb, rest, hasFailed }, index) => {
       const ends = entry.kind === "app" ? text().appEnds[from] : `${from === "server" ? "→ " : ""}${name}`;
