@@ -162,6 +162,7 @@ test("the course", async (t) => {
     // This folder has the data and no settings, so nothing is compiled again.
     const folder = scratch(t);
     cpSync(join(project, "data"), join(folder, "data"), { recursive: true });
+    cpSync(join(project, "README.md"), join(folder, "README.md"));
     const loans = () => readFileSync(join(folder, "data/loans.json"), "utf8");
     const before = loans();
     const ofChapters = ["7-your-project", "8-a-page"].map((name) => join(ROOT, `docs/course/assignments/${name}.json`));

@@ -65,6 +65,27 @@ test("forms send what was filled in, and a call becomes a check that passes", as
   assert.equal(await page.locator('[name="times"]').inputValue(), "2");
 });
 
+test("Stop and a reload cancel at once, and curl gets the page's handshake", async (t) => {
+  const { page, press, post, sees } = await visit(t, { inspecting: TODO });
+  const cancellations = () => page.getByText("notifications/cancelled").filter({ visible: true });
+  await press("rate");
+  await press("Send");
+  await sees(".question", "stars");
+  await page.reload();
+  await cancellations().first().waitFor();
+  const byHand = await post({ method: "tools/call", params: { name: "count" } });
+  assert.equal((await byHand.json()).result.isError, false);
+
+  await page.getByRole("button", { name: "2026-07-28" }).click();
+  await press("spin");
+  await page.locator('[name="times"]').fill("2");
+  const posted = page.waitForRequest((request) => request.postData()?.includes("notifications/cancelled"));
+  await press("Send");
+  await press("Stop");
+  await posted;
+  await cancellations().nth(1).waitFor();
+});
+
 test("each exception and crash is shown in Spanish, against its own client", async (t) => {
   const { page, server, press, sees } = await visit(t, { inspecting: TODO, locale: "es" });
   await press("average");

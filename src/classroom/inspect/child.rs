@@ -33,7 +33,7 @@ const SCRIPT_ENDINGS: [&str; 11] =
 pub struct Child {
     pub sender: Sender,
     /// Why the process cannot answer now, if it cannot.
-    pub trouble: Option<Words>,
+    pub error: Option<Words>,
     /// The value of `Watch::restarts` when the process started.
     restarts: u64,
     /// This is true once a process has been stopped, and until the next has started.
@@ -66,7 +66,7 @@ impl Child {
     pub fn new(command: &[OsString], sender: Sender) -> Self {
         Self {
             sender,
-            trouble: None,
+            error: None,
             restarts: 0,
             has_lost_memory: false,
             is_input_over: false,
@@ -213,9 +213,14 @@ impl Child {
     /// Stops the process, and says why in the diagram.
     pub fn stop_because(&mut self, event: &str, why: Words, watch: &mut Watch) -> Option<Words> {
         self.built_at.clear();
-        if self.trouble.take().is_none() && !self.is_running() {
+        if !self.is_running() {
+            // It has crashed or ended already, so there is only its error to forget.
+            if self.error.take().is_some() {
+                watch.changes += 1;
+            }
             return None;
         }
+        self.error = None;
         self.stop();
         watch.pending.give_up(&self.sender.route);
         watch.changes += 1;
@@ -276,7 +281,7 @@ impl Child {
     }
 
     fn take_message(&mut self, line: Vec<u8>, watch: &mut Watch) -> Option<Output> {
-        if self.trouble.take().is_some() {
+        if self.error.take().is_some() {
             watch.changes += 1;
         }
         // Only a line that is valid UTF-8 counts as a message.
@@ -330,7 +335,7 @@ impl Child {
         let stderr = self.stderr.make_contiguous().join("\n");
         self.show("stop", &stderr, from_server(Some(why.clone())), watch);
         watch.pending.give_up(&self.sender.route);
-        self.trouble = Some(why.clone());
+        self.error = Some(why.clone());
     }
 }
 

@@ -94,7 +94,7 @@ impl ToStdio {
         for Bridge { owner: other, child, .. } in &self.bridges {
             if owner.kind == Kind::Sessionless
                 && other.kind == Kind::Session
-                && other.tab == owner.tab
+                && (owner.tab.is_none() || other.tab == owner.tab)
                 && other.query == owner.query
             {
                 handshake.clone_from(&child.handshake);
@@ -102,7 +102,7 @@ impl ToStdio {
         }
         let fits = |bridge: &Bridge| match owner.kind {
             // A tab that tries again after a crash keeps its process's number.
-            Kind::Session => owner.tab.is_some() && bridge.child.trouble.is_some(),
+            Kind::Session => owner.tab.is_some() && bridge.child.error.is_some(),
             _ => handshake.is_empty() || !bridge.child.handshake.is_empty(),
         };
         if let Some(index) =
@@ -205,10 +205,10 @@ impl Inspected for ToStdio {
         {
             // The lesson's own `initialize` starts a process that the page never uses again.
             let is_stateless = bridge.owner.kind == Kind::Stateless;
-            if bridge.messages > 1 || is_stateless || bridge.child.trouble.is_some() {
+            if bridge.messages > 1 || is_stateless || bridge.child.error.is_some() {
                 bridge.used_at = Instant::now();
-                let Child { sender, trouble, .. } = &bridge.child;
-                processes.push(json!({ "number": sender.process, "isStateless": is_stateless, "error": trouble }));
+                let Child { sender, error, .. } = &bridge.child;
+                processes.push(json!({ "number": sender.process, "isStateless": is_stateless, "error": error }));
             }
         }
         Some(processes.into())

@@ -208,7 +208,7 @@ impl Watch {
     /// Shows something that is not a message, such as a crash or lines on stderr.
     pub fn event(&mut self, sender: &Sender, name: &str, text: &str, relayed: Relayed) {
         // A crash names the call that it cut short.
-        let running = self.pending.only_running(sender, false).filter(|_| name == "stop");
+        let running = if name == "stop" { self.pending.only_running(sender, false) } else { None };
         let target = running.and_then(|running| running.request.target.clone());
         let summary = Summary { method: name.to_owned(), target, ..Summary::default() };
         diagram::show_event(&mut self.trace, sender, summary, text, relayed);

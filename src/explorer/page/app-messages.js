@@ -11,7 +11,7 @@ import { traceApp } from "./trace.js";
 /** @import { Outcome } from "./app-calls.js" */
 /** @import { App } from "./apps.js" */
 
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 const MAX_HEIGHT = 640;
 /** The diagram takes this many of an app's messages at once, and after those, one a second. */
 const MAX_TRACED = 100;
@@ -26,7 +26,7 @@ export async function receive(app, request) {
   if (method === "ui/notifications/sandbox-proxy-ready") {
     const ready = { jsonrpc: "2.0", method: "ui/notifications/sandbox-resource-ready", params: app.page };
     app.frame?.contentWindow?.postMessage(ready, "*");
-    await new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+    await new Promise((resolve) => setTimeout(resolve, TIMEOUT_MS));
     app.isLate = true;
     return redraw();
   }

@@ -1,6 +1,6 @@
 // One call from Send to its reply, with the progress and the questions on the way.
 
-import { messagesIn, post, send } from "./client.js";
+import { messagesIn, post, send, sendLastWord } from "./client.js";
 import { withConnection } from "./connections.js";
 import { parse, withValue } from "./json.js";
 import { inSession } from "./server.js";
@@ -25,13 +25,20 @@ import { redraw, STATELESS, state } from "./state.js";
  * @property {Record<string, unknown>} answers of this round, under 2026-07-28
  * @property {object[]} given every answer to a form, in order
  * @property {Record<string, Record<string, any>>} typed in each form, by its schema, in case it is asked again
- * @property {boolean} [hasGreetedAgain]
+ * @property {boolean} [hasInitializedAgain]
  * @property {import("./apps.js").App} [app] the tool's own page
  * @property {() => void} [onEnd]
  * @property {boolean} isSeen whether the page has scrolled to the latest news
  */
 
 const MAX_REPORTS = 200;
+
+/** @type {Set<Call>} */
+const unfinished = new Set();
+// After a reload nobody could answer a call's question, and the server would wait for it in vain.
+addEventListener("pagehide", () => {
+  for (const call of unfinished) stopCall(call);
+});
 
 /**
  * @param {() => HttpRequest} request asked for again after the handshake, which gives it a header
@@ -55,6 +62,7 @@ export function startCall(request) {
     isSeen: true,
   };
   if (/[^ -~]/.test(call.request.headers["Mcp-Method"] ?? "")) return { ...call, stage: "unsendable", isSeen: false };
+  unfinished.add(call);
   const sendNow = () => {
     call.request = request();
     return send(call.request, stop.signal);
@@ -64,10 +72,10 @@ export function startCall(request) {
     call.started = performance.now();
     await converse(call, await inSession(sendNow, !!revision && revision !== STATELESS));
     const { result, error } = parse(call.reply ?? "") ?? {};
-    if (result?.serverInfo) state.hasGreeted = true;
-    if (!state.hasGreeted || error?.data?.explanation?.code !== "not-initialized") return;
+    if (result?.serverInfo) state.hasInitialized = true;
+    if (!state.hasInitialized || error?.data?.explanation?.code !== "not-initialized") return;
     // The student did shake hands, but the server has restarted since.
-    Object.assign(call, { stage: "waiting", reply: undefined, hasGreetedAgain: true });
+    Object.assign(call, { stage: "waiting", reply: undefined, hasInitializedAgain: true });
     state.agreed = undefined;
     await converse(call, await inSession(sendNow, true));
   };
@@ -92,7 +100,9 @@ export function endOf(call) {
 
 /** @param {Call} call */
 function reportIfOver(call) {
-  if (call.stage !== "waiting" && call.questions.length === 0) call.onEnd?.();
+  if (call.stage === "waiting" || call.questions.length > 0) return;
+  unfinished.delete(call);
+  call.onEnd?.();
 }
 
 /**
@@ -116,7 +126,10 @@ export function stopCall(call) {
   if (!call || (call.stage !== "waiting" && call.questions.length === 0)) return;
   const { headers, body = "" } = call.request;
   const cancelled = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: parse(body)?.id } };
-  if (headers["Mcp-Session-Id"]) send({ ...call.request, body: JSON.stringify(cancelled) }).catch(() => {});
+  if (headers["Mcp-Session-Id"]) sendLastWord({ ...call.request, body: JSON.stringify(cancelled) });
+  // The inspector would notice a closed response only at its next write, up to two seconds later.
+  const hasOwnProcess = state.about.inspected?.processes && headers["MCP-Protocol-Version"] === STATELESS;
+  if (hasOwnProcess && call.stage === "waiting") sendLastWord(post(JSON.stringify(cancelled), STATELESS));
   call.stop.abort();
   Object.assign(call, { stage: "stopped", questions: [] });
   reportIfOver(call);

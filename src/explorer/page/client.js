@@ -87,6 +87,17 @@ export function send(request, signal, mark = "X-Explorer-Tab") {
   return fetch(path, { method, headers: { ...headers, [mark]: state.tabId }, body, signal, cache: "no-store" });
 }
 
+/**
+ * Sends a notification that must arrive even if the page is closing.
+ * @param {HttpRequest} request
+ */
+export function sendLastWord(request) {
+  const { method, path, headers, body } = withToken(request);
+  fetch(path, { method, headers: { ...headers, "X-Explorer-Tab": state.tabId }, body, keepalive: true }).catch(
+    () => {},
+  );
+}
+
 /** @type {Promise<Response | undefined> | undefined} */
 let handshake;
 
@@ -96,13 +107,13 @@ let handshake;
  */
 export async function shakeHands() {
   if (state.agreed && !handshake) return undefined;
-  handshake ??= greet().finally(() => {
+  handshake ??= initialize().finally(() => {
     handshake = undefined;
   });
   return (await handshake)?.clone();
 }
 
-async function greet() {
+async function initialize() {
   const tell = (/** @type {object} */ rest) =>
     send(post(JSON.stringify({ jsonrpc: "2.0", ...rest }), HANDSHAKE), AbortSignal.timeout(HANDSHAKE_MS));
   const response = await tell({ id: "hello", method: "initialize", params: { protocolVersion: HANDSHAKE, ...HELLO } });

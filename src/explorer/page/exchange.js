@@ -158,7 +158,7 @@ export function exchange({ key, body, request, form, isLesson, takes = [], mista
       copied(key, outline(current())),
       edited,
       isOld && el("p", { className: "hint old" }, text().oldReply),
-      call?.hasGreetedAgain && warning(text().greetedAgain),
+      call?.hasInitializedAgain && warning(text().greetedAgain),
       el(
         "div",
         { role: "alert" },

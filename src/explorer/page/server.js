@@ -10,7 +10,7 @@ import { explained, inOurLanguage, text } from "./text.js";
 /** @import { HttpRequest } from "./client.js" */
 /** @import { Failure } from "./state.js" */
 
-const PATIENCE_MS = 4000;
+const TIMEOUT_MS = 4000;
 const SLOW_MS = 800;
 const MAX_FETCHED = 200;
 const MAX_PAGES = 30;
@@ -22,8 +22,8 @@ let returns = 0;
  * A request that only keeps the page up to date.
  * @param {HttpRequest} request
  */
-export function sendQuietly(request, patience = PATIENCE_MS) {
-  return send(request, AbortSignal.timeout(patience), "X-Explorer-Background");
+export function sendQuietly(request, timeout = TIMEOUT_MS) {
+  return send(request, AbortSignal.timeout(timeout), "X-Explorer-Background");
 }
 
 export async function pollServer() {
@@ -57,7 +57,7 @@ export function askForToken() {
  */
 export function fetched(key, request, followsData = true) {
   const version = [followsData && state.about.dataVersion, request];
-  return loaded(key, version, async () => (await sendQuietly(request, 10 * PATIENCE_MS)).text());
+  return loaded(key, version, async () => (await sendQuietly(request, 10 * TIMEOUT_MS)).text());
 }
 
 /**
@@ -134,10 +134,12 @@ function memberFor(kind) {
  */
 async function allPages(kind) {
   const [member, items] = [memberFor(kind), /** @type {unknown[]} */ ([])];
+  // The user may choose another revision while this waits for the handshake.
+  const { revision } = state.settings;
   let cursor;
   for (let page = 1; page <= MAX_PAGES; page++) {
-    const body = message(`${kind} ${page}`, `${kind}/list`, { cursor });
-    const response = await inSession(() => sendQuietly(post(body), 10 * PATIENCE_MS));
+    const body = message(`${kind} ${page}`, `${kind}/list`, { cursor }, { revision });
+    const response = await inSession(() => sendQuietly(post(body, revision), 10 * TIMEOUT_MS), revision === HANDSHAKE);
     const reply = await replyIn(response);
     const { result, error } = parse(reply) ?? {};
     if (error?.code === -32601) break;

@@ -69,7 +69,7 @@ export const state = {
    */
   agreed: JSON.parse(sessionStorage.getItem("agreed") ?? "null") ?? undefined,
   /** Whether the student has sent `initialize` from this tab. */
-  hasGreeted: false,
+  hasInitialized: false,
   /** The lists of an inspected server are read again when this grows. */
   refreshes: 0,
   /** @type {"waiting" | "busy" | "offline" | "healthy" | "degraded"} */
