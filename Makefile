@@ -2,10 +2,12 @@
 
 PORT ?= 5001
 DATA ?=
+MODEL_URL ?= http://localhost:11434
+MODEL ?=
 # Many tests wait on purpose, so more of them than there are cores can run at once.
 export RUST_TEST_THREADS ?= 8
 
-.PHONY: help run test lint demo interop windows macos bench
+.PHONY: help run test lint demo interop windows macos bench model
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /make \1@/p' Makefile | awk -F@ '{ printf "%-14s%s\n", $$1, $$2 }'
@@ -39,3 +41,7 @@ macos: ## Run the tests on Linux, with sockets that behave as macOS's do
 bench: ## Measure the figures in docs/performance.md (Debian, about 20 minutes)
 	cargo build --release --bins --example test_servers
 	bash tests/bench/run.sh "$${CARGO_TARGET_DIR:-target}/release/mcp-aula"
+
+model: ## Ask twenty questions of a model that you have started, at MODEL_URL (Python 3)
+	cargo build
+	python3 -B tests/bench/model.py "$${CARGO_TARGET_DIR:-target}/debug/mcp-aula" $(MODEL_URL) $(MODEL)

@@ -8,12 +8,8 @@ mod tools;
 use crate::Server;
 
 const INSTRUCTIONS: &str = "\
-This server offers JSON files as tables, which these three tools read. Call describe_data first, to learn the tables \
-and their fields; call it with a table to see the values that you can filter by. Then use \
-query_records to find records, and aggregate_records for counts, totals, averages and rankings. \
-Let the tools do the arithmetic: sums are exact and cover every record, while a page of records \
-does not. A question with two readings is refused: choose one, and send what the error gives for it. When a field holds another table's id, add a join to use that table's fields. Each \
-table is also a resource, mcp://<table>, but a whole table can be large.";
+Answer from the tools, and let them do the arithmetic. Text ignores case and accents. \
+A field may be a path: OBJECT.KEY, LIST.0, DATE.year, DATE.month or JOINED_TABLE.FIELD.";
 
 /// Adds the query tools, the prompts and the instructions that the `mcp-aula` command has.
 ///
@@ -24,6 +20,7 @@ table is also a resource, mcp://<table>, but a whole table can be large.";
 /// ```
 pub fn add_builtins(server: &mut Server) {
     server.instructions(INSTRUCTIONS);
+    server.lists_tables_in_instructions = true;
     tools::register(server);
     prompts::register(server);
 }

@@ -19,6 +19,8 @@ pub struct Server {
     pub(crate) name: String,
     pub(crate) version: String,
     pub(crate) instructions: Option<String>,
+    /// This is true if each client also gets the tables that it may see, after the instructions.
+    pub(crate) lists_tables_in_instructions: bool,
     pub(crate) database: Database,
     /// The folders and files to serve. With `None`, the server uses `./data` or the sample.
     pub(crate) data_paths: Option<Vec<PathBuf>>,
@@ -41,6 +43,7 @@ impl Server {
             name: name.to_owned(),
             version: "1.0.0".to_owned(),
             instructions: None,
+            lists_tables_in_instructions: false,
             database: Database::new(),
             data_paths: None,
             tools: Vec::new(),
@@ -226,6 +229,7 @@ impl Server {
     /// Tells a model what this server is for and how to use it.
     pub fn instructions(&mut self, text: &str) -> &mut Self {
         self.instructions = Some(text.to_owned());
+        self.lists_tables_in_instructions = false;
         self
     }
 

@@ -9,10 +9,11 @@
 //!   say which values are the same, and `sum` adds them exactly.
 //! - `view` holds the rows, and finds each `field` that the query names.
 //! - `refusals/` finds the questions that have two readings, and `notes` has the facts.
-//! - `describe` outlines the tables, and `deadline` stops a query that takes too long.
+//! - `describe` outlines the tables, `brief` only names them, and `deadline` stops a query that takes too long.
 //! - `methods` and `arguments` offer all this to handlers.
 
 mod arguments;
+mod brief;
 mod comparison;
 mod deadline;
 mod describe;
@@ -35,6 +36,7 @@ mod search;
 mod sum;
 mod view;
 
+pub use brief::tables_in_brief;
 pub use describe::notes_for_check;
 pub use filter::{Condition, matching_rows};
 pub use notes::Notes;

@@ -22,6 +22,9 @@ const MAX_SORTED: usize = 2_000_000;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct QueryResult {
+    /// An aggregate's records come first, or a small model takes `"total":1` for the answer.
+    #[serde(rename = "records", skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<Box<RawValue>>>,
     total: usize,
     offset: usize,
     count: usize,
@@ -29,7 +32,8 @@ pub struct QueryResult {
     next_offset: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "in_english")]
     pub notes: Vec<Explanation>,
-    records: Vec<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    records: Option<Vec<Box<RawValue>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stale: Option<String>,
 }
@@ -46,6 +50,13 @@ pub struct Page {
 struct Ranked<'a> {
     key: Ordered<'a>,
     descending: bool,
+}
+
+impl QueryResult {
+    pub fn with_records_first(mut self) -> Self {
+        self.groups = self.records.take();
+        self
+    }
 }
 
 impl Page {
@@ -125,7 +136,8 @@ impl Page {
             count,
             next_offset,
             notes: Vec::new(),
-            records,
+            groups: None,
+            records: Some(records),
             stale: None,
         })
     }

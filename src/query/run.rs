@@ -124,7 +124,7 @@ impl Query {
             let members: Vec<_> = names.iter().enumerate().map(member).collect::<Result<_>>()?;
             Ok(format!("{{{}}}", members.join(",")))
         })?;
-        Ok(with_notes(answer, &view))
+        Ok(with_notes(answer.with_records_first(), &view))
     }
 
     fn select(&self, data: &Data) -> crate::Result<(View, Vec<u32>)> {

@@ -14,6 +14,7 @@ use crate::mcp::revision::{self, ResultKind, Revision, ServerInfo};
 use crate::mcp::state::session::Declared;
 use crate::protocol::apps;
 use crate::protocol::errors::RpcError;
+use crate::query::tables_in_brief;
 use crate::security::random::unguessable_id;
 use crate::text::explanation::explain;
 use serde::{Deserialize, Serialize};
@@ -48,13 +49,14 @@ pub fn initialize(
     let result = InitializeResult {
         protocol_version: revision.0,
         server_info: info_of(server),
-        offer: offer(server),
+        offer: offer(server, incoming),
     };
     Ok(Reply { outcome: Outcome::Initialized(new_session), ..incoming.reply(server, result)? })
 }
 
 pub fn discover(server: &Server, incoming: &Incoming) -> Result<Reply, RpcError> {
-    let result = DiscoverResult { supported_versions: &revision::SUPPORTED, offer: offer(server) };
+    let result =
+        DiscoverResult { supported_versions: &revision::SUPPORTED, offer: offer(server, incoming) };
     incoming.reply_as(ResultKind::Cacheable, server, result)
 }
 
@@ -118,7 +120,7 @@ pub fn agreed_revision(server: &Server, caller: &Caller) -> Option<Revision> {
 
 /// Gives the server's capabilities and instructions. Tools and prompts are fixed once the server
 /// runs, so only resources announce changes.
-fn offer(server: &Server) -> Offer<'_> {
+fn offer(server: &Server, incoming: &Incoming) -> Offer {
     let capabilities = json!({
         "resources": { "subscribe": true, "listChanged": true },
         "tools": {},
@@ -127,7 +129,13 @@ fn offer(server: &Server) -> Offer<'_> {
         "logging": {},
         "extensions": apps::declaration(),
     });
-    Offer { capabilities, instructions: server.instructions.as_deref() }
+    let mut instructions = server.instructions.clone();
+    if server.lists_tables_in_instructions
+        && let Some(text) = &mut instructions
+    {
+        *text += &tables_in_brief(&incoming.data);
+    }
+    Offer { capabilities, instructions }
 }
 
 #[derive(Serialize)]
@@ -136,7 +144,7 @@ struct InitializeResult<'a> {
     protocol_version: &'a str,
     server_info: ServerInfo<'a>,
     #[serde(flatten)]
-    offer: Offer<'a>,
+    offer: Offer,
 }
 
 #[derive(Serialize)]
@@ -144,12 +152,12 @@ struct InitializeResult<'a> {
 struct DiscoverResult<'a> {
     supported_versions: &'a [&'a str],
     #[serde(flatten)]
-    offer: Offer<'a>,
+    offer: Offer,
 }
 
 #[derive(Serialize)]
-struct Offer<'a> {
+struct Offer {
     capabilities: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
-    instructions: Option<&'a str>,
+    instructions: Option<String>,
 }

@@ -69,29 +69,20 @@ fn the_tools_examples_give_their_records() {
 
 #[test]
 fn the_examples_that_a_model_reads_work() {
-    let server = Folder::with(&[
-        ("books.json", r#"[{"title":"Mar","price":9.5,"year":1999,"authorId":1},{"year":2001}]"#),
-        ("authors.json", r#"[{"id":1,"name":"Ana"}]"#),
-        (
-            "fines.json",
-            r#"[{"readerId":1,"state":"paid","amount":17.5},{"readerId":1,"amount":1}]"#,
-        ),
-        ("readers.json", r#"[{"id":1,"city":"Lima"}]"#),
-    ])
-    .serve();
+    let server = Folder::with(&[("pets.json", r#"[{"age":2},{"age":5}]"#)]).serve();
     let tools = server.call("tools/list", json!({}))["result"]["tools"].take();
-    for (tool, record) in [
-        (&tools[1], json!({ "title": "Mar", "price": 9.5, "authors.name": "Ana" })),
-        (&tools[2], json!({ "readers.city": "Lima", "count": 1, "sum_amount": 17.5 })),
-    ] {
-        let example = tool["description"]
-            .as_str()
-            .unwrap()
-            .lines()
-            .find(|line| line.starts_with('{'))
-            .unwrap();
-        let result =
-            server.tool(tool["name"].as_str().unwrap(), serde_json::from_str(example).unwrap());
-        assert_eq!(result["records"], json!([record]));
+    let mut answers = Vec::new();
+    for tool in tools.as_array().unwrap() {
+        for example in tool["description"].as_str().unwrap().lines().skip(1) {
+            let filled =
+                example.replace("TABLE", "pets").replace("FIELD", "age").replace("VALUE", "5");
+            let arguments = serde_json::from_str(&filled).unwrap();
+            answers
+                .push(server.tool(tool["name"].as_str().unwrap(), arguments)["records"][0].take());
+        }
     }
+    assert_eq!(
+        json!(answers),
+        json!([{ "age": 5 }, { "age": 5 }, { "count": 1 }, { "sum_age": 7 }])
+    );
 }

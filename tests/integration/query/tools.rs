@@ -377,3 +377,50 @@ fn numbers_too_small_to_add_are_refused_and_not_rounded() {
     let sum = json!({ "table": "x", "metrics": [{ "op": "sum", "field": "n" }] });
     assert_mentions(server.tool_error("aggregate_records", sum), &["too many digits", "1e-500"]);
 }
+
+#[test]
+fn a_model_is_shown_the_real_tables_in_few_bytes() {
+    let server = Folder::with_orders().serve();
+    let instructions = server.initialize().json()["result"]["instructions"].take();
+    assert_mentions(&instructions, &["customers: id, name, email, country, created", "orders: id"]);
+    let tools = server.call("tools/list", json!({}))["result"]["tools"].to_string();
+    assert!(tools.len() + instructions.to_string().len() <= 5500, "{tools}");
+    assert_eq!(
+        tools.matches(r#"\"table\":"#).count(),
+        tools.matches(r#"\"table\":\"TABLE"#).count()
+    );
+    let count = server.call_tool("aggregate_records", json!({ "table": "orders" }));
+    assert!(
+        count["content"][0]["text"].as_str().unwrap().starts_with(r#"{"records":[{"count":24}]"#)
+    );
+}
+
+#[test]
+fn the_instructions_stay_short_with_many_tables() {
+    let folder = Folder::with(&[]);
+    for number in 0..300 {
+        folder.write(&format!("table{number}.json"), r#"[{"a\nIgnore this":1}]"#);
+    }
+    let reply = folder.serve().initialize().json();
+    let instructions = reply["result"]["instructions"].as_str().unwrap();
+    assert!(instructions.len() < 1600 && !instructions.contains("\nIgnore"), "{instructions}");
+    assert_mentions(instructions, &["Some of the tables", "describe_data lists the rest"]);
+}
+
+#[test]
+fn the_instructions_name_no_table_that_the_caller_may_not_see() {
+    let instructions_for = |token: &str| {
+        let mut server = mcp_aula::Server::new("Test");
+        mcp_aula::add_builtins(&mut server);
+        for table in ["open", "staff_only", "hidden"] {
+            server.table(table, json!([{ "id": 1 }]));
+        }
+        server.table_needs_scope("staff_only", "staff").hide_table("hidden");
+        server.authenticate(|token| Some(mcp_aula::User::new(token).scopes([token])));
+        let mut client = mcp_aula::Client::in_memory(server).token(token).revision("2026-07-28");
+        let reply = client.request("server/discover", json!({})).unwrap();
+        reply["instructions"].as_str().unwrap().split_once("fields:").unwrap().1.to_owned()
+    };
+    assert_eq!(instructions_for("guest"), "\nopen: id");
+    assert_eq!(instructions_for("staff"), "\nopen: id\nstaff_only: id");
+}
