@@ -19,9 +19,11 @@ const CHAPTERS = [
   ["4-saving", "mcp-aula"],
   ["5-users", "mcp-aula"],
   ["6-combining", "mcp-aula"],
+  ["6b-a-host", "mcp-aula"],
   ["7-your-project", "mcp-aula"],
   ["8-a-page", "my-library"],
 ];
+const READS_THE_KEYBOARD = /^cargo run --example host$/;
 const STARTS_A_SERVER = /^cargo run(?!.*--(new|assignment))|--inspect/;
 
 /** Pastes above the line that the text names. Otherwise, an item replaces the one with the same name. */
@@ -55,7 +57,11 @@ function fits(found, shown) {
 async function follow(t, page, shell, start, env) {
   const ports = { 5001: await freePort(), 5002: await freePort(), 5003: await freePort() };
   const moved = (text) => text.replace(/\b500[123]\b/g, (port) => ports[port]);
-  const urls = { CATALOG_URL: moved("http://localhost:5001/mcp"), TILL_URL: moved("http://localhost:5002/mcp") };
+  const urls = {
+    CATALOG_URL: moved("http://localhost:5001/mcp"),
+    TILL_URL: moved("http://localhost:5002/mcp"),
+    MARKET_URL: moved("http://localhost:5003/mcp"),
+  };
   const [blocks, servers] = [blocksOf(page), {}];
   let [cwd, output, compared] = [start, "", 0];
 
@@ -92,6 +98,13 @@ async function follow(t, page, shell, start, env) {
       writeFileSync(join(cwd, file), readFileSync(join(cwd, file), "utf8").replace("[dependencies]", code));
     } else if (language === "json") {
       assert.ok(fits(JSON.parse(output), JSON.parse(code)), `the text shows\n${code}but the reply is\n${output}`);
+      compared += 1;
+    } else if (READS_THE_KEYBOARD.test(code.trim())) {
+      // The next block has the lines that the student types.
+      const typed = blocks[index + 1];
+      const quoted = shell === "sh" ? `echo '${typed.code}'` : `'${typed.code}'`;
+      output = await runIn(shell, `${quoted} | ${code}`, { cwd, env: { ...env, ...urls } });
+      assert.ok(output.includes(typed.shows), `${typed.code}should show ${typed.shows}, and gave\n${output}`);
       compared += 1;
     } else if (language === shell || isForBoth) {
       for (const command of isForBoth ? code.trim().split("\n") : [code]) {

@@ -15,11 +15,12 @@ mod tools_solution;
 #[path = "../../../docs/course/programs/saving.rs"]
 mod saving;
 
-const CHAPTERS: [&str; 8] = [
+const CHAPTERS: [&str; 9] = [
     "3-tools",
     "4-saving",
     "5-users",
     "6-combining",
+    "6b-a-host",
     "2-from-scratch",
     "2b-tools-from-scratch",
     "7-your-project",
@@ -85,7 +86,7 @@ fn both_languages_show_the_programs_as_they_are() {
             blocks(&read(&format!("{chapter}.es.md")).replace(" --lang es", ""), "")
         );
     }
-    for (chapter, name) in CHAPTERS.iter().zip(["tools", "saving", "users", "combine"]) {
+    for (chapter, name) in CHAPTERS.iter().zip(["tools", "saving", "users", "combine", "host"]) {
         let page = read(&format!("{chapter}.md"));
         let [program, solution @ ..] = &blocks(&page, "rust")[..] else { panic!("{chapter}") };
         assert!(read(&format!("programs/{name}.rs")).trim().ends_with(program), "{chapter}");

@@ -1,5 +1,6 @@
 //! The manual and the course, against the programs that they describe.
 
 mod course;
+mod host;
 mod lesson;
 mod manual;
