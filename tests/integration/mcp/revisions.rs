@@ -39,7 +39,7 @@ fn discover_says_what_initialize_says() {
         initialized["serverInfo"]
     );
     assert_eq!(discovered["capabilities"], initialized["capabilities"]);
-    assert_mentions(&discovered["instructions"], &["describe_data"]);
+    assert_mentions(&discovered["instructions"], &["customers: id, name"]);
 }
 
 #[test]
