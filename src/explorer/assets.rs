@@ -2,11 +2,6 @@
 
 pub const PAGE: &str = include_str!("page/index.html");
 
-/// The page may load and call nothing but this server, and cannot turn text into markup.
-pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
-                      img-src data:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-                      require-trusted-types-for 'script'";
-
 /// The frame around a tool's app. The `sandbox` policy gives it an origin of its own, so an app
 /// shares nothing with the explorer, and the server refuses its requests.
 pub const SANDBOX: &str = include_str!("page/sandbox.html");
@@ -21,6 +16,15 @@ const ASSETS: &[(&str, &str)] = &[
     ("apps.js", include_str!("page/apps.js")),
     ("call.js", include_str!("page/call.js")),
     ("calls.js", include_str!("page/calls.js")),
+    ("chat-loop.js", include_str!("page/chat-loop.js")),
+    ("chat-sampling.js", include_str!("page/chat-sampling.js")),
+    ("chat-setup.js", include_str!("page/chat-setup.js")),
+    ("chat-student.js", include_str!("page/chat-student.js")),
+    ("chat-tools.js", include_str!("page/chat-tools.js")),
+    ("chat-trace.js", include_str!("page/chat-trace.js")),
+    ("chat-words.js", include_str!("page/chat-words.js")),
+    ("chat.css", include_str!("page/chat.css")),
+    ("chat.js", include_str!("page/chat.js")),
     ("check.js", include_str!("page/check.js")),
     ("choices.js", include_str!("page/choices.js")),
     ("client.js", include_str!("page/client.js")),
@@ -39,6 +43,8 @@ const ASSETS: &[(&str, &str)] = &[
     ("lesson.js", include_str!("page/lesson.js")),
     ("menu.js", include_str!("page/menu.js")),
     ("mermaid.js", include_str!("page/mermaid.js")),
+    ("model-address.js", include_str!("page/model-address.js")),
+    ("model-api.js", include_str!("page/model-api.js")),
     ("notes.js", include_str!("../builtin/chart/notes.js")),
     ("pager.js", include_str!("page/pager.js")),
     ("question.js", include_str!("page/question.js")),

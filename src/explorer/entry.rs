@@ -131,6 +131,7 @@ impl TraceEntry {
             "number": number,
             "time": timestamp::format(self.time),
             "client": { "id": format!("{id:016x}"), "name": name.map(hide), "user": user },
+            "tab": tab.map(hide),
             "address": details.address,
             "agent": hide(&agent),
             "session": details.session.as_deref().map(|session| clip(&hide(session), SESSION_CHARS_SHOWN)),
@@ -152,7 +153,6 @@ impl TraceEntry {
         {
             let masked = |text: &str| hide(&redact::mask(text, redact::names_a_secret(text)));
             shown["hasClient"] = json!(!client_key.is_empty());
-            shown["tab"] = json!(tab);
             shown["process"] = json!(process);
             shown["requestId"] = json!(request_id.as_deref().map(hide));
             shown["cause"] = json!(cause.as_deref().map(masked));

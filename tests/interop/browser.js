@@ -16,10 +16,10 @@ const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encod
 export const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
 after(() => browser.close());
 
-/** Starts a server and opens its page, which must log no error and call no other origin. */
+/** Starts a server and opens its page, which must log no error and call no other origin than those in `mayCall`. */
 export async function visit(
   t,
-  { tab = "", orders = true, files = {}, env, program, cwd, inspecting, mayLog = /^$/, ...options } = {},
+  { tab = "", orders = true, files = {}, env, program, cwd, inspecting, mayLog = /^$/, mayCall = [], ...options } = {},
 ) {
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
@@ -41,7 +41,8 @@ export async function visit(
     "console",
     (line) => line.text().startsWith("Failed to load resource") || mayLog.test(line.text()) || faults.push(line.text()),
   );
-  page.on("request", (request) => request.url().startsWith(server.origin) || faults.push(request.url()));
+  const isAllowed = (url) => [server.origin, ...mayCall].some((origin) => url.startsWith(origin));
+  page.on("request", (request) => isAllowed(request.url()) || faults.push(request.url()));
   await page.goto(`${server.origin}/#${tab}`);
   const find = (selector, text) => page.locator(selector).filter({ hasText: text }).first();
   return {

@@ -1,6 +1,7 @@
 // Starts the explorer: draws the page from its state, and polls the server to keep that fresh.
 
 import { hasOwnTools, promptsTab, routesTab, toolsTab } from "./calls.js";
+import { chatTab } from "./chat.js";
 import { diagram } from "./diagram.js";
 import { button, chooser, el, notice, orNothing, patch, warning } from "./dom.js";
 import { hostsTab } from "./hosts.js";
@@ -19,6 +20,7 @@ const TABS = {
   templates: templatesTab,
   tools: toolsTab,
   prompts: promptsTab,
+  chat: chatTab,
   routes: routesTab,
   hosts: hostsTab,
 };

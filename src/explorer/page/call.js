@@ -7,7 +7,7 @@ import { inSession } from "./server.js";
 import { redraw, STATELESS, state } from "./state.js";
 
 /** @import { HttpRequest } from "./client.js" */
-/** @typedef {{ id: string, method: string, params: any, values: Record<string, any>, mistake?: string }} Question */
+/** @typedef {{ id: string, method: string, params: any, values: Record<string, any>, mistake?: string, model?: string }} Question */
 /**
  * @typedef {object} Call
  * @property {"waiting" | "done" | "lost" | "stopped" | "unsendable" | "crowded"} stage "crowded" if no connection was free

@@ -121,10 +121,10 @@ async function initialize() {
   const { result, error } = parse(reply) ?? {};
   if (error?.data?.inspect || response.status === 503) return new Response(reply, { status: 502 });
   if (!response.ok) return undefined;
-  const { protocolVersion, capabilities } = result ?? {};
+  const { protocolVersion, capabilities, instructions } = result ?? {};
   const revision = /^[\d-]+$/.test(protocolVersion) ? protocolVersion : HANDSHAKE;
   const session = response.headers.get("Mcp-Session-Id") ?? "";
-  state.agreed = { session, revision, completes: !!capabilities?.completions, with: serverRun() };
+  state.agreed = { session, revision, completes: !!capabilities?.completions, instructions, with: serverRun() };
   redraw();
   await tell({ method: "notifications/initialized" });
   if (capabilities?.logging)

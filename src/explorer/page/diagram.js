@@ -35,6 +35,7 @@ export function diagram() {
   const ids = lifelinesIn(shown);
   const lanes = ids.slice(0, MAX_LANES).map((id) => names.get(id) ?? "");
   if (ids.length > MAX_LANES) lanes[MAX_LANES - 1] = text().others(ids.length - MAX_LANES + 1);
+  const hasModel = shown.some(({ kind }) => kind === "model");
   const laneOf = new Map(ids.map((id, index) => [id, Math.min(index, MAX_LANES - 1)]));
 
   /** @type {(name: "client" | "method", value: string, all: string, choices: string[][]) => View} */
@@ -72,7 +73,7 @@ export function diagram() {
         : text().traceOpen(shown.length, trace.entries.length);
   return el(
     "aside",
-    { className: `of-${Math.max(lanes.length, 1)}` },
+    { className: hasModel ? `of-${lanes.length + 1} with-model` : `of-${Math.max(lanes.length, 1)}` },
     el(
       "div",
       { className: "actions" },
@@ -106,6 +107,7 @@ export function diagram() {
     el(
       "div",
       { className: "lanes" },
+      hasModel && el("span", { key: "model", className: "model" }, text().chat.model),
       ...lanes.map((title, lane) => el("span", { className: `lane-${lane}`, title }, title)),
       el("span", { key: "server", className: "server" }, text().server),
     ),
@@ -138,7 +140,7 @@ function row(entry, name, lane, followsStderr) {
   const arrows = (entry.kind === "event" ? [] : arrowsOf(entry)).flatMap(
     ({ from, look, verb, rest, hasFailed }, index) => {
       const ends = entry.kind === "app" ? text().appEnds[from] : `${from === "server" ? "→ " : ""}${name}`;
-      const who = index === 0 && el("span", { className: "who" }, `${ends} `);
+      const who = index === 0 && entry.kind !== "model" && el("span", { className: "who" }, `${ends} `);
       const className = `${look} from-${from}${hasFailed ? " failed" : ""}`;
       return [
         el("span", { className: `label ${className}` }, who, el("b", {}, verb), ` ${rest}`, process),
@@ -154,7 +156,7 @@ function row(entry, name, lane, followsStderr) {
   const key = `${entry.run} ${entry.number}`;
   const view = el(
     "li",
-    { key, className: entry.kind === "app" ? "of-app" : `lane-${lane}` },
+    { key, className: entry.kind === "app" ? "of-app" : `lane-${lane}${entry.kind === "model" ? " of-model" : ""}` },
     entry.followsRestart && el("p", { className: "mark" }, text().restarted),
     entry.missed > 0 && el("p", { className: "mark" }, text().dropped(entry.missed)),
     entry.kind === "event"
@@ -197,7 +199,9 @@ function reveal(details) {
  * @param {Entry} entry
  */
 function raw(key, { kind, from, time, address = "postMessage", details, isOneWay, isPrivate }) {
-  const when = hint(`${new Date(time).toLocaleTimeString(state.settings.language)} · ${address}`);
+  const when = hint(
+    `${new Date(time).toLocaleTimeString(state.settings.language)} · ${address || text().chat.youAsModel}`,
+  );
   if (typeof details !== "object") return [when, hint(details ? text().noLongerKept : text().waiting)];
   const { request, replyHeaders = [], sent } = details;
   if (!sent) return [when, hint(text().withheld)];
@@ -209,6 +213,7 @@ function raw(key, { kind, from, time, address = "postMessage", details, isOneWay
     body.cut && hint(text().cut(body.bytes)),
   ];
   if (kind === "app") return [when, ...side(text().appEnds[from], [], sent)];
+  if (kind === "model") return [when, ...side(text().chat.ends[from], [], sent)];
   if (!request) return [when, ...side(isOneWay ? text().server : text().fromServer, replyHeaders, sent)];
   if (isOneWay) return [when, ...side(text().request, [request.line, ...request.headers], request.body)];
   return [

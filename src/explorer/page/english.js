@@ -16,6 +16,7 @@ export const en = {
     templates: "Templates",
     tools: "Tools",
     prompts: "Prompts",
+    chat: "Chat",
     routes: "Routes",
     hosts: "Connect",
   },

@@ -31,6 +31,7 @@ export function asMermaid(entries, names) {
 function diagramOf(entries, names, leftOut) {
   const ids = [...new Set(entries.flatMap(({ lifeline }) => lifeline?.id ?? []))];
   const lines = ids.map((id, index) => `participant c${index} as ${asText(names.get(id) ?? "")}`);
+  if (entries.some(({ kind }) => kind === "model")) lines.unshift(`participant m as ${text().chat.model}`);
   if (entries.some(({ kind }) => kind === "app")) lines.unshift("participant app as App", "participant host as Host");
   lines.push(`participant s as ${text().server}`);
   const note = (/** @type {string} */ words) => lines.push(`Note over s: ${asText(words)}`);
@@ -41,7 +42,7 @@ function diagramOf(entries, names, leftOut) {
     if (entry.missed > 0) note(text().dropped(entry.missed));
     if (entry.kind === "event") note(`${names.get(entry.lifeline?.id ?? "") ?? ""} ${titleOf(entry)}`.trim());
     for (const { from, look, verb, rest, hasFailed } of entry.kind === "event" ? [] : arrowsOf(entry)) {
-      const ends = entry.kind === "app" ? ["app", "host"] : [client, "s"];
+      const ends = entry.kind === "app" ? ["app", "host"] : [client, entry.kind === "model" ? "m" : "s"];
       if (from === "server") ends.reverse();
       lines.push(`${ends.join(hasFailed ? "--x" : LINES[look])}: ${asText(`${verb} ${rest}`.trim())}`);
     }

@@ -1,6 +1,7 @@
 // A server's question as a form. The student stands in for the user, the model and the host.
 
 import { answer, stopCall } from "./call.js";
+import { textOf } from "./chat-tools.js";
 import { button, el, hint, notice, onSubmit } from "./dom.js";
 import { fields } from "./forms.js";
 import { simplified } from "./schema.js";
@@ -13,8 +14,9 @@ import { jsonOf, mistakeIn } from "./values.js";
 /**
  * @param {Call} call
  * @param {Question} question
+ * @param {import("./dom.js").Child} [helper] another way to fill in the form
  */
-export function questionForm(call, question) {
+export function questionForm(call, question, helper) {
   const { id, method, params, values } = question;
   const { asks, schema, result } = kindOf(question);
   const give = (/** @type {object} */ result) => {
@@ -47,6 +49,7 @@ export function questionForm(call, question) {
     hint(`${text().serverAsks} · ${method}`),
     el("p", { className: "description" }, el("b", {}, asks), params?.systemPrompt),
     fields(schema, values, { id: `question-${id}`, isQuestion: true }),
+    helper,
     el("div", { role: "alert" }, question.mistake && notice(question.mistake)),
     el(
       "div",
@@ -61,12 +64,12 @@ export function questionForm(call, question) {
  * @param {Question} question
  * @returns {{ asks: string, schema: Schema, result: (filled: any) => object }}
  */
-function kindOf({ method, params }) {
+function kindOf({ method, params, model = "explorer" }) {
   if (method === "sampling/createMessage") {
     return {
-      asks: params.messages.map((/** @type {any} */ message) => message.content.text).join("\n"),
+      asks: params.messages.map((/** @type {any} */ message) => textOf(message.content)).join("\n"),
       schema: { properties: { text: { type: "string", description: text().playTheModel } }, required: ["text"] },
-      result: (filled) => ({ role: "assistant", content: { type: "text", ...filled }, model: "explorer" }),
+      result: (filled) => ({ role: "assistant", content: { type: "text", ...filled }, model }),
     };
   }
   if (method === "roots/list") {

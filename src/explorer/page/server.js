@@ -123,6 +123,27 @@ export function listed(kind) {
   return Array.isArray(items) ? items : undefined;
 }
 
+/**
+ * What the server wants a model to be told, or "" if it says nothing.
+ * @returns {string | undefined} undefined until that is known
+ */
+export function instructions() {
+  const { inspected } = state.about;
+  const { revision } = state.settings;
+  const discover = quietPost("server/discover", {});
+  const ofInspected = async () => {
+    if (revision === STATELESS) return replyIn(await sendQuietly(discover, 10 * TIMEOUT_MS));
+    await shakeHands();
+    return JSON.stringify({ result: { instructions: state.agreed?.instructions } });
+  };
+  const { value, error } = inspected
+    ? loaded("instructions", [inspected.starts, inspected.changes, state.refreshes, revision], ofInspected)
+    : fetched("instructions", discover);
+  if (value === undefined && !error) return undefined;
+  const given = parse(value ?? "")?.result?.instructions;
+  return typeof given === "string" ? given : "";
+}
+
 /** @param {Kind} kind */
 function memberFor(kind) {
   return kind === "resources/templates" ? "resourceTemplates" : kind;

@@ -17,6 +17,7 @@ export const es = {
     templates: "Plantillas",
     tools: "Herramientas",
     prompts: "Prompts",
+    chat: "Chat",
     routes: "Rutas",
     hosts: "Conectar",
   },

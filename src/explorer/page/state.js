@@ -65,7 +65,7 @@ export const state = {
   tabId: sessionStorage.getItem("tabId") ?? Math.random().toString(36).slice(2),
   /**
    * What the handshake agreed. It outlasts a reload, so that the tab keeps its copy of a stdio server.
-   * @type {{ session: string, revision: string, completes: boolean, with: string } | undefined}
+   * @type {{ session: string, revision: string, completes: boolean, instructions?: string, with: string } | undefined}
    */
   agreed: JSON.parse(sessionStorage.getItem("agreed") ?? "null") ?? undefined,
   /** Whether the student has sent `initialize` from this tab. */
@@ -103,6 +103,8 @@ export const state = {
     entries: [],
     /** @type {Map<string, Lifeline>} by the id that the server gives each client */
     lifelines: new Map(),
+    /** @type {Lifeline} this tab's, where the arrows to a model start */
+    own: { id: "this tab", name: "Explorer", isNamed: false, seenAfter: 0 },
     restarts: 0,
     run: "",
     last: 0,

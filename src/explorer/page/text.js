@@ -1,5 +1,6 @@
 // The page's words, and the server's, in the chosen language.
 
+import * as chatWords from "./chat-words.js";
 import { DESCRIPTIONS } from "./descriptions.js";
 import * as diagramWords from "./diagram-words.js";
 import { el } from "./dom.js";
@@ -14,8 +15,8 @@ import { state } from "./state.js";
 /** A result has the codes of its notes, or of its error, under this key of its `_meta`. */
 const META_KEY = "mcp-aula/explanations";
 
-const ENGLISH = { ...en, ...diagramWords.en };
-const SPANISH = { ...es, ...diagramWords.es };
+const ENGLISH = { ...en, ...diagramWords.en, chat: chatWords.en };
+const SPANISH = { ...es, ...diagramWords.es, chat: chatWords.es };
 
 export function text() {
   return isSpanish() ? SPANISH : ENGLISH;

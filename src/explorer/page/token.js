@@ -1,6 +1,7 @@
 // Asks for a token. The dialog opens by itself once at most, and closes when the server takes one.
 
 import { stopCall } from "./call.js";
+import { newChat } from "./chat-loop.js";
 import { get } from "./client.js";
 import { button, el, focusOn, onSubmit, typed } from "./dom.js";
 import { parse } from "./json.js";
@@ -88,6 +89,8 @@ function useToken(token) {
     stopCall(work.call);
     Object.assign(work, { call: undefined, completions: {}, beforeReset: undefined });
   }
+  newChat();
+  state.trace.entries = state.trace.entries.filter(({ kind }) => kind !== "model");
   // With a token the page would open on another tab, and so hide the reply that gave the token.
   if (!location.hash && [...state.work.values()].some(({ call }) => call)) location.hash = "routes";
   Object.assign(state, { token, agreed: undefined, fetched: new Map() });

@@ -17,7 +17,8 @@ import { text } from "./text.js";
  * @property {string} address
  * @property {string} agent
  * @property {"client" | "server"} from
- * @property {"http" | "request" | "notification" | "answer" | "batch" | "event" | "app"} kind an app's messages are the page's own
+ * @property {"http" | "request" | "notification" | "answer" | "batch" | "event" | "app" | "model"} kind the last two are the page's own
+ * @property {keyof ReturnType<typeof text>["chat"]["steps"]} [step] for a message to or from a model
  * @property {string} method
  * @property {string} [target]
  * @property {number} status
@@ -53,11 +54,23 @@ const MAX_ENTRIES = 2000;
 /** Each poll is work for the server's one thread. */
 const MAX_AT_ONCE = 500;
 
-const MAX_APP_CHARS = 16_000;
-let appMessages = 0;
+const MAX_CHARS = { app: 16_000, model: 200_000 };
+let ownMessages = 0;
 
-/** @returns {Promise<boolean>} whether there is more to come at once */
-export async function pollTrace() {
+/** @type {Promise<unknown>} */
+let lastPoll = Promise.resolve();
+
+/**
+ * Each poll waits for the one before it, or both would add the same entries.
+ * @returns {Promise<boolean>} whether there is more to come at once
+ */
+export function pollTrace() {
+  const poll = lastPoll.then(addNewEntries);
+  lastPoll = poll.catch(() => {});
+  return poll;
+}
+
+async function addNewEntries() {
   const { trace, about, settings } = state;
   if (!about.isAdmitted || trace.isRefused) return false;
   const start = settings.cleared.run === about.run ? settings.cleared.upTo : 0;
@@ -75,6 +88,7 @@ export async function pollTrace() {
   if (trace.run !== run) trace.restarts += 1;
   for (const entry of entries) {
     if (entry.kind !== "event" || entry.hasClient) entry.lifeline = lifelineOf(entry);
+    if (entry.lifeline && entry.tab === state.tabId) adopt(entry.lifeline);
     // When one process of a stdio server starts again, the other clients are still there.
     if (entry.kind === "event" && entry.method === "start" && !entry.process) trace.restarts += 1;
   }
@@ -94,25 +108,40 @@ export async function pollTrace() {
 }
 
 /**
- * Adds a message between a tool's app and this page, which the server never sees.
+ * A question may go to the model before the server has given this tab a lifeline.
+ * @param {Lifeline} lifeline
+ */
+function adopt(lifeline) {
+  const { trace } = state;
+  if (trace.own === lifeline) return;
+  for (const entry of trace.entries) if (entry.kind === "model") entry.lifeline = lifeline;
+  trace.own = lifeline;
+}
+
+/**
+ * Adds a message between a tool's app and this page.
  * @param {"client" | "server"} from the app is the client, and the page its host
  * @param {string} method
  * @param {any} message
  */
 export function traceApp(from, method, message) {
+  const outcome = { error: message.error?.code, isError: !!message.result?.isError };
+  traceOwn({ kind: "app", from, method, isReply: message.method === undefined, ...outcome }, message);
+}
+
+/**
+ * Adds a message that the server never sees.
+ * @param {Partial<Entry> & { kind: "app" | "model" }} facts
+ * @param {object} message
+ */
+export function traceOwn(facts, message) {
   const { trace } = state;
-  const json = JSON.stringify(message);
-  const sent = { text: json.slice(0, MAX_APP_CHARS), bytes: json.length, cut: json.length > MAX_APP_CHARS };
-  const isReply = message.method === undefined;
-  const facts = { run: "app", number: ++appMessages, time: new Date().toISOString(), kind: "app", from, method };
-  const entry = {
-    ...facts,
-    isReply,
-    error: message.error?.code,
-    isError: !!message.result?.isError,
-    details: { sent },
-  };
-  trace.entries = [...trace.entries, /** @type {Entry} */ (/** @type {unknown} */ (entry))].slice(-MAX_ENTRIES);
+  const isModel = facts.kind === "model";
+  const [json, most] = [JSON.stringify(message, null, isModel ? 2 : 0), MAX_CHARS[facts.kind]];
+  const details = { sent: { text: json.slice(0, most), bytes: json.length, cut: json.length > most } };
+  const lifeline = isModel ? trace.own : undefined;
+  const entry = { ...facts, run: "page", number: ++ownMessages, time: new Date().toISOString(), lifeline, details };
+  trace.entries = [...trace.entries, /** @type {Entry} */ (entry)].slice(-MAX_ENTRIES);
   redraw();
 }
 
@@ -213,6 +242,10 @@ export function arrowsOf(entry) {
   const { from, kind, method, status, isQuestion } = entry;
   const [target, failure] = [readable(entry.target ?? ""), failureOf(entry)];
   const look = kind === "notification" ? kind : kind === "answer" ? "response" : "request";
+  if (entry.step) {
+    const [verb, rest] = [text().chat.steps[entry.step], entry.target ?? ""];
+    return [{ from, look: from === "client" ? "request" : "response", verb, rest, hasFailed: !!failure }];
+  }
   if (kind === "app") {
     const rest = entry.isReply ? `· ${failure || text().result}` : "";
     const look = entry.isReply ? "response" : method.includes("notifications/") ? "notification" : "request";

@@ -106,7 +106,7 @@ function numberOf(digits) {
  * A double would round a long id, so its digits are kept as they are, in a browser that can.
  * @param {string} json
  */
-function exactly(json) {
+export function exactly(json) {
   const { rawJSON, parse: parseWithSource } = /** @type {any} */ (JSON);
   /** @type {(key: string, value: unknown, context?: { source: string }) => unknown} */
   const keep = (_, value, context) => (typeof value === "number" && context ? rawJSON(context.source) : value);

@@ -78,7 +78,7 @@ pub fn page_file(request: &Request) -> Result<Response, Refusal> {
     if request.path == "/" {
         let page =
             Response::new(200, "text/html; charset=utf-8", explorer::PAGE.as_bytes().to_vec());
-        return Ok(page.with("Content-Security-Policy", explorer::POLICY));
+        return Ok(page.with("Content-Security-Policy", explorer::page_policy(&request.query)));
     }
     if request.path == "/explorer/sandbox" {
         let page =
