@@ -86,6 +86,7 @@ test("a reply streams, its calls run in order, and the diagram has every step", 
   assert.equal(model.bodies[0].model, "small");
   await page.frameLocator(".app iframe").frameLocator("iframe").locator(".bar").first().waitFor();
   assert.deepEqual(await page.locator(".lanes span").allTextContents(), ["Model", "Explorer", "Server"]);
+  assert.equal(await page.getByText("The server restarted").count(), 0);
   await press("Copy as Mermaid");
   await sees(".command", "Copied");
   const arrows =

@@ -30,6 +30,15 @@ export function hasOwnTools() {
   return tools()?.some(({ name }) => !BUILT_IN.includes(name));
 }
 
+/**
+ * Our own query tools take a blank field and an empty one alike.
+ * @param {string} name
+ * @param {Schema} schema
+ */
+export function mayNeedEmpty(name, { properties }) {
+  return !(properties?.table && properties.readAs) && name !== "describe_data";
+}
+
 export function toolsTab() {
   const items = tools()?.map((tool) => {
     const { name, description: about, inputSchema: declared } = tool;
@@ -41,7 +50,7 @@ export function toolsTab() {
       const { table, readAs } = inputSchema.properties ?? {};
       const form = fields(inputSchema, values, {
         id: "tool",
-        offersEmpty: !(table && readAs) && name !== "describe_data",
+        offersEmpty: mayNeedEmpty(name, inputSchema),
         paths: table && readAs ? [name, "query"] : [name],
         suggest: table && !state.about.inspected ? forQuery(values) : undefined,
       });

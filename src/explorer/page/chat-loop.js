@@ -4,12 +4,12 @@ import { isApproved, newApprovals } from "./approval.js";
 import { endOf, startCall, stopCall } from "./call.js";
 import { offers, resultFor } from "./chat-tools.js";
 import { traceFailure, traceReply, traceRequest } from "./chat-trace.js";
-import { message, post } from "./client.js";
+import { message, post, shakeHands } from "./client.js";
 import { parse } from "./json.js";
 import { baseUrl, connection } from "./model-address.js";
 import { asFailure, ChatFailure, streamReply } from "./model-api.js";
 import { instructions } from "./server.js";
-import { nextId, redraw, state } from "./state.js";
+import { HANDSHAKE, nextId, redraw, state } from "./state.js";
 import { exactly } from "./values.js";
 
 /** @import { Offer } from "./chat-tools.js" */
@@ -81,6 +81,8 @@ export async function ask(question) {
  * @param {AbortSignal} signal
  */
 async function runRounds(turn, messages, signal) {
+  // A host shakes hands with its server before it talks to the model. If that fails, the first call says why.
+  if (state.settings.revision === HANDSHAKE && state.status === "healthy") await shakeHands().catch(() => {});
   while (turn.rounds.length < MAX_ROUNDS) {
     const round = newRound(turn, messages);
     const said = await replyOfModel(turn, round, signal);

@@ -118,10 +118,10 @@ function modelForm() {
       "fieldset",
       // A request that is on its way must keep the address and the key that it began with.
       { className: "fields", disabled: !!chat.running || setup.isConnecting },
+      hint(words.usualAddresses),
       el(
         "div",
         { className: "actions" },
-        hint(words.usualAddresses),
         ...Object.entries(USUAL_ADDRESSES).map(([name, usual]) => button(name, () => change({ address: usual }))),
       ),
       field(words.address, addressBox),

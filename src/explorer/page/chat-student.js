@@ -1,5 +1,6 @@
 // The student's turn as the model: they get what a model gets, and call a tool or write the answer.
 
+import { mayNeedEmpty } from "./calls.js";
 import { folded } from "./chat-setup.js";
 import { chooser, el, hint, notice, onSubmit, typed } from "./dom.js";
 import { fields } from "./forms.js";
@@ -63,9 +64,9 @@ function callForm(round, definition) {
     },
     el("p", { className: "description" }, description),
     folded(text().chat.asApiGetsIt, `${round.key} ${name} definition`, definition),
-    fields(schema, work.values, { id: "chat-tool", offersEmpty: true }),
+    fields(schema, work.values, { id: "chat-tool", offersEmpty: mayNeedEmpty(name, schema) }),
     el("div", { role: "alert" }, work.showsMistake && doubt && notice(doubt)),
-    el("div", { className: "actions" }, el("button", { className: "primary" }, text().chat.callIt)),
+    el("div", { className: "pinned" }, el("button", { className: "primary" }, text().chat.callIt)),
   );
 }
 

@@ -82,7 +82,7 @@ async function addNewEntries() {
   const { run, entries } = await response.json();
   if (run !== about.run || entries.length === 0) return false;
 
-  const followsRestart = trace.run !== run && trace.entries.length > 0;
+  const followsRestart = trace.run !== run && trace.entries.some((entry) => entry.run === trace.run);
   for (const entry of entries) Object.assign(entry, { run, followsRestart: false, missed: 0 });
   Object.assign(entries[0], { followsRestart, missed: entries[0].number - after - 1 });
   if (trace.run !== run) trace.restarts += 1;
