@@ -48,7 +48,7 @@ for (const era of ERAS) {
     assert.equal(JSON.parse(folder.read("products.json"))[1].price, 15);
     await sees(
       "ol",
-      era === "Handshake" ? /elicitation\/create · question.*answer change_price.*result/ : /200 · question/,
+      era === "Handshake" ? /elicitation\/create.*question.*answer change_price.*result/ : /200 · question/,
     );
     await press("remove_product");
     await type("id", "12");
