@@ -2,7 +2,7 @@
 
 use super::marking::{self, Marking, Reports};
 use super::options::{ClassroomTool, HELP, ToolOptions};
-use super::{inspect, new_project, verify};
+use super::{import, inspect, new_project, verify};
 use crate::cli::options::{CLASSROOM_FLAGS, Options};
 use crate::cli::report::{self, exit_code, print, say, wrong_flag};
 use crate::cli::start;
@@ -72,6 +72,11 @@ fn run_tool(server: Server, shared: Options, options: &ToolOptions) -> Result<Ex
             }
         }
         ClassroomTool::Inspect => start_inspecting(shared, options)?,
+        ClassroomTool::Import(csv) => {
+            for line in import::import(csv).map_err(|why| options.language.pick(why))? {
+                print(&options.language.pick(line));
+            }
+        }
         ClassroomTool::NewProject(folder) => make_project(folder, options.language)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -3,9 +3,11 @@
 //!
 //! - `options` reads their flags, and `command` starts the tool that was asked for.
 //! - `verify/` checks a server, `inspect/` shows its messages, and `marking/` runs an assignment on it.
+//! - `import/` turns a CSV file into JSON.
 //! - `new_project` makes a student's crate, from `starter/` and the source that `build.rs` lists.
 
 mod command;
+mod import;
 mod inspect;
 mod marking;
 mod new_project;

@@ -16,6 +16,7 @@ use std::time::Duration;
 pub const HELP: &str = "
 Starting a project:
   --new DIR           Make a crate of your own in a new folder, and exit
+  --import FILE.csv   Write FILE.json beside it, with typed values, and exit
 
 Checking a server, in any programming language:
   --verify URL        Check the server at URL, and exit: with 1 on a failure.
@@ -75,6 +76,7 @@ pub enum ClassroomTool {
     Verify,
     Inspect,
     NewProject(PathBuf),
+    Import(PathBuf),
 }
 
 impl ClassroomTool {
@@ -93,6 +95,7 @@ impl ClassroomTool {
                 "with --inspect",
                 "--inspect --stdio --port --host --allow-host --allow-origin",
             ),
+            Self::Import(_) => flags.warnings("with --import", "--import --lang"),
             Self::NewProject(_) => flags.warnings("with --new", "--new --lang"),
         }
     }
@@ -127,6 +130,10 @@ impl ToolOptions {
     fn read_flag(&mut self, flag: &str, server: &mut Options) -> Result<(), String> {
         let flags = &mut server.flags;
         match flag {
+            "--import" if matches!(self.tool, Some(ClassroomTool::Import(_))) => {
+                return Err("--import takes one file. Run it once for each.".to_owned());
+            }
+            "--import" => self.tool = Some(ClassroomTool::Import(flags.value()?.into())),
             "--new" => self.tool = Some(ClassroomTool::NewProject(flags.value()?.into())),
             "--verify" | "--inspect" => {
                 self.tool = Some(ClassroomTool::Verify);

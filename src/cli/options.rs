@@ -34,8 +34,8 @@ Environment:
 
 /// The flags of the classroom's tools, which a program has only with the feature `classroom`.
 #[rustfmt::skip]
-pub const CLASSROOM_FLAGS: [&str; 16] = [
-    "--new", "--verify", "--inspect", "--lang", "--token", "--call", "--answer", "--strict",
+pub const CLASSROOM_FLAGS: [&str; 17] = [
+    "--new", "--import", "--verify", "--inspect", "--lang", "--token", "--call", "--answer", "--strict",
     "--timeout", "--assignment", "--class", "--project", "--self", "--url", "--report", "--decimal",
 ];
 

@@ -46,7 +46,8 @@ pub fn heading(name: &str, paths: Option<&[PathBuf]>) -> String {
     format!("{name} (mcp-aula {VERSION}), with {source}")
 }
 
-pub fn contents(data: &Data) -> Vec<String> {
+/// Lists the tables in `data`. `public` is what a caller with no scope may see of them.
+pub fn contents(data: &Data, public: &Data) -> Vec<String> {
     let mut lines = Vec::new();
     for file in data.files() {
         let tables = data.tables_in(&file);
@@ -55,7 +56,11 @@ pub fn contents(data: &Data) -> Vec<String> {
         }
         for table in tables {
             let noun = if table.count() == 1 { "record" } else { "records" };
-            lines.push(format!("  {}: {} {noun}", uri_of(table.name()), table.count()));
+            // A table that needs a scope gives an error here, and does have a URI.
+            let is_hidden = matches!(public.find(table.name()), Ok(None));
+            let name =
+                if is_hidden { format!("{} (hidden)", table.name()) } else { uri_of(table.name()) };
+            lines.push(format!("  {name}: {} {noun}", table.count()));
             lines.extend(
                 notes_for_check(data, &table).iter().map(|note| format!("    note: {note}")),
             );

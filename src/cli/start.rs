@@ -52,7 +52,12 @@ pub fn run(mut server: Server, options: Options, more_help: &str) -> Result<Exit
                 print(line);
             }
         }
-        Action::Version => print(&format!("mcp-aula {VERSION}")),
+        Action::Version if is_the_mcp_aula_command(&server) => {
+            print(&format!("mcp-aula {VERSION}"))
+        }
+        Action::Version => {
+            print(&format!("{} {} (mcp-aula {VERSION})", server.name, server.version))
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -88,11 +93,16 @@ fn load(server: &mut Server, options: &Options, show: fn(&str)) -> Result<Shared
         server.database.open_sample();
     }
     server.database.open(paths.unwrap_or_default());
-    for line in report::contents(&server.database.for_owner()) {
+    for line in report::contents(&server.database.for_owner(), &server.database.for_caller(&[])) {
         show(&line);
     }
     for mistake in server.mistakes() {
         show(&format!("  warning: {mistake}"));
     }
     Ok(shared_token)
+}
+
+/// The `mcp-aula` command has the lesson's server, whose name and version are not the command's own.
+fn is_the_mcp_aula_command(server: &Server) -> bool {
+    server.name == "Exercise1Server"
 }

@@ -67,8 +67,14 @@ impl Client {
     }
 
     /// Sends this bearer token. A spawned server gets it in `MCP_AULA_TOKEN`.
+    ///
+    /// Call it again to go on as another user. A server in memory keeps its data, and a spawned one
+    /// is started again.
     pub fn token(self, token: &str) -> Self {
-        self.with(|session| session.token = Some(token.to_owned()))
+        self.with(|session| {
+            session.token = Some(token.to_owned());
+            session.revision = None;
+        })
     }
 
     /// Sets how long the server may take over each request. The default is 5 s.

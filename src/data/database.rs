@@ -47,8 +47,8 @@ impl Database {
         self.for_viewer(Viewer::Anonymous)
     }
 
-    /// Gives access to every table, whatever the rules say. Use it only for the terminal, and never
-    /// for a client.
+    /// Gives access to every table, whatever the rules say. Use it only for the terminal and to
+    /// find out whose a token is, and never for a client.
     pub fn for_owner(&self) -> Data {
         self.for_viewer(Viewer::Owner)
     }

@@ -93,7 +93,7 @@ impl Data {
         }
         Some(explain!(
             "skips-spreadsheets",
-            "The server reads only JSON, so it skips {files}. Convert it to JSON, as docs/data.md shows.",
+            "The server reads only JSON, so it skips {files}. Convert a CSV file with mcp-aula --import FILE.csv, and save any other as CSV first.",
             files = list(&names)
         ))
     }

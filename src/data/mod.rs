@@ -38,6 +38,7 @@ pub use database::Database;
 pub use errors::{MissingScope, explanation_of};
 pub use files::sample::{write_new_files, write_sample};
 pub use files::store::Changes;
+pub use files::watched::MAX_FILE_MIB;
 pub use json::amount::Amount;
 pub use json::decimal::{Decimal, DecimalMark};
 pub use json::file_text::{FileText, range_in};

@@ -33,7 +33,7 @@ pub struct Server {
     pub(crate) clients: Clients,
 }
 
-type Authenticator = Box<dyn FnMut(&str) -> Option<User>>;
+type Authenticator = Box<dyn FnMut(&Data, &str) -> Option<User>>;
 
 impl Server {
     /// A server with nothing registered, which offers its data files as resources.

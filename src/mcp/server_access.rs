@@ -2,7 +2,7 @@
 
 use super::server::Server;
 use crate::api::User;
-use crate::data::Rule;
+use crate::data::{Data, Rule};
 
 impl Server {
     /// Turns a bearer token into a user. Over HTTP, a token that gives `None` then gets 401.
@@ -16,7 +16,27 @@ impl Server {
     /// ```
     pub fn authenticate(
         &mut self,
-        user_of: impl FnMut(&str) -> Option<User> + 'static,
+        mut user_of: impl FnMut(&str) -> Option<User> + 'static,
+    ) -> &mut Self {
+        self.authenticate_with(move |_, token| user_of(token))
+    }
+
+    /// Does what [`authenticate`](Self::authenticate) does, for users who are kept in a table. The
+    /// closure can read any table, hidden ones too. Nothing that it changes is saved.
+    ///
+    /// ```
+    /// use mcp_aula::{User, Value};
+    ///
+    /// # let mut server = mcp_aula::Server::new("Gym");
+    /// server.hide_table("members").authenticate_with(|data, token| {
+    ///     let members: Vec<Value> = data.load("members").ok()?;
+    ///     let member = members.iter().find(|member| member["token"] == token)?;
+    ///     Some(User::new(member["name"].as_str()?))
+    /// });
+    /// ```
+    pub fn authenticate_with(
+        &mut self,
+        user_of: impl FnMut(&Data, &str) -> Option<User> + 'static,
     ) -> &mut Self {
         self.authenticator = Some(Box::new(user_of));
         self
@@ -46,7 +66,7 @@ impl Server {
     }
 
     /// Refuses a table or a whole file to any user who lacks this scope, by whatever way they
-    /// come, your own handlers' [`load`](crate::Data::load) and [`save`](crate::Data::save) included.
+    /// come, your own handlers' [`load`](Data::load) and [`save`](Data::save) included.
     pub fn table_needs_scope(&mut self, table: &str, scope: &str) -> &mut Self {
         self.database.add_rule(table, Rule::NeedsScope(scope.to_owned()));
         self
@@ -65,6 +85,8 @@ impl Server {
             return None;
         }
         let user_of = self.authenticator.as_mut()?;
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| user_of(token))).ok()?
+        // Nobody is known yet, and the closure gives back only a user. So it may read every table.
+        let data = self.database.for_owner();
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| user_of(&data, token))).ok()?
     }
 }

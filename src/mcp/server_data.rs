@@ -12,7 +12,8 @@ impl Server {
     }
 
     /// Serves this folder of your crate, wherever the crate has been moved and whatever folder a host
-    /// starts it in. In all else it is like [`data_from`](Self::data_from).
+    /// starts it in. If the built program has been copied out of the crate, the folder must be beside
+    /// it. In all else it is like [`data_from`](Self::data_from).
     pub fn data_from_crate(&mut self, path: &str) -> &mut Self {
         let program = std::env::current_exe().unwrap_or_default();
         let name =
@@ -24,7 +25,11 @@ impl Server {
         // `cargo run` names the crate's folder. Otherwise the program is in `target`, inside it.
         let named = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
         let mut folders = named.into_iter().chain(program.ancestors().map(PathBuf::from));
-        self.data_from(folders.find(is_ours).unwrap_or_default().join(path))
+        if let Some(folder) = folders.find(is_ours) {
+            return self.data_from(folder.join(path));
+        }
+        let beside_program = program.with_file_name("").join(path);
+        self.data_from(if beside_program.exists() { beside_program } else { path.into() })
     }
 
     /// Serves no files, unless the command line names some: not `./data`, and not the sample.

@@ -123,9 +123,12 @@ fn every_explanation_has_its_spanish_with_the_same_values() {
 }
 
 #[test]
-fn only_the_terminal_sees_every_table() {
+fn only_the_terminal_and_the_authenticator_see_every_table() {
     let users = source().into_iter().filter(|(_, code)| code.contains("for_owner()"));
-    assert_eq!(users.map(|(name, _)| name).collect::<Vec<_>>(), ["cli::start", "data::database"]);
+    assert_eq!(
+        users.map(|(name, _)| name).collect::<Vec<_>>(),
+        ["cli::start", "data::database", "mcp::server_access"]
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import * as v2 from "@modelcontextprotocol/client";
@@ -201,3 +202,8 @@ for (const [revision, sdks] of [
     assert.deepEqual({ missed, unfounded: stricter.filter((name) => !isBreach(name)) }, { missed: [], unfounded: [] });
   });
 }
+
+test("--import gives the true values of tables that Python's csv wrote", async () => {
+  const { stdout } = await run("python3", [join(import.meta.dirname, "import.py"), BINARY]);
+  assert.equal(stdout.trim(), "500 tables agree");
+});

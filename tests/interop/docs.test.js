@@ -62,17 +62,3 @@ test("a vendored copy builds with no network and no cache", async (t) => {
     env,
   });
 });
-
-for (const shell of ["sh", "powershell"]) {
-  test(`the manual's line converts a CSV from a Spanish Excel, in ${shell}`, async (t) => {
-    const cwd = scratch(t);
-    const csv = 'ciudad;importe\r\nLogroño;1.234,50 \x80\r\n"A Coruña; ""sur""";0,50 \x80\r\n';
-    writeFileSync(join(cwd, "sales.csv"), Buffer.from(csv, "latin1"));
-    await runIn(shell, blocksOf("docs/data.md").find(({ language }) => language === shell).code, { cwd });
-    assert.deepEqual(JSON.parse(readFileSync(join(cwd, "sales.json"), "utf8")), [
-      { ciudad: "Logroño", importe: "1.234,50 €" },
-      { ciudad: 'A Coruña; "sur"', importe: "0,50 €" },
-    ]);
-    assert.equal((await run(BINARY, ["--check", "."], { cwd })).stdout.split("\n")[1], "  mcp://sales: 2 records");
-  });
-}

@@ -10,6 +10,7 @@ fn main() -> std::process::ExitCode {
 
 fn server() -> Server {
     let mut server = Server::new("Library");
+    server.version(env!("CARGO_PKG_VERSION"));
     mcp_aula::add_builtins(&mut server);
     server
         .tool("find_books", "Find the books whose title or author has a text", find_books)

@@ -94,7 +94,7 @@ export const EXPLANATIONS = {
   "data-file-broken": "Hay un archivo de datos roto. El registro del servidor dice dónde.",
   "stray-rule": "una regla no nombra ninguna tabla. El registro del servidor y --check dicen cuál.",
   "skips-spreadsheets":
-    "El servidor solo lee JSON, así que omite {files}. Conviértelo a JSON como explica docs/data.md.",
+    "El servidor solo lee JSON, así que omite {files}. Convierte un CSV con mcp-aula --import ARCHIVO.csv; si no es un CSV, guárdalo antes como tal.",
 
   // Finding a table.
   "only-the-sample":

@@ -1,6 +1,7 @@
 //! The tools that check, watch and mark a server, and `--new`.
 
 mod course_assignments;
+mod import;
 mod inspect;
 mod inspect_pairing;
 mod marking;
