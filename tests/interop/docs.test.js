@@ -1,10 +1,10 @@
 // The manual's commands, run as they are written but for the port.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BINARY, blocksOf, freePort, freshClone, run, runIn, scratch, serve } from "./support.js";
+import { blocksOf, freePort, freshClone, run, runIn, scratch, serve } from "./support.js";
 
 const ownTarget = { CARGO_TARGET_DIR: undefined };
 

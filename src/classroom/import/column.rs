@@ -44,8 +44,9 @@ impl Survey {
         }
         self.filled += 1;
         self.booleans += usize::from(boolean_in(cell).is_some());
+        let unsigned = cell.trim_start_matches(['+', '-']);
         self.with_digits +=
-            usize::from(cell.chars().all(|c| c.is_ascii_digit() || "+-., ".contains(c)));
+            usize::from(unsigned.chars().all(|c| c.is_ascii_digit() || "., ".contains(c)));
         let readings = MARKS.map(|mark| number_in(cell, mark));
         for (has_decimals, number) in self.has_decimals.iter_mut().zip(&readings) {
             *has_decimals |= number.as_ref().is_some_and(|number| number.contains(['.', 'e']));

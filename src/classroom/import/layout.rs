@@ -11,6 +11,8 @@ const SEPARATORS: [char; 3] = [',', ';', '\t'];
 pub struct CsvTable<'a> {
     pub headings: Vec<String>,
     pub line_of_headings: usize,
+    /// This is true if a space follows each separator of the headings, as in `id, name`.
+    has_spaces: bool,
     /// The rows after the headings.
     rows: Rows<'a>,
 }
@@ -43,7 +45,12 @@ impl<'a> CsvTable<'a> {
     /// Gives each row after the headings. A row of another length is an error.
     pub fn records(&self) -> impl Iterator<Item = Result<Row, Words>> {
         self.rows.clone().map(|row| {
-            let row = row?;
+            let mut row = row?;
+            if self.has_spaces {
+                for cell in &mut row.cells {
+                    *cell = cell.trim_start_matches(' ').to_owned();
+                }
+            }
             let found = row.cells.len();
             let expected = self.headings.len();
             if found == expected {
@@ -64,7 +71,9 @@ impl<'a> CsvTable<'a> {
             "El archivo está vacío. Escribe los encabezados en su primera línea."
         )))?;
         let headings = first.cells.iter().map(|cell| cell.trim().to_owned()).collect();
-        Ok(Self { headings, line_of_headings: first.line, rows })
+        let has_spaces =
+            first.cells.len() > 1 && first.cells[1..].iter().all(|cell| cell.starts_with(' '));
+        Ok(Self { headings, line_of_headings: first.line, has_spaces, rows })
     }
 
     /// `tables` has one reading for each separator, with the widest first.

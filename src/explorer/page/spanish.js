@@ -44,7 +44,7 @@ export const es = {
     ],
     customers: [
       "Clientes",
-      "Lee los clientes",
+      "Lee los compradores",
       "El archivo llega como una cadena en contents[0].text: JSON dentro de JSON. Prueba también una URI equivocada y lee el error.",
     ],
     products: [
@@ -80,7 +80,7 @@ export const es = {
     tool: [
       "Herramienta",
       "Llama a una herramienta",
-      "Los recursos los elige una persona, pero a las herramientas las llama el modelo. Esta llamada cuenta los clientes de cada país.",
+      "Los recursos los elige una persona, pero a las herramientas las llama el modelo. Esta llamada cuenta los compradores de cada país.",
     ],
     listTools: [
       "Herramientas",

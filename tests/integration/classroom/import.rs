@@ -53,6 +53,7 @@ fn a_column_is_numbers_only_if_every_cell_has_one_reading() {
         assert_eq!(json.unwrap(), format!("[\n{}\n]\n", lines.join(",\n")));
         assert_mentions(report, &[printed]);
     }
+    assert_eq!(records("id, name\n1, Ana\n"), json!([{ "id": 1, "name": "Ana" }]));
     assert_eq!(records("price\n12,5\n3\n"), json!([{ "price": 12.5 }, { "price": 3 }]));
 }
 
