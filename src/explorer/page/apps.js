@@ -140,6 +140,7 @@ function policyFor(csp) {
  */
 function open(app, frame) {
   app.frame = frame;
+  // Neither this frame nor the app's own has `allow-same-origin`, so the app cannot read the token or the trace.
   frame.sandbox.add("allow-scripts", "allow-forms");
   frame.src = "/explorer/sandbox";
   if (frame.contentWindow) apps.set(frame.contentWindow, app);
