@@ -43,7 +43,7 @@ export const es = {
       "Un recurso es algo que se lee, identificado por una URI. Cada archivo JSON de la carpeta data es uno.",
     ],
     customers: [
-      "Clientes",
+      "Compradores",
       "Lee los compradores",
       "El archivo llega como una cadena en contents[0].text: JSON dentro de JSON. Prueba también una URI equivocada y lee el error.",
     ],
