@@ -108,6 +108,8 @@ impl Options {
                 let rest = flags.rest();
                 flags.paths.extend(rest.into_iter().map(PathBuf::from));
             }
+            // A student types this from habit. It only gets the warning that it has no effect.
+            "--lang" => drop(flags.value()?),
             _ if CLASSROOM_FLAGS.contains(&flag) => {
                 return Err(format!(
                     "This program is only a server. {flag} belongs to the mcp-aula command, so type \

@@ -117,7 +117,10 @@ impl Report {
         ));
         if self.has_passed() && skipped > 0 {
             let titles = list(self.skipped.iter().collect::<std::collections::BTreeSet<_>>());
-            self.say(words!("Not checked: {titles}.", "Sin comprobar: {titles}."));
+            self.say(words!(
+                "Not checked: {titles}. That is only about the protocol's checks.",
+                "Sin comprobar: {titles}. Esto se refiere solo a las comprobaciones del protocolo."
+            ));
         }
         let hosts = list(self.refusing_hosts.iter().collect::<std::collections::BTreeSet<_>>());
         self.say(match &self.next_step {

@@ -114,6 +114,13 @@ fn write_sample_overwrites_nothing() {
     assert_eq!(folder.json("customers.json"), json!([]));
 }
 
+#[test]
+fn a_server_goes_on_when_it_is_given_a_language() {
+    let (code, output) = run(&Folder::sample(), &["--lang", "es", "--check"]);
+    assert_eq!(code, 0);
+    assert_mentions(output, &["--lang has no effect", "mcp://customers"]);
+}
+
 #[cfg(not(feature = "classroom"))]
 #[test]
 fn a_server_alone_names_the_command_that_has_a_classroom_flag() {
