@@ -155,7 +155,7 @@ impl PendingRequests {
             questions: Vec::new(),
             is_abandoned: false,
             is_late: false,
-            unshown: body.filter(|_| sender.is_background).map(<[u8]>::to_vec),
+            unshown: if sender.is_background { body.map(<[u8]>::to_vec) } else { None },
         });
     }
 
@@ -166,7 +166,8 @@ impl PendingRequests {
         };
         let cancelled = self.awaited.iter_mut().rfind(is_it)?;
         cancelled.is_abandoned = true;
-        let (id, sender) = (cancelled.id.clone(), cancelled.sender.clone());
+        let id = cancelled.id.clone();
+        let sender = cancelled.sender.clone();
         self.settle(&sender);
         Some(id)
     }
@@ -284,7 +285,8 @@ impl PendingRequests {
                 && each.is_running()
                 && (each.request.wants_logs || !must_want_logs)
         });
-        running.next().filter(|_| running.next().is_none())
+        let first = running.next();
+        if running.next().is_none() { first } else { None }
     }
 
     fn close_question(&mut self, sender: &Sender, id: &Value) {

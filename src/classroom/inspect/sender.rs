@@ -36,12 +36,11 @@ impl Sender {
     pub fn of(request: &Request) -> Self {
         let header = |name| request.header(name).map(str::to_owned);
         let is_name = !request.query.is_empty() && !request.query.contains('=');
+        let name = if is_name { percent_decode(&request.query) } else { None };
         Self {
             route: request.channel.to_string(),
             channel: request.channel,
-            url_name: percent_decode(&request.query)
-                .filter(|_| is_name)
-                .map(|name| clip(&name, 200)),
+            url_name: name.map(|name| clip(&name, 200)),
             is_shared: false,
             identity: ClientLabel { key: origin_of(request), name: None },
             process: None,

@@ -94,9 +94,9 @@ async function addNewEntries() {
   }
   const all = [...trace.entries];
   for (const entry of entries) {
-    // An app's messages are added at once, and the server's only when they are polled.
+    // The messages of an app or a model are added at once, and the server's only when they are polled.
     let place = all.length;
-    while (all[place - 1]?.kind === "app" && all[place - 1].time > entry.time) place -= 1;
+    while (all[place - 1]?.run === "page" && all[place - 1].time > entry.time) place -= 1;
     all.splice(place, 0, entry);
   }
   const isKept = (/** @type {Entry} */ entry, /** @type {number} */ index) =>
