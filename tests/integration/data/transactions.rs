@@ -129,7 +129,8 @@ fn play(folder: &Folder, process: usize, calls: &[Call]) -> Model {
             changes.push((verb, table, id, tag));
         }
         let reply = change(&mut server, &changes, end, die_at.unwrap_or(0));
-        if reply.is_none() {
+        // A process that outlived its commit would still die later, when it finishes another's.
+        if die_at.is_some() {
             std::mem::replace(&mut server, bank(folder, paths)).kill();
         }
         let mut seen = dump(&mut server, tables);
