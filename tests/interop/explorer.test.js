@@ -119,7 +119,7 @@ test("forms make tool calls and prompts", async (t) => {
   await sees(".decoded tr", /^1España1975\.53$/);
   assert.ok(await isInView(find(".decoded td", "España")));
   await sees(".message", "notifications/initialized");
-  await sees(".hint", "distinct counts the different values");
+  await sees(".hint", "These tools do not compute anything else");
   await add("where", ["field", "status"]);
   for (const [name, value] of [
     ["table", "products"],
