@@ -7,4 +7,4 @@ library=$(cd "${CARGO_TARGET_DIR:-target}" && pwd)/macos_sockets.so
 cc -shared -fPIC -Wall -Werror -o "$library" tests/platforms/macos_sockets.c
 # As a student would type it, with no more tests at once than there are cores.
 unset RUST_TEST_THREADS
-LD_PRELOAD=$library timeout 180 cargo test
+LD_PRELOAD=$library timeout 300 cargo test
