@@ -87,7 +87,9 @@ pub fn stem_of(name: &str) -> String {
 }
 
 fn is_word(name: &str) -> bool {
+    if name.is_empty() || !name.chars().all(char::is_alphabetic) {
+        return false;
+    }
     // No symbol has an accent, so `día` is a word too.
-    let has_accent = without_case_or_accents(name) != name.to_lowercase();
-    (name.chars().count() >= MIN_WORD_CHARS || has_accent) && name.chars().all(char::is_alphabetic)
+    name.chars().count() >= MIN_WORD_CHARS || without_case_or_accents(name) != name.to_lowercase()
 }

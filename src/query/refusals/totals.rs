@@ -22,7 +22,9 @@ pub fn if_totals_are_counted(view: &View, rows: &[u32], keys: &[Field]) -> Resul
         }
         // A label may be the total of the whole table, or of just the rows that the query keeps.
         let mut totals = totals_among(view, &labels, rows)?;
-        totals.extend(totals_among(view, &labels, &view.all_rows())?);
+        if rows.len() < view.count {
+            totals.extend(totals_among(view, &labels, &view.all_rows())?);
+        }
         let codes = labels.codes(rows);
         for total in totals {
             if codes.contains(&total) && codes.iter().any(|&code| code != total) {
